@@ -1,0 +1,1 @@
+//! Mindseye's demo scenarios, embedded so that they run by name.

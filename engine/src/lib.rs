@@ -1,0 +1,1 @@
+//! Crowds whose agents have their own eyes, attention, memory and imagination.

@@ -1,0 +1,42 @@
+//! Batched playouts of imagined worlds, after ORPHEUS (Polceanu, Parenthoën and Buche, 2015).
+//!
+//! A [`MentalImage`] gives each thing a [`Model`]. [`Playouts`] run it forward under many action sequences, in one of
+//! two tiers: *sketches* in compute shaders or across SIMD lanes, or *physics* in Rapier on worker threads.
+//!
+//! ```
+//! use mindseye_imagination::*;
+//!
+//! let ball = Shape::Sphere { radius: 0.5 };
+//! let image = MentalImage::new(vec![
+//!     Thing::new(1, Shape::Plane, Model::Fixed),
+//!     Thing::new(2, ball, Model::Actor(Gait::default())).at([0.0, 0.5, 0.0]),
+//!     Thing::new(3, ball, Model::Drift).at([0.0, 0.5, -6.0]).sought(),
+//! ]);
+//! let sequences = [[Action::REST; 4], [Action::new(true, Turn::Straight, false); 4]];
+//! let playouts = Playouts::new(image, Goal::reach(1.0), Timing::new(1.0 / 30.0, 15), &sequences)?;
+//!
+//! let outcomes = Imagination::new(&Device::new(Backend::Auto)?).sketch(&[playouts])?;
+//! assert_eq!((outcomes[0][0].reached, outcomes[0][1].reached), (None, Some(3)));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[doc(hidden)]
+pub mod arena;
+mod image;
+mod imagination;
+mod models;
+mod physics;
+mod planner;
+mod playouts;
+mod sketch;
+
+pub use image::{MentalImage, Model, Thing};
+pub use imagination::{Error, Imagination, Pending};
+pub use models::{Action, Flocking, Gait, Turn};
+#[doc(hidden)]
+pub use models::{Ball, has_footing, substeps};
+pub use planner::{Answer, Question, Search};
+pub use playouts::{Goal, Outcome, Playouts, Timing};
+
+pub use mindseye_shaders::{Backend, Device};
+pub use mindseye_types::Shape;

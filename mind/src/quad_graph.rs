@@ -1,0 +1,211 @@
+//! An index by place: a quad-tree over X and Z whose leaves are lists linked along Y (the AVA paper, 4.2).
+
+use glam::{DVec2, I64Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
+
+/// The side of the smallest square, in metres. Things within one share a column.
+const CELL: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Node {
+    #[default]
+    Empty,
+    /// An index into `branches`.
+    Branch(u32),
+    /// The lowest key of a column. It sits as high in the tree as it can without meeting another.
+    Column(u32),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Entry {
+    position: Vec3,
+    above: Option<u32>,
+}
+
+/// A square of 2^`level` cells a side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Square {
+    corner: I64Vec2,
+    level: u32,
+}
+
+impl Square {
+    fn holds(self, cell: I64Vec2) -> bool {
+        (cell - self.corner) >> self.level == I64Vec2::ZERO
+    }
+
+    fn quadrant_of(self, cell: I64Vec2) -> usize {
+        let half = (cell - self.corner) >> (self.level - 1);
+        (half.x + 2 * half.y) as usize
+    }
+
+    fn quadrant(self, index: usize) -> Self {
+        let offset = I64Vec2::new(index as i64 % 2, index as i64 / 2) << (self.level - 1);
+        Self { corner: self.corner + offset, level: self.level - 1 }
+    }
+
+    fn distance_to(self, point: Vec3) -> f64 {
+        let (least, point) = (self.corner.as_dvec2() * CELL, point.xz().as_dvec2());
+        point.distance(point.clamp(least, least + DVec2::splat((1_u64 << self.level) as f64 * CELL)))
+    }
+}
+
+fn cell_of(position: Vec3) -> I64Vec2 {
+    (position.xz().as_dvec2() / CELL).floor().as_i64vec2()
+}
+
+/// Finds keys by position, exactly. Keys are small numbers: indices into the owner's arena.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct QuadGraph {
+    root: Node,
+    bounds: Square,
+    branches: Vec<[Node; 4]>,
+    spare_branches: Vec<u32>,
+    /// By key.
+    entries: Vec<Entry>,
+}
+
+impl QuadGraph {
+    /// Adds a key that is not in it. The position must be finite.
+    pub fn insert(&mut self, key: u32, position: Vec3) {
+        self.entries.resize(self.entries.len().max(key as usize + 1), Entry::default());
+        self.entries[key as usize] = Entry { position, above: None };
+        let cell = cell_of(position);
+        if self.root == Node::Empty {
+            self.bounds = Square { corner: cell, level: 0 };
+        }
+        while !self.bounds.holds(cell) {
+            let Square { corner, level } = self.bounds;
+            let back = I64Vec2::select(cell.cmplt(corner), I64Vec2::ONE << level, I64Vec2::ZERO);
+            self.bounds = Square { corner: corner - back, level: level + 1 };
+            if matches!(self.root, Node::Branch(_)) {
+                self.root = Node::Branch(self.branch_with(self.bounds.quadrant_of(corner), self.root));
+            }
+        }
+        self.root = self.insert_under(self.root, self.bounds, key, cell);
+    }
+
+    fn branch_with(&mut self, quadrant: usize, child: Node) -> u32 {
+        let index = self.spare_branches.pop().unwrap_or_else(|| {
+            self.branches.push(Default::default());
+            self.branches.len() as u32 - 1
+        });
+        self.branches[index as usize] = Default::default();
+        self.branches[index as usize][quadrant] = child;
+        index
+    }
+
+    fn insert_under(&mut self, node: Node, square: Square, key: u32, cell: I64Vec2) -> Node {
+        let branch = match node {
+            Node::Empty => return Node::Column(key),
+            Node::Branch(branch) => branch,
+            Node::Column(lowest) => match cell_of(self.entries[lowest as usize].position) {
+                theirs if theirs == cell => return Node::Column(self.link(lowest, key)),
+                theirs => self.branch_with(square.quadrant_of(theirs), node),
+            },
+        };
+        let quadrant = square.quadrant_of(cell);
+        let child = self.insert_under(self.branches[branch as usize][quadrant], square.quadrant(quadrant), key, cell);
+        self.branches[branch as usize][quadrant] = child;
+        Node::Branch(branch)
+    }
+
+    fn column(&self, lowest: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(lowest), |key| self.entries[*key as usize].above)
+    }
+
+    /// Puts a key into a column by height, and gives the column's lowest.
+    fn link(&mut self, lowest: u32, key: u32) -> u32 {
+        let height = |key: u32| self.entries[key as usize].position.y;
+        let below = self.column(lowest).take_while(|other| height(*other) <= height(key)).last();
+        self.entries[key as usize].above =
+            below.map_or(Some(lowest), |below| self.entries[below as usize].above.replace(key));
+        below.map_or(key, |_| lowest)
+    }
+
+    /// Takes out a key that is in it.
+    pub fn remove(&mut self, key: u32) {
+        self.root = self.remove_under(self.root, self.bounds, key);
+    }
+
+    fn remove_under(&mut self, node: Node, square: Square, key: u32) -> Node {
+        let Entry { position, above } = self.entries[key as usize];
+        match node {
+            Node::Empty => node,
+            Node::Column(lowest) if lowest == key => above.map_or(Node::Empty, Node::Column),
+            Node::Column(lowest) => {
+                let below = self.column(lowest).find(|other| self.entries[*other as usize].above == Some(key));
+                below.into_iter().for_each(|below| self.entries[below as usize].above = above);
+                node
+            }
+            Node::Branch(branch) => {
+                let quadrant = square.quadrant_of(cell_of(position));
+                let child = self.remove_under(self.branches[branch as usize][quadrant], square.quadrant(quadrant), key);
+                self.branches[branch as usize][quadrant] = child;
+                let mut children = self.branches[branch as usize].into_iter().filter(|child| *child != Node::Empty);
+                match (children.next().unwrap_or_default(), children.next()) {
+                    (only @ (Node::Empty | Node::Column(_)), None) => {
+                        self.spare_branches.push(branch);
+                        only
+                    }
+                    _ => node,
+                }
+            }
+        }
+    }
+
+    /// Visits keys within `reach`, nearer squares first. Each visit gives the reach for the rest of the search.
+    fn search(
+        &self,
+        node: Node,
+        square: Square,
+        point: Vec3,
+        reach: &mut f32,
+        visit: &mut impl FnMut(u32, f32) -> f32,
+    ) {
+        match node {
+            // The slack covers the rounding of distances to `f32`.
+            _ if square.distance_to(point) > f64::from(*reach) * 1.000_001 => {}
+            Node::Empty => {}
+            Node::Column(lowest) => {
+                for key in self.column(lowest) {
+                    let distance = self.entries[key as usize].position.distance(point);
+                    if distance <= *reach {
+                        *reach = visit(key, distance);
+                    }
+                }
+            }
+            Node::Branch(branch) => {
+                let last = square.corner + ((1 << square.level) - 1);
+                let nearest = square.quadrant_of(cell_of(point).clamp(square.corner, last));
+                for quadrant in (0..4).map(|step| nearest ^ step) {
+                    self.search(
+                        self.branches[branch as usize][quadrant],
+                        square.quadrant(quadrant),
+                        point,
+                        reach,
+                        visit,
+                    );
+                }
+            }
+        }
+    }
+
+    /// The nearest key that `accept` takes.
+    pub fn nearest(&self, point: Vec3, accept: impl Fn(u32) -> bool) -> Option<u32> {
+        let mut best = (None, f32::INFINITY);
+        self.search(self.root, self.bounds, point, &mut { best.1 }, &mut |key, distance| {
+            best = if accept(key) { (Some(key), distance) } else { best };
+            best.1
+        });
+        best.0
+    }
+
+    /// Visits every key within `radius` of a point.
+    pub fn within(&self, point: Vec3, radius: f32, mut visit: impl FnMut(u32)) {
+        self.search(self.root, self.bounds, point, &mut { radius }, &mut |key, _| {
+            visit(key);
+            radius
+        });
+    }
+}

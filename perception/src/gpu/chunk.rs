@@ -1,0 +1,193 @@
+//! One submission of views: its dispatches, and the unpacking of what comes back.
+
+use super::buffers::Buffers;
+use super::layout;
+use crate::Outputs;
+use crate::looks::{Canvas, Visible};
+use crate::plan::{Group, Plan, Sight};
+use crate::resample::{self, CELLS};
+use crate::scene::Scene;
+use bytemuck::cast_slice;
+use mindseye_shaders::vision::{self, Batch, NONE, Probe, View};
+use mindseye_shaders::{DeviceError, Gpu, Readback, Submission, kernels};
+
+/// Some views of one group.
+pub struct Chunk {
+    pub group: usize,
+    /// Indices into the group's sights.
+    pub members: Vec<usize>,
+}
+
+pub struct Launched {
+    pub chunk: Chunk,
+    batch: Batch,
+    result_words: usize,
+    pub readback: Readback,
+}
+
+/// The planes that come back, in order: where each starts, and its words per view.
+fn wanted_planes(plan: &Plan, batch: &Batch) -> [(u32, usize); 6] {
+    let (request, pixels) = (&plan.request, (batch.size[0] * batch.size[1]) as usize);
+    [
+        (batch.color, pixels, request.wants(Outputs::COLOR) || request.keeps_frames()),
+        (batch.depth, pixels, request.wants(Outputs::DEPTH)),
+        (batch.id, pixels, request.wants(Outputs::ID)),
+        (batch.normal, 3 * pixels, request.wants(Outputs::NORMALS)),
+        (batch.flow, 2 * pixels, request.wants(Outputs::MOTION)),
+        (batch.map, if batch.ava == 0 { CELLS } else { pixels }, request.wants(Outputs::SALIENCY)),
+    ]
+    .map(|(start, words, wanted)| if wanted { (start, words) } else { (0, 0) })
+}
+
+impl Chunk {
+    pub fn launch(
+        self,
+        gpu: &Gpu,
+        buffers: &mut Buffers,
+        scene: &Scene,
+        plan: &Plan,
+        group: &Group,
+    ) -> Result<Launched, DeviceError> {
+        let count = self.members.len();
+        let (mut batch, plane_words) = layout::batch(scene, plan, &group.optics, count);
+        let (mut views, mut spans, mut probes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut slots, mut table_words) = (0, 0);
+        for sight in self.members.iter().map(|index| &group.sights[*index]) {
+            probes.extend(plan.aims_of(sight).iter().map(|aim| Probe {
+                least: aim.outline.least.into(),
+                most: aim.outline.most.into(),
+                view: views.len() as u32,
+                whole: aim.whole,
+            }));
+            let (first_span, first_candidate, first_word) = (spans.len() as u32, slots as u32, table_words as u32);
+            views.push(View { first_span, first_candidate, first_word, ..sight.view });
+            spans.extend_from_slice(plan.spans_of(&sight.view));
+            slots += sight.slots;
+            table_words += layout::table_words(sight.slots);
+        }
+        batch.findings = (count * layout::header_words(plan)) as u32;
+        let mut result_words = batch.findings as usize + 4 * probes.len();
+        if plan.request.wants(Outputs::VISIBLE) {
+            batch.visible = result_words as u32;
+            result_words += 2 * slots;
+        }
+
+        buffers.batch.write(gpu, &[batch])?;
+        buffers.views.write(gpu, &views)?;
+        buffers.spans.write(gpu, &spans)?;
+        buffers.probes.write(gpu, &probes)?;
+        buffers.projections.reserve(gpu, slots * vision::PROJECTION_BYTES)?;
+        buffers.candidates.reserve(gpu, slots * vision::CANDIDATE_BYTES)?;
+        buffers.tables.reserve(gpu, 4 * table_words)?;
+        buffers.planes.reserve(gpu, 4 * plane_words)?;
+        buffers.results.reserve(gpu, 4 * result_words)?;
+        if batch.previous != NONE {
+            let mut frames = vec![NONE; count * group.optics.camera.pixels()];
+            for (room, index) in frames.chunks_mut(group.optics.camera.pixels()).zip(&self.members) {
+                let frame = &group.sights[*index].frame;
+                room[..frame.len()].copy_from_slice(frame);
+            }
+            buffers.planes.write_at(gpu, 4 * batch.previous as usize, &frames);
+        }
+
+        let all = buffers.all();
+        let mut work = Submission::new(gpu, &all);
+        work.clear(&buffers.results, result_words);
+        dispatch(&mut work, &batch, count as u32, probes.len() as u32);
+        let mut parts = vec![(&buffers.results, 0..result_words)];
+        let planes = wanted_planes(plan, &batch).map(|(start, words)| start as usize..start as usize + count * words);
+        parts.extend(planes.map(|words| (&buffers.planes, words)));
+        Ok(Launched { chunk: self, batch, result_words, readback: work.read_back(&parts)? })
+    }
+}
+
+fn dispatch(work: &mut Submission<'_>, batch: &Batch, views: u32, probes: u32) {
+    let [width, height] = batch.size;
+    let (per_view, per_pixel) = ([views, 1, 1], [width.div_ceil(8), height.div_ceil(8), views]);
+    work.dispatch(&kernels::CULL, per_view);
+    work.dispatch(&kernels::RENDER, per_pixel);
+    if batch.response != NONE && batch.ava != 0 {
+        work.dispatch(&kernels::AVA, per_pixel);
+    } else if batch.response != NONE {
+        if batch.cell_color != batch.color {
+            work.dispatch(&kernels::POOL, [vision::SIDE / 8, vision::SIDE / 8, views]);
+        }
+        work.dispatch(&kernels::CONTRAST, per_view);
+        if batch.map != NONE {
+            work.dispatch(&kernels::SMOOTH, per_view);
+        }
+    }
+    if batch.slot != NONE {
+        work.dispatch(&kernels::TALLY, [width.div_ceil(64), height.div_ceil(8), views]);
+        work.dispatch(&kernels::RANK, per_view);
+    }
+    if probes > 0 {
+        work.dispatch(&kernels::PROBE, [probes, 1, 1]);
+    }
+}
+
+impl Launched {
+    /// Waits for the chunk and fills its canvases. Gives the members that the device cut short.
+    pub fn land(
+        self,
+        gpu: &Gpu,
+        plan: &Plan,
+        sights: &mut [Sight],
+        canvases: &mut [Canvas<'_>],
+    ) -> Result<Vec<usize>, DeviceError> {
+        let Self { chunk, batch, result_words, readback } = self;
+        let surveyed = if batch.response != NONE && batch.ava == 0 { vision::SURVEYED } else { 0 };
+        let complete = vision::CULLED | surveyed | if batch.slot == NONE { 0 } else { vision::RANKED };
+        readback.wait(gpu, |words| {
+            let (results, mut rest) = words.split_at(result_words);
+            let mut planes =
+                wanted_planes(plan, &batch).map(|(_, words)| (take(&mut rest, words * chunk.members.len()), words));
+            let (mut headers, mut findings) = results.split_at(batch.findings as usize);
+            let mut visible = results.get(batch.visible as usize..);
+            let mut cut_short = Vec::new();
+            for index in chunk.members {
+                let (sight, canvas) = (&mut sights[index], &mut canvases[index]);
+                let (header, seen) =
+                    take(&mut headers, layout::header_words(plan)).split_at(vision::HEADER_WORDS as usize);
+                let findings: &[vision::Finding] = cast_slice(take(&mut findings, 4 * sight.aims.len()));
+                let visible = visible.as_mut().map_or(&[][..], |visible| take(visible, 2 * sight.slots));
+                let planes = planes.each_mut().map(|(plane, words)| take(plane, *words));
+                if header[0] & vision::CUT_SHORT != 0 {
+                    cut_short.push(index);
+                    continue;
+                }
+                if header[0] != complete || findings.iter().any(|finding| finding.rank == 0) {
+                    return Err(DeviceError::Failed(format!("it left the view of eye {} unfinished", sight.index)));
+                }
+                canvas.lists.seen.extend_from_slice(cast_slice(&seen[..8 * header[1] as usize]));
+                canvas.lists.findings.extend_from_slice(findings);
+                let visible = visible.as_chunks().0.iter().take(header[2] as usize);
+                canvas.lists.visible.extend(visible.map(|[id, pixels]| Visible { id: *id, pixels: *pixels }));
+                if batch.previous != NONE {
+                    planes[0].clone_into(&mut sight.frame);
+                }
+                paint(&batch, planes, canvas);
+            }
+            Ok(cut_short)
+        })?
+    }
+}
+
+fn take<'a>(words: &mut &'a [u32], count: usize) -> &'a [u32] {
+    words.split_off(..count).expect("the readback has what the launch asked for")
+}
+
+fn paint(batch: &Batch, [color, depth, id, normals, motion, map]: [&[u32]; 6], canvas: &mut Canvas<'_>) {
+    for (pixel, [red, green, blue, _]) in canvas.color.iter_mut().zip(color.iter().map(|word| word.to_le_bytes())) {
+        *pixel = [red, green, blue];
+    }
+    canvas.depth.copy_from_slice(cast_slice(depth));
+    canvas.id.copy_from_slice(id);
+    canvas.normals.copy_from_slice(cast_slice(normals));
+    canvas.motion.copy_from_slice(cast_slice(motion));
+    if batch.ava != 0 || map.is_empty() {
+        canvas.saliency.copy_from_slice(cast_slice(map));
+    } else {
+        resample::stretch(cast_slice(map), batch.size[0] as usize, canvas.saliency);
+    }
+}

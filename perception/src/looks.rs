@@ -1,0 +1,285 @@
+//! What eyes saw.
+
+use crate::{Camera, Outputs};
+use mindseye_shaders::vision::{Finding, Seen};
+
+/// A body that stands out in a view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sighting {
+    /// The id of the whole body.
+    pub id: u32,
+    /// From 0 to 1, and comparable between views.
+    pub salience: f32,
+    /// The pixels that show it.
+    pub pixels: u32,
+    /// Its leftmost column, top row, rightmost column and bottom row.
+    pub bounds: [u32; 4],
+    /// From the eye to `position`.
+    pub distance: f32,
+    /// The mean of the points of its surface that were seen.
+    pub position: [f32; 3],
+}
+
+/// How well an eye sees a body that the request named.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Target {
+    /// The id of the whole body.
+    pub id: u32,
+    /// The area that shows it, in pixels and parts of pixels.
+    pub pixels: f32,
+    /// Of its outline within the view, the share that nothing hides.
+    pub unoccluded: f32,
+    /// On the scale of [`Sighting::salience`].
+    pub salience: f32,
+    /// Its place among all visible bodies by salience, from 1; `None` if it is not seen.
+    pub rank: Option<u32>,
+    /// From 0 to 1; see [`Awareness`](crate::Awareness). It stays 0 in requests that give no time.
+    pub awareness: f32,
+}
+
+/// A body that some pixel shows, salient or not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Visible {
+    /// The id of the whole body.
+    pub id: u32,
+    /// The pixels that show it.
+    pub pixels: u32,
+}
+
+/// One eye's lists. A backend fills `seen`, `findings` and `visible`; the rest follows from those.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lists {
+    pub seen: Vec<Seen>,
+    pub findings: Vec<Finding>,
+    pub visible: Vec<Visible>,
+    pub sightings: Vec<Sighting>,
+    pub targets: Vec<Target>,
+}
+
+/// The views of all eyes that have one camera, end to end. An image that was not asked for is empty.
+#[derive(Clone, Debug, Default)]
+pub struct Images {
+    pub(crate) camera: Camera,
+    pub(crate) eyes: Vec<usize>,
+    pub(crate) lists: Vec<Lists>,
+    color: Vec<[u8; 3]>,
+    depth: Vec<f32>,
+    id: Vec<u32>,
+    normals: Vec<[f32; 3]>,
+    motion: Vec<[f32; 2]>,
+    saliency: Vec<f32>,
+}
+
+/// Where a backend writes one view. Images that were not asked for are empty.
+pub(crate) struct Canvas<'a> {
+    pub color: &'a mut [[u8; 3]],
+    pub depth: &'a mut [f32],
+    pub id: &'a mut [u32],
+    pub normals: &'a mut [[f32; 3]],
+    pub motion: &'a mut [[f32; 2]],
+    pub saliency: &'a mut [f32],
+    pub lists: &'a mut Lists,
+}
+
+impl Images {
+    /// Makes room for new views, in the memory of the old ones.
+    pub(crate) fn canvases(&mut self, outputs: Outputs) -> Vec<Canvas<'_>> {
+        fn views<'a, T: Clone + Default>(
+            image: &'a mut Vec<T>,
+            pixels: usize,
+            count: usize,
+        ) -> impl FnMut() -> &'a mut [T] {
+            image.resize(pixels * count, T::default());
+            let mut views = image.chunks_mut(pixels.max(1));
+            move || views.next().unwrap_or_default()
+        }
+        let (count, pixels) = (self.eyes.len(), self.camera.pixels());
+        let size = |output| if outputs.any_of(output) { pixels } else { 0 };
+        let mut color = views(&mut self.color, size(Outputs::COLOR), count);
+        let mut depth = views(&mut self.depth, size(Outputs::DEPTH), count);
+        let mut id = views(&mut self.id, size(Outputs::ID), count);
+        let mut normals = views(&mut self.normals, size(Outputs::NORMALS), count);
+        let mut motion = views(&mut self.motion, size(Outputs::MOTION), count);
+        let mut saliency = views(&mut self.saliency, size(Outputs::SALIENCY), count);
+        self.lists.resize_with(count, Lists::default);
+        let mut canvases = Vec::with_capacity(count);
+        for lists in &mut self.lists {
+            lists.seen.clear();
+            lists.findings.clear();
+            lists.visible.clear();
+            let (color, depth, id) = (color(), depth(), id());
+            canvases.push(Canvas {
+                color,
+                depth,
+                id,
+                normals: normals(),
+                motion: motion(),
+                saliency: saliency(),
+                lists,
+            });
+        }
+        canvases
+    }
+
+    /// The camera that these eyes share.
+    pub fn camera(&self) -> &Camera {
+        &self.camera
+    }
+
+    /// For each view, the index of its eye in the call.
+    pub fn eyes(&self) -> &[usize] {
+        &self.eyes
+    }
+
+    /// Shaped (eyes, height, width); see [`Look::color`].
+    pub fn color(&self) -> &[[u8; 3]] {
+        &self.color
+    }
+
+    /// Shaped (eyes, height, width); see [`Look::depth`].
+    pub fn depth(&self) -> &[f32] {
+        &self.depth
+    }
+
+    /// Shaped (eyes, height, width); see [`Look::id`].
+    pub fn id(&self) -> &[u32] {
+        &self.id
+    }
+
+    /// Shaped (eyes, height, width); see [`Look::normals`].
+    pub fn normals(&self) -> &[[f32; 3]] {
+        &self.normals
+    }
+
+    /// Shaped (eyes, height, width); see [`Look::motion`].
+    pub fn motion(&self) -> &[[f32; 2]] {
+        &self.motion
+    }
+
+    /// Shaped (eyes, height, width); see [`Look::saliency`].
+    pub fn saliency(&self) -> &[f32] {
+        &self.saliency
+    }
+}
+
+/// The results of one call. Collecting into the same `Looks` again reuses its memory.
+#[derive(Clone, Debug, Default)]
+pub struct Looks {
+    pub(crate) batches: Vec<Images>,
+    /// Each eye's batch, and its place in it.
+    pub(crate) places: Vec<(u32, u32)>,
+    pub(crate) skipped: usize,
+    pub(crate) finished_on_cpu: usize,
+}
+
+impl Looks {
+    /// The number of eyes.
+    pub fn len(&self) -> usize {
+        self.places.len()
+    }
+
+    /// Whether there were no eyes.
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
+    /// What the eye at this index of the call saw.
+    ///
+    /// # Panics
+    /// If there were not that many eyes.
+    pub fn eye(&self, index: usize) -> Look<'_> {
+        let (batch, place) = self.places[index];
+        Look { images: &self.batches[batch as usize], place: place as usize }
+    }
+
+    /// All eyes, in the order of the call.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Look<'_>> {
+        (0..self.len()).map(|index| self.eye(index))
+    }
+
+    /// The images, grouped by camera in the order in which the cameras first appear.
+    pub fn batches(&self) -> &[Images] {
+        &self.batches
+    }
+
+    /// The eyes that were not rendered, because only targets were wanted and none was in their field of view.
+    pub fn skipped(&self) -> usize {
+        self.skipped
+    }
+
+    /// The views that were too much work for one launch on the GPU, and were done on the CPU path instead.
+    pub fn finished_on_cpu(&self) -> usize {
+        self.finished_on_cpu
+    }
+}
+
+/// What one eye saw. Images have the top row first, and are empty unless they were asked for.
+#[derive(Clone, Copy, Debug)]
+pub struct Look<'a> {
+    images: &'a Images,
+    place: usize,
+}
+
+impl<'a> Look<'a> {
+    fn view<T>(&self, all: &'a [T]) -> &'a [T] {
+        all.chunks(self.images.camera.pixels()).nth(self.place).unwrap_or_default()
+    }
+
+    /// The eye's camera.
+    pub fn camera(&self) -> &'a Camera {
+        &self.images.camera
+    }
+
+    /// Red, green and blue.
+    pub fn color(&self) -> &'a [[u8; 3]] {
+        self.view(&self.images.color)
+    }
+
+    /// Metres along the view axis, or along the ray for a panorama; 0 where nothing is hit.
+    pub fn depth(&self) -> &'a [f32] {
+        self.view(&self.images.depth)
+    }
+
+    /// The entity hit, which may be a part of a body; 0 where nothing is.
+    pub fn id(&self) -> &'a [u32] {
+        self.view(&self.images.id)
+    }
+
+    /// Unit normals in the world's frame, on the side that faces the eye; 0 where nothing is hit.
+    pub fn normals(&self) -> &'a [[f32; 3]] {
+        self.view(&self.images.normals)
+    }
+
+    /// How each surface point moves, in pixels per second to the right and down. The eye's own movement is left out.
+    pub fn motion(&self) -> &'a [[f32; 2]] {
+        self.view(&self.images.motion)
+    }
+
+    /// The saliency map, from 0 to 1.
+    pub fn saliency(&self) -> &'a [f32] {
+        self.view(&self.images.saliency)
+    }
+
+    /// The most salient bodies, best first.
+    pub fn sightings(&self) -> &'a [Sighting] {
+        &self.images.lists[self.place].sightings
+    }
+
+    /// Every body but scenery that some pixel shows, by id.
+    pub fn visible(&self) -> &'a [Visible] {
+        &self.images.lists[self.place].visible
+    }
+
+    /// The targets that the eye sees or is still aware of, by id.
+    pub fn targets(&self) -> &'a [Target] {
+        &self.images.lists[self.place].targets
+    }
+
+    /// One target; all zeros if the eye neither sees it nor is aware of it.
+    pub fn target(&self, id: u32) -> Target {
+        self.targets().iter().find(|target| target.id == id).copied().unwrap_or(Target { id, ..Target::default() })
+    }
+}

@@ -1,0 +1,145 @@
+//! Looking: eyes go in, and what they saw comes out.
+
+use crate::history::{self, History};
+use crate::plan::{Group, Plan};
+use crate::scene::Scene;
+use crate::{Error, Looks, Request, cpu, gpu};
+use mindseye_shaders::Device;
+use mindseye_types::{Invalid, check};
+use mindseye_world::{Eye, World};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Renders eyes in batches, and says what they notice.
+///
+/// Each call names its own world and eyes, so both may change freely between calls. Only `ava`'s motion channel,
+/// awareness and inhibition of return remember anything; that history is kept under an eye's world and id.
+pub struct Perception {
+    device: Device,
+    scene: Scene,
+    cpu: cpu::Eyes,
+    gpu: Option<gpu::Eyes>,
+    histories: FxHashMap<(u32, u32), History>,
+    pending: Option<(Plan, Vec<Group>)>,
+}
+
+impl Perception {
+    /// Perception on a device.
+    pub fn new(device: &Device) -> Self {
+        let gpu = device.gpu().map(gpu::Eyes::new);
+        let (scene, histories) = Default::default();
+        Self { device: device.clone(), scene, cpu: cpu::Eyes::new(device), gpu, histories, pending: None }
+    }
+
+    /// The device that does the work.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// [`submit`](Self::submit) and [`collect`](Self::collect) in one.
+    pub fn look(&mut self, world: &World, eyes: &[Eye], request: &Request) -> Result<Looks, Error> {
+        self.submit(world, eyes, request)?;
+        let mut looks = Looks::default();
+        self.collect(&mut looks)?;
+        Ok(looks)
+    }
+
+    /// Starts a look at the world as it is now. A GPU works on it while the caller does other things.
+    pub fn submit(&mut self, world: &World, eyes: &[Eye], request: &Request) -> Result<(), Error> {
+        if self.pending.is_some() {
+            return Err(Error::OutOfTurn("the last look must be collected before another is submitted"));
+        }
+        request.validate()?;
+        if request.keeps_history() {
+            self.check_histories(eyes, request)?;
+        }
+        self.scene.update(world, |role| !role.glass);
+        let (plan, mut groups) = Plan::new(&self.scene, world, eyes, request)?;
+        if request.keeps_frames() {
+            for Group { optics, sights } in &mut groups {
+                for sight in sights {
+                    let frame = self.histories.get(&sight.key).map(|history| &history.frame);
+                    sight.frame =
+                        frame.filter(|frame| frame.len() == optics.camera.pixels()).cloned().unwrap_or_default();
+                }
+            }
+        }
+        if let Some((eyes, gpu)) = self.gpu.as_mut().zip(self.device.gpu()) {
+            eyes.submit(gpu, &self.scene, &plan, &groups)?;
+        }
+        self.pending = Some((plan, groups));
+        Ok(())
+    }
+
+    fn check_histories(&self, eyes: &[Eye], request: &Request) -> Result<(), Invalid> {
+        let mut keys = FxHashSet::default();
+        for (index, eye) in eyes.iter().enumerate() {
+            let taken =
+                format_args!("is {}, as an earlier eye's in its world is; each needs a history of its own", eye.id);
+            check::that(keys.insert((eye.world, eye.id)), "id", taken)
+                .map_err(|e| e.within(format!("eyes[{index}]")))?;
+            let last = self.histories.get(&(eye.world, eye.id)).and_then(|history| history.time);
+            if let Some((now, last)) = request.time.zip(last).filter(|(now, last)| now < last) {
+                let problem = format!("is {now}, but eyes[{index}] last looked at {last}; reset it to start again");
+                return Err(Invalid::new("time", problem));
+            }
+        }
+        Ok(())
+    }
+
+    /// Finishes the submitted look, and writes it over `looks`.
+    pub fn collect(&mut self, looks: &mut Looks) -> Result<(), Error> {
+        let (plan, mut groups) = self.pending.take().ok_or(Error::OutOfTurn("no look has been submitted"))?;
+        looks.batches.resize_with(groups.len(), Default::default);
+        looks.places.resize(groups.iter().map(|group| group.sights.len()).sum(), (0, 0));
+        (looks.skipped, looks.finished_on_cpu) = (0, 0);
+        let mut canvases = Vec::new();
+        for (batch, (images, group)) in looks.batches.iter_mut().zip(&groups).enumerate() {
+            images.camera = group.optics.camera;
+            images.eyes.clear();
+            for (place, sight) in group.sights.iter().enumerate() {
+                images.eyes.push(sight.index);
+                looks.places[sight.index] = (batch as u32, place as u32);
+                looks.skipped += usize::from(sight.skipped);
+            }
+            canvases.push(images.canvases(plan.request.outputs));
+        }
+
+        let on_gpu = self.gpu.as_mut().zip(self.device.gpu());
+        let left_over = on_gpu.map(|(eyes, gpu)| eyes.collect(gpu, &self.scene, &plan, &mut groups, &mut canvases));
+        let left_over = left_over.transpose()?;
+        looks.finished_on_cpu = left_over.as_ref().map_or(0, FxHashSet::len);
+        for (Group { optics, sights }, canvases) in groups.iter_mut().zip(canvases) {
+            let work = sights.iter_mut().zip(canvases);
+            let work =
+                work.filter(|(sight, _)| left_over.as_ref().map_or(!sight.skipped, |left| left.contains(&sight.index)));
+            self.cpu.look(&self.device, &self.scene, &plan, optics, work.collect());
+        }
+
+        for (group, images) in groups.into_iter().zip(&mut looks.batches) {
+            for (mut sight, lists) in group.sights.into_iter().zip(&mut images.lists) {
+                let mut history = plan.request.keeps_history().then(|| self.histories.entry(sight.key).or_default());
+                if let Some(history) = history.as_mut().filter(|_| plan.request.keeps_frames()) {
+                    history.frame = std::mem::take(&mut sight.frame);
+                }
+                history::conclude(&plan.request, &sight, plan.aims_of(&sight), lists, history);
+            }
+        }
+        Ok(())
+    }
+
+    /// Forgets one eye's history, so that its next look is as its first. Call it also for an eye that is gone.
+    pub fn reset_eye(&mut self, world: u32, id: u32) {
+        self.histories.remove(&(world, id));
+    }
+
+    /// Forgets the history of every eye in a world.
+    pub fn reset_world(&mut self, world: u32) {
+        self.histories.retain(|(own, _), _| *own != world);
+    }
+
+    /// All histories in a fixed order, for hashing a run's state.
+    #[doc(hidden)]
+    pub fn histories(&self) -> impl serde::Serialize {
+        self.histories.iter().collect::<std::collections::BTreeMap<_, _>>()
+    }
+}

@@ -1,0 +1,79 @@
+//! The objects in a picture that has no ids: connected runs of salient cells.
+
+use crate::resample::{CELLS, SIDE};
+
+/// A region must stand this far above the map's lowest value…
+const LEAST_RISE: f32 = 0.1;
+/// …and above this share of the map's range.
+const SHARE_OF_RANGE: f32 = 0.4;
+
+/// A connected salient region. It is measured on a grid of 64×64 cells, and given in the picture's pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Region {
+    /// The map's highest value in it.
+    pub salience: f32,
+    /// The column and row of that value.
+    pub peak: [u32; 2],
+    /// Its area.
+    pub pixels: u32,
+    /// Its leftmost column, top row, rightmost column and bottom row.
+    pub bounds: [u32; 4],
+}
+
+pub fn find(map: &[f32; CELLS], size: [usize; 2], regions: &mut Vec<Region>) {
+    // Values that are not negative are ordered as their bits are, and integers vectorise.
+    let (least, most) =
+        map.iter().fold((i32::MAX, 0), |(a, b), v| (a.min(v.to_bits() as i32), b.max(v.to_bits() as i32)));
+    let (least, most) = (f32::from_bits(least as u32), f32::from_bits(most as u32));
+    let threshold = least + LEAST_RISE.max(SHARE_OF_RANGE * (most - least));
+    let mut unclaimed = [0u64; SIDE];
+    for (bits, row) in unclaimed.iter_mut().zip(map.as_chunks::<SIDE>().0) {
+        for (byte, eight) in row.map(|value| u8::from(value > threshold)).as_chunks().0.iter().enumerate() {
+            // The product gathers the low bit of each of eight bytes into the top byte.
+            *bits |= (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * byte);
+        }
+    }
+    regions.clear();
+    let mut waiting = Vec::new();
+    for y in 0..SIDE {
+        while unclaimed[y] != 0 {
+            waiting.push((y, 1 << unclaimed[y].trailing_zeros()));
+            regions.push(flood(map, size, &mut unclaimed, &mut waiting));
+        }
+    }
+    regions.sort_by(|a, b| b.salience.total_cmp(&a.salience));
+}
+
+/// Claims the runs that touch the cells in `waiting`, and those that touch them in turn.
+fn flood(map: &[f32; CELLS], size: [usize; 2], unclaimed: &mut [u64; SIDE], waiting: &mut Vec<(usize, u64)>) -> Region {
+    let (mut salience, mut peak, mut cells, mut first, mut end) = (-1.0, [0; 2], 0, [SIDE; 2], [0; 2]);
+    while let Some((y, touched)) = waiting.pop() {
+        while unclaimed[y] & touched != 0 {
+            let x = (unclaimed[y] & touched).trailing_zeros() as usize;
+            let (left, right) = (
+                x + 1 - (unclaimed[y] << (63 - x)).leading_ones() as usize,
+                x + (unclaimed[y] >> x).trailing_ones() as usize,
+            );
+            let run = (u64::MAX >> (SIDE - (right - left))) << left;
+            unclaimed[y] &= !run;
+            waiting.extend([y.wrapping_sub(1), y + 1].into_iter().filter(|y| *y < SIDE).map(|y| (y, run)));
+            cells += right - left;
+            (first, end) = ([first[0].min(left), first[1].min(y)], [end[0].max(right), end[1].max(y + 1)]);
+            for (x, value) in (left..).zip(&map[y * SIDE..][left..right]) {
+                if *value > salience {
+                    (salience, peak) = (*value, [x, y]);
+                }
+            }
+        }
+    }
+    let [left, top] = [0, 1].map(|axis| (first[axis] * size[axis] / SIDE) as u32);
+    let [right, bottom] = [0, 1].map(|axis| (end[axis] * size[axis]).div_ceil(SIDE) as u32 - 1);
+    let peak = [0, 1].map(|axis| ((2 * peak[axis] + 1) * size[axis] / (2 * SIDE)) as u32);
+    Region {
+        salience,
+        peak,
+        pixels: (cells * size[0] * size[1]).div_ceil(CELLS) as u32,
+        bounds: [left, top, right, bottom],
+    }
+}

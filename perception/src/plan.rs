@@ -1,0 +1,177 @@
+//! A call's eyes, sorted by camera, each with the runs of the grid and the targets that it may see.
+
+use crate::lens::{Optics, Outline};
+use crate::scene::{self, Scene};
+use crate::{Outputs, Request};
+use glam::{Mat3A, Quat, Vec2, Vec3A};
+use mindseye_shaders::vision::{MOTION_WEIGHT, View, YELLOW_BLUE_WEIGHT};
+use mindseye_types::{Invalid, check};
+use mindseye_world::{EVERY_WORLD, Eye, World};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// What `contrast` makes of a neutral [`Focus`](crate::Focus).
+pub const NEUTRAL_WEIGHTS: [f32; 8] = [1.0, 1.0, 1.0, 1.0, YELLOW_BLUE_WEIGHT, YELLOW_BLUE_WEIGHT, MOTION_WEIGHT, 0.0];
+
+/// One eye's work.
+pub struct Sight {
+    /// The eye's index in the call.
+    pub index: usize,
+    /// The world and id that its history is kept under.
+    pub key: (u32, u32),
+    pub view: View,
+    /// The slots in all its spans: an upper bound on its candidates.
+    pub slots: usize,
+    pub aims: Range<usize>,
+    /// Only targets are wanted, and none can be in view.
+    pub skipped: bool,
+    /// For `ava`: the colours of its last look, and afterwards of this one. Empty before the first.
+    pub frame: Vec<u32>,
+}
+
+/// A target that lies in an eye's field of view.
+#[derive(Clone, Copy)]
+pub struct Aim {
+    pub whole: u32,
+    /// Across a panorama's seam it goes on past the right edge.
+    pub outline: Outline,
+    /// Radians from the line of gaze.
+    pub eccentricity: f32,
+}
+
+pub struct Group {
+    pub optics: Optics,
+    pub sights: Vec<Sight>,
+}
+
+/// What all eyes of a call share.
+pub struct Plan {
+    pub request: Request,
+    pub spans: Vec<[u32; 2]>,
+    pub aims: Vec<Aim>,
+}
+
+/// The records of each target's body, by world.
+type Targets = FxHashMap<u32, Vec<Range<usize>>>;
+
+impl Plan {
+    pub fn new(scene: &Scene, world: &World, eyes: &[Eye], request: &Request) -> Result<(Self, Vec<Group>), Invalid> {
+        let targets = if request.has_targets() { find_targets(scene, world, request)? } else { Targets::default() };
+        let mut plan = Self { request: request.clone(), spans: Vec::new(), aims: Vec::new() };
+        let mut groups: Vec<Group> = Vec::new();
+        let mut group_of = FxHashMap::default();
+        for (index, eye) in eyes.iter().enumerate() {
+            eye.validate(world).map_err(|error| error.within(format_args!("eyes[{index}]")))?;
+            let camera = eye.camera;
+            let numbers = [camera.fov_x_degrees.unwrap_or(0.0), camera.fov_y_degrees, camera.near, camera.far];
+            let key = (camera.width, camera.height, camera.lens as u8, numbers.map(f32::to_bits));
+            let group = *group_of.entry(key).or_insert_with(|| {
+                groups.push(Group { optics: Optics::new(camera), sights: Vec::new() });
+                groups.len() - 1
+            });
+            let Group { optics, sights } = &mut groups[group];
+            let owner = eye.owner.and_then(|id| world.row(eye.world, id)).map_or(0, |row| world.roles()[row].whole);
+            sights.push(plan.sight(scene, optics, index, eye, owner, &targets)?);
+        }
+        Ok((plan, groups))
+    }
+
+    fn sight(
+        &mut self,
+        scene: &Scene,
+        optics: &Optics,
+        index: usize,
+        eye: &Eye,
+        owner: u32,
+        targets: &Targets,
+    ) -> Result<Sight, Invalid> {
+        let rotation = check::rotation("rotation", eye.rotation)?;
+        let (position, to_world) = (Vec3A::from(eye.position), Mat3A::from_quat(Quat::from_array(rotation)));
+        let first_aim = self.aims.len();
+        let own = targets.get(&eye.world).filter(|_| eye.world != EVERY_WORLD);
+        for body in own.into_iter().chain(targets.get(&EVERY_WORLD)).flatten() {
+            let aim = aim(scene, optics, body.clone(), to_world.transpose(), position);
+            self.aims.extend(aim.filter(|aim| aim.whole != owner));
+        }
+        let aims = first_aim..self.aims.len();
+        let skipped = aims.is_empty() && self.request.outputs == Outputs::NONE;
+
+        let (first_span, mut slots) = (self.spans.len(), 0);
+        if !skipped {
+            let (least, most) = optics.footprint(position, to_world);
+            scene.grid.spans(eye.world, least, most, |span| {
+                slots += span.len();
+                self.spans.push([span.start, span.end]);
+            });
+        }
+        let mut weights = NEUTRAL_WEIGHTS;
+        weights.iter_mut().zip(eye.focus.weights()).for_each(|(weight, focus)| *weight *= focus);
+        let (first_span, span_count) = (first_span as u32, (self.spans.len() - first_span) as u32);
+        let view = View { position: eye.position, owner, rotation, weights, first_span, span_count, ..View::default() };
+        Ok(Sight { index, key: (eye.world, eye.id), view, slots, aims, skipped, frame: Vec::new() })
+    }
+
+    pub fn spans_of(&self, view: &View) -> &[[u32; 2]] {
+        &self.spans[view.first_span as usize..][..view.span_count as usize]
+    }
+
+    pub fn aims_of(&self, sight: &Sight) -> &[Aim] {
+        &self.aims[sight.aims.clone()]
+    }
+
+    /// See `Batch::margin`.
+    pub fn margin(&self) -> f32 {
+        if self.request.has_targets() { 0.51 } else { 0.01 }
+    }
+}
+
+fn find_targets(scene: &Scene, world: &World, request: &Request) -> Result<Targets, Invalid> {
+    for id in &request.target_ids {
+        let exists = world.roles().iter().any(|role| role.id == *id);
+        check::that(exists, "target", format_args!("is {id}, which is no entity's id"))?;
+    }
+    let all_tags = || world.tags().iter().flatten();
+    if let Some(tag) = request.target_tags.iter().find(|tag| !all_tags().any(|known| known == *tag)) {
+        let known: std::collections::BTreeSet<&str> = all_tags().map(String::as_str).collect();
+        return Err(Invalid::new(
+            "target",
+            format!("is `{tag}`, which is no entity's tag; {}", check::suggestion(tag, known)),
+        ));
+    }
+    let is_named = |row: usize| {
+        let role = world.roles()[row];
+        request.target_ids.iter().any(|id| [role.id, role.whole].contains(id))
+            || world.tags()[row].iter().any(|tag| request.target_tags.contains(tag))
+    };
+    let mut targets = Targets::default();
+    let mut first = 0;
+    for body in scene.records.chunk_by(|_, next| next.parts_before > 0) {
+        let records = first..first + body.len();
+        first = records.end;
+        let role = world.roles()[scene.rows[records.start] as usize];
+        // The whole has no record of its own if it is glass.
+        let mut rows = scene.rows[records.clone()].iter().map(|row| *row as usize);
+        if rows.any(is_named) || (role.whole != role.id && world.row(role.world, role.whole).is_some_and(is_named)) {
+            targets.entry(role.world).or_default().push(records);
+        }
+    }
+    Ok(targets)
+}
+
+fn aim(scene: &Scene, optics: &Optics, body: Range<usize>, to_eye: Mat3A, position: Vec3A) -> Option<Aim> {
+    let parts = &scene.records[body];
+    let boxes = parts.iter().map(|part| scene::bounds(part, to_eye, position));
+    let (least, most) =
+        boxes.fold((Vec3A::MAX, Vec3A::MIN), |(least, most), (at, half)| (least.min(at - half), most.max(at + half)));
+    let outline = match optics.project((least + most) / 2.0, (most - least) / 2.0) {
+        [Some(a), Some(b)] => {
+            let (left, right) = if a.least.x < b.least.x { (a, b) } else { (b, a) };
+            Outline { most: left.most + Vec2::X * optics.period(), ..right }
+        }
+        [a, b] => a.or(b)?,
+    };
+    // The nearest point of the outline counts: a thing that covers the line of gaze is looked at.
+    let nearest = (optics.size / 2.0).clamp(outline.least, outline.most);
+    let eccentricity = Vec3A::from(optics.camera.ray(nearest.x, nearest.y)).angle_between(Vec3A::NEG_Z);
+    Some(Aim { whole: parts[0].whole, outline, eccentricity })
+}

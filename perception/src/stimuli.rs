@@ -1,0 +1,206 @@
+//! Senses other than sight: stimuli and the receptors that they reach (Popovici et al., 5.1.1 and 5.1.2).
+
+use crate::cpu::intersect::Placed;
+use crate::cpu::mesh::Traversal;
+use crate::scene::{self, Scene};
+use fearless_simd::{Simd, dispatch, prelude::*};
+use fearless_simd_macros::simd;
+use glam::{Mat3A, Vec3A, Vec3Swizzles};
+use mindseye_shaders::Device;
+use mindseye_shaders::lanes::{Floats, Vectors};
+use mindseye_types::{Invalid, check};
+use mindseye_world::{Disc, Grid, World};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// What a stimulus is made of. A receptor takes only its own type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StimulusType(pub u32);
+
+impl StimulusType {
+    /// Sound. Each wall in the way lets a quarter of it through, unless [`Stimuli::set_muffling`] says otherwise.
+    pub const HEARING: Self = Self(0);
+}
+
+/// Something that an entity gives off.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stimulus {
+    /// Its type.
+    pub kind: StimulusType,
+    /// The entity that it came from.
+    pub source: u32,
+    /// The world that it is in.
+    pub world: u32,
+    /// Where it was given off.
+    pub position: [f32; 3],
+    /// Its strength when fresh.
+    pub intensity: f32,
+    /// The seconds in which it fades, evenly, to nothing.
+    pub lifetime: f32,
+    /// The radius of the sphere that it fills.
+    pub aura: f32,
+}
+
+impl Stimulus {
+    /// A stimulus in world 0, of intensity 1, that lasts a second.
+    pub fn new(kind: StimulusType, source: u32, position: [f32; 3], aura: f32) -> Self {
+        Self { kind, source, world: 0, position, intensity: 1.0, lifetime: 1.0, aura }
+    }
+}
+
+/// An ear, a nose or the like.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Receptor {
+    /// The type that it takes.
+    pub kind: StimulusType,
+    /// It ignores this entity's stimuli.
+    pub owner: Option<u32>,
+    /// The world that it is in.
+    pub world: u32,
+    /// Where it is.
+    pub position: [f32; 3],
+    /// The radius of the sphere in which it senses.
+    pub nimbus: f32,
+    /// It reports only links that are stronger than this.
+    pub threshold: f32,
+}
+
+impl Receptor {
+    /// A receptor in world 0 that reports every link.
+    pub fn new(kind: StimulusType, position: [f32; 3], nimbus: f32) -> Self {
+        Self { kind, owner: None, world: 0, position, nimbus, threshold: 0.0 }
+    }
+}
+
+/// A stimulus that reaches a receptor. A receptor's links add up to the paper's excitability.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Link {
+    /// The entity that the stimulus came from.
+    pub source: u32,
+    /// Where it was given off.
+    pub position: [f32; 3],
+    /// What is left of its intensity, after time and walls.
+    pub strength: f32,
+    /// The walls on the straight line; 0 for a type that walls do not muffle.
+    pub walls: u32,
+}
+
+/// The stimuli that have not yet faded. They are found on the CPU, whatever the device.
+pub struct Stimuli {
+    device: Device,
+    /// Each with the time at which it was given off.
+    live: Vec<(Stimulus, f64)>,
+    through_a_wall: FxHashMap<StimulusType, f32>,
+    grid: Grid,
+    walls: Scene,
+}
+
+impl Stimuli {
+    /// No stimuli yet.
+    pub fn new(device: &Device) -> Self {
+        let through_a_wall = [(StimulusType::HEARING, 0.25)].into_iter().collect();
+        Self {
+            device: device.clone(),
+            live: Vec::new(),
+            through_a_wall,
+            grid: Grid::default(),
+            walls: Scene::default(),
+        }
+    }
+
+    /// Sets the share of a type that passes one wall: an entity that is scenery or glass. At 1, walls are ignored.
+    pub fn set_muffling(&mut self, kind: StimulusType, share_that_passes: f32) -> Result<(), Invalid> {
+        check::between("share_that_passes", share_that_passes, 0.0, 1.0)?;
+        self.through_a_wall.insert(kind, share_that_passes);
+        Ok(())
+    }
+
+    /// Gives off a stimulus at a time, in seconds.
+    pub fn emit(&mut self, stimulus: Stimulus, time: f64) -> Result<(), Invalid> {
+        check::that(time.is_finite(), "time", "must be finite")?;
+        check::finite("position", &stimulus.position)?;
+        check::not_negative("intensity", stimulus.intensity)?;
+        check::positive("lifetime", &[stimulus.lifetime])?;
+        check::not_negative("aura", stimulus.aura)?;
+        self.live.push((stimulus, time));
+        Ok(())
+    }
+
+    /// Forgets the stimuli of one world.
+    pub fn reset_world(&mut self, world: u32) {
+        self.live.retain(|(stimulus, _)| stimulus.world != world);
+    }
+
+    /// Each receptor's links at a time, the strongest first. Stimuli that have faded by then are forgotten.
+    pub fn sense(&mut self, world: &World, receptors: &[Receptor], time: f64) -> Result<Vec<Vec<Link>>, Invalid> {
+        check::that(time.is_finite(), "time", "must be finite")?;
+        for (index, receptor) in receptors.iter().enumerate() {
+            let valid =
+                check::finite("position", &receptor.position).and(check::not_negative("nimbus", receptor.nimbus));
+            let valid = valid.and(check::not_negative("threshold", receptor.threshold));
+            valid.map_err(|error| error.within(format_args!("receptors[{index}]")))?;
+        }
+        self.live.retain(|(stimulus, since)| time - since < f64::from(stimulus.lifetime));
+        let disc =
+            |(s, _): &(Stimulus, f64)| Disc { centre: Vec3A::from(s.position).xz(), radius: s.aura, world: s.world };
+        self.grid.rebuild(&self.live.iter().map(disc).collect::<Vec<_>>());
+        self.walls.update(world, |role| role.scenery || role.glass);
+        let links = |traversal: &mut Traversal, receptor| self.links(receptor, time, traversal);
+        Ok(self.device.install(|| receptors.par_iter().map_init(Traversal::default, links).collect()))
+    }
+
+    fn links(&self, receptor: &Receptor, time: f64, traversal: &mut Traversal) -> Vec<Link> {
+        let (here, mut links) = (Vec3A::from(receptor.position), Vec::new());
+        let through_a_wall = self.through_a_wall.get(&receptor.kind).copied().unwrap_or(1.0);
+        self.grid.near(receptor.world, here.xz(), receptor.nimbus, |index| {
+            let (Stimulus { kind, source, position, intensity, lifetime, aura, .. }, since) = self.live[index];
+            let overlaps = here.distance(position.into()) <= aura + receptor.nimbus;
+            let fresh = intensity * (1.0 - (time - since) as f32 / lifetime);
+            if kind == receptor.kind && receptor.owner != Some(source) && since <= time && overlaps && fresh > receptor.threshold {
+                let mut walls = 0;
+                if through_a_wall < 1.0 {
+                    walls = dispatch!(self.device.simd(), simd => walls_between(simd, &self.walls, receptor, source, position.into(), traversal));
+                }
+                links.push(Link { source, position, strength: fresh * through_a_wall.powi(walls as i32), walls });
+            }
+        });
+        links.retain(|link| link.strength > receptor.threshold);
+        links.sort_by(|a, b| b.strength.total_cmp(&a.strength).then(a.source.cmp(&b.source)));
+        links
+    }
+}
+
+/// A mesh counts once, however many of its triangles are in the way.
+#[simd]
+fn walls_between<S: Simd>(
+    simd: S,
+    walls: &Scene,
+    receptor: &Receptor,
+    source: u32,
+    there: Vec3A,
+    traversal: &mut Traversal,
+) -> u32 {
+    // The ends are left out, so that the floor does not muffle a footstep on it.
+    const WITHIN: std::ops::Range<f32> = 0.001..0.999;
+    let here = Vec3A::from(receptor.position);
+    let (least, most) = (here.min(there), here.max(there));
+    let mut in_the_way = Vec::new();
+    walls.grid.spans(receptor.world, least.xz(), most.xz(), |span| {
+        let records = span.map(|slot| &walls.records[walls.grid.order()[slot as usize] as usize]);
+        in_the_way.extend(records.filter(|record| {
+            let (centre, half) = scene::bounds(record, Mat3A::IDENTITY, Vec3A::ZERO);
+            let is_an_end = record.whole == source || Some(record.whole) == receptor.owner;
+            !is_an_end && (centre - half).cmple(most).all() && (centre + half).cmpge(least).all()
+        }));
+    });
+    let mut count = 0;
+    for record in in_the_way {
+        let (ray, range) = (Vectors::splat(simd, there - here), (WITHIN.start, Floats::splat(simd, WITHIN.end)));
+        let depth = Placed::new(record, here, &Mat3A::IDENTITY).intersect(simd, walls, ray, range, traversal).depth[0];
+        count += u32::from(WITHIN.contains(&depth));
+    }
+    count
+}

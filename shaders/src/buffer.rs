@@ -1,0 +1,100 @@
+//! Device buffers that grow when they must and are otherwise reused.
+
+use crate::{DeviceError, Gpu};
+use bytemuck::Pod;
+use wgpu::BufferUsages as Usage;
+
+/// A buffer for one binding.
+pub struct Buffer {
+    what: &'static str,
+    usage: Usage,
+    pub(crate) raw: wgpu::Buffer,
+}
+
+/// Enough for one element of any array, since a binding cannot be empty.
+const SMALLEST: u64 = 1024;
+
+impl Buffer {
+    /// A storage buffer. `what` is a plural that names its contents in errors.
+    pub fn storage(gpu: &Gpu, what: &'static str) -> Self {
+        Self::new(gpu, what, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
+    }
+
+    /// A uniform buffer.
+    pub fn uniform(gpu: &Gpu, what: &'static str) -> Self {
+        Self::new(gpu, what, Usage::UNIFORM | Usage::COPY_DST)
+    }
+
+    fn new(gpu: &Gpu, what: &'static str, usage: Usage) -> Self {
+        Self { what, usage, raw: gpu.create_buffer(what, SMALLEST, usage) }
+    }
+
+    /// Makes room for `bytes`. Gives true if that took a new buffer, which has lost the old contents.
+    pub fn reserve(&mut self, gpu: &Gpu, bytes: usize) -> Result<bool, DeviceError> {
+        let bytes = bytes as u64;
+        if bytes <= self.raw.size() {
+            return Ok(false);
+        }
+        let limits = gpu.device.limits();
+        let limit = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) & !255;
+        if bytes > limit {
+            return Err(DeviceError::TooLarge { what: self.what, bytes, limit });
+        }
+        self.raw = gpu.create_buffer(self.what, (bytes + bytes / 4).next_multiple_of(256).min(limit), self.usage);
+        gpu.check().map(|()| true)
+    }
+
+    /// Replaces the contents, as of the next submission.
+    pub fn write<T: Pod>(&mut self, gpu: &Gpu, items: &[T]) -> Result<(), DeviceError> {
+        self.reserve(gpu, size_of_val(items))?;
+        self.write_at(gpu, 0, items);
+        Ok(())
+    }
+
+    /// Overwrites a part that has been reserved, from a byte offset on.
+    pub fn write_at<T: Pod>(&self, gpu: &Gpu, offset: usize, items: &[T]) {
+        if !items.is_empty() {
+            gpu.count(|traffic| traffic.uploaded += size_of_val(items) as u64);
+            gpu.queue.write_buffer(&self.raw, offset as u64, bytemuck::cast_slice(items));
+        }
+    }
+}
+
+/// A storage buffer that remembers its contents, so that only pages that changed are uploaded.
+pub struct Mirror {
+    buffer: Buffer,
+    copy: Vec<u8>,
+}
+
+const PAGE: usize = 4096;
+
+impl Mirror {
+    /// See [`Buffer::storage`].
+    pub fn new(gpu: &Gpu, what: &'static str) -> Self {
+        Self { buffer: Buffer::storage(gpu, what), copy: Vec::new() }
+    }
+
+    /// The buffer to bind.
+    pub fn buffer(&self) -> &Buffer {
+        &self.buffer
+    }
+
+    /// Makes the device's contents equal `items`, as of the next submission.
+    pub fn sync<T: Pod>(&mut self, gpu: &Gpu, items: &[T]) -> Result<(), DeviceError> {
+        let bytes: &[u8] = bytemuck::cast_slice(items);
+        let known = if self.buffer.reserve(gpu, bytes.len())? { 0 } else { self.copy.len() };
+        self.copy.resize(bytes.len(), 0);
+        let page = |start: usize| start..(start + PAGE).min(bytes.len());
+        let mut start = 0;
+        while start < bytes.len() {
+            let mut end = start;
+            while end < bytes.len() && (page(end).end > known || bytes[page(end)] != self.copy[page(end)]) {
+                end = page(end).end;
+            }
+            self.buffer.write_at(gpu, start, &bytes[start..end]);
+            self.copy[start..end].copy_from_slice(&bytes[start..end]);
+            start = end + PAGE;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! An open GPU: its pipelines, its spare staging buffers and its faults.
+
+use crate::DeviceError;
+use crate::kernels::Kernel;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+/// wgpu's default limit on a storage binding. Batches are cut into chunks that fit it.
+pub const LARGEST_BINDING: usize = 128 << 20;
+
+/// Totals since a device was opened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// Bytes written to the device.
+    pub uploaded: u64,
+    /// Bytes read from it.
+    pub read_back: u64,
+    /// Kernel launches.
+    pub dispatches: u64,
+    /// Command buffers.
+    pub submissions: u64,
+    /// Buffers and pipelines made.
+    pub creations: u64,
+}
+
+/// A wgpu device that reports errors as values.
+pub struct Gpu {
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+    /// The first error. What follows it is only its echo.
+    fault: Arc<OnceLock<String>>,
+    pipelines: Mutex<HashMap<&'static str, wgpu::ComputePipeline>>,
+    spare_staging: Mutex<Vec<wgpu::Buffer>>,
+    traffic: Mutex<Traffic>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Gpu {
+    pub(crate) fn open(adapter: &wgpu::Adapter) -> Result<Self, DeviceError> {
+        // Only a scene that cannot be cut into chunks ever uses more than the default limits.
+        let wgpu::Limits { max_storage_buffer_binding_size, max_buffer_size, .. } = adapter.limits();
+        let required_limits = wgpu::Limits { max_storage_buffer_binding_size, max_buffer_size, ..Default::default() };
+        let request = wgpu::DeviceDescriptor { label: Some("mindseye"), required_limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&request))
+            .map_err(|error| DeviceError::Failed(format!("{} did not open: {error}", adapter.get_info().name)))?;
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
+        device.set_device_lost_callback(move |reason, why| _ = on_loss.set(format!("it was lost ({reason:?}) {why}")));
+        let (pipelines, spare_staging, traffic) = Default::default();
+        Ok(Self { device, queue, fault, pipelines, spare_staging, traffic })
+    }
+
+    /// Fails if anything has gone wrong on the device.
+    pub fn check(&self) -> Result<(), DeviceError> {
+        self.fault.get().map_or(Ok(()), |fault| Err(DeviceError::Failed(fault.clone())))
+    }
+
+    pub(crate) fn traffic(&self) -> Traffic {
+        *lock(&self.traffic)
+    }
+
+    pub(crate) fn count(&self, add: impl FnOnce(&mut Traffic)) {
+        add(&mut lock(&self.traffic));
+    }
+
+    pub(crate) fn create_buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.count(|traffic| traffic.creations += 1);
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// Pipelines are compiled on first use, so that a stage that is not used costs nothing.
+    pub(crate) fn pipeline(&self, kernel: &Kernel) -> wgpu::ComputePipeline {
+        let compile = || {
+            self.count(|traffic| traffic.creations += 1);
+            let (label, source) = (Some(kernel.name), wgpu::ShaderSource::Wgsl(kernel.source().into()));
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: None,
+                module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+                entry_point: Some("main"),
+                // Every kernel writes its workgroup memory before it reads it.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
+                cache: None,
+            })
+        };
+        lock(&self.pipelines).entry(kernel.name).or_insert_with(compile).clone()
+    }
+
+    /// The smallest spare staging buffer that holds `bytes`, or a new one.
+    pub(crate) fn staging(&self, bytes: u64) -> wgpu::Buffer {
+        let mut spare = lock(&self.spare_staging);
+        let fitting = (0..spare.len()).filter(|index| spare[*index].size() >= bytes);
+        match fitting.min_by_key(|index| spare[*index].size()) {
+            Some(index) => spare.swap_remove(index),
+            None => {
+                // A spare that is too small has been outgrown.
+                spare.pop();
+                let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+                self.create_buffer("staging", (bytes + bytes / 4).next_multiple_of(256).max(256), usage)
+            }
+        }
+    }
+
+    pub(crate) fn recycle(&self, staging: wgpu::Buffer) {
+        lock(&self.spare_staging).push(staging);
+    }
+}

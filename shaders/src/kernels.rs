@@ -1,0 +1,66 @@
+//! Every kernel: its source, and the bindings that it uses.
+
+use crate::{sketch, vision};
+
+/// The memory layout of a Rust struct that has a twin in WGSL.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// The name of both twins.
+    pub name: &'static str,
+    /// In bytes.
+    pub size: usize,
+    /// Each field's name and byte offset.
+    pub fields: &'static [(&'static str, usize)],
+}
+
+/// A compute shader whose entry point is `main`.
+#[derive(Debug)]
+pub struct Kernel {
+    /// Its file under `wgsl/`, without the extension.
+    pub name: &'static str,
+    /// The binding numbers that it uses, in order.
+    pub bindings: &'static [u32],
+    constants: fn() -> String,
+    files: &'static [&'static str],
+}
+
+impl Kernel {
+    /// The whole WGSL text.
+    pub fn source(&self) -> String {
+        (self.constants)() + &self.files.concat()
+    }
+}
+
+macro_rules! kernels {
+    ($($constant:ident = $family:ident / $stage:ident + [$($shared:ident),*] binds $bindings:expr;)*) => {
+        $(
+            #[doc = concat!("See `wgsl/", stringify!($family), "/", stringify!($stage), ".wgsl`.")]
+            pub static $constant: Kernel = Kernel {
+                name: concat!(stringify!($family), "/", stringify!($stage)),
+                bindings: &$bindings,
+                constants: $family::constants,
+                files: &[
+                    include_str!("../wgsl/loops.wgsl"),
+                    $(include_str!(concat!("../wgsl/", stringify!($family), "/", stringify!($shared), ".wgsl")),)*
+                    include_str!(concat!("../wgsl/", stringify!($family), "/", stringify!($stage), ".wgsl")),
+                ],
+            };
+        )*
+
+        /// All kernels.
+        pub static ALL: &[&Kernel] = &[$(&$constant),*];
+    };
+}
+
+kernels! {
+    CULL = vision / cull + [common] binds [0, 1, 2, 4, 5, 7, 8, 9, 11];
+    RENDER = vision / render + [common, intersect, mesh, shade] binds [0, 1, 3, 4, 8, 9, 10, 11];
+    POOL = vision / pool + [common] binds [0, 10, 11];
+    CONTRAST = vision / contrast + [common, response] binds [0, 4, 10, 11];
+    SMOOTH = vision / smooth_map + [common, response] binds [0, 10, 11];
+    AVA = vision / ava + [common, response] binds [0, 10];
+    TALLY = vision / tally + [common, response] binds [0, 4, 9, 10];
+    RANK = vision / rank + [common, response] binds [0, 4, 8, 9, 11];
+    PROBE = vision / probe + [common, intersect, mesh, shade, response] binds [0, 1, 3, 4, 6, 8, 9, 10, 11];
+    PLAY = sketch / play + [common, solid] binds [0, 1, 2, 3, 4, 5, 6, 7, 8];
+}

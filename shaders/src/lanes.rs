@@ -1,0 +1,175 @@
+//! Sixteen values at a time. Wider or narrower registers only change how many instructions that takes.
+
+use fearless_simd::{Simd, f32x16, i32x16, mask32x16, prelude::*, u32x16};
+use glam::{Mat3A, Vec3A};
+use std::ops::{Add, Mul, Sub};
+
+pub type Floats<S> = f32x16<S>;
+pub type Words<S> = u32x16<S>;
+pub type Mask<S> = mask32x16<S>;
+
+/// Sixteen values at rest, on one cache line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub struct Line<T>(pub [T; 16]);
+
+impl Line<f32> {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Floats<S> {
+        Floats::load_array_ref(simd, &self.0)
+    }
+}
+
+impl Line<u32> {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Words<S> {
+        Words::load_array_ref(simd, &self.0)
+    }
+}
+
+/// Sixteen vectors.
+#[derive(Clone, Copy)]
+pub struct Vectors<S: Simd> {
+    pub x: Floats<S>,
+    pub y: Floats<S>,
+    pub z: Floats<S>,
+}
+
+impl<S: Simd> Vectors<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, vector: Vec3A) -> Self {
+        Self { x: Floats::splat(simd, vector.x), y: Floats::splat(simd, vector.y), z: Floats::splat(simd, vector.z) }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> Floats<S> {
+        self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
+    }
+
+    /// The dot product with one vector.
+    #[inline(always)]
+    pub fn along(self, other: Vec3A) -> Floats<S> {
+        self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
+    }
+
+    /// `matrix × self`.
+    #[inline(always)]
+    pub fn turned(self, matrix: &Mat3A) -> Self {
+        Self { x: self.along(matrix.row(0)), y: self.along(matrix.row(1)), z: self.along(matrix.row(2)) }
+    }
+
+    /// `matrixᵀ × self`.
+    #[inline(always)]
+    pub fn turned_back(self, matrix: &Mat3A) -> Self {
+        Self { x: self.along(matrix.x_axis), y: self.along(matrix.y_axis), z: self.along(matrix.z_axis) }
+    }
+
+    /// `self × factor + offset`.
+    #[inline(always)]
+    pub fn mul_add(self, factor: Floats<S>, offset: Self) -> Self {
+        Self {
+            x: self.x.mul_add(factor, offset.x),
+            y: self.y.mul_add(factor, offset.y),
+            z: self.z.mul_add(factor, offset.z),
+        }
+    }
+
+    #[inline(always)]
+    pub fn normalized(self) -> Self {
+        self * self.dot(self).max(1e-36).sqrt().recip()
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
+    }
+
+    #[inline(always)]
+    pub fn or_else(self, keep: Mask<S>, other: Self) -> Self {
+        Self { x: keep.select(self.x, other.x), y: keep.select(self.y, other.y), z: keep.select(self.z, other.z) }
+    }
+}
+
+impl<S: Simd> Add for Vectors<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+    }
+}
+
+impl<S: Simd> Sub for Vectors<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+    }
+}
+
+impl<S: Simd> Mul<Floats<S>> for Vectors<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: Floats<S>) -> Self {
+        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
+    }
+}
+
+/// One byte of each word, as a number from 0 to 255.
+#[inline(always)]
+pub fn byte<S: Simd>(words: Words<S>, index: u32) -> Floats<S> {
+    ((words >> (8 * index)) & 0xff).cast_signed().to_float()
+}
+
+/// Packed colours as numbers from 0 to 255.
+#[inline(always)]
+pub fn unpack<S: Simd>(colors: Words<S>) -> Vectors<S> {
+    Vectors { x: byte(colors, 0), y: byte(colors, 1), z: byte(colors, 2) }
+}
+
+/// Rounds numbers that are not negative to bytes.
+#[inline(always)]
+pub fn to_byte<S: Simd>(values: Floats<S>) -> Words<S> {
+    (values + 0.5).min(255.0).to_int::<i32x16<S>>().cast_unsigned()
+}
+
+/// The inverse of [`unpack`].
+#[inline(always)]
+pub fn pack<S: Simd>(colors: Vectors<S>) -> Words<S> {
+    to_byte(colors.x) | (to_byte(colors.y) << 8) | (to_byte(colors.z) << 16)
+}
+
+/// e^−x for x ≥ 0, to about four digits: enough for a byte of colour.
+#[inline(always)]
+pub fn fade<S: Simd>(x: Floats<S>) -> Floats<S> {
+    let power = (x * -std::f32::consts::LOG2_E).max(-100.0);
+    let whole = power.round_ties_even();
+    let rest = (power - whole) * std::f32::consts::LN_2;
+    let series = rest.mul_add(1.0 / 24.0, 1.0 / 6.0).mul_add(rest, 0.5).mul_add(rest, 1.0).mul_add(rest, 1.0);
+    series * Floats::from_bits((whole.to_int::<i32x16<S>>() + 127).cast_unsigned() << 23)
+}
+
+/// Swaps the roles of index and lane.
+#[inline(always)]
+pub fn transpose<S: Simd>(mut rows: [Words<S>; 16]) -> [Words<S>; 16] {
+    for _ in 0..4 {
+        let before = rows;
+        for index in 0..8 {
+            (rows[2 * index], rows[2 * index + 1]) = before[index].interleave(before[index + 8]);
+        }
+    }
+    rows
+}
+
+/// The indices of the lanes that are set.
+#[inline(always)]
+pub fn set_lanes<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {
+    let mut bits = mask.to_bitmask();
+    std::iter::from_fn(move || {
+        let lane = bits.trailing_zeros() as usize;
+        bits &= bits.wrapping_sub(1);
+        (lane < 16).then_some(lane)
+    })
+}

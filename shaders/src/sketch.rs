@@ -1,0 +1,124 @@
+//! What the host and the sketch kernel agree on. `wgsl/sketch/common.wgsl` explains the fields.
+
+use crate::kernels::Layout;
+use crate::{shared_constants, twin};
+
+shared_constants! {
+    /// The invocations of a workgroup, and so the most movers in a sketch.
+    MOST_MOVERS: u32 = 128;
+    /// An [`Ending::reached`] that is no mover.
+    NOBODY: u32 = u32::MAX;
+    /// A bit of an action.
+    RUN: u32 = 1;
+    /// A bit of an action.
+    JUMP: u32 = 2;
+    /// A bit of an action.
+    LEFT: u32 = 4;
+    /// A bit of an action.
+    RIGHT: u32 = 8;
+    /// How fast a boid's speed returns to the one that it wants, per second.
+    SPEED_RECOVERY: f32 = 3.0;
+    /// The stiffness and the damping of the spring that holds a boid at its height.
+    HEIGHT_SPRING: f32 = 2.0;
+    /// A body this near to a surface may stand on it…
+    FOOTING_GAP: f32 = 0.05;
+    /// …if the surface's normal points up by at least this much…
+    FOOTING_SLOPE: f32 = 0.5;
+    /// …and the body rises no faster than this.
+    FOOTING_RISE: f32 = 0.5;
+}
+
+twin! {
+    /// What all workgroups of a dispatch share.
+    Pace {
+        steps_per_dispatch: u32,
+        two: u32,
+    }
+}
+
+twin! {
+    /// One mental image, and where its playouts lie.
+    Job {
+        facing: [f32; 2],
+        turn: [f32; 2],
+        speed: f32,
+        jump_speed: f32,
+        gravity: f32,
+        within: f32,
+        step_seconds: f32,
+        steps: u32,
+        steps_per_action: u32,
+        substeps: u32,
+        first_mover: u32,
+        movers: u32,
+        first_obstacle: u32,
+        obstacles: u32,
+        first_group: u32,
+        playouts: u32,
+        first_action: u32,
+        actions: u32,
+        first_velocity: u32,
+        first_ending: u32,
+        grounded: u32,
+        varies: u32,
+    }
+}
+
+twin! {
+    /// A moving ball at the start of a sketch. The first of a job is the agent itself.
+    Mover {
+        position: [f32; 3],
+        radius: f32,
+        velocity: [f32; 3],
+        sought: u32,
+        home: [f32; 3],
+        home_radius: f32,
+        flocks: u32,
+        speed: f32,
+        flee_speed: f32,
+        agility: f32,
+        over_neighbour_squared: f32,
+        over_separation_squared: f32,
+        cohesion: f32,
+        alignment: f32,
+        separation: f32,
+        view_distance: f32,
+        padding: [u32; 2],
+    }
+}
+
+twin! {
+    /// A [`Solid`](mindseye_types::Solid).
+    Obstacle {
+        centre: [f32; 3],
+        rounding: f32,
+        half: [f32; 3],
+        is_round: u32,
+        axes: [[f32; 4]; 3],
+    }
+}
+
+twin! {
+    /// How a playout stands.
+    Ending {
+        position: [f32; 3],
+        closest_squared: f32,
+        steps: u32,
+        reached: u32,
+        moments: u32,
+        padding: u32,
+    }
+}
+
+/// The bytes of a `State`, which never leaves the device.
+pub const STATE_BYTES: usize = 48;
+
+/// The structs that have twins.
+pub const LAYOUTS: &[Layout] = &[
+    Pace::LAYOUT,
+    Job::LAYOUT,
+    Mover::LAYOUT,
+    Obstacle::LAYOUT,
+    Ending::LAYOUT,
+    Layout { name: "State", size: STATE_BYTES, fields: &[] },
+];

@@ -1,0 +1,199 @@
+//! What the host and the vision kernels agree on. `wgsl/vision/common.wgsl` explains the fields.
+
+use crate::kernels::Layout;
+use crate::{shared_constants, twin};
+
+shared_constants! {
+    /// A [`Record::shape`].
+    BOX: u32 = 0;
+    /// A [`Record::shape`]: the unit sphere under a scale.
+    ELLIPSOID: u32 = 1;
+    /// A [`Record::shape`].
+    CAPSULE: u32 = 2;
+    /// A [`Record::shape`].
+    CYLINDER: u32 = 3;
+    /// A [`Record::shape`].
+    PLANE: u32 = 4;
+    /// A [`Record::shape`].
+    MESH: u32 = 5;
+    /// No plane, no slot, no texture.
+    NONE: u32 = u32::MAX;
+
+    /// Candidates are sorted into this many steps of depth, four to an octave, that end at `far`.
+    DEPTH_STEPS: u32 = 64;
+    /// Each axis of a view is cut into this many bands, and each band has a bit per candidate.
+    BANDS: u32 = 64;
+    /// The words of a body's tally: pixels, peak, four for its box, and three sums of two words.
+    TALLY_WORDS: u32 = 12;
+    /// The words before a view's sightings: marks, and the numbers of sightings and of visible bodies.
+    HEADER_WORDS: u32 = 4;
+    /// A completion mark.
+    CULLED: u32 = 1;
+    /// A completion mark.
+    SURVEYED: u32 = 2;
+    /// A completion mark.
+    RANKED: u32 = 4;
+    /// The mark of a view that needed more steps than the device allows one invocation.
+    CUT_SHORT: u32 = 8;
+    /// The extra rays that measure one target.
+    PROBE_RAYS: u32 = 128;
+    /// Coprime to `PROBE_RAYS` and near its golden section, so that the rays form an even lattice.
+    PROBE_STRIDE: u32 = 49;
+
+    /// `contrast` works on this many cells each way, whatever the view's size.
+    SIDE: u32 = 64;
+    /// `SIDE` squared.
+    CELLS: u32 = 4096;
+    /// The words of a view's context: its whitening, seven gains per block, and three pairs of levels per cell.
+    CONTEXT_WORDS: u32 = 12 + 7 * 256 + 3 * CELLS;
+    /// Whitening treats a channel's spread, in units of full intensity, as at least this.
+    COLOR_FLOOR: f32 = 0.07;
+    /// The change of brightness that counts as one unit of motion.
+    MOTION_FLOOR: f32 = 0.1;
+    /// An eye's motion is the change that it would have seen over this time.
+    MOTION_SECONDS: f32 = 0.1;
+    /// Normalisation treats a map's root mean square as at least this.
+    ENERGY_FLOOR: f32 = 0.4;
+    /// The share of centre-surround contrast in what is not enclosed.
+    SURROUND_SHARE: f32 = 0.15;
+    /// How strongly contrast in the ring around a place inhibits the same contrast there.
+    CLUTTER: f32 = 8.0;
+    /// The response to a unit of plain contrast, however common: it keeps a large vivid thing salient.
+    VIVIDNESS: f32 = 3.0;
+    /// The weight of yellow and blue, against 1 for the other colours and for brightness.
+    YELLOW_BLUE_WEIGHT: f32 = 0.5;
+    /// The weight of motion.
+    MOTION_WEIGHT: f32 = 2.0;
+    /// The smoothed response at which the map reads 0.5.
+    MAP_MIDPOINT: f32 = 12.0;
+    /// The response at which an entity's salience is 0.5.
+    SALIENCE_MIDPOINT: f32 = 6.0;
+    /// An entity of this many cells keeps half the energy of its response.
+    HALF_SEEN_CELLS: f32 = 16.0;
+}
+
+twin! {
+    /// An entity as rays meet it. The CPU path reads the same records.
+    Record {
+        centre: [f32; 3],
+        id: u32,
+        rotation: [f32; 4],
+        size: [f32; 3],
+        shape: u32,
+        bounds: [f32; 3],
+        rounding: f32,
+        velocity: [f32; 3],
+        whole: u32,
+        spin: [f32; 3],
+        parts_before: u32,
+        color: u32,
+        checker_color: u32,
+        checker_size: f32,
+        mesh: u32,
+        glow: f32,
+        light: f32,
+        scenery: u32,
+        moves: u32,
+    }
+}
+
+twin! {
+    /// One eye of a chunk.
+    View {
+        position: [f32; 3],
+        owner: u32,
+        rotation: [f32; 4],
+        weights: [f32; 8],
+        first_span: u32,
+        span_count: u32,
+        first_candidate: u32,
+        first_word: u32,
+    }
+}
+
+twin! {
+    /// A target that may be in a view.
+    Probe {
+        least: [f32; 2],
+        most: [f32; 2],
+        view: u32,
+        whole: u32,
+    }
+}
+
+twin! {
+    /// What a [`Probe`] found.
+    Finding {
+        pixels: f32,
+        unoccluded: f32,
+        salience: f32,
+        rank: u32,
+    }
+}
+
+twin! {
+    /// A sighting in the eye's frame.
+    Seen {
+        point: [f32; 3],
+        id: u32,
+        salience: f32,
+        pixels: u32,
+        first_pixel: u32,
+        last_pixel: u32,
+    }
+}
+
+twin! {
+    /// What all views of a chunk share.
+    Batch {
+        towards_sun: [f32; 3],
+        sun: f32,
+        size: [u32; 2],
+        pixel_size: [f32; 2],
+        near: f32,
+        far: f32,
+        panoramic: u32,
+        margin: f32,
+        ambient: f32,
+        extinction: f32,
+        sky: u32,
+        fog_color: u32,
+        color: u32,
+        depth: u32,
+        id: u32,
+        slot: u32,
+        shift: u32,
+        normal: u32,
+        flow: u32,
+        previous: u32,
+        cell_color: u32,
+        cell_shift: u32,
+        response: u32,
+        map: u32,
+        context: u32,
+        ava: u32,
+        threshold: f32,
+        most_sightings: u32,
+        units_per_metre: f32,
+        findings: u32,
+        visible: u32,
+        two: u32,
+    }
+}
+
+/// The bytes of a `Projection`, which never leaves the device.
+pub const PROJECTION_BYTES: usize = 24;
+/// The bytes of a `Candidate`, which never leaves the device.
+pub const CANDIDATE_BYTES: usize = 96;
+
+/// The structs that have twins.
+pub const LAYOUTS: &[Layout] = &[
+    Record::LAYOUT,
+    View::LAYOUT,
+    Probe::LAYOUT,
+    Finding::LAYOUT,
+    Seen::LAYOUT,
+    Batch::LAYOUT,
+    Layout { name: "Projection", size: PROJECTION_BYTES, fields: &[] },
+    Layout { name: "Candidate", size: CANDIDATE_BYTES, fields: &[] },
+];

@@ -1,0 +1,114 @@
+//! One submission: dispatches, then copies of their results to the host.
+
+use crate::kernels::Kernel;
+use crate::{Buffer, DeviceError, Gpu};
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
+
+/// Commands that run in the order in which they are recorded.
+pub struct Submission<'a> {
+    gpu: &'a Gpu,
+    /// By binding number.
+    buffers: &'a [&'a Buffer],
+    encoder: wgpu::CommandEncoder,
+}
+
+impl<'a> Submission<'a> {
+    /// `buffers` has every buffer of a family of kernels, in the order of their binding numbers.
+    pub fn new(gpu: &'a Gpu, buffers: &'a [&'a Buffer]) -> Self {
+        Self { gpu, buffers, encoder: gpu.device.create_command_encoder(&Default::default()) }
+    }
+
+    /// Zeroes the first `words` of a buffer.
+    pub fn clear(&mut self, buffer: &Buffer, words: usize) {
+        self.encoder.clear_buffer(&buffer.raw, 0, Some(4 * words as u64));
+    }
+
+    /// Launches a grid of workgroups.
+    pub fn dispatch(&mut self, kernel: &Kernel, [x, y, z]: [u32; 3]) {
+        let pipeline = self.gpu.pipeline(kernel);
+        let entry = |binding: &u32| wgpu::BindGroupEntry {
+            binding: *binding,
+            resource: self.buffers[*binding as usize].raw.as_entire_binding(),
+        };
+        let group = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(kernel.name),
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &kernel.bindings.iter().map(entry).collect::<Vec<_>>(),
+        });
+        let label = Some(kernel.name);
+        let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(x, y, z);
+        self.gpu.count(|traffic| traffic.dispatches += 1);
+    }
+
+    /// Submits the commands without waiting for them.
+    pub fn submit(self) -> Result<(), DeviceError> {
+        Self::send(self.gpu, self.encoder).map(drop)
+    }
+
+    fn send(gpu: &Gpu, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex, DeviceError> {
+        gpu.count(|traffic| traffic.submissions += 1);
+        let commands = encoder.finish();
+        gpu.check()?;
+        guarded(gpu, || gpu.queue.submit([commands]))
+    }
+
+    /// Submits the commands, followed by copies of ranges of words, which will be read back end to end.
+    pub fn read_back(mut self, parts: &[(&Buffer, Range<usize>)]) -> Result<Readback, DeviceError> {
+        let bytes = parts.iter().map(|(_, words)| 4 * words.len() as u64).sum();
+        let staging = self.gpu.staging(bytes);
+        let mut offset = 0;
+        for (buffer, words) in parts.iter().filter(|(_, words)| !words.is_empty()) {
+            let size = 4 * words.len() as u64;
+            self.encoder.copy_buffer_to_buffer(&buffer.raw, 4 * words.start as u64, &staging, offset, size);
+            offset += size;
+        }
+        self.gpu.count(|traffic| traffic.read_back += bytes);
+        let submission = Self::send(self.gpu, self.encoder)?;
+        let (sender, mapped) = mpsc::channel();
+        staging.map_async(wgpu::MapMode::Read, ..bytes, move |result| _ = sender.send(result));
+        Ok(Readback { staging, bytes, submission, mapped })
+    }
+}
+
+/// Results on their way to the host.
+pub struct Readback {
+    staging: wgpu::Buffer,
+    bytes: u64,
+    submission: wgpu::SubmissionIndex,
+    mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
+}
+
+impl Readback {
+    /// How much staging memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.bytes as usize
+    }
+
+    /// Waits for the results and lends them to `read`.
+    pub fn wait<R>(self, gpu: &Gpu, read: impl FnOnce(&[u32]) -> R) -> Result<R, DeviceError> {
+        let failed =
+            |error: &dyn std::fmt::Display| gpu.check().err().unwrap_or(DeviceError::Failed(error.to_string()));
+        let wait = wgpu::PollType::Wait { submission_index: Some(self.submission), timeout: None };
+        guarded(gpu, || gpu.device.poll(wait))?.map_err(|error| failed(&error))?;
+        gpu.check()?;
+        // Another thread's poll may be the one that runs the callback, so this can block for a moment.
+        self.mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
+        let view = self.staging.get_mapped_range(..self.bytes).map_err(|error| failed(&error))?;
+        let result = read(bytemuck::cast_slice(&view));
+        drop(view);
+        self.staging.unmap();
+        gpu.recycle(self.staging);
+        Ok(result)
+    }
+}
+
+/// wgpu panics when a device fails during a poll or a submission; that is no bug of the caller's.
+fn guarded<R>(gpu: &Gpu, call: impl FnOnce() -> R) -> Result<R, DeviceError> {
+    catch_unwind(AssertUnwindSafe(call))
+        .map_err(|_| gpu.check().err().unwrap_or(DeviceError::Failed("it stopped answering".into())))
+}

@@ -1,0 +1,212 @@
+// The structs and bindings of all vision kernels. The constants come from src/vision.rs.
+
+struct Record {
+    centre: vec3f,
+    id: u32,
+    rotation: vec4f,
+    // Half extents; (radius, half height, radius); or the scale of an ellipsoid or a mesh.
+    size: vec3f,
+    shape: u32,
+    // The entity lies within `rounding` of the box with these half extents.
+    bounds: vec3f,
+    rounding: f32,
+    velocity: vec3f,
+    // The id of its body.
+    whole: u32,
+    spin: vec3f,
+    // The parts of a body are neighbours in `order`; this many come before this one.
+    parts_before: u32,
+    color: u32,
+    checker_color: u32,
+    // 0 for no pattern.
+    checker_size: f32,
+    mesh: u32,
+    glow: f32,
+    // Negative where the sun and the ambient light apply.
+    light: f32,
+    scenery: u32,
+    moves: u32,
+}
+
+struct View {
+    position: vec3f,
+    // The id of the body that it does not see, or 0.
+    owner: u32,
+    rotation: vec4f,
+    // Bright, dark, red, green, yellow, blue, motion.
+    weights: array<f32, 8>,
+    first_span: u32,
+    span_count: u32,
+    // Where its room in `projections` and `candidates` starts; it has one of each per slot of its spans.
+    first_candidate: u32,
+    // Where its table starts: the number of candidates, the bands' masks, and then the tallies.
+    first_word: u32,
+}
+
+struct Probe {
+    // A rectangle of the image, in pixels, that holds the target.
+    least: vec2f,
+    most: vec2f,
+    view: u32,
+    whole: u32,
+}
+
+struct Finding {
+    pixels: f32,
+    unoccluded: f32,
+    salience: f32,
+    rank: u32,
+}
+
+struct Seen {
+    // The mean of the points seen, in the eye's frame.
+    point: vec3f,
+    id: u32,
+    salience: f32,
+    pixels: u32,
+    // Corners of the box around it, as x + (y << 16).
+    first_pixel: u32,
+    last_pixel: u32,
+}
+
+struct Batch {
+    towards_sun: vec3f,
+    sun: f32,
+    size: vec2u,
+    pixel_size: vec2f,
+    near: f32,
+    far: f32,
+    panoramic: u32,
+    // Pixels added around each candidate's rectangle. Probes look between pixel centres, and need half a pixel.
+    margin: f32,
+    ambient: f32,
+    extinction: f32,
+    sky: u32,
+    fog_color: u32,
+    // Where each plane starts in `planes`, or NONE. A plane holds all views of the chunk.
+    color: u32,
+    depth: u32,
+    id: u32,
+    // The tally that a pixel counts towards.
+    slot: u32,
+    // How far the pixel's surface moves in MOTION_SECONDS along x and y: a byte each, 255 for a cell or more.
+    shift: u32,
+    // Three words a pixel.
+    normal: u32,
+    // Two words a pixel.
+    flow: u32,
+    // The colours of the frame before.
+    previous: u32,
+    // `color` and `shift` on the grid of cells; the same planes where a pixel is a cell.
+    cell_color: u32,
+    cell_shift: u32,
+    // Per cell for `contrast`, per pixel for `ava`.
+    response: u32,
+    map: u32,
+    context: u32,
+    ava: u32,
+    threshold: f32,
+    most_sightings: u32,
+    // The scale of the tallies' integer sums.
+    units_per_metre: f32,
+    // Where the probes' findings and the lists of visible bodies start in `results`.
+    findings: u32,
+    visible: u32,
+    two: u32,
+}
+
+// The pixels that an entity may cover. Each range is first + (last << 16), and empty if first is above last.
+struct Projection {
+    columns: u32,
+    // A panorama's seam can cut an entity in two.
+    wrapped_columns: u32,
+    rows: u32,
+    nearest: f32,
+    depth_step: u32,
+    // Its place among the view's candidates of that step, or NONE if it is out of sight.
+    arrival: u32,
+}
+
+struct Candidate {
+    // Turns a direction in the eye's frame into the shape's own, scale included.
+    x_axis: vec3f,
+    nearest: f32,
+    y_axis: vec3f,
+    // No later candidate is nearer than this.
+    nearest_of_rest: f32,
+    z_axis: vec3f,
+    id: u32,
+    // The eye, in the shape's frame.
+    origin: vec3f,
+    record: u32,
+    size: vec3f,
+    shape: u32,
+    slot: u32,
+    whole: u32,
+    mesh: u32,
+}
+
+@group(0) @binding(0) var<uniform> batch: Batch;
+@group(0) @binding(1) var<storage> records: array<Record>;
+// The record in each slot of the grid.
+@group(0) @binding(2) var<storage> order: array<u32>;
+@group(0) @binding(3) var<storage> meshes: array<vec4u>;
+@group(0) @binding(4) var<storage> views: array<View>;
+// Runs of slots, as start and end.
+@group(0) @binding(5) var<storage> spans: array<vec2u>;
+@group(0) @binding(6) var<storage> probes: array<Probe>;
+@group(0) @binding(7) var<storage, read_write> projections: array<Projection>;
+@group(0) @binding(8) var<storage, read_write> candidates: array<Candidate>;
+// A kernel uses the tables through one of these two names.
+@group(0) @binding(9) var<storage> tables: array<u32>;
+@group(0) @binding(9) var<storage, read_write> shared_tables: array<atomic<u32>>;
+@group(0) @binding(10) var<storage, read_write> planes: array<u32>;
+@group(0) @binding(11) var<storage, read_write> results: array<atomic<u32>>;
+
+const HUGE = 1e30;
+const PI = 3.14159265;
+
+fn axes(q: vec4f) -> mat3x3f {
+    let d = 2.0 * q.xyz;
+    return mat3x3f(
+        1.0 - q.y * d.y - q.z * d.z, q.x * d.y + q.w * d.z, q.x * d.z - q.w * d.y,
+        q.x * d.y - q.w * d.z, 1.0 - q.x * d.x - q.z * d.z, q.y * d.z + q.w * d.x,
+        q.x * d.z + q.w * d.y, q.y * d.z - q.w * d.x, 1.0 - q.x * d.x - q.y * d.y,
+    );
+}
+
+fn pixel_count() -> u32 {
+    return batch.size.x * batch.size.y;
+}
+
+// The ray through a point of the image, in the eye's frame.
+fn ray_through(point: vec2f) -> vec3f {
+    let at = (point - vec2f(batch.size) / 2.0) * batch.pixel_size * vec2f(1.0, -1.0);
+    if batch.panoramic == 0u {
+        return vec3f(at, -1.0);
+    }
+    return vec3f(sin(at.x) * cos(at.y), sin(at.y), -cos(at.x) * cos(at.y));
+}
+
+fn mask_words(candidate_count: u32) -> u32 {
+    return (candidate_count + 31u) / 32u;
+}
+
+// Where a tally starts, from the start of its view's table.
+fn tally_offset(candidate_count: u32, slot: u32) -> u32 {
+    return 1u + 2u * BANDS * mask_words(candidate_count) + slot * TALLY_WORDS;
+}
+
+fn header(view: u32) -> u32 {
+    return view * (HEADER_WORDS + 8u * batch.most_sightings);
+}
+
+fn mark(view: u32, bits: u32) {
+    atomicOr(&results[header(view)], bits);
+}
+
+fn mark_if_cut_short(view: u32) {
+    if !loops_still_run(batch.two) {
+        mark(view, CUT_SHORT);
+    }
+}

@@ -1,0 +1,160 @@
+// One workgroup per view: finds what it may see, sorts that near to far, and notes which bands each thing covers.
+// A pixel's candidates are then the bits that its column's band and its row's band have in common.
+
+const THREADS = 64u;
+const EMPTY = 1u;
+
+var<workgroup> step_sizes: array<atomic<u32>, DEPTH_STEPS>;
+var<workgroup> step_starts: array<u32, DEPTH_STEPS>;
+
+// The pixels whose centres lie between two offsets, in pixels, from the middle of an axis.
+fn covered(least: f32, most: f32, size: u32) -> u32 {
+    let middle = f32(size) / 2.0 - 0.5;
+    let first = max(ceil(least + middle - batch.margin), 0.0);
+    let last = min(floor(most + middle + batch.margin), f32(size - 1u));
+    return select(EMPTY, u32(first) | (u32(last) << 16u), first <= last);
+}
+
+// Projects the box, aligned with the eye, that has this centre and these half extents.
+fn project(centre: vec3f, half: vec3f) -> Projection {
+    var found = Projection(EMPTY, EMPTY, EMPTY, 0.0, 0u, NONE);
+    let low = centre - half;
+    let high = centre + half;
+    if batch.panoramic == 0u {
+        found.nearest = max(-high.z, batch.near);
+        let farthest = min(-low.z, batch.far);
+        if found.nearest <= farthest {
+            let least = min(low.xy / found.nearest, low.xy / farthest) / batch.pixel_size;
+            let most = max(high.xy / found.nearest, high.xy / farthest) / batch.pixel_size;
+            found.columns = covered(least.x, most.x, batch.size.x);
+            found.rows = covered(-most.y, -least.y, batch.size.y);
+        }
+        return found;
+    }
+    let gap = max(abs(centre) - half, vec3f(0.0));
+    found.nearest = max(length(gap), batch.near);
+    if found.nearest > batch.far {
+        return found;
+    }
+    // WGSL allows its inverse trigonometry an error of about this many radians.
+    const SLACK = 1e-3;
+    let level = max(vec2f(length(gap.xz), length(abs(centre.xz) + half.xz)), vec2f(1e-9));
+    let lowest = min(atan2(low.y, level.x), atan2(low.y, level.y)) - SLACK;
+    let highest = max(atan2(high.y, level.x), atan2(high.y, level.y)) + SLACK;
+    found.rows = covered(-highest / batch.pixel_size.y, -lowest / batch.pixel_size.y, batch.size.y);
+    let sine = length(half.xz) / max(length(centre.xz), 1e-9);
+    if sine >= 1.0 {
+        found.columns = (batch.size.x - 1u) << 16u;
+        return found;
+    }
+    let azimuth = atan2(centre.x, -centre.z + select(0.0, 1e-9, centre.z == 0.0));
+    let edges = azimuth + vec2f(-1.0, 1.0) * (asin(sine) + SLACK);
+    let columns = edges / batch.pixel_size.x;
+    let wrapped = (edges - select(-2.0 * PI, 2.0 * PI, azimuth > 0.0)) / batch.pixel_size.x;
+    found.columns = covered(columns.x, columns.y, batch.size.x);
+    found.wrapped_columns = covered(wrapped.x, wrapped.y, batch.size.x);
+    return found;
+}
+
+fn find(view: u32, record: u32) -> Projection {
+    let to_eye = transpose(axes(views[view].rotation));
+    let centre = to_eye * (records[record].centre - views[view].position);
+    let turn = to_eye * axes(records[record].rotation);
+    let half = mat3x3f(abs(turn[0]), abs(turn[1]), abs(turn[2])) * records[record].bounds + records[record].rounding;
+    // The padding covers rounding errors, so that culling never changes a pixel.
+    var found = project(centre, half + 1e-5 * (dot(abs(centre), vec3f(1.0)) + dot(half, vec3f(1.0))));
+    let in_view = found.rows != EMPTY && (found.columns != EMPTY || found.wrapped_columns != EMPTY);
+    if in_view && records[record].whole != views[view].owner {
+        let below_far = (bitcast<u32>(batch.far) >> 21u) - (bitcast<u32>(found.nearest) >> 21u);
+        found.depth_step = DEPTH_STEPS - 1u - min(below_far, DEPTH_STEPS - 1u);
+        found.arrival = atomicAdd(&step_sizes[found.depth_step], 1u);
+    }
+    return found;
+}
+
+fn place(projection: u32) -> u32 {
+    return step_starts[projections[projection].depth_step] + projections[projection].arrival;
+}
+
+fn mark_bands(masks: u32, words: u32, range: u32, size: u32, candidate: u32) {
+    if range != EMPTY {
+        for (var band = (range & 0xffffu) * BANDS / size; band <= (range >> 16u) * BANDS / size; band++) {
+            atomicOr(&shared_tables[masks + band * words + candidate / 32u], 1u << (candidate % 32u));
+        }
+    }
+}
+
+fn enlist(view: u32, record: u32, projection: u32, count: u32) {
+    let found = projections[projection];
+    let entity = records[record];
+    let index = place(projection);
+    // All parts of a body count towards the tally of the first one that is in view.
+    var first_part = projection - entity.parts_before;
+    while first_part < projection && projections[first_part].arrival == NONE {
+        first_part++;
+    }
+    let scale = select(vec3f(1.0), 1.0 / entity.size, entity.shape == ELLIPSOID || entity.shape == MESH);
+    let to_shape = transpose(axes(entity.rotation));
+    let turn = to_shape * axes(views[view].rotation);
+    let step_start = bitcast<f32>(bitcast<u32>(found.nearest) & 0xffe00000u);
+    candidates[views[view].first_candidate + index] = Candidate(
+        turn[0] * scale, found.nearest,
+        turn[1] * scale, select(step_start, 0.0, found.depth_step == 0u),
+        turn[2] * scale, entity.id,
+        to_shape * (views[view].position - entity.centre) * scale, record,
+        entity.size, entity.shape,
+        select(place(first_part), NONE, entity.scenery != 0u), entity.whole, entity.mesh,
+    );
+    let words = mask_words(count);
+    let masks = views[view].first_word + 1u;
+    mark_bands(masks, words, found.columns, batch.size.x, index);
+    mark_bands(masks, words, found.wrapped_columns, batch.size.x, index);
+    mark_bands(masks + BANDS * words, words, found.rows, batch.size.y, index);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let view = group.x;
+    let first_span = views[view].first_span;
+    let last_span = first_span + views[view].span_count;
+    atomicStore(&step_sizes[thread], 0u);
+    workgroupBarrier();
+
+    var first = views[view].first_candidate;
+    for (var s = first_span; s < last_span; s++) {
+        let span = spans[s];
+        for (var i = thread; i < span.y - span.x; i += THREADS) {
+            projections[first + i] = find(view, order[span.x + i]);
+        }
+        first += span.y - span.x;
+    }
+    workgroupBarrier();
+
+    var count = 0u;
+    for (var depth_step = 0u; depth_step < DEPTH_STEPS; depth_step++) {
+        if depth_step == thread {
+            step_starts[thread] = count;
+        }
+        count += atomicLoad(&step_sizes[depth_step]);
+    }
+    for (var i = thread; i < tally_offset(count, count); i += THREADS) {
+        atomicStore(&shared_tables[views[view].first_word + i], select(0u, count, i == 0u));
+    }
+    workgroupBarrier();
+    storageBarrier();
+
+    first = views[view].first_candidate;
+    for (var s = first_span; s < last_span; s++) {
+        let span = spans[s];
+        for (var i = thread; i < span.y - span.x; i += THREADS) {
+            if projections[first + i].arrival != NONE {
+                enlist(view, order[span.x + i], first + i, count);
+            }
+        }
+        first += span.y - span.x;
+    }
+    mark_if_cut_short(view);
+    if thread == 0u {
+        mark(view, CULLED);
+    }
+}

@@ -1,0 +1,98 @@
+//! Checks on values that come from users, with errors that name the field.
+
+use std::fmt::Display;
+
+/// The largest coordinate or size, in metres. Squares and cubes of it stay finite in `f32`.
+pub const LARGEST: f32 = 1e9;
+
+/// A value that cannot be used, and why.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{field}` {problem}")]
+pub struct Invalid {
+    field: String,
+    problem: String,
+}
+
+impl Invalid {
+    /// `problem` continues a sentence that starts with the field's name, as in "must be above 0".
+    pub fn new(field: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self { field: field.into(), problem: problem.into() }
+    }
+
+    /// Says what the field is a part of, as in `entities[3]`.
+    #[must_use]
+    pub fn within(mut self, parent: impl Display) -> Self {
+        self.field = format!("{parent}.{}", self.field);
+        self
+    }
+
+    /// The path of the field, as in `entities[3].radius`.
+    pub fn field(&self) -> &str {
+        &self.field
+    }
+}
+
+/// Passes if `holds`; otherwise says that `field` `problem`.
+pub fn that(holds: bool, field: &str, problem: impl Display) -> Result<(), Invalid> {
+    if holds { Ok(()) } else { Err(Invalid::new(field, problem.to_string())) }
+}
+
+/// Every value is finite and within [`LARGEST`] of 0.
+pub fn finite(field: &str, values: &[f32]) -> Result<(), Invalid> {
+    match values.iter().find(|value| !(-LARGEST..=LARGEST).contains(*value)) {
+        Some(value) => Err(Invalid::new(field, format!("must be finite and within ±{LARGEST:e}, but has {value:?}"))),
+        None => Ok(()),
+    }
+}
+
+/// Every value is finite and at least a micro-unit, so that it can divide.
+pub fn positive(field: &str, values: &[f32]) -> Result<(), Invalid> {
+    finite(field, values)?;
+    match values.iter().find(|value| **value < 1e-6) {
+        Some(value) => Err(Invalid::new(field, format!("must be above 0 (at least 1e-6), but has {value:?}"))),
+        None => Ok(()),
+    }
+}
+
+/// The value is finite and not below 0.
+pub fn not_negative(field: &str, value: f32) -> Result<(), Invalid> {
+    finite(field, &[value])?;
+    that(value >= 0.0, field, format_args!("must not be negative, but is {value}"))
+}
+
+/// The value lies in `least..=most`.
+pub fn between<T: PartialOrd + Display>(field: &str, value: T, least: T, most: T) -> Result<(), Invalid> {
+    that(least <= value && value <= most, field, format_args!("must be from {least} to {most}, but is {value}"))
+}
+
+/// The quaternion at unit length. Any length but 0 stands for a rotation.
+pub fn rotation(field: &str, quaternion: [f32; 4]) -> Result<[f32; 4], Invalid> {
+    finite(field, &quaternion)?;
+    let quaternion = glam::Vec4::from(quaternion);
+    let squared = quaternion.length_squared();
+    that(squared > 1e-12, field, "is a zero quaternion; no rotation is [0, 0, 0, 1]")?;
+    // Leaving unit quaternions alone makes the check idempotent, bit for bit.
+    Ok(if (squared - 1.0).abs() < 1e-6 { quaternion } else { quaternion / squared.sqrt() }.into())
+}
+
+/// The end of a message about an unknown `name`: the nearest known one, or else all of them.
+pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    match known.iter().min_by_key(|other| distance(other)) {
+        None => "there are none".into(),
+        Some(nearest) if distance(nearest) <= name.len().div_ceil(3) => format!("did you mean `{nearest}`?"),
+        Some(_) => format!("expected one of `{}`", known.join("`, `")),
+    }
+}
+
+/// Rewrites serde's "unknown field `x`, expected one of `a`, `b`" so that it suggests the nearest name.
+pub fn with_suggestion(message: &str) -> String {
+    let names: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    match (message.split_once(", expected"), names.split_first()) {
+        (Some((start, _)), Some((name, known))) if start.starts_with("unknown ") => {
+            format!("{start}; {}", suggestion(name, known.iter().copied()))
+        }
+        _ => message.into(),
+    }
+}

@@ -1,0 +1,136 @@
+//! Fixed shapes as obstacles: what moving bodies touch, and what hides one from another.
+
+use crate::Shape;
+use glam::{Mat3A, Quat, Vec3, Vec3A, Vec3Swizzles};
+
+/// A placed shape as a core, a box or a cylinder, grown by a radius. One formula then serves every primitive.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Solid {
+    /// The centre of the core.
+    pub centre: Vec3A,
+    /// Turns local directions into the world's.
+    pub axes: Mat3A,
+    /// Half the core's size; a cylinder's radius is in `x` and `z`.
+    pub half: Vec3A,
+    /// How far the surface lies outside the core.
+    pub rounding: f32,
+    /// Whether the cross-section about local Y is a disc.
+    pub round: bool,
+}
+
+/// The nearest way from a solid's surface to a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    /// Negative inside the solid.
+    pub distance: f32,
+    /// The unit direction that leads away from the solid.
+    pub normal: Vec3A,
+}
+
+/// A plane's stand-in is a slab this wide and deep; a larger one would cost `f32` its millimetres.
+const PLANE_HALF: Vec3A = Vec3A::new(1e5, 50.0, 1e5);
+
+impl Solid {
+    /// `None` for shapes that have no closed-form distance: ellipsoids and meshes.
+    pub fn new(shape: Shape, position: Vec3, rotation: Quat) -> Option<Self> {
+        let (half, rounding, round) = match shape {
+            Shape::Box { half_extents } => (half_extents.into(), 0.0, false),
+            Shape::Sphere { radius } => (Vec3A::ZERO, radius, true),
+            Shape::Capsule { radius, half_height } => (Vec3A::Y * half_height, radius, true),
+            Shape::Cylinder { radius, half_height } => (Vec3A::new(radius, half_height, radius), 0.0, true),
+            Shape::Plane => (PLANE_HALF, 0.0, false),
+            Shape::Ellipsoid { .. } | Shape::Mesh { .. } => return None,
+        };
+        let axes = Mat3A::from_quat(rotation);
+        let sunk = if shape == Shape::Plane { axes.y_axis * half.y } else { Vec3A::ZERO };
+        Some(Self { centre: Vec3A::from(position) - sunk, axes, half, rounding, round })
+    }
+
+    /// Half the size of the world-aligned box around it.
+    pub fn reach(&self) -> Vec3A {
+        self.axes.abs() * self.half + self.rounding
+    }
+
+    /// The radius of the largest ball that fits inside it.
+    pub fn inner_radius(&self) -> f32 {
+        self.half.min_element() + self.rounding
+    }
+
+    fn local(&self, direction: Vec3A) -> Vec3A {
+        self.axes.mul_transpose_vec3a(direction)
+    }
+
+    /// The signed distance to `point`, and the way out.
+    pub fn contact(&self, point: Vec3A) -> Contact {
+        let point = self.local(point - self.centre);
+        // Each row of `beyond` is how far the point lies past one face; `sideways` is the first face's normal.
+        let (beyond, sideways) = if self.round {
+            let radial = point.xz().length();
+            let sideways = if radial > 1e-9 { Vec3A::new(point.x, 0.0, point.z) / radial } else { Vec3A::X };
+            (Vec3A::new(radial - self.half.x, point.y.abs() - self.half.y, -f32::MAX), sideways)
+        } else {
+            (point.abs() - self.half, Vec3A::X * point.x.signum())
+        };
+        let outside = beyond.max(Vec3A::ZERO);
+        let gap = outside.length();
+        let (distance, share) =
+            if gap > 1e-9 { (gap, outside / gap) } else { (beyond.max_element(), Vec3A::AXES[beyond.max_position()]) };
+        let normal = sideways * share.x + Vec3A::new(0.0, share.y, share.z) * point.signum();
+        Contact { distance: distance - self.rounding, normal: self.axes * normal }
+    }
+
+    /// Whether it stands between two points. Spheres and capsules hide what their bounding cylinder does.
+    pub fn hides(&self, from: Vec3A, to: Vec3A) -> bool {
+        let (origin, step) = (self.local(from - self.centre), self.local(to - from));
+        let step = Vec3A::select(step.abs().cmplt(Vec3A::splat(1e-9)), Vec3A::splat(1e-9), step);
+        let half = self.half + self.rounding;
+        let (middle, spread) = (-origin / step, half / step.abs());
+        let (mut enter, mut leave) = ((middle - spread).max_element(), (middle + spread).min_element());
+        if self.round {
+            let rate = step.xz().length_squared();
+            let nearest = -origin.xz().dot(step.xz()) / rate;
+            let slack = half.x * half.x - (origin.xz() + step.xz() * nearest).length_squared();
+            let spread = (slack.max(0.0) / rate).sqrt();
+            (enter, leave) = (enter.max(nearest - spread), leave.min(nearest + spread));
+        }
+        enter.max(0.0) < leave.min(1.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at_origin(shape: Shape) -> Solid {
+        Solid::new(shape, Vec3::ZERO, Quat::IDENTITY).unwrap()
+    }
+
+    #[test]
+    fn distances_follow_closed_forms() {
+        let cuboid = Shape::Box { half_extents: [1.0, 2.0, 3.0] };
+        let cylinder = Shape::Cylinder { radius: 1.0, half_height: 2.0 };
+        for (shape, point, distance, normal) in [
+            (cuboid, [4.0, -6.0, 0.0], 5.0, [0.6, -0.8, 0.0]),
+            (cuboid, [0.0, 0.0, -2.75], -0.25, [0.0, 0.0, -1.0]),
+            (cylinder, [0.0, 6.0, 4.0], 5.0, [0.0, 0.8, 0.6]),
+            (cylinder, [0.3, 0.0, -0.4], -0.5, [0.6, 0.0, -0.8]),
+            (Shape::Sphere { radius: 1.0 }, [0.0, 3.0, 4.0], 4.0, [0.0, 0.6, 0.8]),
+            (Shape::Capsule { radius: 0.5, half_height: 1.0 }, [3.0, 5.0, 0.0], 4.5, [0.6, 0.8, 0.0]),
+            (Shape::Plane, [70.0, 0.25, -9.0], 0.25, [0.0, 1.0, 0.0]),
+        ] {
+            let contact = at_origin(shape).contact(point.into());
+            assert!((contact.distance - distance).abs() < 1e-5, "{shape:?}: {contact:?}");
+            assert!(contact.normal.abs_diff_eq(normal.into(), 1e-5), "{shape:?}: {contact:?}");
+        }
+    }
+
+    #[test]
+    fn a_corner_hides_what_a_cylinder_does_not() {
+        let (from, to) = (Vec3A::new(-3.0, 0.0, 4.8), Vec3A::new(4.8, 0.0, -3.0));
+        assert!(at_origin(Shape::Box { half_extents: [1.0; 3] }).hides(from, to));
+        let cylinder = at_origin(Shape::Cylinder { radius: 1.0, half_height: 1.0 });
+        assert!(!cylinder.hides(from, to));
+        assert!(cylinder.hides(Vec3A::X * 3.0, Vec3A::X * -3.0));
+        assert!(!cylinder.hides(Vec3A::X * 3.0, Vec3A::X * 1.5), "it lies beyond the end");
+    }
+}

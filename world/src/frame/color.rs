@@ -1,0 +1,51 @@
+//! Colours as people write them.
+
+use serde::de::{Error, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use std::fmt;
+
+/// A colour in a file: `[r, g, b]` from 0 to 255, or `"#rrggbb"`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Color(pub [u8; 3]);
+
+/// Reads a [`Color`] into a plain array.
+pub fn color<'de, D: Deserializer<'de>>(input: D) -> Result<[u8; 3], D::Error> {
+    Color::deserialize(input).map(|color| color.0)
+}
+
+impl<'de> Deserialize<'de> for Color {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(ColorVisitor)
+    }
+}
+
+struct ColorVisitor;
+
+impl<'de> Visitor<'de> for ColorVisitor {
+    type Value = Color;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a colour: [r, g, b] in whole numbers from 0 to 255, or \"#rrggbb\"")
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Color, E> {
+        let digits = text.strip_prefix('#').filter(|hex| hex.len() == 6 && hex.bytes().all(|b| b.is_ascii_hexdigit()));
+        match digits.and_then(|hex| u32::from_str_radix(hex, 16).ok()).map(u32::to_be_bytes) {
+            Some([_, red, green, blue]) => Ok(Color([red, green, blue])),
+            None => Err(E::invalid_value(serde::de::Unexpected::Str(text), &self)),
+        }
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Color, A::Error> {
+        let values = Vec::<f64>::deserialize(serde::de::value::SeqAccessDeserializer::new(items))?;
+        let Ok(channels) = <[f64; 3]>::try_from(&values[..]) else {
+            return Err(A::Error::invalid_length(values.len(), &self));
+        };
+        if channels.iter().all(|value| (0.0..=255.0).contains(value) && value.fract() == 0.0) {
+            return Ok(Color(channels.map(|value| value as u8)));
+        }
+        let hint =
+            if channels.iter().all(|value| (0.0..=1.0).contains(value)) { "; multiply these by 255" } else { "" };
+        Err(A::Error::custom(format_args!("{channels:?} is no colour: use whole numbers from 0 to 255{hint}")))
+    }
+}

@@ -1,0 +1,46 @@
+//! Sun, sky and smoke.
+
+use mindseye_types::{Invalid, check};
+use serde::{Deserialize, Serialize};
+
+/// The light that all worlds of a batch share. There are no shadows.
+///
+/// A surface shows `color × (ambient + sun × max(0, normal · towards_sun) + glow)`, of which the share
+/// `exp(−extinction × distance)` reaches the eye; the rest is `fog_color`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Light {
+    /// The direction in which the sun lies, at any length.
+    pub towards_sun: [f32; 3],
+    /// The sun's strength.
+    pub sun: f32,
+    /// The light that reaches every surface.
+    pub ambient: f32,
+    /// What a ray that hits nothing shows. It is fogged as if it lay at the camera's `far`.
+    #[serde(deserialize_with = "crate::frame::color")]
+    pub sky: [u8; 3],
+    /// The extinction coefficient of smoke or fog, per metre.
+    pub extinction: f32,
+    /// The colour of the smoke or fog.
+    #[serde(deserialize_with = "crate::frame::color")]
+    pub fog_color: [u8; 3],
+}
+
+impl Default for Light {
+    fn default() -> Self {
+        let (sky, fog_color) = ([170, 195, 225], [160; 3]);
+        Self { towards_sun: [1.0, 2.0, 1.0], sun: 0.35, ambient: 0.7, sky, extinction: 0.0, fog_color }
+    }
+}
+
+impl Light {
+    /// Refuses negative or non-finite light.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        check::finite("towards_sun", &self.towards_sun)?;
+        check::that(glam::Vec3::from(self.towards_sun).length() > 1e-6, "towards_sun", "must not be zero")?;
+        check::not_negative("sun", self.sun)?;
+        check::not_negative("ambient", self.ambient)?;
+        check::not_negative("extinction", self.extinction)
+    }
+}

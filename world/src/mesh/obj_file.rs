@@ -1,0 +1,60 @@
+//! Wavefront OBJ, with the colours and textures of its material file.
+
+use super::{MeshPart, Texture, Wrap};
+use crate::{FileError, text};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+pub fn read(path: &Path) -> Result<Vec<MeshPart>, FileError> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    // tobj's own error does not say which material file failed, or why.
+    let material_fault = RefCell::new(None);
+    let read_materials = |name: &Path| {
+        let file = folder.join(name);
+        let parse =
+            |text: String| tobj::load_mtl_buf(&mut text.as_bytes()).map_err(|error| FileError::new(&file, error));
+        text::read(&file).and_then(parse).map_err(|error| {
+            material_fault.replace(Some(error));
+            tobj::LoadError::OpenFileFailed
+        })
+    };
+    let source = text::read(path)?;
+    let (models, materials) = tobj::load_obj_buf(&mut source.as_bytes(), &tobj::GPU_LOAD_OPTIONS, read_materials)
+        .map_err(|error| FileError::new(path, error))?;
+    if let Some(fault) = material_fault.take() {
+        return Err(FileError::new(path, format_args!("its material file cannot be read: {fault}")));
+    }
+    let materials = materials.unwrap_or_default();
+
+    let mut textures: HashMap<&str, Arc<Texture>> = HashMap::new();
+    let mut parts = Vec::new();
+    for tobj::Model { mesh, .. } in models {
+        let mut part = MeshPart::new(mesh.positions.as_chunks().0, mesh.indices.as_chunks().0);
+        let material = mesh.material_id.and_then(|index| materials.get(index));
+        let diffuse = material.and_then(|material| material.diffuse).unwrap_or([1.0; 3]);
+        let color = |vertex: usize| {
+            let own = mesh.vertex_color.as_chunks::<3>().0.get(vertex).unwrap_or(&[1.0; 3]);
+            [0, 1, 2].map(|channel| (own[channel] * diffuse[channel] * 255.0).round() as u8)
+        };
+        part.colors = (0..part.vertices.len()).map(color).collect();
+        let picture = material.and_then(|material| material.diffuse_texture.as_deref());
+        if let Some(name) = picture.filter(|_| !mesh.texcoords.is_empty()) {
+            if !textures.contains_key(name) {
+                textures.insert(name, Arc::new(read_texture(&folder.join(name.replace('\\', "/")))?));
+            }
+            part.texture = textures.get(name).cloned();
+            // OBJ counts v from the bottom.
+            part.uvs = mesh.texcoords.as_chunks().0.iter().map(|[u, v]| [*u as f32, 1.0 - *v as f32]).collect();
+        }
+        parts.push(part);
+    }
+    Ok(parts)
+}
+
+fn read_texture(path: &Path) -> Result<Texture, FileError> {
+    let picture = image::open(path).map_err(|error| FileError::new(path, error))?.into_rgb8();
+    Texture::new(picture.width(), picture.height(), &picture, [Wrap::Repeat; 2])
+        .map_err(|error| FileError::new(path, error))
+}
