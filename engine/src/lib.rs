@@ -1,1 +1,38 @@
 //! Crowds whose agents have their own eyes, attention, memory and imagination.
+//!
+//! A [`Scenario`] describes kinds of things and where they start; a [`Simulation`] runs it tick by tick. To add eyes or
+//! playouts to a simulator of your own, use [`perception`] or [`imagination`] alone.
+//!
+//! ```
+//! use mindseye::{Backend, Device, Scenario, Simulation};
+//!
+//! let plaza = mindseye_demos::find("plaza").unwrap();
+//! let scenario = Scenario::parse(plaza.source(), "plaza", &[("agents", "20")])?;
+//! let mut simulation = Simulation::new(scenario, &Device::new(Backend::Auto)?, 1)?;
+//! for _ in 0..10 {
+//!     simulation.tick()?;
+//! }
+//! assert_eq!(simulation.agents().count(), 20);
+//! # Ok::<(), mindseye::Error>(())
+//! ```
+
+mod bodies;
+mod error;
+mod inspect;
+mod minds;
+pub mod output;
+pub mod picture_files;
+mod planning;
+mod scenario;
+mod senses;
+mod simulation;
+mod spawn;
+
+pub use error::Error;
+pub use inspect::{Agent, Event, Remembered};
+pub use scenario::{Parameter, Scenario};
+pub use simulation::Simulation;
+
+pub use mindseye_imagination as imagination;
+pub use mindseye_perception as perception;
+pub use mindseye_perception::{Backend, Device, DeviceOptions, FileError, Invalid};

@@ -137,6 +137,12 @@ impl Request {
         }
     }
 
+    /// Asks for other outputs.
+    #[must_use]
+    pub fn outputs(self, outputs: Outputs) -> Self {
+        Self { outputs, ..self }
+    }
+
     /// Sets the saliency model.
     #[must_use]
     pub fn model(self, model: Model) -> Self {

@@ -96,3 +96,11 @@ pub fn with_suggestion(message: &str) -> String {
         _ => message.into(),
     }
 }
+
+/// Returns an error for the first of a table's optional keys that is still there, since it does not apply to `what`.
+#[macro_export]
+macro_rules! refuse_keys {
+    ($table:expr, $what:expr; $($key:ident),*) => {
+        $($crate::check::that($table.$key.is_none(), stringify!($key), format_args!("does not apply to {}", $what))?;)*
+    };
+}

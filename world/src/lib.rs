@@ -13,7 +13,7 @@ mod world;
 pub use camera::{Camera, Eye, Focus, Lens};
 pub use entity::{Checker, EVERY_WORLD, Entity, Surface};
 pub use error::FileError;
-pub use frame::{Color, Frame, ShapeFields};
+pub use frame::{Color, Frame, Scale, ShapeFields};
 pub use grid::{Disc, Grid};
 pub use light::Light;
 pub use mesh::{Mesh, MeshPart, Texture, Wrap, layout};

@@ -305,10 +305,17 @@ impl World {
         self.set_poses(first_row, positions, rotations)
     }
 
-    /// Sets the velocities of the entities from `first_row` on.
-    pub fn set_velocities(&mut self, first_row: usize, velocities: &[[f32; 3]]) -> Result<(), Invalid> {
-        self.check_column("velocities", first_row, velocities)?;
-        self.velocities[first_row..][..velocities.len()].copy_from_slice(velocities);
+    /// Sets the velocities of the entities from `first_row` on. `angular` may be empty, which leaves those as they are.
+    pub fn set_velocities(
+        &mut self,
+        first_row: usize,
+        linear: &[[f32; 3]],
+        angular: &[[f32; 3]],
+    ) -> Result<(), Invalid> {
+        self.check_column("linear", first_row, linear)?;
+        self.check_column("angular", first_row, angular)?;
+        self.velocities[first_row..][..linear.len()].copy_from_slice(linear);
+        self.angular_velocities[first_row..][..angular.len()].copy_from_slice(angular);
         self.changed();
         Ok(())
     }

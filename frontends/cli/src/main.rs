@@ -1,2 +1,60 @@
-//! x
-fn main() {}
+//! The `mindseye` command.
+
+mod bench;
+mod catalogue;
+mod common;
+mod perceive;
+mod run;
+mod saliency;
+
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+
+/// Crowds whose agents have their own eyes, attention, memory and imagination.
+#[derive(Parser)]
+#[command(name = "mindseye", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output.
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a scenario file, or a demo by its name.
+    Run(run::Arguments),
+    /// Render every eye of a frame file, with saliency and sightings.
+    Perceive(perceive::Arguments),
+    /// Find what stands out in pictures, or in the frames of a film.
+    Saliency(saliency::Arguments),
+    /// Time one workload, or all of them.
+    Bench(bench::Arguments),
+    /// List the demos, or print one as a scenario file.
+    Demos {
+        /// The demo to print.
+        name: Option<String>,
+    },
+    /// List the graphics adapters, and say which backend `auto` takes.
+    Devices,
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, json } = Arguments::parse();
+    let report = match command {
+        Command::Run(arguments) => run::run(arguments),
+        Command::Perceive(arguments) => perceive::run(arguments),
+        Command::Saliency(arguments) => saliency::run(arguments),
+        Command::Bench(arguments) => bench::run(arguments),
+        Command::Demos { name } => catalogue::demos(name.as_deref()),
+        Command::Devices => catalogue::devices(),
+    };
+    match report.and_then(|report| report.print(json)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            common::say(format_args!("error: {error}"));
+            ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+        }
+    }
+}

@@ -4,7 +4,7 @@ mod color;
 mod shape;
 
 pub use color::{Color, color};
-pub use shape::ShapeFields;
+pub use shape::{Scale, ShapeFields};
 
 use crate::{Camera, Checker, EVERY_WORLD, Entity, Eye, FileError, Focus, Light, Mesh, World, text};
 use mindseye_types::{Invalid, MeshId, NO_ROTATION, check};
@@ -47,7 +47,7 @@ struct EntityFields {
     file: Option<PathBuf>,
     vertices: Option<Vec<[f64; 3]>>,
     triangles: Option<Vec<[u32; 3]>>,
-    scale: Option<shape::Scale>,
+    scale: Option<Scale>,
     heights: Option<Vec<Vec<f32>>>,
     size: Option<[f32; 2]>,
     position: [f32; 3],
@@ -147,7 +147,7 @@ impl EntityFields {
     ) -> Result<Entity, Invalid> {
         let Self { shape, half_extents, radius, half_height, radii, file, vertices, triangles, heights, size, .. } =
             self;
-        let scale = self.scale.map(shape::Scale::per_axis);
+        let scale = self.scale.map(Scale::per_axis);
         let sizes =
             ShapeFields { half_extents, radius, half_height, radii, file, vertices, triangles, scale, heights, size };
         let shape = sizes.build(&shape, world, |world, file| match files.get(file) {

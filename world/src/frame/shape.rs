@@ -7,14 +7,18 @@ use std::path::{Path, PathBuf};
 
 const NAMES: [&str; 8] = ["box", "sphere", "capsule", "cylinder", "ellipsoid", "plane", "mesh", "height_field"];
 
-#[derive(Clone, Copy, Deserialize)]
+/// A mesh's `scale` in a file.
+#[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(untagged, expecting = "expected `scale` to be one number, or [x, y, z]")]
 pub enum Scale {
+    /// One factor for all axes.
     Even(f32),
+    /// A factor for each.
     PerAxis([f32; 3]),
 }
 
 impl Scale {
+    /// The factor along each axis.
     pub fn per_axis(self) -> [f32; 3] {
         match self {
             Self::Even(factor) => [factor; 3],
@@ -72,13 +76,13 @@ impl ShapeFields {
             }
             _ => return Err(Invalid::new("shape", format!("is `{name}`; {}", check::suggestion(name, NAMES)))),
         };
-        macro_rules! refuse_leftovers {
-            ($($key:ident),*) => {
-                $(check::that(self.$key.is_none(), stringify!($key), format_args!("does not apply to this {name}"))?;)*
-            };
-        }
-        refuse_leftovers!(half_extents, radius, half_height, radii, file, vertices, triangles, scale, heights, size);
-        shape.validate()?;
-        Ok(shape)
+        self.refuse_all(&format!("this {name}"))?;
+        shape.validate().map(|()| shape)
+    }
+
+    /// Fails if any key is there, saying that it does not apply to `what`.
+    pub fn refuse_all(&self, what: &str) -> Result<(), Invalid> {
+        mindseye_types::refuse_keys!(self, what; half_extents, radius, half_height, radii, file, vertices, triangles, scale, heights, size);
+        Ok(())
     }
 }

@@ -1,0 +1,84 @@
+//! The workloads of imagination: a ground, four boxes, a cat and ten birds, for 15 s at 30 steps a second.
+//!
+//! The sizes and starting places are those of `peers/playout_peers.py`. Here the birds also flock, and flee on sight.
+
+use crate::{Measurement, Timer, require};
+use mindseye::Error;
+use mindseye::imagination::{
+    Action, Flocking, Gait, Goal, Imagination, MentalImage, Model, Outcome, Playouts, Shape, Thing, Timing, Turn,
+};
+use mindseye_types::{Purpose, Stream};
+
+const SKETCHES: usize = 4096;
+const PHYSICS_PLAYOUTS: usize = 256;
+const ACTIONS: usize = 30;
+
+/// The first `count` playouts of a seed, cut to their first `actions` actions of half a second each.
+fn cat_and_birds(count: usize, actions: usize, seed: u64) -> Result<Playouts, Error> {
+    let mut flocking = Flocking::default();
+    (flocking.view_distance, flocking.home, flocking.home_radius) = (50.0, [0.0, 5.0, 0.0], 40.0);
+    let mut things = vec![
+        Thing::new(1, Shape::Plane, Model::Fixed),
+        Thing::new(2, Shape::Sphere { radius: 1.0 }, Model::Actor(Gait::default())).at([0.0, 1.0, 0.0]),
+    ];
+    for (id, [x, z]) in (3..).zip([[-25.0, -25.0], [-25.0, 25.0], [25.0, -25.0], [25.0, 25.0]]) {
+        things.push(Thing::new(id, Shape::Box { half_extents: [8.0, 10.0, 8.0] }, Model::Fixed).at([x, 10.0, z]));
+    }
+    for bird in 0..10 {
+        let (sin, cos) = (0.6 * bird as f32).sin_cos();
+        things.push(
+            Thing::new(7 + bird, Shape::Sphere { radius: 0.5 }, Model::Boid(flocking))
+                .at([15.0 * cos, 5.0, 15.0 * sin])
+                .sought(),
+        );
+    }
+    let (mut sequences, mut velocities) = (Vec::new(), Vec::new());
+    for playout in 0..count {
+        let mut random = Stream::new(seed, playout as u64, 0, Purpose::Imagine);
+        velocities.extend(things.iter().map(|_| [random.between(-6.0, 6.0), 0.0, random.between(-6.0, 6.0)]));
+        let mut action = |_| {
+            Action::new(
+                random.unit() < 0.5,
+                [Turn::Left, Turn::Straight, Turn::Right][random.below(3)],
+                random.unit() < 0.5,
+            )
+        };
+        sequences.push((0..actions).map(&mut action).collect::<Vec<_>>());
+    }
+    // The distance to the birds is tracked, but nothing is ever reached, so every playout runs to its end.
+    Ok(Playouts::new(MentalImage::new(things), Goal::reach(0.0), Timing::new(1.0 / 30.0, 15), &sequences)?
+        .with_velocities(&velocities)?)
+}
+
+type Tier = fn(&Imagination, &[Playouts]) -> Result<Vec<Vec<Outcome>>, mindseye::imagination::Error>;
+
+fn measure(timer: &Timer<'_>, tier: Tier, count: usize, seed: u64) -> Result<Measurement, Error> {
+    let (imagination, batch, mut outcomes) =
+        (Imagination::new(timer.device), [cat_and_birds(count, ACTIONS, seed)?], Vec::new());
+    let measurement = timer.time(|| {
+        outcomes = tier(&imagination, &batch)?.concat();
+        Ok(outcomes.iter().map(|outcome| f64::from(outcome.seconds)).sum())
+    })?;
+    let is_sound = |outcome: &Outcome| {
+        (outcome.seconds - 15.0).abs() < 1e-3 && outcome.closest < 16.0 && (0.8..3.2).contains(&outcome.position[1])
+    };
+    require("playouts ran for 15 s and kept the cat on the ground", 1.0, outcomes.iter().map(is_sound))?;
+    // The tiers share no arithmetic. They are compared over one second, before flocks drift apart.
+    let short = [cat_and_birds(64, 2, seed)?];
+    let pairs = imagination.sketch(&short)?.concat().into_iter().zip(imagination.physics(&short)?.concat());
+    let near = |a: &[f32], b: &[f32]| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 0.1);
+    require(
+        "playouts end alike in both tiers",
+        0.95,
+        pairs.map(|(a, b)| near(&a.position, &b.position) && near(&[a.closest], &[b.closest])),
+    )?;
+    Ok(measurement)
+}
+
+pub fn sketch(timer: &Timer<'_>, seed: u64) -> Result<Measurement, Error> {
+    measure(timer, Imagination::sketch, SKETCHES, seed)
+}
+
+pub fn physics(timer: &Timer<'_>, seed: u64) -> Result<Measurement, Error> {
+    measure(timer, Imagination::physics, PHYSICS_PLAYOUTS, seed)
+}

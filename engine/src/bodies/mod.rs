@@ -1,0 +1,165 @@
+//! Things as bodies: where they are, and what moves them. A thing's row never changes, and its id is its row plus one.
+
+mod flyers;
+mod obstacles;
+mod rigid;
+mod walkers;
+
+use crate::Error;
+use crate::scenario::{Body, Kind, Scenario};
+use crate::spawn::{self, Start};
+use glam::{Quat, Vec3, Vec3Swizzles};
+use mindseye_imagination::Action;
+use mindseye_types::{KindId, Movement, Purpose, Solid, Stream, heading_of};
+use mindseye_world::{Disc, Grid, World};
+use obstacles::Obstacles;
+use serde::Serialize;
+
+pub fn id_of(row: usize) -> u32 {
+    row as u32 + 1
+}
+
+/// What a mind, or a plan, tells a body to do.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Orders {
+    pub movement: Movement,
+    /// While the movement is `Imagine`.
+    pub action: Action,
+}
+
+/// The state of all things, by row.
+#[derive(Default, Serialize)]
+pub struct Columns {
+    pub kinds: Vec<KindId>,
+    pub positions: Vec<Vec3>,
+    pub rotations: Vec<Quat>,
+    pub velocities: Vec<Vec3>,
+    pub angular_velocities: Vec<Vec3>,
+    pub orders: Vec<Orders>,
+    /// Whether it made little way in the direction of its orders.
+    pub blocked: Vec<bool>,
+    /// A thing that was removed keeps its row, but is neither seen nor touched.
+    pub present: Vec<bool>,
+    /// The tick at which each removed thing comes back, and its row.
+    returning: Vec<(u64, usize)>,
+}
+
+impl Columns {
+    pub fn heading(&self, row: usize) -> f32 {
+        heading_of(self.rotations[row] * Vec3::NEG_Z)
+    }
+
+    /// `None` for a thing without a solid shape.
+    pub fn solid(&self, kinds: &[Kind], row: usize) -> Option<Solid> {
+        kinds[self.kinds[row].index()].look.as_ref()?.solid_at(self.positions[row], self.rotations[row])
+    }
+
+    fn put(&mut self, row: usize, start: &Start) {
+        (self.positions[row], self.rotations[row]) = (start.position, start.rotation);
+        (self.velocities[row], self.angular_velocities[row], self.present[row]) = (start.velocity, Vec3::ZERO, true);
+    }
+
+    /// Indexes the rows that are present; the grid's indices are then into `present`.
+    fn index(&self, rows: &[usize], present: &mut Vec<usize>, grid: &mut Grid) {
+        present.clear();
+        present.extend(rows.iter().filter(|row| self.present[**row]));
+        let disc = |row: &usize| Disc { centre: self.positions[*row].xz(), radius: 0.0, world: 0 };
+        grid.rebuild(&present.iter().map(disc).collect::<Vec<_>>());
+    }
+}
+
+pub struct Bodies {
+    pub state: Columns,
+    /// What eyes see.
+    pub world: World,
+    /// Each row's `[[spawn]]`.
+    spawns: Vec<usize>,
+    obstacles: Obstacles,
+    walkers: walkers::Walkers,
+    flyers: flyers::Flyers,
+    rigid: Option<rigid::Rigid>,
+}
+
+impl Bodies {
+    pub fn new(scenario: &Scenario, seed: u64) -> Result<Self, Error> {
+        let starts = spawn::all(scenario, seed)?;
+        let (mut state, mut world, count) = (Columns::default(), scenario.stage.clone(), starts.len());
+        state.kinds = starts.iter().map(|start| scenario.spawns[start.spawn].kind).collect();
+        (state.positions, state.rotations) = (vec![Vec3::ZERO; count], vec![Quat::IDENTITY; count]);
+        (state.velocities, state.angular_velocities) = (vec![Vec3::ZERO; count], vec![Vec3::ZERO; count]);
+        (state.orders, state.blocked, state.present) =
+            (vec![Orders::default(); count], vec![false; count], vec![true; count]);
+        for (row, start) in starts.iter().enumerate() {
+            state.put(row, start);
+            let look =
+                scenario.kinds[state.kinds[row].index()].look.as_ref().expect("only kinds with a shape are spawned");
+            let mut entity =
+                look.entity.clone().at(start.position.into()).turned(start.rotation.into()).colored(start.color);
+            entity.id = id_of(row);
+            world.add(entity.moving(start.velocity.into()))?;
+        }
+        let rows = |accept: fn(&Body) -> bool| {
+            (0..count).filter(|row| accept(&scenario.kinds[state.kinds[*row].index()].body)).collect()
+        };
+        let obstacles = Obstacles::new(scenario, &state, rows(|body| matches!(body, Body::Fixed)));
+        Ok(Self {
+            walkers: walkers::Walkers::new(rows(|body| matches!(body, Body::Walker(_)))),
+            flyers: flyers::Flyers::new(scenario, &state, rows(|body| matches!(body, Body::Flyer(..)))),
+            rigid: rigid::Rigid::new(scenario, &state, &obstacles, rows(|body| matches!(body, Body::Rigid(_)))),
+            spawns: starts.iter().map(|start| start.spawn).collect(),
+            obstacles,
+            state,
+            world,
+        })
+    }
+
+    /// Moves everything by one tick.
+    pub fn advance(&mut self, scenario: &Scenario, seed: u64, tick: u64) -> Result<(), Error> {
+        // Flyers go first, so that they react to the world as it was, as they do in playouts.
+        self.flyers.advance(scenario, &self.obstacles, &mut self.state);
+        self.walkers.advance(scenario, &self.obstacles, &mut self.state);
+        self.rigid.as_mut().map_or(Ok(()), |rigid| rigid.advance(scenario, &mut self.state))?;
+        for (_, row) in self.state.returning.extract_if(.., |(due, _)| *due <= tick).collect::<Vec<_>>() {
+            let is_free = |new: &Solid| {
+                self.obstacles.around(new.centre, new.reach().max_element()).all(|o| !spawn::overlaps(new, o))
+            };
+            match spawn::start(
+                scenario,
+                self.spawns[row],
+                &mut Stream::new(seed, row as u64, tick, Purpose::Spawn),
+                is_free,
+            ) {
+                Some(start) => {
+                    self.state.put(row, &start);
+                    self.presence_changed(scenario, row)?;
+                }
+                None => self.state.returning.push((tick + 1, row)),
+            }
+        }
+        let Columns { positions, rotations, velocities, angular_velocities, .. } = &self.state;
+        let strayed = |error| Error::Failed(format!("a body has left the range of numbers: {error}"));
+        self.world.set_poses(0, bytemuck::cast_slice(positions), bytemuck::cast_slice(rotations)).map_err(strayed)?;
+        self.world
+            .set_velocities(0, bytemuck::cast_slice(velocities), bytemuck::cast_slice(angular_velocities))
+            .map_err(strayed)
+    }
+
+    /// Takes a thing out of the world, until its `[[spawn]]` brings it back.
+    pub fn remove(&mut self, scenario: &Scenario, row: usize, tick: u64) -> Result<(), Error> {
+        (self.state.present[row], self.state.velocities[row], self.state.orders[row]) =
+            (false, Vec3::ZERO, Orders::default());
+        self.state.returning.extend(scenario.spawns[self.spawns[row]].returns_after.map(|ticks| (tick + ticks, row)));
+        self.presence_changed(scenario, row)
+    }
+
+    fn presence_changed(&mut self, scenario: &Scenario, row: usize) -> Result<(), Error> {
+        let kind = &scenario.kinds[self.state.kinds[row].index()];
+        if kind.look.as_ref().is_some_and(|look| look.solid) && matches!(kind.body, Body::Fixed) {
+            self.obstacles.rebuild(scenario, &self.state);
+            self.rigid.iter_mut().for_each(|rigid| rigid.rebuild(scenario, &self.state, &self.obstacles));
+        }
+        self.rigid.iter_mut().for_each(|rigid| rigid.place(&self.state, row));
+        let glass = !self.state.present[row] || kind.look.as_ref().is_some_and(|look| look.entity.glass);
+        Ok(self.world.edit(0, id_of(row), |entity| entity.glass = glass)?)
+    }
+}

@@ -1,0 +1,99 @@
+//! Rigid bodies, which Rapier moves. They touch each other and the fixed things, but not walkers or flyers.
+
+use super::obstacles::Obstacles;
+use super::{Columns, id_of};
+use crate::Error;
+use crate::scenario::{Body, Scenario};
+use glam::Vec3Swizzles;
+use mindseye_imagination::arena::{Arena, Motion};
+use mindseye_imagination::{Action, Gait, Model, Thing, Turn};
+use mindseye_types::{Movement, facing};
+
+impl Columns {
+    /// A row as Rapier, or a mental image, takes it.
+    pub fn thing(&self, scenario: &Scenario, row: usize, model: Model) -> Thing {
+        let look = scenario.kinds[self.kinds[row].index()].look.as_ref().expect("only kinds with a shape are spawned");
+        let mut thing = Thing::new(id_of(row), look.entity.shape, model).at(self.positions[row].into());
+        thing.angular_velocity = self.angular_velocities[row].into();
+        thing.turned(self.rotations[row].into()).moving(self.velocities[row].into())
+    }
+}
+
+pub struct Rigid {
+    /// In the order of the arena's bodies.
+    rows: Vec<usize>,
+    arena: Arena,
+}
+
+fn gait_of(scenario: &Scenario, state: &Columns, row: usize) -> Option<Gait> {
+    if let Body::Rigid(gait) = scenario.kinds[state.kinds[row].index()].body { gait } else { None }
+}
+
+impl Rigid {
+    /// `None` where there are no rigid bodies, so that such a scenario never pays for Rapier.
+    pub fn new(scenario: &Scenario, state: &Columns, obstacles: &Obstacles, rows: Vec<usize>) -> Option<Self> {
+        let mut rigid = (!rows.is_empty()).then(|| Self { rows, arena: Arena::default() })?;
+        rigid.rebuild(scenario, state, obstacles);
+        Some(rigid)
+    }
+
+    pub fn rebuild(&mut self, scenario: &Scenario, state: &Columns, obstacles: &Obstacles) {
+        self.arena.reset(scenario.gravity, scenario.rate.seconds(1) as f32);
+        for row in &obstacles.rows {
+            self.arena.add(&state.thing(scenario, *row, Model::Fixed));
+        }
+        for (index, row) in self.rows.iter().enumerate() {
+            self.arena.add(&state.thing(
+                scenario,
+                *row,
+                gait_of(scenario, state, *row).map_or(Model::Rigid, Model::Actor),
+            ));
+            if !state.present[*row] {
+                self.arena.place(index, None);
+            }
+        }
+    }
+
+    /// Follows a row's coming or going, if it is a rigid body.
+    pub fn place(&mut self, state: &Columns, row: usize) {
+        if let Ok(index) = self.rows.binary_search(&row) {
+            self.arena.place(index, state.present[row].then_some(state.positions[row]));
+        }
+    }
+
+    pub fn advance(&mut self, scenario: &Scenario, state: &mut Columns) -> Result<(), Error> {
+        let present: Vec<(usize, usize)> =
+            self.rows.iter().copied().enumerate().filter(|(_, row)| state.present[*row]).collect();
+        for (index, row) in &present {
+            if let Some(gait) = gait_of(scenario, state, *row) {
+                self.arena.drive(*index, action_for(state, *row, gait, scenario.rate.seconds(1) as f32));
+            }
+        }
+        if !self.arena.step() {
+            return Err(Error::Failed("a rigid body's state is no longer finite".into()));
+        }
+        for (index, row) in present {
+            let Motion { position, rotation, velocity, angular_velocity } = self.arena.motion(index);
+            let ran = matches!(state.orders[row].movement, Movement::Go { .. });
+            state.blocked[row] =
+                ran && gait_of(scenario, state, row).is_some_and(|gait| velocity.xz().length() < 0.3 * gait.speed);
+            (state.positions[row], state.rotations[row]) = (position, rotation);
+            (state.velocities[row], state.angular_velocities[row]) = (velocity, angular_velocity);
+        }
+        Ok(())
+    }
+}
+
+/// A gait knows only full speed and full turns, so `Go` runs while it turns towards its heading.
+fn action_for(state: &Columns, row: usize, gait: Gait, seconds: f32) -> Action {
+    match state.orders[row].movement {
+        Movement::Stand => Action::REST,
+        Movement::Imagine { .. } => state.orders[row].action,
+        Movement::Go { heading, pace } => {
+            let to_the_left = facing(heading).xz().angle_to(facing(state.heading(row)).xz());
+            let is_straight = to_the_left.abs() <= gait.turn_degrees.to_radians() * seconds / 2.0;
+            let turn = if to_the_left > 0.0 { Turn::Left } else { Turn::Right };
+            Action::new(pace > 0.0, if is_straight { Turn::Straight } else { turn }, false)
+        }
+    }
+}

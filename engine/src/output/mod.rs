@@ -1,0 +1,17 @@
+//! The files that the commands write. docs/command-line.md describes them.
+
+mod drawing;
+mod folder;
+mod npy;
+mod overview;
+mod recording;
+mod sheet;
+mod table;
+mod views;
+
+pub(crate) use drawing::heat_overlay;
+pub use folder::Folder;
+pub(crate) use npy::write_npy;
+pub use recording::Recording;
+pub(crate) use table::{Table, text};
+pub use views::write_views;

@@ -1,0 +1,38 @@
+//! CSV files.
+
+use super::folder::{Folder, failed};
+use crate::Error;
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+
+/// A user's text as a cell. A spreadsheet would run what starts like a formula, so that gets an apostrophe.
+pub fn text(cell: &str) -> Cow<'_, str> {
+    let is_live = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_live { format!("'{cell}").into() } else { cell.into() }
+}
+
+pub struct Table {
+    writer: csv::Writer<BufWriter<File>>,
+    path: PathBuf,
+}
+
+impl Table {
+    /// `header` has the columns' names, with commas between them.
+    pub fn start(folder: &mut Folder, name: impl AsRef<Path>, header: &str) -> Result<Self, Error> {
+        let (file, path) = folder.start(name)?;
+        let mut table = Self { writer: csv::WriterBuilder::new().has_headers(false).from_writer(file), path };
+        table.row(header.split(',').collect::<Vec<_>>())?;
+        Ok(table)
+    }
+
+    /// Takes a tuple; arrays in it are spread over columns.
+    pub fn row(&mut self, cells: impl serde::Serialize) -> Result<(), Error> {
+        self.writer.serialize(cells).map_err(|error| failed(&self.path)(error.into()))
+    }
+
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.writer.flush().map_err(failed(&self.path))
+    }
+}

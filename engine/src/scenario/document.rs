@@ -1,0 +1,153 @@
+//! A scenario's TOML as a tree that remembers where each value was written.
+
+use super::expression;
+use mindseye_mind::Value;
+use mindseye_types::{Invalid, check};
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+/// A fault, and the byte offset in the file where it lies.
+pub type Fault = (usize, String);
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub offset: usize,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    Plain(Value),
+    List(Vec<Node>),
+    /// In the order of the file.
+    Table(Vec<(String, Node)>),
+}
+
+impl Node {
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        let table = DeTable::parse(text)
+            .map_err(|error| (error.span().map_or(0, |span| span.start), error.message().to_owned()))?;
+        Ok(Self { offset: 0, content: Self::table(table.get_ref())? })
+    }
+
+    fn table(table: &DeTable<'_>) -> Result<Content, Fault> {
+        let entry = |(key, value): (&Spanned<std::borrow::Cow<'_, str>>, _)| {
+            Ok((key.get_ref().to_string(), Self { offset: key.span().start, ..Self::convert(value)? }))
+        };
+        let mut entries = table.iter().map(entry).collect::<Result<Vec<_>, Fault>>()?;
+        entries.sort_by_key(|(_, node)| node.offset);
+        Ok(Content::Table(entries))
+    }
+
+    fn convert(value: &Spanned<DeValue<'_>>) -> Result<Self, Fault> {
+        let offset = value.span().start;
+        let number = |text: &str, number: Option<f64>| match number.filter(|number| (*number as f32).is_finite()) {
+            Some(number) => Ok(Content::Plain(Value::Number(number))),
+            None => Err((offset, format!("`{text}` is not a finite number"))),
+        };
+        let content = match value.get_ref() {
+            DeValue::String(text) => Content::Plain(Value::Text(text.to_string())),
+            DeValue::Boolean(flag) => Content::Plain(Value::Flag(*flag)),
+            DeValue::Integer(whole) => {
+                number(whole.as_str(), i128::from_str_radix(whole.as_str(), whole.radix()).ok().map(|n| n as f64))?
+            }
+            DeValue::Float(float) => number(float.as_str(), float.as_str().parse().ok())?,
+            DeValue::Datetime(_) => {
+                return Err((offset, "a scenario has no use for a date; times are in seconds".into()));
+            }
+            DeValue::Array(items) => Content::List(items.iter().map(Self::convert).collect::<Result<_, _>>()?),
+            DeValue::Table(table) => Self::table(table)?,
+        };
+        Ok(Self { offset, content })
+    }
+
+    pub fn entries(&self) -> &[(String, Self)] {
+        if let Content::Table(entries) = &self.content { entries } else { &[] }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().iter().find(|(own, _)| own == key).map(|(_, node)| node)
+    }
+
+    pub fn entries_mut(&mut self) -> &mut [(String, Self)] {
+        if let Content::Table(entries) = &mut self.content { entries } else { &mut [] }
+    }
+
+    /// Replaces each text that starts with `$` by the value of the formula that follows. `$$` stands for a `$`.
+    pub fn evaluate_formulas(&mut self, lookup: &dyn Fn(&str) -> expression::Outcome) -> Result<(), Fault> {
+        match &mut self.content {
+            Content::List(items) => items.iter_mut().try_for_each(|item| item.evaluate_formulas(lookup)),
+            Content::Table(entries) => entries.iter_mut().try_for_each(|(_, node)| node.evaluate_formulas(lookup)),
+            Content::Plain(Value::Text(text)) if text.starts_with("$$") => {
+                text.remove(0);
+                Ok(())
+            }
+            Content::Plain(Value::Text(text)) if text.starts_with('$') => {
+                let value =
+                    expression::evaluate(&text[1..], lookup).and_then(|value| value.ok_or("it has no value".into()));
+                self.content =
+                    Content::Plain(value.map_err(|cause| (self.offset, format!("in the formula `{text}`: {cause}")))?);
+                Ok(())
+            }
+            Content::Plain(_) => Ok(()),
+        }
+    }
+
+    /// Takes from `parent` the keys that this table lacks and `inherits` allows. Tables within it are merged likewise.
+    pub fn inherit(&mut self, parent: &Self, inherits: &dyn Fn(&str) -> bool) {
+        let Content::Table(own) = &mut self.content else { return };
+        let mut merged = Vec::new();
+        for (key, theirs) in parent.entries().iter().filter(|(key, _)| inherits(key)) {
+            let mut entry = own.iter().position(|(own, _)| own == key).map(|index| own.remove(index));
+            entry.iter_mut().for_each(|(_, node)| node.inherit(theirs, &|_| true));
+            merged.push(entry.unwrap_or_else(|| (key.clone(), theirs.clone())));
+        }
+        own.splice(..0, merged);
+    }
+
+    fn to_json(&self) -> Json {
+        match &self.content {
+            Content::Plain(Value::Flag(flag)) => Json::from(*flag),
+            // A whole number will do where a decimal is expected, and `3.0` where a count is.
+            Content::Plain(Value::Number(number)) if number.fract() == 0.0 && number.abs() < 9e15 => {
+                Json::from(*number as i64)
+            }
+            Content::Plain(Value::Number(number)) => Json::from(*number),
+            Content::Plain(Value::Text(text)) => Json::from(text.as_str()),
+            Content::List(items) => items.iter().map(Self::to_json).collect(),
+            Content::Table(entries) => entries.iter().map(|(key, node)| (key.clone(), node.to_json())).collect(),
+        }
+    }
+
+    /// Reads it as `T`. The error's field is a path from this node.
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, Invalid> {
+        serde_path_to_error::deserialize(self.to_json()).map_err(|error| {
+            let cause = check::with_suggestion(&error.inner().to_string());
+            let plain =
+                [("f32", "a number"), ("f64", "a number"), ("u32", "a whole number"), ("usize", "a whole number")];
+            let cause = plain.iter().fold(cause, |cause, (rust, words)| {
+                cause.replace(&format!("expected {rust}"), &format!("expected {words}"))
+            });
+            let path = error.path().to_string();
+            Invalid::new(if path == "." { "scenario".into() } else { path }, format!("cannot be read: {cause}"))
+        })
+    }
+
+    /// The offset of the value at a path such as `kinds.cat.needs.hunger.goals[0]`, or of the nearest one above it.
+    pub fn locate(&self, path: &str) -> usize {
+        let path = path.trim_start_matches('.');
+        let inner = match &self.content {
+            Content::Table(entries) => entries.iter().find_map(|(key, node)| {
+                let rest =
+                    path.strip_prefix(key.as_str()).filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))?;
+                Some((node, rest))
+            }),
+            Content::List(items) => (path.strip_prefix('[').and_then(|path| path.split_once(']')))
+                .and_then(|(index, rest)| Some((items.get(index.parse::<usize>().ok()?)?, rest))),
+            Content::Plain(_) => None,
+        };
+        inner.map_or(self.offset, |(node, rest)| node.locate(rest))
+    }
+}

@@ -1,0 +1,215 @@
+//! A kind, compiled: how its things look, move, sense and think.
+
+use super::document::Node;
+use super::needs::Quest;
+use super::{Rate, Walker, fields};
+use glam::{Quat, Vec3};
+use mindseye_imagination::{Flocking, Gait, MentalImage, Playouts, Search};
+use mindseye_mind::{Frames, Nature};
+use mindseye_types::{Invalid, Shape, Solid, check};
+use mindseye_world::{Camera, Entity, Focus, Mesh, ShapeFields, World};
+use std::path::Path;
+
+/// What moves a thing.
+#[derive(Clone, Debug)]
+pub enum Body {
+    Fixed,
+    Walker(Walker),
+    /// With whether it flees from each kind.
+    Flyer(Flocking, Vec<bool>),
+    /// With a gait, it can be driven.
+    Rigid(Option<Gait>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Appearance {
+    /// Without its id and pose.
+    pub entity: Entity,
+    /// Each thing gets one of these at random.
+    pub colors: Vec<[u8; 3]>,
+    /// Whether moving things run into it.
+    pub solid: bool,
+}
+
+impl Appearance {
+    pub fn solid_at(&self, position: Vec3, rotation: Quat) -> Option<Solid> {
+        Solid::new(self.entity.shape, position, rotation)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Eyes {
+    /// Ticks between looks.
+    pub every: u64,
+    /// From the body's centre, in its frame.
+    pub offset: Vec3,
+    pub camera: Camera,
+    pub focus: Focus,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Imagining {
+    /// Ticks in one action, and between questions.
+    pub every: u64,
+    /// Actions between a question and its answer.
+    pub latency: usize,
+    pub search: Search,
+    /// How many things an image holds beside the agent.
+    pub nearest: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Kind {
+    pub name: String,
+    /// `None` for a kind that is only inherited from.
+    pub look: Option<Appearance>,
+    pub body: Body,
+    pub eyes: Option<Eyes>,
+    pub knows_all: bool,
+    /// `None` for a kind without needs.
+    pub nature: Option<Nature>,
+    /// Ticks between thoughts.
+    pub thinks_every: u64,
+    pub quests: Vec<Quest>,
+    pub imagining: Imagining,
+}
+
+impl Kind {
+    /// Whether its things move or sense of their own accord.
+    pub fn is_agent(&self) -> bool {
+        self.nature.is_some() || self.eyes.is_some() || !matches!(self.body, Body::Fixed | Body::Rigid(None))
+    }
+}
+
+/// What compiling a kind reads and adds to.
+pub struct Context<'a> {
+    pub frames: &'a Frames,
+    pub rate: Rate,
+    pub folder: &'a Path,
+    pub stage: &'a mut World,
+    pub events: &'a mut Vec<String>,
+}
+
+impl Context<'_> {
+    /// `node` is the table that `fields` was read from; it knows the order of the needs.
+    pub fn kind(&mut self, name: &str, mut fields: fields::Kind, node: &Node) -> Result<Kind, Invalid> {
+        let body = self.body(&fields)?;
+        let look = self.appearance(&mut fields, &body)?;
+        let eyes =
+            fields.eyes.as_ref().map(|eyes| self.eyes(eyes).map_err(|error| error.within("eyes"))).transpose()?;
+        let imagining = self.imagining(&fields.imagination).map_err(|error| error.within("imagination"))?;
+
+        let fields::Mind { every, attention, retention, memory } = fields.mind;
+        check::between("mind.attention", attention, 1, 256)?;
+        check::not_negative("mind.retention", retention)?;
+        check::between("mind.memory", memory, 0, 100_000)?;
+        let (mut needs, mut quests) = (Vec::new(), Vec::new());
+        for (name, _) in node.get("needs").map_or(&[][..], Node::entries) {
+            let need = self.need(name, &fields.needs[name], &mut quests);
+            needs.push(need.map_err(|error| error.within(format_args!("needs.{name}")))?);
+        }
+        if look.is_some() {
+            let can_be_driven = matches!(body, Body::Rigid(Some(_)));
+            check::that(
+                quests.is_empty() || can_be_driven,
+                "needs",
+                "has a `pursue` goal, which needs a body with `rigid.gait`",
+            )?;
+        }
+        let nature = (!needs.is_empty()).then_some(Nature { needs, attention, retention, memory });
+        let (knows_all, thinks_every) = (fields.knows_all.unwrap_or(false), self.rate.period("mind.every", every)?);
+        Ok(Kind { name: name.into(), look, body, eyes, knows_all, nature, thinks_every, quests, imagining })
+    }
+
+    fn body(&self, fields: &fields::Kind) -> Result<Body, Invalid> {
+        check::that(
+            fields.flees.is_none() || fields.flyer.is_some(),
+            "flees",
+            "applies only to a `flyer`; others flee by a goal",
+        )?;
+        match (fields.walker, fields.flyer, &fields.rigid) {
+            (None, None, None) => Ok(Body::Fixed),
+            (Some(walker), None, None) => {
+                check::between("walker.speed", walker.speed, 0.0, 100.0)?;
+                check::positive("walker.turn_degrees", &[walker.turn_degrees])?;
+                Ok(Body::Walker(walker))
+            }
+            (None, Some(flocking), None) => {
+                flocking.validate().map_err(|error| error.within("flyer"))?;
+                Ok(Body::Flyer(flocking, self.matching("flees", fields.flees.as_deref().unwrap_or("false"))?))
+            }
+            (None, None, Some(rigid)) => {
+                rigid.gait.as_ref().map_or(Ok(()), Gait::validate).map_err(|error| error.within("rigid.gait"))?;
+                Ok(Body::Rigid(rigid.gait))
+            }
+            _ => Err(Invalid::new("walker", "and `flyer` and `rigid` exclude each other")),
+        }
+    }
+
+    fn appearance(&mut self, fields: &mut fields::Kind, body: &Body) -> Result<Option<Appearance>, Invalid> {
+        let fields::Kind { half_extents, radius, half_height, radii, size, .. } = *fields;
+        let (file, heights, scale) =
+            (fields.file.take(), fields.heights.take(), fields.scale.map(|scale| scale.per_axis()));
+        let sizes = ShapeFields {
+            half_extents,
+            radius,
+            half_height,
+            radii,
+            file,
+            scale,
+            heights,
+            size,
+            ..ShapeFields::default()
+        };
+        let Some(name) = &fields.shape else { return sizes.refuse_all("a kind without a `shape`").map(|()| None) };
+        let shape =
+            sizes.build(name, self.stage, |stage, file| Ok(stage.add_mesh(Mesh::load(self.folder.join(file))?)))?;
+
+        let mut entity = Entity::new(1, shape).glowing(fields.glow.unwrap_or(0.0));
+        (entity.surface.checker, entity.surface.light) = (fields.checker, fields.light);
+        (entity.scenery, entity.glass) = (fields.scenery.unwrap_or(false), fields.glass.unwrap_or(false));
+        entity.validate()?;
+        let colors = match (fields.color, &fields.colors) {
+            (None, Some(colors)) if !colors.is_empty() => colors.iter().map(|color| color.0).collect(),
+            (color, None) => vec![color.map_or(entity.surface.color, |color| color.0)],
+            _ => return Err(Invalid::new("colors", "must not be empty, nor stand beside `color`")),
+        };
+        let look = Appearance { entity, colors, solid: fields.solid.unwrap_or(true) };
+        let is_primitive = look.solid_at(Vec3::ZERO, Quat::IDENTITY).is_some();
+        if matches!(body, Body::Fixed) {
+            let problem =
+                format_args!("is a {name}, which bodies cannot touch; say `solid = false`, and add a solid of `glass`");
+            check::that(is_primitive || !look.solid, "shape", problem)?;
+        } else {
+            let problem = "must be a box, sphere, capsule or cylinder for a thing that moves";
+            check::that(is_primitive && shape != Shape::Plane, "shape", problem)?;
+            check::that(look.solid, "solid", "can be false only for a thing that does not move")?;
+        }
+        Ok(Some(look))
+    }
+
+    fn eyes(&self, eyes: &fields::Eyes) -> Result<Eyes, Invalid> {
+        eyes.camera.validate().map_err(|error| error.within("camera"))?;
+        eyes.focus.validate().map_err(|error| error.within("focus"))?;
+        check::finite("offset", &eyes.offset)?;
+        let every = self.rate.period("every", eyes.every)?;
+        Ok(Eyes { every, offset: eyes.offset.into(), camera: eyes.camera, focus: eyes.focus })
+    }
+
+    fn imagining(&self, fields: &fields::Imagination) -> Result<Imagining, Invalid> {
+        let every = self.rate.period("every", fields.every)?;
+        let actions =
+            |field: &str, seconds: f64| self.rate.period(field, seconds).map(|ticks| ticks.div_ceil(every) as usize);
+        let (latency, horizon) =
+            (actions("latency", fields.latency.unwrap_or(0.0))?, actions("horizon", fields.horizon)?);
+        check::that(horizon > latency, "horizon", "must be longer than `latency`, which is at least `every`")?;
+        let most = Playouts::MOST_ACTIONS.min((u64::from(Playouts::MOST_STEPS) / every) as usize);
+        check::that(horizon <= most, "horizon", format_args!("is {horizon} times `every`; the limit is {most}"))?;
+        check::between("playouts", fields.playouts, 1, Playouts::MOST_SEQUENCES)?;
+        check::between("confirm", fields.confirm, 1, Playouts::MOST_SEQUENCES)?;
+        check::between("nearest", fields.nearest, 1, MentalImage::MOST_THINGS - 1)?;
+        let mut search = Search::new(fields.playouts, horizon);
+        search.confirm = fields.confirm;
+        Ok(Imagining { every, latency, search, nearest: fields.nearest })
+    }
+}

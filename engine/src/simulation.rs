@@ -1,0 +1,100 @@
+//! The tick.
+
+use crate::bodies::Bodies;
+use crate::minds::{Happening, Minds};
+use crate::planning::Planning;
+use crate::senses::Senses;
+use crate::{Device, Error, Scenario};
+use std::time::{Duration, Instant};
+
+/// Whether a row does at this tick what it does every so many. Rows are spread evenly over the ticks.
+pub(crate) fn is_turn(row: usize, every: u64, tick: u64) -> bool {
+    (tick + row as u64).is_multiple_of(every)
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Sense,
+    Think,
+    Imagine,
+    Act,
+}
+
+/// The wall-clock time of each stage, and when the last one ended.
+pub(crate) struct Stopwatch {
+    pub totals: [(&'static str, Duration); 4],
+    since: Instant,
+}
+
+impl Stopwatch {
+    fn lap(&mut self, stage: Stage) {
+        let now = Instant::now();
+        self.totals[stage as usize].1 += now - std::mem::replace(&mut self.since, now);
+    }
+}
+
+/// A running scenario. The same seed, backend and machine give the same bits at any number of threads.
+pub struct Simulation {
+    pub(crate) scenario: Scenario,
+    pub(crate) device: Device,
+    seed: u64,
+    pub(crate) ticks: u64,
+    pub(crate) bodies: Bodies,
+    pub(crate) senses: Senses,
+    pub(crate) minds: Minds,
+    pub(crate) planning: Planning,
+    /// Of the last tick.
+    pub(crate) happenings: Vec<Happening>,
+    /// By event.
+    pub(crate) event_counts: Vec<u64>,
+    pub(crate) stopwatch: Stopwatch,
+}
+
+impl Simulation {
+    /// Spawns a scenario's things.
+    pub fn new(scenario: Scenario, device: &Device, seed: u64) -> Result<Self, Error> {
+        let bodies = Bodies::new(&scenario, seed)?;
+        let totals = ["sense", "think", "imagine", "act"].map(|name| (name, Duration::ZERO));
+        Ok(Self {
+            senses: Senses::new(&scenario, &bodies.state, device),
+            minds: Minds::new(&scenario, &bodies.state, seed),
+            planning: Planning::new(&scenario, &bodies.state, device),
+            happenings: Vec::new(),
+            event_counts: vec![0; scenario.events.len()],
+            stopwatch: Stopwatch { totals, since: Instant::now() },
+            device: device.clone(),
+            ticks: 0,
+            scenario,
+            seed,
+            bodies,
+        })
+    }
+
+    /// Advances by one tick. Minds read the looks of the tick before, so the CPU thinks while a GPU looks.
+    pub fn tick(&mut self) -> Result<(), Error> {
+        let Self { scenario, bodies, senses, minds, planning, happenings, stopwatch, .. } = self;
+        let (seed, tick) = (self.seed, self.ticks);
+        happenings.clear();
+        stopwatch.since = Instant::now();
+        senses.submit(scenario, bodies, tick)?;
+        stopwatch.lap(Stage::Sense);
+        self.device.install(|| minds.think(scenario, bodies, seed, tick, happenings))?;
+        stopwatch.lap(Stage::Think);
+        planning.advance(scenario, &mut bodies.state, seed, tick)?;
+        stopwatch.lap(Stage::Imagine);
+        self.device.install(|| bodies.advance(scenario, seed, tick))?;
+        minds.check_quests(scenario, bodies, tick, happenings)?;
+        stopwatch.lap(Stage::Act);
+        senses.collect_into(&bodies.state, minds)?;
+        stopwatch.lap(Stage::Sense);
+        happenings.iter().for_each(|happening| self.event_counts[usize::from(happening.report.event)] += 1);
+        self.ticks += 1;
+        Ok(())
+    }
+
+    /// A digest of the bodies, the minds and the pending requests. The seed is no part of it.
+    pub fn state_hash(&self) -> u64 {
+        let state = (self.ticks, &self.bodies.state, &self.minds, &self.planning, self.senses.perception.histories());
+        xxhash_rust::xxh3::xxh3_64(&postcard::to_stdvec(&state).expect("the state is plain data"))
+    }
+}

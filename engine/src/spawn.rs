@@ -1,0 +1,119 @@
+//! Where things start.
+
+use crate::scenario::{Body, Place, Scenario, Spawn};
+use glam::{IVec2, Quat, Vec3, Vec3A, Vec3Swizzles};
+use mindseye_types::{Purpose, Solid, Stream, facing, heading_of};
+use mindseye_world::FileError;
+use rustc_hash::FxHashMap;
+
+const TRIES: usize = 1000;
+/// The side of a square of `Taken`, in metres.
+const SQUARE: f32 = 2.0;
+/// Things may touch, so a little overlap is rounding.
+const TOLERANCE: f32 = 1e-3;
+
+/// How one thing starts.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Start {
+    /// The index of its `[[spawn]]`.
+    pub spawn: usize,
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub velocity: Vec3,
+    pub color: [u8; 3],
+}
+
+/// Whether a new thing would stand in another.
+pub fn overlaps(new: &Solid, other: &Solid) -> bool {
+    let boxes_overlap = ((new.centre - other.centre).abs() + TOLERANCE).cmplt(new.reach() + other.reach()).all();
+    boxes_overlap && other.contact(new.centre).distance < new.half.length() + new.rounding
+}
+
+/// The things placed so far. Unlike the grid, it takes them one at a time.
+#[derive(Default)]
+struct Taken {
+    solids: Vec<Solid>,
+    by_square: FxHashMap<IVec2, Vec<u32>>,
+    large: Vec<u32>,
+}
+
+impl Taken {
+    /// `None` for a thing that covers too many to list.
+    fn squares(solid: &Solid) -> Option<impl Iterator<Item = IVec2> + use<>> {
+        let corner = |at: Vec3A| (at.xz() / SQUARE).floor().as_ivec2();
+        let (first, last) = (corner(solid.centre - solid.reach()), corner(solid.centre + solid.reach()));
+        let squares = (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
+        (solid.reach().xz().max_element() < 8.0 * SQUARE).then_some(squares)
+    }
+
+    fn add(&mut self, solid: Solid) {
+        let index = self.solids.len() as u32;
+        self.solids.push(solid);
+        match Self::squares(&solid) {
+            Some(squares) => squares.for_each(|square| self.by_square.entry(square).or_default().push(index)),
+            None => self.large.push(index),
+        }
+    }
+
+    fn is_free(&self, new: &Solid) -> bool {
+        let Some(squares) = Self::squares(new) else { return !self.solids.iter().any(|other| overlaps(new, other)) };
+        let mut near = squares.filter_map(|square| self.by_square.get(&square)).flatten().chain(&self.large);
+        !near.any(|index| overlaps(new, &self.solids[*index as usize]))
+    }
+}
+
+/// A start for one thing of a spawn, where `is_free` accepts it. `None` if there seems to be no room.
+pub fn start(
+    scenario: &Scenario,
+    index: usize,
+    random: &mut Stream,
+    is_free: impl Fn(&Solid) -> bool,
+) -> Option<Start> {
+    let Spawn { kind, place, rotation, velocity, .. } = scenario.spawns[index];
+    let (kind, color) = (&scenario.kinds[kind.index()], random.bits() as usize);
+    let look = kind.look.as_ref().expect("only kinds with a shape are spawned");
+    let (position, rotation) = (0..TRIES).find_map(|_| {
+        let rotation = rotation.unwrap_or_else(|| Quat::from_rotation_y(random.angle()));
+        let position = match place {
+            Place::At(position) => return Some((position, rotation)),
+            Place::Within { least, most, y } => {
+                Vec3::new(random.between(least.x, most.x), y, random.between(least.y, most.y))
+            }
+        };
+        look.solid_at(position, rotation)
+            .is_none_or(|solid| !look.solid || is_free(&solid))
+            .then_some((position, rotation))
+    })?;
+    let cruise = if let Body::Flyer(flocking, _) = &kind.body { flocking.speed } else { 0.0 };
+    let velocity = velocity.unwrap_or(facing(heading_of(rotation * Vec3::NEG_Z)) * cruise);
+    Some(Start { spawn: index, position, rotation, velocity, color: look.colors[color % look.colors.len()] })
+}
+
+/// Every thing's start, in the order of the file. Things with a `position` are placed first, and the rest around them.
+pub fn all(scenario: &Scenario, seed: u64) -> Result<Vec<Start>, FileError> {
+    let spawns = scenario.spawns.iter().enumerate();
+    let mut starts: Vec<Start> =
+        spawns.flat_map(|(spawn, own)| vec![Start { spawn, ..Start::default() }; own.count]).collect();
+    let mut taken = Taken::default();
+    for at_random in [false, true] {
+        for (row, slot) in starts.iter_mut().enumerate() {
+            let spawn = &scenario.spawns[slot.spawn];
+            if matches!(spawn.place, Place::Within { .. }) != at_random {
+                continue;
+            }
+            let (kind, mut random) =
+                (&scenario.kinds[spawn.kind.index()], Stream::new(seed, row as u64, 0, Purpose::Spawn));
+            *slot = start(scenario, slot.spawn, &mut random, |solid| taken.is_free(solid)).ok_or_else(|| {
+                let cause = format!("`spawn[{}].area` has no room for {} of `{}`", slot.spawn, spawn.count, kind.name);
+                FileError::new(&scenario.path, cause).at(spawn.line_and_column.0, spawn.line_and_column.1)
+            })?;
+            let solid = kind
+                .look
+                .as_ref()
+                .filter(|look| look.solid)
+                .and_then(|look| look.solid_at(slot.position, slot.rotation));
+            solid.into_iter().for_each(|solid| taken.add(solid));
+        }
+    }
+    Ok(starts)
+}
