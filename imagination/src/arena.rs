@@ -8,6 +8,9 @@ use rapier3d::prelude::{
     CoefficientCombineRule, ColliderBuilder, PhysicsPipeline, PhysicsWorld, Pose, RigidBodyBuilder, RigidBodyHandle,
 };
 
+/// The furthest, in metres, that Rapier looks along a body's velocity for contacts.
+const LOOK_AHEAD: f32 = 2.0;
+
 struct Body {
     handle: RigidBodyHandle,
     /// At the origin.
@@ -46,7 +49,9 @@ impl Arena {
     /// Adds a thing if Rapier is what moves or stops it, and gives its index if it is a body.
     pub fn add(&mut self, thing: &Thing) -> Option<usize> {
         let (solid, pose) = (thing.solid(), Pose::from_parts(thing.position.into(), thing.quaternion()));
-        let body = RigidBodyBuilder::dynamic().linvel(thing.velocity.into()).ccd_enabled(true);
+        // Without looking ahead, a body sinks in by up to a step's travel before a contact stops it.
+        let body =
+            RigidBodyBuilder::dynamic().linvel(thing.velocity.into()).ccd_enabled(true).soft_ccd_prediction(LOOK_AHEAD);
         let (body, collider, driven) = match thing.model {
             Model::Boid(_) | Model::Drift => return None,
             Model::Fixed => {

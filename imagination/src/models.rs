@@ -194,7 +194,12 @@ impl Flocking {
         let home = Vec3A::from(self.home) - own.position;
         let homesickness = level_direction(home) * (home.xz().length() - self.home_radius).max(0.0);
         let lift = Vec3A::Y * HEIGHT_SPRING * (home.y - own.velocity.y);
-        let fright = threat.map_or(Vec3A::ZERO, |threat| 2.0 * self.agility * level_direction(own.position - threat));
+        let fright = threat.map_or(Vec3A::ZERO, |threat| {
+            // It keeps its speed, so flying at the threat it must swerve: a push straight back would not turn it.
+            let away = level_direction(own.position - threat);
+            let (aside, approach) = (Vec3A::new(-away.z, 0.0, away.x), (-own.velocity.dot(away)).clamp(0.0, 1.0));
+            2.0 * self.agility * (away + aside * if own.velocity.dot(aside) < 0.0 { -approach } else { approach })
+        });
         let force = pull / company + self.separation * push + homesickness + lift + fright;
         let velocity = own.velocity + force.clamp_length_max(self.agility) * seconds;
         let speed = if threat.is_some() { self.flee_speed } else { self.speed };

@@ -20,6 +20,8 @@ shared_constants! {
     SPEED_RECOVERY: f32 = 3.0;
     /// The stiffness and the damping of the spring that holds a boid at its height.
     HEIGHT_SPRING: f32 = 2.0;
+    /// The share of a step's gravity that acts before its move. Rapier's four substeps come to this.
+    EARLY_FALL: f32 = 0.625;
     /// A body this near to a surface may stand on it…
     FOOTING_GAP: f32 = 0.05;
     /// …if the surface's normal points up by at least this much…

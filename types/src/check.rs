@@ -81,19 +81,28 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
     let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
     match known.iter().min_by_key(|other| distance(other)) {
         None => "there are none".into(),
-        Some(nearest) if distance(nearest) <= name.len().div_ceil(3) => format!("did you mean `{nearest}`?"),
+        Some(nearest) if distance(nearest) <= name.len().max(nearest.len()).div_ceil(3) => {
+            format!("did you mean `{nearest}`?")
+        }
         Some(_) => format!("expected one of `{}`", known.join("`, `")),
     }
 }
 
-/// Rewrites serde's "unknown field `x`, expected one of `a`, `b`" so that it suggests the nearest name.
-pub fn with_suggestion(message: &str) -> String {
+/// Rewrites one of serde's messages for users: an unknown name gets a suggestion, and Rust's types get plain words.
+pub fn in_plain_words(message: &str) -> String {
     let names: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
     match (message.split_once(", expected"), names.split_first()) {
         (Some((start, _)), Some((name, known))) if start.starts_with("unknown ") => {
             format!("{start}; {}", suggestion(name, known.iter().copied()))
         }
-        _ => message.into(),
+        _ => match message.rsplit_once("expected ") {
+            Some((start, "f32" | "f64")) => format!("{start}expected a number"),
+            Some((start, "u32" | "u64" | "usize")) => format!("{start}expected a whole number that is not negative"),
+            Some((start, kind)) if kind.starts_with("struct ") || kind == "a map" => {
+                format!("{start}expected a table of keys")
+            }
+            _ => message.into(),
+        },
     }
 }
 

@@ -25,5 +25,6 @@ pub fn facing(heading: f32) -> glam::Vec3 {
 
 /// The heading that faces `direction`; the inverse of [`facing`].
 pub fn heading_of(direction: glam::Vec3) -> f32 {
-    (-direction.x).atan2(-direction.z)
+    // Adding zero turns −0 into 0, which is what people expect to read in a table.
+    (-direction.x).atan2(-direction.z) + 0.0
 }

@@ -17,7 +17,9 @@ const TIME_GAP: f32 = 0.6;
 const REPULSION: f32 = 5.0;
 const REPULSION_RANGE: f32 = 0.1;
 /// A walker starts to go along an obstacle this far from it.
-const CLEARANCE: f32 = 0.3;
+const CLEARANCE: f32 = 0.05;
+/// The cosine of the widest angle to a surface that is still a glance.
+const GLANCING: f32 = 0.8;
 /// Anything lower than this is walked over.
 const STEP_HEIGHT: f32 = 0.05;
 
@@ -99,9 +101,19 @@ impl Walkers {
         let (wanted, speed) = (facing(heading).xz(), walker.speed * pace);
         let solids = obstacles.around(own.centre, own.radius.max(own.half_height) + CLEARANCE + speed * seconds);
         let mut direction = wanted;
-        for (_, out) in solids.clone().filter_map(|solid| own.gap_to(solid)).filter(|(gap, _)| *gap < CLEARANCE) {
-            direction =
-                if direction.dot(out) < 0.0 { out.perp() * out.perp().dot(direction).signum() } else { direction };
+        for solid in solids.clone() {
+            if let Some((_, out)) = own.gap_to(solid).filter(|(gap, out)| *gap < CLEARANCE && direction.dot(*out) < 0.0)
+            {
+                // At a glancing angle it goes on. Head on, it takes the side of the solid that its line passes, which stays
+                // the same as it goes round.
+                let glancing = out.perp().dot(direction);
+                let side = if glancing.abs() > GLANCING {
+                    glancing
+                } else {
+                    (own.centre - solid.centre).xz().perp_dot(direction)
+                };
+                direction = out.perp() * side.signum();
+            }
         }
         let (direction, free) = self.among_others(index, direction, widest + speed * TIME_GAP.max(2.0 * seconds));
         let stride = direction * speed.min(free / TIME_GAP.max(2.0 * seconds)) * seconds;

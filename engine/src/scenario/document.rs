@@ -15,6 +15,8 @@ pub type Fault = (usize, String);
 pub struct Node {
     pub offset: usize,
     pub content: Content,
+    /// Whether it was written with a decimal point, which tells the colour `[1.0, 0.0, 0.0]` from `[1, 0, 0]`.
+    is_decimal: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -29,7 +31,7 @@ impl Node {
     pub fn parse(text: &str) -> Result<Self, Fault> {
         let table = DeTable::parse(text)
             .map_err(|error| (error.span().map_or(0, |span| span.start), error.message().to_owned()))?;
-        Ok(Self { offset: 0, content: Self::table(table.get_ref())? })
+        Ok(Self { offset: 0, content: Self::table(table.get_ref())?, is_decimal: false })
     }
 
     fn table(table: &DeTable<'_>) -> Result<Content, Fault> {
@@ -60,7 +62,7 @@ impl Node {
             DeValue::Array(items) => Content::List(items.iter().map(Self::convert).collect::<Result<_, _>>()?),
             DeValue::Table(table) => Self::table(table)?,
         };
-        Ok(Self { offset, content })
+        Ok(Self { offset, content, is_decimal: matches!(value.get_ref(), DeValue::Float(_)) })
     }
 
     pub fn entries(&self) -> &[(String, Self)] {
@@ -116,7 +118,13 @@ impl Node {
             }
             Content::Plain(Value::Number(number)) => Json::from(*number),
             Content::Plain(Value::Text(text)) => Json::from(text.as_str()),
-            Content::List(items) => items.iter().map(Self::to_json).collect(),
+            Content::List(items) => {
+                let as_written = |item: &Self| match item.content {
+                    Content::Plain(Value::Number(number)) if item.is_decimal => Json::from(number),
+                    _ => item.to_json(),
+                };
+                items.iter().map(as_written).collect()
+            }
             Content::Table(entries) => entries.iter().map(|(key, node)| (key.clone(), node.to_json())).collect(),
         }
     }
@@ -124,12 +132,7 @@ impl Node {
     /// Reads it as `T`. The error's field is a path from this node.
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, Invalid> {
         serde_path_to_error::deserialize(self.to_json()).map_err(|error| {
-            let cause = check::with_suggestion(&error.inner().to_string());
-            let plain =
-                [("f32", "a number"), ("f64", "a number"), ("u32", "a whole number"), ("usize", "a whole number")];
-            let cause = plain.iter().fold(cause, |cause, (rust, words)| {
-                cause.replace(&format!("expected {rust}"), &format!("expected {words}"))
-            });
+            let cause = check::in_plain_words(&error.inner().to_string());
             let path = error.path().to_string();
             Invalid::new(if path == "." { "scenario".into() } else { path }, format!("cannot be read: {cause}"))
         })

@@ -40,7 +40,17 @@ enum Command {
     Devices,
 }
 
+/// Mesa's layer for picking a display's GPU prints errors where there is no desktop. Adapters are picked here anyway.
+#[expect(unsafe_code, reason = "the layer can only be turned off through the environment")]
+fn silence_mesa_without_a_desktop() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: `main` calls this first, so no other thread exists that could read the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 fn main() -> ExitCode {
+    silence_mesa_without_a_desktop();
     let Arguments { command, json } = Arguments::parse();
     let report = match command {
         Command::Run(arguments) => run::run(arguments),

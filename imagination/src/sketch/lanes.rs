@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 use glam::Vec3A;
 use mindseye_shaders::lanes::{Floats, Mask, Vectors, Words};
 use mindseye_shaders::sketch::{
-    Ending, FOOTING_GAP, FOOTING_RISE, FOOTING_SLOPE, HEIGHT_SPRING, JUMP, Job, LEFT, NOBODY, RIGHT, RUN,
+    EARLY_FALL, Ending, FOOTING_GAP, FOOTING_RISE, FOOTING_SLOPE, HEIGHT_SPRING, JUMP, Job, LEFT, NOBODY, RIGHT, RUN,
     SPEED_RECOVERY,
 };
 
@@ -57,11 +57,11 @@ pub fn play<S: Simd>(simd: S, sketch: &Sketch<'_>, first: usize, endings: &mut [
             actions = Words::from_fn(simd, |lane| sketch.playouts.sequence(playout(lane))[slot].bits());
         }
 
-        let half_fall = job.gravity * job.step_seconds / 2.0;
+        let fall = job.gravity * job.step_seconds;
         next[0] = Balls { velocity: drive(simd, job, actions, grounded, &mut facing, balls[0].velocity), ..balls[0] };
-        next[0].velocity.y -= half_fall;
+        next[0].velocity.y -= EARLY_FALL * fall;
         let footing = travel(simd, sketch, sketch.movers[0].radius, &mut next[0]);
-        next[0].velocity.y -= half_fall;
+        next[0].velocity.y -= (1.0 - EARLY_FALL) * fall;
         grounded = footing & next[0].velocity.y.simd_lt(FOOTING_RISE);
         for (own, mover) in sketch.movers.iter().enumerate().skip(1) {
             next[own] = balls[own];
@@ -138,7 +138,10 @@ fn steer<S: Simd>(simd: S, sketch: &Sketch<'_>, balls: &[Balls<S>], own: usize) 
         }
         sees &= !solid::hides(simd, obstacle, position, balls[0].position);
     }
-    force = level(simd, away).0.mul_add(sees.select(zero + 2.0 * me.agility, zero), force);
+    let away = level(simd, away).0;
+    let (aside, approach) = (Vectors { x: -away.z, y: zero, z: away.x }, (-velocity.dot(away)).max(0.0).min(1.0));
+    let swerve = velocity.dot(aside).simd_lt(0.0).select(-approach, approach);
+    force = aside.mul_add(swerve, away).mul_add(sees.select(zero + 2.0 * me.agility, zero), force);
 
     let seconds = sketch.job.step_seconds;
     let velocity =

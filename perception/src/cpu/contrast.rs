@@ -87,9 +87,7 @@ pub fn contrast<S: Simd>(
         for (map, sign) in [(2 * index, 1.0), (2 * index + 1, -1.0)] {
             let energy = excess_of(simd, &values, &surround, sign, &mut excess);
             if keep_context {
-                for ((level, values), excess) in out.levels[map].0.iter_mut().zip(&values).zip(&excess) {
-                    *level = row!(|p| Line((values[p] * sign - excess[p]).to_array()));
-                }
+                keep_levels(simd, &values, &excess, sign, &mut out.levels[map]);
             }
             add_map(simd, &excess, &energy, channel.spread, weights[map], map, out);
         }
@@ -175,6 +173,19 @@ fn excess_of<S: Simd>(simd: S, values: &Plane<S>, surround: &Plane<S>, sign: f32
         energy[y / 4] = ((squares[0] + squares[1]) + (squares[2] + squares[3])).mul_add(1.0 / 16.0, energy[y / 4]);
     }
     energy
+}
+
+/// A cell's own level is capped by what it shows, so another colour there takes the best way out around it.
+#[simd]
+fn keep_levels<S: Simd>(_: S, values: &Plane<S>, excess: &Plane<S>, sign: f32, levels: &mut Cells<f32>) {
+    for (y, levels) in levels.0.iter_mut().enumerate() {
+        let mut highest = row!(|p| values[y][p] * sign - excess[y][p]);
+        for other in [clamped(y, -1, SIDE), clamped(y, 1, SIDE)] {
+            highest = row!(|p| highest[p].max(values[other][p] * sign - excess[other][p]));
+        }
+        let wide = widened(highest);
+        *levels = row!(|p| Line(wide[2 + p].max(wide[3 + p]).max(wide[4 + p]).to_array()));
+    }
 }
 
 /// Carries a level through four cells: it can never exceed a cell's value, and picks up what is known there.

@@ -44,7 +44,10 @@ fn steer(agent: u32, own: u32) {
     force.y += HEIGHT_SPRING * (home.y - state.velocity.y);
     var speed = me.speed;
     if sees(places[agent].xyz) {
-        force += 2.0 * me.agility * level_direction(state.position - places[agent].xyz);
+        let away = level_direction(state.position - places[agent].xyz);
+        let aside = vec3f(-away.z, 0.0, away.x);
+        let swerve = saturate(-dot(state.velocity, away)) * select(1.0, -1.0, dot(state.velocity, aside) < 0.0);
+        force += 2.0 * me.agility * (away + swerve * aside);
         speed = me.flee_speed;
     }
     let velocity = state.velocity + limited(force, me.agility) * job.step_seconds;
@@ -70,8 +73,8 @@ fn travel(is_agent: bool) {
         state.position += state.velocity * job.step_seconds;
         return;
     }
-    let half_fall = select(0.0, job.gravity * job.step_seconds / 2.0, is_agent);
-    state.velocity.y -= half_fall;
+    let fall = select(0.0, job.gravity * job.step_seconds, is_agent);
+    state.velocity.y -= EARLY_FALL * fall;
     var footing = false;
     for (var part = 0u; part < job.substeps; part++) {
         state.position += state.velocity * (job.step_seconds / f32(job.substeps));
@@ -86,7 +89,7 @@ fn travel(is_agent: bool) {
             }
         }
     }
-    state.velocity.y -= half_fall;
+    state.velocity.y -= (1.0 - EARLY_FALL) * fall;
     state.grounded = u32(footing && state.velocity.y < FOOTING_RISE);
 }
 

@@ -39,7 +39,12 @@ fn response_to(view: u32, cell: vec2u, color: u32, shift: u32) -> f32 {
         let row = context + 4u * channel;
         let whitening = vec3f(number(row), number(row + 1u), number(row + 2u));
         let value = dot(whitening, rgb_of(color)) + number(row + 3u);
-        let levels = unpack2x16float(planes[context + LEVELS + channel * CELLS + cell.y * SIDE + cell.x]);
+        // A cell's own levels are capped by what it shows, so another colour there takes the best way out around it.
+        var levels = vec2f(-HUGE);
+        for (var i = 0; i < 9; i++) {
+            let near = vec2u(clamp(vec2i(cell) + vec2i(i % 3, i / 3) - 1, vec2i(0), vec2i(63)));
+            levels = max(levels, unpack2x16float(planes[context + LEVELS + channel * CELLS + near.y * SIDE + near.x]));
+        }
         let above = max(vec2f(value, -value) - levels, vec2f(0.0));
         response += above.x * number(gains + 512u * channel) + above.y * number(gains + 512u * channel + 256u);
         if channel == 0u {

@@ -3,8 +3,8 @@
 
 const RUN = 8u;
 
-// The response that a pixel can claim for its entity.
-fn claim(view: u32, at: vec2u, pixel: u32) -> f32 {
+// The response that a pixel can claim for its entity. One that cannot exceed `peak` need not be exact.
+fn claim(view: u32, at: vec2u, pixel: u32, peak: f32) -> f32 {
     if batch.response == NONE {
         return 0.0;
     }
@@ -13,7 +13,8 @@ fn claim(view: u32, at: vec2u, pixel: u32) -> f32 {
     }
     let cell = cell_of(at);
     let response = number(batch.response + view * CELLS + cell.y * SIDE + cell.x);
-    if batch.cell_color == batch.color || (batch.shift != NONE && planes[batch.shift + pixel] != 0u) {
+    let moves = batch.shift != NONE && planes[batch.shift + pixel] != 0u;
+    if batch.cell_color == batch.color || moves || response <= peak {
         return response;
     }
     // Where entities share a cell, a wall must not claim the response to the sign on it.
@@ -62,7 +63,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(workgroup_id) gro
         }
         let at = vec2u(x, thread.y);
         count++;
-        peak = max(peak, claim(view, at, row + x));
+        peak = max(peak, claim(view, at, row + x, peak));
         sum += vec3i(round(ray_through(vec2f(at) + 0.5) * number(batch.depth + row + x) * batch.units_per_metre));
         if x + 1u == end || planes[batch.slot + row + x + 1u] != slot {
             flush(tallies + slot * TALLY_WORDS, vec2u(x + 1u - count, thread.y), count, peak, sum);

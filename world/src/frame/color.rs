@@ -37,15 +37,17 @@ impl<'de> Visitor<'de> for ColorVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Color, A::Error> {
-        let values = Vec::<f64>::deserialize(serde::de::value::SeqAccessDeserializer::new(items))?;
+        let numbers = Vec::<serde_json::Number>::deserialize(serde::de::value::SeqAccessDeserializer::new(items))?;
+        let values: Vec<f64> = numbers.iter().filter_map(serde_json::Number::as_f64).collect();
         let Ok(channels) = <[f64; 3]>::try_from(&values[..]) else {
             return Err(A::Error::invalid_length(values.len(), &self));
         };
-        if channels.iter().all(|value| (0.0..=255.0).contains(value) && value.fract() == 0.0) {
+        let all_within = |most: f64| channels.iter().all(|value| (0.0..=most).contains(value));
+        let are_shares = all_within(1.0) && channels != [0.0; 3] && numbers.iter().any(serde_json::Number::is_f64);
+        if !are_shares && all_within(255.0) && channels.iter().all(|value| value.fract() == 0.0) {
             return Ok(Color(channels.map(|value| value as u8)));
         }
-        let hint =
-            if channels.iter().all(|value| (0.0..=1.0).contains(value)) { "; multiply these by 255" } else { "" };
+        let hint = if are_shares { "; multiply these by 255" } else { "" };
         Err(A::Error::custom(format_args!("{channels:?} is no colour: use whole numbers from 0 to 255{hint}")))
     }
 }

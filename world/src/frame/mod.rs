@@ -26,7 +26,7 @@ pub struct Frame {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct FrameFields {
-    version: Option<u32>,
+    version: Option<u64>,
     #[serde(default)]
     camera: Camera,
     #[serde(default)]
@@ -78,7 +78,23 @@ struct EyeFields {
     focus: Focus,
 }
 
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
+
+fn check_version(version: Option<u64>) -> Result<(), Invalid> {
+    let version = version.unwrap_or(VERSION);
+    check::that(version == VERSION, "version", format_args!("is {version}; this release reads {VERSION}"))
+}
+
+fn syntax_error(json: &str, path: &Path, error: &serde_json::Error) -> FileError {
+    let (line, column, message) = (error.line().max(1), error.column().max(1), error.to_string());
+    let rest = json.lines().nth(line - 1).and_then(|text| text.get(column - 1..)).unwrap_or_default();
+    // Python's json module writes these two, though JSON has no such words.
+    let cause = match ["NaN", "Infinity"].iter().find(|word| error.is_syntax() && rest.starts_with(**word)) {
+        Some(word) => format!("{word} is not a finite number"),
+        None => check::in_plain_words(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause)),
+    };
+    FileError::new(path, cause).at(line, column)
+}
 
 impl Frame {
     /// Reads a frame file, and the meshes that it names.
@@ -90,16 +106,16 @@ impl Frame {
     pub fn parse(json: &str, path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let fields: FrameFields = serde_json::from_str(json).map_err(|error| {
-            let message = error.to_string();
-            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-            FileError::new(path, check::with_suggestion(cause)).at(error.line(), error.column().max(1))
+            // A newer file has keys that this release lacks, and its version says why.
+            let version = serde_json::from_str::<Value>(json).ok().and_then(|all| all.get("version")?.as_u64());
+            check_version(version)
+                .map_or_else(|error| FileError::new(path, error), |()| syntax_error(json, path, &error))
         })?;
         Self::build(fields, path.parent().unwrap_or(Path::new(""))).map_err(|error| FileError::new(path, error))
     }
 
     fn build(fields: FrameFields, folder: &Path) -> Result<Self, Invalid> {
-        let version = fields.version.unwrap_or(VERSION);
-        check::that(version == VERSION, "version", format_args!("is {version}; this release reads {VERSION}"))?;
+        check_version(fields.version)?;
         fields.camera.validate().map_err(|error| error.within("camera"))?;
         let mut world = World::new();
         world.set_light(fields.light).map_err(|error| error.within("light"))?;
@@ -194,6 +210,6 @@ fn overlay(shared: Camera, own: serde_json::Map<String, Value>) -> Result<Camera
     let mut merged = serde_json::to_value(shared).expect("a camera is plain data");
     merged.as_object_mut().expect("a camera is a table").extend(own);
     let unreadable =
-        |error: serde_json::Error| format!("cannot be read: {}", check::with_suggestion(&error.to_string()));
+        |error: serde_json::Error| format!("cannot be read: {}", check::in_plain_words(&error.to_string()));
     Camera::deserialize(merged).map_err(|error| Invalid::new("camera", unreadable(error)))
 }

@@ -3,7 +3,8 @@
 use super::{MeshPart, Texture, Wrap};
 use crate::FileError;
 use glam::{DMat4, DVec3, Mat4};
-use gltf::mesh::Mode;
+use gltf::accessor::{DataType, Dimensions};
+use gltf::mesh::{Mode, Semantic};
 use gltf::texture::WrappingMode;
 use std::collections::HashMap;
 use std::error::Error;
@@ -19,18 +20,49 @@ pub fn read(path: &Path) -> Result<Vec<MeshPart>, FileError> {
     read_scene(path).map_err(|error| FileError::new(path, error))
 }
 
-fn read_scene(path: &Path) -> Fallible<Vec<MeshPart>> {
-    let gltf::Gltf { document, blob } = gltf::Gltf::from_slice_without_validation(&std::fs::read(path)?)?;
-    let mut json = document.into_json();
-    json.extensions_required.retain(|name| !KNOWN_EXTENSIONS.contains(&name.as_str()));
-    if !json.extensions_required.is_empty() {
-        let names = json.extensions_required.join(", ");
+/// Refuses what needs an extension before anything else, since such a file may not even parse without it.
+fn parse(bytes: &[u8]) -> Fallible<(gltf::Document, Option<Vec<u8>>)> {
+    let glb = bytes.starts_with(b"glTF").then(|| gltf::Glb::from_slice(bytes)).transpose()?;
+    let text = glb.as_ref().map_or(bytes, |glb| &glb.json);
+    let mut json: serde_json::Value = serde_json::from_slice(text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text))?;
+    let required = json.as_object_mut().and_then(|root| root.remove("extensionsRequired"));
+    let mut required: Vec<String> = required.map(serde_json::from_value).transpose()?.unwrap_or_default();
+    required.retain(|name| !KNOWN_EXTENSIONS.contains(&name.as_str()));
+    if !required.is_empty() {
+        let names = required.join(", ");
         return Err(format!("needs the glTF extension {names}, which is not supported; export without it").into());
     }
-    let document = gltf::Document::from_json(json)?;
+    let root: gltf::json::Root = serde_json::from_value(json)?;
+    // The library's own validation follows these indices before it checks them.
+    let mut attributes = root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|it| it.attributes.values());
+    if let Some(index) = attributes.find(|index| index.value() >= root.accessors.len()) {
+        return Err(format!("a primitive names accessor {index}, which does not exist").into());
+    }
+    Ok((gltf::Document::from_json(root)?, glb.and_then(|glb| glb.bin).map(Into::into)))
+}
+
+/// The library's readers take an accessor's type and size on trust.
+fn check_accessor(accessor: Option<gltf::Accessor<'_>>, shapes: &[Dimensions], types: &[DataType]) -> Fallible<()> {
+    let Some(accessor) = accessor else { return Ok(()) };
+    let stride_fits = accessor.view().and_then(|view| view.stride()).is_none_or(|stride| stride >= accessor.size());
+    let is_typed = shapes.contains(&accessor.dimensions()) && types.contains(&accessor.data_type());
+    let count_fits = (1..=3 * super::Mesh::MOST_TRIANGLES).contains(&accessor.count());
+    match stride_fits && is_typed && count_fits {
+        true => Ok(()),
+        false => Err(format!("accessor {} has the wrong type, stride or count for its use", accessor.index()).into()),
+    }
+}
+
+fn read_scene(path: &Path) -> Fallible<Vec<MeshPart>> {
+    let (document, blob) = parse(&std::fs::read(path)?)?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    let buffers = gltf::import_buffers(&document, Some(folder), blob)
-        .map_err(|error| format!("one of its buffers cannot be read: {error}"))?;
+    let buffers = gltf::import_buffers(&document, Some(folder), blob).map_err(|error| {
+        let file = |buffer: gltf::Buffer<'_>| match buffer.source() {
+            gltf::buffer::Source::Uri(uri) if !uri.starts_with("data:") => uri.to_owned(),
+            _ => "its own data".into(),
+        };
+        format!("a buffer cannot be read from {}: {error}", document.buffers().map(file).collect::<Vec<_>>().join(", "))
+    })?;
     let mut reader = Reader { folder, buffers, textures: HashMap::new() };
 
     let scene = document.default_scene().or_else(|| document.scenes().next()).ok_or("has no scene")?;
@@ -66,6 +98,12 @@ impl Reader<'_> {
         let picture = texture.as_ref().map(|info| self.texture(&info.texture())).transpose()?;
         let mut part = MeshPart { texture: picture, ..MeshPart::default() };
 
+        use DataType::{F32, U8, U16, U32};
+        let uvs = texture.as_ref().and_then(|info| primitive.get(&Semantic::TexCoords(info.tex_coord())));
+        check_accessor(primitive.get(&Semantic::Positions), &[Dimensions::Vec3], &[F32])?;
+        check_accessor(primitive.indices(), &[Dimensions::Scalar], &[U8, U16, U32])?;
+        check_accessor(primitive.get(&Semantic::Colors(0)), &[Dimensions::Vec3, Dimensions::Vec4], &[U8, U16, F32])?;
+        check_accessor(uvs, &[Dimensions::Vec2], &[U8, U16, F32])?;
         let data = primitive.reader(|buffer| self.buffers.get(buffer.index()).map(|data| &data[..]));
         let positions = data.read_positions().ok_or("its positions are missing or lie outside their buffer")?;
         part.vertices = positions.map(|at| placement.transform_point3(DVec3::from(at.map(f64::from))).into()).collect();
@@ -84,6 +122,9 @@ impl Reader<'_> {
         let shown = |linear: [f32; 3]| [0, 1, 2].map(|channel| to_srgb(linear[channel] * factor[channel]));
         part.colors = match data.read_colors(0) {
             Some(colors) => colors.into_rgb_f32().map(shown).collect(),
+            None if primitive.get(&Semantic::Colors(0)).is_some() => {
+                return Err("its colours lie outside their buffer".into());
+            }
             None => vec![shown([1.0; 3]); part.vertices.len()],
         };
         if let Some(info) = texture {

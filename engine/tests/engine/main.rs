@@ -1,0 +1,33 @@
+//! Whole simulations, from scenario text to behaviour.
+
+mod behaviour;
+mod bodies;
+mod demos;
+mod scenarios;
+
+use mindseye::{Backend, Device, DeviceOptions, Scenario, Simulation};
+
+fn device(backend: Backend, threads: usize) -> Device {
+    let mut options = DeviceOptions::default();
+    (options.backend, options.threads) = (backend, Some(threads));
+    Device::open(&options).unwrap()
+}
+
+fn start(toml: &str, settings: &[(&str, &str)], device: &Device, seed: u64) -> Simulation {
+    Simulation::new(
+        Scenario::parse(toml, "test.toml", settings).unwrap_or_else(|error| panic!("{error}")),
+        device,
+        seed,
+    )
+    .unwrap()
+}
+
+fn run(simulation: &mut Simulation, seconds: f64) {
+    for _ in 0..(seconds * simulation.scenario().ticks_per_second()).round() as u64 {
+        simulation.tick().unwrap();
+    }
+}
+
+fn count(simulation: &Simulation, event: &str) -> u64 {
+    simulation.event_counts().find(|(name, _)| *name == event).unwrap().1
+}

@@ -1,0 +1,107 @@
+//! `run`, `demos`, `devices` and `bench`.
+
+use crate::{Desk, assert_fails};
+use serde_json::json;
+
+#[test]
+fn a_printed_demo_runs_as_the_demo_does() {
+    let desk = Desk::new();
+    assert_eq!(desk.json("demos")["demos"][0]["parameters"][0]["default"], "1000");
+    desk.write("mine.toml", desk.command("demos plaza").output().unwrap().stdout);
+    let by_name = desk.json("run plaza --ticks 5 --set agents=12 --backend cpu --threads 1");
+    let by_file = desk.json("run mine.toml --seconds 0.5 --set agents=12 --backend cpu --out out");
+    for (key, value) in
+        [("ticks", json!(5)), ("agents", json!(12)), ("backend", json!("cpu")), ("events", json!({"eat": 0}))]
+    {
+        assert_eq!((&by_name[key], &by_file[key]), (&value, &value));
+    }
+    assert_eq!(by_name["state_hash"], by_file["state_hash"]);
+    assert_eq!(desk.files("out"), ["events.csv", "overview.png", "trajectories.csv"]);
+    assert_eq!(desk.lines("out/trajectories.csv").len(), 1 + 6 * 12);
+    assert!(image::open(desk.path("out/overview.png")).unwrap().width() > 1000);
+}
+
+#[test]
+fn the_tables_have_their_columns_and_text_stays_text() {
+    let desk = Desk::new();
+    let goals = "[{ do = 'wait', seconds = 0.1, event = '@bell, \"loud\"' }]";
+    desk.write("s.toml", format!(
+        "seconds = 0.2\n[kinds.'=1+1']\nshape = 'sphere'\nradius = 1\nneeds.rest = {{ intensity = 1, goals = {goals} }}\n\
+         [[spawn]]\nkind = '=1+1'\nposition = [1, 2, -3]"
+    ));
+    desk.json("run s.toml --out out");
+    assert_eq!(
+        desk.lines("out/trajectories.csv")[..2],
+        ["tick,time,id,kind,x,y,z,heading", "0,0.0,1,'=1+1,1.0,2.0,-3.0,0.0"]
+    );
+    assert_eq!(
+        desk.lines("out/events.csv"),
+        ["tick,time,agent,event,target,x,y,z", "2,0.2,1,\"'@bell, \"\"loud\"\"\",,1.0,2.0,-3.0"]
+    );
+}
+
+#[test]
+fn bad_input_exits_with_2_and_says_why() {
+    let desk = Desk::new();
+    desk.write("typo.toml", "secnds = 1");
+    desk.write("nan.toml", "seconds = nan");
+    for (line, message) in [
+        ("run gone.toml", "gone.toml: "),
+        ("run plasa", "did you mean `plaza`?"),
+        ("run typo.toml", "typo.toml:1:1: `secnds` cannot be read: unknown field `secnds`; did you mean `seconds`?"),
+        ("run nan.toml", "nan.toml:1:11: `nan` is not a finite number"),
+        ("run plaza --seconds nan", "`--seconds` must be from 0"),
+        ("run plaza --set agent=3", "did you mean `agents`?"),
+        ("run plaza --set agents", "NAME=VALUE"),
+        ("run plaza --threads 0", "`threads` must be from 1"),
+        ("run plaza --adapter no-such-card", "`no-such-card`, which no adapter is called"),
+        ("demos cats", "is no demo"),
+        ("bench sketch --frame f.json", "does not apply to `sketch`"),
+        ("bench vision --frame gone.json", "gone.json: "),
+    ] {
+        desk.assert_refuses(line, message);
+    }
+}
+
+#[test]
+fn without_an_adapter_gpu_fails_clearly_and_auto_takes_the_cpu() {
+    let desk = Desk::new();
+    // wgpu's `noop` backend is not built in, so asking for it alone leaves no adapter on any system.
+    let without = |line: &str| {
+        let mut command = desk.command(line);
+        command.env("WGPU_BACKEND", "noop");
+        command
+    };
+    assert_fails(&mut without("run plaza --backend gpu"), 1, "no GPU adapter was found");
+    assert!(
+        String::from_utf8_lossy(&without("run plaza --ticks 1").output().unwrap().stderr).starts_with("backend: cpu")
+    );
+    assert!(!desk.json("devices")["adapters"].as_array().unwrap().is_empty());
+}
+
+#[test]
+fn an_output_that_cannot_be_written_exits_with_1() {
+    let desk = Desk::new();
+    desk.write("taken", "a file");
+    assert_fails(&mut desk.command("run plaza --set agents=1 --ticks 1 --out taken"), 1, "taken could not be written");
+}
+
+#[test]
+fn every_workload_passes_its_checks_on_both_backends() {
+    let desk = Desk::new();
+    for backend in ["cpu", "gpu"] {
+        for (workload, per_round) in [("vision", 24.0), ("saliency", 24.0), ("perception", 24.0), ("crowd", 24.0)] {
+            let report = desk.json(&format!("bench {workload} --agents 24 --seconds 0 --backend {backend}"));
+            assert!(
+                report["per_round"] == per_round
+                    && report["backend"] == backend
+                    && report["per_second"].as_f64().unwrap() > 0.0
+            );
+        }
+    }
+    for (workload, playouts) in [("sketch", 4096.0), ("physics", 256.0)] {
+        let per_round =
+            desk.json(&format!("bench {workload} --seconds 0 --backend cpu"))["per_round"].as_f64().unwrap();
+        assert!((per_round / playouts - 15.0).abs() < 1e-3);
+    }
+}

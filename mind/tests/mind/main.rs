@@ -1,0 +1,5 @@
+//! The mind against its papers.
+
+mod frames;
+mod memory;
+mod reasoning;

@@ -1,0 +1,133 @@
+//! Saliency of ready pictures, and scores against fixations.
+
+use crate::common::*;
+use crate::reference::{self, Map};
+use crate::saliency::assert_close;
+use mindseye_perception::*;
+
+fn picture(width: u32, pixels: &[[u8; 3]]) -> Picture<'_> {
+    Picture::new(width, pixels.len() as u32 / width, pixels.as_flattened()).unwrap()
+}
+
+fn for_every_backend(pictures: &[Picture<'_>], model: Model, check: impl Fn(&[SaliencyMap])) {
+    for device in devices() {
+        println!("on {device}");
+        let mut maps = Vec::new();
+        Saliency::new(device).analyse(pictures, model, &mut maps).unwrap();
+        check(&maps);
+    }
+}
+
+#[test]
+fn ava_gives_the_values_of_the_design() {
+    let still = [[255, 0, 0], [0, 0, 255], [255, 255, 0], [255; 3], [0; 3]];
+    let pictures = [picture(5, &still), picture(1, &still[3..4]).after(picture(1, &still[4..])).unwrap()];
+    for_every_backend(&pictures, Model::Ava, |maps| {
+        assert_close(maps[0].values(), &[1.0 / 3.0, 1.0 / 3.0, 2.0 / 3.0, 0.25, 0.0]);
+        assert_close(maps[1].values(), &[0.5]);
+    });
+}
+
+#[test]
+fn contrast_of_stills_and_films_matches_the_reference() {
+    let mut random = random(30);
+    let [one, two] = [5, 7].map(|patch| {
+        let colors: Vec<[u8; 3]> = (0..256).map(|_| [0; 3].map(|_| random.below(256) as u8)).collect();
+        (0..4096).map(|pixel| colors[pixel / 64 / patch * 16 + pixel % 64 / patch]).collect::<Vec<_>>()
+    });
+    let change =
+        Map(one.iter().zip(&two).map(|(a, b)| (reference::brightness(*a) - reference::brightness(*b)).abs()).collect());
+    let expected = [(&one, Map::new(64, |_, _| 0.0)), (&two, change)]
+        .map(|(colors, change)| reference::smooth_map(&reference::contrast(colors, &change, Focus::default())));
+    for_every_backend(
+        &[picture(64, &one), picture(64, &two).after(picture(64, &one)).unwrap()],
+        Model::Contrast,
+        |maps| {
+            maps.iter().zip(&expected).for_each(|(map, expected)| assert_close(map.values(), &expected.0));
+        },
+    );
+}
+
+#[test]
+fn a_uniform_picture_of_any_size_gives_a_finite_map_and_no_objects() {
+    let frames = [
+        (1, vec![[255; 3]; 1]),
+        (64, vec![[0; 3]; 4096]),
+        (3, vec![RED; 3 * 500]),
+        (333, vec![[255, 255, 0]; 333 * 100]),
+    ];
+    let pictures = frames.each_ref().map(|(width, pixels)| picture(*width, pixels));
+    for (model, highest) in [(Model::Contrast, 1e-6), (Model::Ava, 0.67)] {
+        for_every_backend(&pictures, model, |maps| {
+            assert!(
+                maps.iter()
+                    .all(|map| map.objects().is_empty()
+                        && map.values().iter().all(|value| (0.0..highest).contains(value)))
+            );
+        });
+    }
+}
+
+#[test]
+fn objects_are_the_connected_salient_regions() {
+    // A yellow U, whose arms meet only at the bottom, and a red square in the corner, on black; two pixels to a cell.
+    let is_u = |x, y| (20..60).contains(&x) && (40..80).contains(&y) && !((30..50).contains(&x) && y < 70);
+    let color = |x, y| if is_u(x, y) { [255, 255, 0] } else { [if x >= 118 && y >= 120 { 255 } else { 0 }, 0, 0] };
+    let pixels: Vec<[u8; 3]> = (0..128 * 128).map(|pixel| color(pixel % 128, pixel / 128)).collect();
+    for_every_backend(&[picture(128, &pixels)], Model::Ava, |maps| {
+        let found: Vec<_> = maps[0].objects().iter().map(|object| (object.pixels, object.bounds)).collect();
+        assert_eq!(found, [(40 * 40 - 20 * 30, [20, 40, 59, 79]), (80, [118, 120, 127, 127])]);
+    });
+    let pixels: Vec<[u8; 3]> = (0..200 * 100_i32)
+        .map(|p| if (p % 200 - 150).abs() < 8 && (p / 200 - 30).abs() < 6 { [0; 3] } else { [250; 3] })
+        .collect();
+    for_every_backend(&[picture(200, &pixels)], Model::Contrast, |maps| {
+        let [cat_on_snow] = maps[0].objects() else { panic!("{:?}", maps[0].objects()) };
+        assert!(cat_on_snow.peak[0].abs_diff(150) < 8 && cat_on_snow.peak[1].abs_diff(30) < 6);
+    });
+}
+
+#[test]
+fn a_picture_that_does_not_add_up_is_refused() {
+    assert_eq!(Picture::new(2, 2, &[0; 11]).unwrap_err().field(), "rgb");
+    assert_eq!(Picture::new(0, 2, &[]).unwrap_err().field(), "width");
+    assert_eq!(picture(2, &[RED; 2]).after(picture(1, &[RED; 2])).unwrap_err().field(), "size");
+}
+
+fn fixations(table: &str) -> Result<Fixations, FileError> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(file.path(), table).unwrap();
+    Fixations::load(file.path())
+}
+
+#[test]
+fn scores_follow_their_definitions_however_the_table_is_saved() {
+    let tables = [
+        "image,x,y\na,3,0\na,2,0\nb,0,0\nb,2.5,0\n",
+        "\u{feff}Study 4\r\n\r\nwho; Y ;X;Image\r\n1;0;3;a\r\n1;0;2;a\r\n;;;\r\n2;0;0;b\r\n2;0,0;2,5;b",
+        "image\tx\ty\n\"a\"\t3\t0\na\t2\t0\nb\t0\t0\nb\t2.5\t0\n",
+    ];
+    for table in tables {
+        let mut fixations = fixations(table).unwrap();
+        ["a", "b"].iter().for_each(|image| fixations.set_size(image, [4, 1]).unwrap());
+        let score = fixations.score("a", &[0.0, 1.0, 2.0, 3.0]).unwrap();
+        // Against 0, 1, 2 and 3, the values 3 and 2 win 3.5 and 2.5 times; against b's 0 and 2, they win 2 and 1.5 times.
+        assert_eq!((score.auc, score.shuffled_auc), (6.0 / 8.0, Some(3.5 / 4.0)));
+        assert!((score.nss - 1.0 / 1.25_f64.sqrt()).abs() < 1e-9);
+        assert_eq!(fixations.score("a", &[0.3; 4]).map(|score| (score.auc, score.nss)), Some((0.5, 0.0)));
+    }
+}
+
+#[test]
+fn a_faulty_table_is_refused_at_its_line() {
+    for (table, message) in [
+        ("a,1,2\n", "no header row"),
+        ("image,x,y\n\na,1,2\n\na,nan,2\n", ":5:2: `nan` is not a number"),
+        ("image,x,y\r\na,1,5,2,5\r\n", ":2:4: has more cells"),
+    ] {
+        let error = fixations(table).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+    let error = fixations("image,x,y\na,1,1\na,80,1\n").unwrap().set_size("a", [4, 4]).unwrap_err().to_string();
+    assert!(error.contains(":3:1: (80, 1) lies outside `a`, which is 4×4"), "{error}");
+}

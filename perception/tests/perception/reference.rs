@@ -1,0 +1,295 @@
+//! Every stage the plain way: in double precision, one pixel at a time, against every entity and every triangle.
+
+use glam::{DQuat, DVec2, DVec3, Quat, Vec3};
+use mindseye_perception::*;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hit {
+    pub id: u32,
+    pub depth: f64,
+    pub normal: DVec3,
+    pub flow: DVec2,
+    pub color: [u8; 3],
+}
+
+fn wide(vector: [f32; 3]) -> DVec3 {
+    Vec3::from(vector).as_dvec3()
+}
+
+fn turn(rotation: [f32; 4]) -> DQuat {
+    Quat::from_array(rotation).as_dquat().normalize()
+}
+
+/// Half the view's width and height: tangents for a pinhole, angles for a panorama.
+fn half_field(camera: &Camera) -> DVec2 {
+    let (x, y) = (f64::from(camera.fov_x_degrees.unwrap_or(360.0)), f64::from(camera.fov_y_degrees));
+    match camera.lens {
+        Lens::Pinhole => {
+            DVec2::new(f64::from(camera.width) / f64::from(camera.height), 1.0) * (y / 2.0).to_radians().tan()
+        }
+        _ => DVec2::new(x.to_radians(), y.to_radians()) / 2.0,
+    }
+}
+
+/// The ray through a pixel's centre, in the world's frame.
+pub fn ray(eye: &Eye, pixel: usize) -> DVec3 {
+    let (width, height) = (eye.camera.width as usize, eye.camera.height as usize);
+    let across =
+        DVec2::new(((pixel % width) as f64 + 0.5) / width as f64, ((pixel / width) as f64 + 0.5) / height as f64);
+    let at = DVec2::new(2.0 * across.x - 1.0, 1.0 - 2.0 * across.y) * half_field(&eye.camera);
+    let panoramic = DQuat::from_rotation_y(-at.x) * DQuat::from_rotation_x(at.y) * DVec3::NEG_Z;
+    turn(eye.rotation) * if eye.camera.lens == Lens::Pinhole { at.extend(-1.0) } else { panoramic }
+}
+
+/// Where a point falls, in pixels from the middle of the view.
+fn project(eye: &Eye, point: DVec3) -> DVec2 {
+    let local = turn(eye.rotation).inverse() * (point - wide(eye.position));
+    let at = match eye.camera.lens {
+        Lens::Pinhole => local.truncate() / -local.z,
+        _ => DVec2::new(local.x.atan2(-local.z), (local.y / local.length()).asin()),
+    };
+    at / half_field(&eye.camera) * DVec2::new(eye.camera.width.into(), -f64::from(eye.camera.height)) / 2.0
+}
+
+/// The first root of |(origin + t ray) × weights| = 1.
+fn first_root(origin: DVec3, ray: DVec3, weights: DVec3) -> Option<f64> {
+    let (origin, ray) = (origin * weights, ray * weights);
+    let (a, b, c) = (ray.dot(ray), origin.dot(ray), origin.dot(origin) - 1.0);
+    (b * b >= a * c).then(|| (-b - (b * b - a * c).sqrt()) / a)
+}
+
+/// Every place where the line passes into a shape, with the normal there, in the shape's frame.
+fn entries(shape: Shape, meshes: &[MeshPart], origin: DVec3, ray: DVec3) -> Vec<(f64, DVec3)> {
+    let at = |t: f64| origin + t * ray;
+    let face = |axis: usize, half: f64| {
+        let side = -ray[axis].signum();
+        ((side * half - origin[axis]) / ray[axis], DVec3::AXES[axis] * side)
+    };
+    let ellipsoid = |centre: DVec3, radii: DVec3| {
+        first_root(origin - centre, ray, radii.recip()).map(|t| (t, (at(t) - centre) / radii / radii))
+    };
+    let tube = |radius: f64, half: f64| {
+        let level = DVec3::new(1.0, 0.0, 1.0);
+        first_root(origin, ray, level / radius).filter(|t| at(*t).y.abs() <= half).map(|t| (t, at(t) * level))
+    };
+    match shape {
+        Shape::Sphere { radius } => ellipsoid(DVec3::ZERO, DVec3::splat(radius.into())).into_iter().collect(),
+        Shape::Ellipsoid { radii } => ellipsoid(DVec3::ZERO, wide(radii)).into_iter().collect(),
+        Shape::Plane => vec![face(1, 0.0)],
+        Shape::Box { half_extents } => {
+            let faces = (0..3).map(|axis| face(axis, half_extents[axis].into()));
+            faces.filter(|(t, _)| at(*t).abs().cmple(wide(half_extents) + 1e-9).all()).collect()
+        }
+        Shape::Cylinder { radius, half_height } => {
+            let cap = Some(face(1, half_height.into())).filter(|(t, _)| at(*t).with_y(0.0).length() <= radius.into());
+            tube(radius.into(), half_height.into()).into_iter().chain(cap).collect()
+        }
+        Shape::Capsule { radius, half_height } => {
+            let (radius, half) = (f64::from(radius), f64::from(half_height));
+            let cap = |side: f64| {
+                ellipsoid(DVec3::Y * side * half, DVec3::splat(radius)).filter(|(t, _)| at(*t).y * side >= half)
+            };
+            [tube(radius, half), cap(1.0), cap(-1.0)].into_iter().flatten().collect()
+        }
+        Shape::Mesh { mesh, scale } => {
+            let (part, scale) = (&meshes[mesh.0 as usize], wide(scale));
+            let corner = |index: u32| DVec3::from(part.vertices[index as usize]) * scale;
+            part.triangles
+                .iter()
+                .filter_map(|[a, b, c]| triangle([corner(*a), corner(*b), corner(*c)], origin, ray))
+                .collect()
+        }
+        other => panic!("the reference lacks {other:?}"),
+    }
+}
+
+/// Möller and Trumbore's test.
+fn triangle([a, b, c]: [DVec3; 3], origin: DVec3, ray: DVec3) -> Option<(f64, DVec3)> {
+    let (first, second, offset) = (b - a, c - a, origin - a);
+    let determinant = first.dot(ray.cross(second));
+    let u = Some(offset.dot(ray.cross(second)) / determinant).filter(|u| (0.0..=1.0).contains(u))?;
+    let v = ray.dot(offset.cross(first)) / determinant;
+    (v >= 0.0 && u + v <= 1.0)
+        .then(|| (second.dot(offset.cross(first)) / determinant, first.cross(second) * determinant.signum()))
+}
+
+/// `meshes` are the world's meshes, one white part each.
+pub fn view(world: &World, meshes: &[MeshPart], eye: &Eye) -> Vec<Hit> {
+    let entities = (0..world.len()).map(|row| world.entity(row));
+    let is_seen = |it: &Entity| {
+        [eye.world, EVERY_WORLD].contains(&it.world) && !it.glass && Some(it.part_of.unwrap_or(it.id)) != eye.owner
+    };
+    let (entities, light, origin): (Vec<Entity>, _, _) =
+        (entities.filter(is_seen).collect(), world.light(), wide(eye.position));
+    let rgb = |color: [u8; 3]| DVec3::from(color.map(f64::from));
+    let pixel = |pixel: usize| {
+        let ray = ray(eye, pixel);
+        let fogged = |color: DVec3, depth: f64| {
+            let clear = (-f64::from(light.extinction) * depth * ray.length()).exp();
+            rgb(light.fog_color).lerp(color, clear).round().to_array().map(|channel| channel as u8)
+        };
+        let hits = entities.iter().flat_map(|entity| {
+            let back = turn(entity.rotation).inverse();
+            let entries = entries(entity.shape, meshes, back * (origin - wide(entity.position)), back * ray);
+            entries.into_iter().map(move |(depth, normal)| (depth, turn(entity.rotation) * normal.normalize(), entity))
+        });
+        let in_range = hits.filter(|(depth, ..)| (f64::from(eye.camera.near)..=eye.camera.far.into()).contains(depth));
+        let Some((depth, normal, entity)) = in_range.min_by(|a, b| a.0.total_cmp(&b.0).then(a.2.id.cmp(&b.2.id)))
+        else {
+            return Hit { color: fogged(rgb(light.sky), eye.camera.far.into()), ..Hit::default() };
+        };
+        let daylight =
+            f64::from(light.ambient) + f64::from(light.sun) * normal.dot(wide(light.towards_sun).normalize()).max(0.0);
+        let lit = entity.surface.light.map_or(daylight, f64::from) + f64::from(entity.surface.glow);
+        let point = origin + ray * depth;
+        let velocity = wide(entity.velocity) + wide(entity.angular_velocity).cross(point - wide(entity.position));
+        let flow = (project(eye, point + velocity * 1e-6) - project(eye, point)) / 1e-6;
+        Hit { id: entity.id, depth, normal, flow, color: fogged(rgb(entity.surface.color) * lit, depth) }
+    };
+    (0..eye.camera.pixels()).map(pixel).collect()
+}
+
+/// DESIGN.md's reading of the AVA paper.
+pub fn ava(color: [u8; 3], previous: [u8; 3]) -> f64 {
+    let [red, green, blue] = color.map(|channel| f64::from(channel) / 255.0);
+    let [r, g, b, y] = [
+        red - (green + blue) / 2.0,
+        green - (red + blue) / 2.0,
+        blue - (red + green) / 2.0,
+        red + green - 2.0 * ((red - green).abs() + blue),
+    ]
+    .map(|tuned| tuned.max(0.0));
+    ((r - g).abs() + (b - y).abs() + brightness(color) + (brightness(color) - brightness(previous)).abs()) / 4.0
+}
+
+pub fn brightness(color: [u8; 3]) -> f64 {
+    color.map(f64::from).iter().sum::<f64>() / 765.0
+}
+
+/// A square of values whose border repeats outwards.
+#[derive(Clone)]
+pub struct Map(pub Vec<f64>);
+
+impl Map {
+    pub fn new(side: i32, value: impl Fn(i32, i32) -> f64) -> Self {
+        Self((0..side * side).map(|index| value(index % side, index / side)).collect())
+    }
+
+    pub fn at(&self, x: i32, y: i32) -> f64 {
+        let side = self.0.len().isqrt() as i32;
+        self.0[(y.clamp(0, side - 1) * side + x.clamp(0, side - 1)) as usize]
+    }
+
+    fn mean_with(&self, other: &Self) -> f64 {
+        self.0.iter().zip(&other.0).map(|(a, b)| a * b).sum::<f64>() / self.0.len() as f64
+    }
+
+    fn by_block(&self) -> Self {
+        Self::new(16, |x, y| (0..16).map(|cell| self.at(4 * x + cell % 4, 4 * y + cell / 4)).sum::<f64>() / 16.0)
+    }
+}
+
+fn square(radius: i32) -> impl Iterator<Item = (i32, i32)> {
+    (-radius..=radius).flat_map(move |y| (-radius..=radius).map(move |x| (x, y)))
+}
+
+/// The area-weighted mean of an image's bytes over each of 64×64 cells.
+pub fn pool(pixels: &[[u8; 3]], width: usize) -> Vec<[u8; 3]> {
+    let height = pixels.len() / width;
+    let cell = |cell: usize| {
+        // Each pixel is cut into 64×64 pieces, so that every piece lies in one cell.
+        let pieces = |cell: usize, size: usize| (cell * size..(cell + 1) * size).map(|piece| piece / 64);
+        let all =
+            || pieces(cell / 64, height).flat_map(|y| pieces(cell % 64, width).map(move |x| pixels[y * width + x]));
+        [0, 1, 2].map(|c| {
+            (all().map(|pixel| usize::from(pixel[c])).sum::<usize>() as f64 / pixels.len() as f64).round() as u8
+        })
+    };
+    (0..4096).map(cell).collect()
+}
+
+/// The change of brightness that a still eye would have seen, from a 64×64 view's colours and motion vectors.
+pub fn change_from_flow(colors: &[[u8; 3]], flow: &[[f32; 2]]) -> Map {
+    let light = Map(colors.iter().copied().map(brightness).collect());
+    Map::new(64, |x, y| {
+        let shift =
+            flow[(64 * y + x) as usize].map(|speed| (f64::from(speed.abs() * 0.1).min(1.0) * 255.0).round() / 255.0);
+        let edge = |dx: i32, dy: i32| {
+            (light.at(x + dx, y + dy) - light.at(x, y)).abs().max((light.at(x - dx, y - dy) - light.at(x, y)).abs())
+        };
+        shift[0] * edge(1, 0) + shift[1] * edge(0, 1)
+    })
+}
+
+/// How far each value stands above its way out to the border: first along its column, or along its row and then a column.
+fn excess(values: &Map) -> Map {
+    let blocks = values.by_block();
+    let tent =
+        |cell: i32, offset: i32| (2.0 - (f64::from(offset) - (f64::from(cell % 4) - 1.5) / 4.0).abs()).max(0.0) / 4.0;
+    let surround = Map::new(64, |x, y| {
+        square(2).map(|(dx, dy)| tent(x, dx) * tent(y, dy) * blocks.at(x / 4 + dx, y / 4 + dy)).sum()
+    });
+    let by_column = Map::new(64, |x, y| {
+        let up = (0..=y).map(|y| values.at(x, y)).fold(surround.at(x, 0), f64::min);
+        up.max((y..64).map(|y| values.at(x, y)).fold(surround.at(x, 63), f64::min))
+    });
+    Map::new(64, |x, y| {
+        let walk = |path: &mut dyn Iterator<Item = i32>, side: i32| {
+            let (lowest, best) = path.fold((f64::MAX, f64::MIN), |(lowest, best), x| {
+                let lowest = lowest.min(values.at(x, y));
+                (lowest, best.max(lowest.min(by_column.at(x, y))))
+            });
+            best.max(lowest.min(surround.at(side, y)))
+        };
+        let level = walk(&mut (0..=x).rev(), 0).max(walk(&mut (x..64), 63));
+        values.at(x, y) - level + 0.15 * (level - surround.at(x, y)).max(0.0)
+    })
+}
+
+/// The response of `contrast` to 64×64 colours, as docs/saliency.md describes it.
+pub fn contrast(colors: &[[u8; 3]], change: &Map, focus: Focus) -> Map {
+    let (mut whitened, mut maps) = (Vec::<Map>::new(), Vec::new());
+    for mix in [DVec3::splat(1.0 / 3.0), DVec3::new(1.0, -1.0, 0.0), DVec3::new(0.5, 0.5, -1.0)] {
+        let mut values = Map(colors.iter().map(|color| mix.dot(color.map(f64::from).into()) / 255.0).collect());
+        for other in [Map::new(64, |_, _| 1.0)].iter().chain(&whitened) {
+            let common = values.mean_with(other);
+            values = Map::new(64, |x, y| values.at(x, y) - common * other.at(x, y));
+        }
+        let spread = (values.mean_with(&values) + 0.07 * 0.07).sqrt();
+        maps.extend([1.0, -1.0].map(|sign| (excess(&Map::new(64, |x, y| sign * values.at(x, y) / spread)), spread)));
+        whitened.push(Map::new(64, |x, y| values.at(x, y) / spread));
+    }
+    maps.push((Map::new(64, |x, y| change.at(x, y) / 0.1), 0.1));
+    let weights =
+        [1.0, 1.0, 1.0, 1.0, 0.5, 0.5, 2.0].into_iter().zip(focus.weights()).map(|(own, focus)| own * f64::from(focus));
+    maps.into_iter().zip(weights).fold(Map::new(64, |_, _| 0.0), |sum, ((map, spread), weight)| {
+        let energy = Map::new(64, |x, y| map.at(x, y).powi(2)).by_block();
+        let ring = |x, y| {
+            square(3)
+                .filter(|(dx, dy)| dx.abs().max(dy.abs()) > 1)
+                .map(|(dx, dy)| energy.at(x + dx, y + dy))
+                .sum::<f64>()
+                / 40.0
+        };
+        let quiet = Map::new(16, |x, y| 1.0 / (1.0 + 8.0 * ring(x, y)));
+        let overall = energy.mean_with(&quiet) + 0.4 * 0.4;
+        Map::new(64, |x, y| {
+            sum.at(x, y) + weight * map.at(x, y) * ((quiet.at(x / 4, y / 4) / overall).sqrt() + 3.0 * spread)
+        })
+    })
+}
+
+pub fn smooth_map(response: &Map) -> Map {
+    let peaks = Map::new(64, |x, y| square(1).map(|(dx, dy)| response.at(x + dx, y + dy)).fold(0.0, f64::max));
+    Map::new(64, |x, y| {
+        let blurred: f64 = square(3)
+            .map(|(dx, dy)| f64::from((4 - dx.abs()) * (4 - dy.abs())) / 256.0 * peaks.at(x + dx, y + dy))
+            .sum();
+        1.0 / (1.0 + (12.0 / blurred).powi(2))
+    })
+}
+
+/// The salience of a body in a 64×64 view.
+pub fn salience(peak: f64, pixels: usize) -> f64 {
+    1.0 / (1.0 + (6.0 / peak).powi(2) * (1.0 + 16.0 / pixels as f64))
+}

@@ -1,0 +1,152 @@
+//! Both saliency models, and sightings, against the reference. Each stage is fed what the stage before it gave.
+
+use crate::common::*;
+use crate::reference::{self, Map};
+use glam::{DVec3, Vec3};
+use mindseye_perception::*;
+
+pub fn assert_close(got: &[f32], expected: &[f64]) {
+    assert_eq!(got.len(), expected.len());
+    let worst = got.iter().zip(expected).map(|(got, expected)| (f64::from(*got) - expected).abs()).fold(0.0, f64::max);
+    assert!(worst <= SALIENCY_TOLERANCE && got.iter().all(|value| value.is_finite()), "off by {worst}");
+}
+
+/// Holds a look's lists to its own images. `salience` gives a body's from the pixels that show it.
+fn assert_sightings_match(eye: &Eye, look: Look<'_>, salience: impl Fn(&[usize]) -> f64) {
+    let mut bodies = std::collections::BTreeMap::<u32, Vec<usize>>::new();
+    for (pixel, id) in look.id().iter().enumerate().filter(|(_, id)| ![0, u32::MAX].contains(id)) {
+        bodies.entry(*id).or_default().push(pixel);
+    }
+    assert!(
+        look.visible()
+            .iter()
+            .map(|seen| (seen.id, seen.pixels as usize))
+            .eq(bodies.iter().map(|(id, pixels)| (*id, pixels.len())))
+    );
+    let mut ranked: Vec<f64> =
+        bodies.values().map(|pixels| salience(pixels)).filter(|salience| *salience >= 0.1).collect();
+    ranked.sort_by(|a, b| b.total_cmp(a));
+    ranked.truncate(8);
+    assert_close(&look.sightings().iter().map(|sighting| sighting.salience).collect::<Vec<_>>(), &ranked);
+    for sighting in look.sightings() {
+        let (pixels, width) = (&bodies[&sighting.id], eye.camera.width as usize);
+        assert_close(&[sighting.salience], &[salience(pixels)]);
+        let (columns, rows) = (pixels.iter().map(|pixel| pixel % width), pixels.iter().map(|pixel| pixel / width));
+        let bounds =
+            [columns.clone().min(), rows.clone().min(), columns.max(), rows.max()].map(|edge| edge.unwrap() as u32);
+        assert_eq!((sighting.pixels as usize, sighting.bounds), (pixels.len(), bounds));
+        let offset =
+            pixels.iter().map(|pixel| reference::ray(eye, *pixel) * f64::from(look.depth()[*pixel])).sum::<DVec3>()
+                / pixels.len() as f64;
+        assert!(Vec3::from(sighting.position).distance(Vec3::from(eye.position) + offset.as_vec3()) < 1e-3);
+        assert!((f64::from(sighting.distance) - offset.length()).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn contrast_and_its_sightings_match_the_reference() {
+    let (world, mut eyes) = tumbled(20, Camera::default(), [0.0; 3]);
+    (eyes[1].focus.red, eyes[1].focus.dark, eyes[2].focus.motion) = (3.0, 0.0, 0.25);
+    eyes[3].camera = Camera::panoramic(64, 64, 360.0, 120.0);
+    on_every_backend(|perception| {
+        let looks = look(perception, &world, &eyes, &Request::new(Outputs::ALL));
+        assert!(looks.iter().any(|look| look.sightings().len() == 8));
+        for (eye, look) in eyes.iter().zip(looks.iter()) {
+            let response =
+                reference::contrast(look.color(), &reference::change_from_flow(look.color(), look.motion()), eye.focus);
+            assert_close(look.saliency(), &reference::smooth_map(&response).0);
+            assert_sightings_match(eye, look, |pixels| {
+                reference::salience(pixels.iter().map(|p| response.0[*p]).fold(0.0, f64::max), pixels.len())
+            });
+        }
+        let lean = crate::common::look(perception, &world, &eyes, &Request::new(Outputs::SIGHTINGS));
+        assert!(
+            lean.iter().zip(looks.iter()).all(|(a, b)| a.sightings() == b.sightings()),
+            "other outputs change no sighting"
+        );
+    });
+}
+
+#[test]
+fn a_view_of_another_size_is_judged_on_the_grid_of_cells() {
+    for (width, height) in [(192, 64), (21, 30)] {
+        let (mut world, eyes) = tumbled(21, Camera::pinhole(width, height, 60.0), [0.0; 3]);
+        world.set_velocities(0, &[[0.0; 3]; 64], &[[0.0; 3]; 64]).unwrap();
+        on_every_backend(|perception| {
+            let looks = look(perception, &world, &eyes[..1], &Request::new(Outputs::ALL));
+            let cells = reference::pool(looks.eye(0).color(), width as usize);
+            let map = reference::smooth_map(&reference::contrast(&cells, &Map::new(64, |_, _| 0.0), Focus::default()));
+            let stretched = |pixel: u32| {
+                let [x, y] = [(pixel % width, width), (pixel / width, height)]
+                    .map(|(at, size)| (f64::from(at) + 0.5) * 64.0 / f64::from(size) - 0.5);
+                let corners =
+                    [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(dx, dy)| (x.floor() as i32 + dx, y.floor() as i32 + dy));
+                corners
+                    .iter()
+                    .map(|(u, v)| {
+                        (1.0 - (f64::from(*u) - x).abs()) * (1.0 - (f64::from(*v) - y).abs()) * map.at(*u, *v)
+                    })
+                    .sum()
+            };
+            assert_close(looks.eye(0).saliency(), &(0..width * height).map(stretched).collect::<Vec<f64>>());
+        });
+    }
+}
+
+#[test]
+fn the_backends_agree_on_sightings_and_targets_at_other_sizes() {
+    for camera in
+        [Camera::pinhole(130, 75, 70.0), Camera::pinhole(24, 32, 100.0), Camera::panoramic(128, 32, 360.0, 90.0)]
+    {
+        let (world, eyes) = tumbled(22, camera, [0.0; 3]);
+        let request = (0..64).fold(Request::new(Outputs::SIGHTINGS).threshold(0.0).most_sightings(64), |request, n| {
+            request.target(7 * n + 1)
+        });
+        let expected = look(&mut Perception::new(&devices()[3]), &world, &eyes, &request);
+        on_every_backend(|perception| {
+            let looks = look(perception, &world, &eyes, &request);
+            let pairs = || looks.iter().zip(expected.iter());
+            let sightings = pairs().flat_map(|(got, expected)| {
+                expected.sightings().iter().map(move |it| {
+                    got.sightings().iter().any(|own| own.id == it.id && (own.salience - it.salience).abs() < 0.02)
+                })
+            });
+            assert!(share(sightings) > 0.97);
+            let targets =
+                pairs().flat_map(|(got, expected)| expected.targets().iter().map(move |it| (got.target(it.id), it)));
+            let alike = |(a, b): (Target, &Target)| {
+                (a.pixels - b.pixels).abs() < 0.03 * b.pixels
+                    && (a.unoccluded - b.unoccluded).abs() < 0.03
+                    && (a.salience - b.salience).abs() < 0.02
+            };
+            assert!(share(targets.map(alike)) > 0.97);
+        });
+    }
+}
+
+#[test]
+fn ava_and_its_sightings_match_the_reference_over_two_frames() {
+    let (mut world, eyes) = tumbled(23, Camera::pinhole(45, 30, 90.0), [0.0; 3]);
+    let first = world.clone();
+    let moved: Vec<[f32; 3]> = world.positions().iter().map(|[x, y, z]| [x + 0.1, *y, *z]).collect();
+    world.move_to(0, &moved, first.rotations(), 0.1).unwrap();
+    let request = Request::new(Outputs::ALL).model(Model::Ava);
+    on_every_backend(|perception| {
+        let [one, two] = [&first, &world].map(|world| look(perception, world, &eyes, &request));
+        for (looks, before) in [(&one, &one), (&two, &one)] {
+            for (index, eye) in eyes.iter().enumerate() {
+                let expected: Vec<f64> = looks
+                    .eye(index)
+                    .color()
+                    .iter()
+                    .zip(before.eye(index).color())
+                    .map(|(a, b)| reference::ava(*a, *b))
+                    .collect();
+                assert_close(looks.eye(index).saliency(), &expected);
+                assert_sightings_match(eye, looks.eye(index), |pixels| {
+                    pixels.iter().map(|pixel| expected[*pixel]).fold(0.0, f64::max)
+                });
+            }
+        }
+    });
+}
