@@ -65,7 +65,8 @@ impl Workload {
 
     /// Times it, and checks its results.
     pub fn measure(self, device: &Device, settings: &Settings) -> Result<Measurement, Error> {
-        let frame = || settings.frame.clone().map_or_else(|| plaza(settings.agents, settings.seed), Ok);
+        let plaza = || Ok::<_, Error>(Frame::parse(&plaza(settings.agents, settings.seed)?, "plaza")?);
+        let frame = || settings.frame.clone().map_or_else(plaza, Ok);
         let timer = Timer { device, least: settings.duration };
         match self {
             Self::Vision => sight::vision(&timer, frame()?),

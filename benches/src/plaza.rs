@@ -1,44 +1,50 @@
 //! The scene of the vision benchmarks.
 
 use glam::Quat;
-use mindseye::Error;
-use mindseye::perception::{Camera, Entity, Eye, Frame, Shape, World};
+use mindseye::Invalid;
 use mindseye_types::{Purpose, Stream, check};
+use serde_json::json;
 
 /// Each thing has a square of this side to itself, so that nothing overlaps.
 const SQUARE: f32 = 2.0;
 const EYE_HEIGHT: f32 = 1.6;
 
-/// People of random colours with 64×64 eyes, and a quarter as many props, on four fifths of a field of squares.
-pub fn plaza(agents: usize, seed: u64) -> Result<Frame, Error> {
-    check::between("agents", agents, 1, World::MOST_ENTITIES / 2)?;
-    let (mut frame, mut random) = (Frame::default(), Stream::new(seed, 0, 0, Purpose::Spawn));
-    let things = agents + agents / 4;
+/// A frame file of people in random colours with 64×64 eyes, and a quarter as many props, on four fifths of a field
+/// of squares. It is text so that other tools can be timed on the very same scene.
+pub fn plaza(agents: usize, seed: u64) -> Result<String, Invalid> {
+    check::between("agents", agents, 1, 1_000_000)?;
+    let (mut random, things) = (Stream::new(seed, 0, 0, Purpose::Spawn), agents + agents / 4);
     let side = (things as f64 * 1.25).sqrt().ceil() as usize;
     let half = side as f32 * SQUARE / 2.0;
-    let ground = Shape::Box { half_extents: [half + 50.0, 0.5, half + 50.0] };
-    frame.world.add(Entity::new(1, ground).at([0.0, -0.5, 0.0]).colored([110; 3]).as_scenery())?;
+    let ground = json!({"id": 1, "shape": "box", "half_extents": [half + 50.0, 0.5, half + 50.0],
+        "position": [0, -0.5, 0], "rotation": [0, 0, 0, 1], "color": [110, 110, 110], "scenery": true});
+    let (mut entities, mut eyes) = (vec![ground.to_string()], Vec::new());
     let mut squares: Vec<usize> = (0..side * side).collect();
     for index in 0..things {
         let square = squares.swap_remove(random.below(squares.len()));
         let [x, z] =
             [square % side, square / side].map(|at| (at as f32 + 0.5) * SQUARE - half + random.between(-0.25, 0.25));
-        let (id, rotation) = (index as u32 + 2, Quat::from_rotation_y(random.angle()).to_array());
+        let (id, rotation) = (index + 2, Quat::from_rotation_y(random.angle()).to_array());
         let (radius, half_height) = (random.between(0.2, 0.5), random.between(0.3, 2.0));
-        let (shape, y) = match random.below(3) {
-            _ if index < agents => (Shape::Capsule { radius: 0.25, half_height: 0.6 }, 0.85),
-            0 => (Shape::Box { half_extents: [radius, half_height, random.between(0.2, 0.5)] }, half_height),
-            1 => (Shape::Cylinder { radius, half_height }, half_height),
-            _ => (Shape::Sphere { radius }, radius),
+        let (mut entity, y) = match random.below(3) {
+            _ if index < agents => (json!({"shape": "capsule", "radius": 0.25, "half_height": 0.6}), 0.85),
+            0 => {
+                (json!({"shape": "box", "half_extents": [radius, half_height, random.between(0.2, 0.5)]}), half_height)
+            }
+            1 => (json!({"shape": "cylinder", "radius": radius, "half_height": half_height}), half_height),
+            _ => (json!({"shape": "sphere", "radius": radius}), radius),
         };
-        frame.world.add(
-            Entity::new(id, shape).at([x, y, z]).turned(rotation).colored([0; 3].map(|_| random.below(256) as u8)),
-        )?;
+        (entity["id"], entity["position"], entity["rotation"]) = (json!(id), json!([x, y, z]), json!(rotation));
+        entity["color"] = [0; 3].map(|_| random.below(256)).into();
+        entities.push(entity.to_string());
         if index < agents {
-            frame
-                .eyes
-                .push(Eye::new(id, Camera::pinhole(64, 64, 90.0)).at([x, EYE_HEIGHT, z]).turned(rotation).owned_by(id));
+            eyes.push(json!({"owner": id, "position": [x, EYE_HEIGHT, z], "rotation": rotation}).to_string());
         }
     }
-    Ok(frame)
+    let camera = json!({"width": 64, "height": 64, "fov_y_degrees": 90, "near": 0.05, "far": 30});
+    Ok(format!(
+        "{{\"camera\": {camera},\n\"entities\": [\n{}],\n\"eyes\": [\n{}]}}",
+        entities.join(",\n"),
+        eyes.join(",\n")
+    ))
 }

@@ -41,3 +41,9 @@ pub use mindseye_world::{
     Camera, Checker, EVERY_WORLD, Entity, Eye, FileError, Focus, Frame, Lens, Light, Mesh, MeshPart, Role, Surface,
     Texture, World, Wrap,
 };
+
+/// The manual's examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/perception.md")]
+#[doc = include_str!("../../docs/attention.md")]
+struct Manual;

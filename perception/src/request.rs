@@ -70,7 +70,7 @@ pub struct Awareness {
 
 impl Default for Awareness {
     fn default() -> Self {
-        Self { rise_seconds: 0.5, decay_seconds: 5.0, half_angle_degrees: 30.0 }
+        Self { rise_seconds: 1.0, decay_seconds: 5.0, half_angle_degrees: 30.0 }
     }
 }
 

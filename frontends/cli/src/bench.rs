@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Lays out the plaza, and starts the playouts.
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
+    /// Time nothing, and print the plaza as a frame file.
+    #[arg(long, conflicts_with_all = ["workload", "frame", "json"])]
+    print_frame: bool,
     #[command(flatten)]
     device: DeviceArguments,
 }
@@ -49,6 +52,9 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
     settings.frame = arguments.frame.map(Frame::load).transpose()?;
     settings.agents = arguments.agents.unwrap_or(settings.agents);
     (settings.seed, settings.duration) = (arguments.seed, Duration::from_secs_f64(arguments.seconds));
+    if arguments.print_frame {
+        return Ok(Report { text: mindseye_benches::plaza(settings.agents, settings.seed)?, json: json!({}) });
+    }
     let device = arguments.device.open()?;
     if cfg!(debug_assertions) {
         say("note: this is a debug build; build with --release for real figures");

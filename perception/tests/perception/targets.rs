@@ -159,12 +159,15 @@ fn awareness_follows_time_salience_and_gaze_and_not_the_number_of_looks() {
         let world = sign_at(14.0);
         let salience = look(perception, &world, &[eye()], &only("exit")).eye(0).target(1).salience;
         let [slow, fast] = [5.0, 20.0].map(|rate| time_to_awareness(perception, &world, 0.0, rate));
-        let exact = 0.5 * 2_f64.ln() / f64::from(salience);
+        let exact = 2_f64.ln() / f64::from(salience);
         assert!(
             (0.0..0.05).contains(&(fast - exact)) && (0.0..0.2).contains(&(slow - exact)),
             "{slow} and {fast} against {exact}"
         );
-        assert!((slow / fast - 1.0).abs() < 0.2);
+        for world in [2.0, 5.0, 14.0].map(sign_at) {
+            let [slow, fast] = [5.0, 20.0].map(|rate| time_to_awareness(perception, &world, 0.0, rate));
+            assert!((slow / fast - 1.0).abs() < 0.2, "{slow} against {fast}");
+        }
         assert!(time_to_awareness(perception, &sign_at(6.0), 0.0, 20.0) < fast);
         assert!(time_to_awareness(perception, &world, 0.55, 20.0) > 1.3 * fast);
     });
@@ -176,9 +179,9 @@ fn awareness_decays_out_of_sight_and_a_long_pause_earns_none() {
     on_every_backend(|perception| {
         let mut at = |time: f64, eye: Eye| look(perception, &world, &[eye], &only("exit").at(time)).eye(0).target(1);
         assert_eq!(at(0.0, away).awareness, 0.0);
-        assert!(at(60.0, towards).awareness < 0.4, "it has only just come into view");
-        assert!(at(64.0, towards).awareness > 0.99);
-        let (left, later) = (at(64.1, away), at(69.1, away));
+        assert!(at(60.0, towards).awareness < 0.25, "it has only just come into view");
+        assert!(at(68.0, towards).awareness > 0.99);
+        let (left, later) = (at(68.1, away), at(73.1, away));
         assert!((later.awareness / left.awareness - (-1_f32).exp()).abs() < 1e-3 && later.rank.is_none());
     });
 }

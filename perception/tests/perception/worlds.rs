@@ -37,9 +37,8 @@ fn four_thousand_worlds_of_eight_eyes_give_sightings() {
     let eyes: Vec<Eye> = (0..4096 * 8)
         .map(|n| Eye::new(n % 8, Camera::pinhole(16, 16, 70.0)).at([0.0, (n % 8) as f32 / 8.0, 0.0]).in_world(n / 8))
         .collect();
-    // On llvmpipe `contrast` would take minutes here; the other tests take it through several chunks.
-    for (device, model) in [(&devices()[0], Model::Ava), (&devices()[1], Model::Contrast)] {
-        let looks = look(&mut Perception::new(device), &world, &eyes, &Request::new(Outputs::SIGHTINGS).model(model));
+    for device in &devices()[..2] {
+        let looks = look(&mut Perception::new(device), &world, &eyes, &Request::new(Outputs::SIGHTINGS));
         for (eye, look) in eyes.iter().zip(looks.iter()) {
             assert_eq!(ids(look), [1]);
             assert!((look.sightings()[0].position[0] - ((eye.world % 5) as f32 - 2.0)).abs() < 0.5);

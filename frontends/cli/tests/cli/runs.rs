@@ -99,6 +99,8 @@ fn every_workload_passes_its_checks_on_both_backends() {
             );
         }
     }
+    desk.write("plaza.json", desk.command("bench --print-frame --agents 9").output().unwrap().stdout);
+    assert_eq!(desk.json("bench vision --frame plaza.json --seconds 0")["per_round"], 9.0);
     for (workload, playouts) in [("sketch", 4096.0), ("physics", 256.0)] {
         let per_round =
             desk.json(&format!("bench {workload} --seconds 0 --backend cpu"))["per_round"].as_f64().unwrap();
