@@ -3,7 +3,8 @@
 use crate::bodies::id_of;
 use crate::perception::{Eye, Request, World};
 use crate::{Device, Invalid, Scenario, Simulation, minds, senses};
-use mindseye_types::{Percept, check};
+use mindseye_mind::{Mind, Nature, Store};
+use mindseye_types::{Percept, Senses, check};
 use std::time::Duration;
 
 /// A goal with an `event` that an agent completed.
@@ -32,6 +33,23 @@ pub struct Remembered<'a> {
     pub position: [f32; 3],
     /// When the agent last attended to it, in seconds.
     pub time: f64,
+    /// Whether it has entered long-term memory.
+    pub long_term: bool,
+}
+
+/// A mind in words. Its wording is for people, and may change.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Titles, such as "noticed", "needs" and "why", each with its lines.
+    pub sections: Vec<(String, Vec<String>)>,
+}
+
+impl std::fmt::Display for Explanation {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut sections = self.sections.iter().filter(|(_, lines)| !lines.is_empty());
+        sections.try_for_each(|(title, lines)| writeln!(out, "{title}\n  {}", lines.join("\n  ")))
+    }
 }
 
 /// A thing that moves or senses of its own accord.
@@ -64,22 +82,58 @@ impl<'a> Agent<'a> {
 
     /// Its eye as it stands, if it has one.
     pub fn eye(&self) -> Option<Eye> {
-        senses::eye_of(&self.simulation.scenario, &self.simulation.bodies.state, self.row)
+        senses::eye_of(
+            &self.simulation.scenario,
+            &self.simulation.bodies.state,
+            self.row,
+            self.simulation.minds.of(self.row),
+        )
     }
 
-    /// The name of the need that it is serving.
-    pub fn need(&self) -> Option<&'a str> {
-        let (need, ..) = self.simulation.minds.of(self.row)?.goal()?;
-        Some(&minds::nature_of(&self.simulation.scenario, &self.simulation.bodies.state, self.row).needs[need].name)
+    fn mind(&self) -> Option<(&'a Mind, &'a Nature)> {
+        let Simulation { scenario, bodies, minds, .. } = self.simulation;
+        minds.of(self.row).zip(bodies.state.kind(scenario, self.row).nature.as_ref())
     }
 
-    /// What it remembers, in no order.
+    /// The name of the instinct, need, desire or concept that it is serving.
+    pub fn motive(&self) -> Option<&'a str> {
+        self.mind().and_then(|(mind, nature)| mind.motive(nature))
+    }
+
+    /// The id of the thing that its present goal is about.
+    pub fn target(&self) -> Option<u32> {
+        self.mind()?.0.target()
+    }
+
+    /// The intensity of the need, or the activation of the concept, that has this name.
+    pub fn level(&self, name: &str) -> Option<f32> {
+        let (mind, nature) = self.mind()?;
+        let mut names =
+            nature.needs.iter().map(|need| &need.name).chain(nature.concepts.iter().map(|concept| &concept.name));
+        names.position(|own| own == name).map(|index| mind.variables()[index])
+    }
+
+    /// Everything in its memory, whether or not it could recall it.
     pub fn memories(&self) -> impl Iterator<Item = Remembered<'a>> + use<'a> {
         let kinds = &self.simulation.scenario.kinds;
-        self.simulation.minds.of(self.row).into_iter().flat_map(|mind| mind.memory().records()).map(|record| {
-            let Percept { source, kind, position } = record.percept;
-            Remembered { id: source, kind: &kinds[kind.index()].name, position: position.into(), time: record.time }
+        self.mind().into_iter().flat_map(|(mind, _)| mind.memory().objects()).map(|(thought, store)| {
+            let (Percept { source, kind, position, .. }, long_term) = (thought.percept, store == Store::LongTerm);
+            Remembered {
+                id: source,
+                kind: &kinds[kind.index()].name,
+                position: position.into(),
+                time: thought.time,
+                long_term,
+            }
         })
+    }
+
+    /// What it noticed, remembers and feels, each need's arithmetic, its place in its plan, and why. `None` without a mind.
+    pub fn explain(&self) -> Option<Explanation> {
+        let ((mind, nature), kinds) = (self.mind()?, &self.simulation.scenario.kinds);
+        let name = |kind: mindseye_types::KindId| kinds[kind.index()].name.as_str();
+        let sections = mind.explain(nature, &name);
+        Some(Explanation { sections: sections.into_iter().map(|(title, lines)| (title.into(), lines)).collect() })
     }
 }
 
@@ -129,14 +183,18 @@ impl Simulation {
 
     /// The agents that are in the world, by id.
     pub fn agents(&self) -> impl Iterator<Item = Agent<'_>> {
-        let state = &self.bodies.state;
-        let is_agent = |row: &usize| state.present[*row] && self.scenario.kinds[state.kinds[*row].index()].is_agent();
-        (0..state.kinds.len()).filter(is_agent).map(|row| Agent { simulation: self, row })
+        (0..self.bodies.state.kinds.len()).filter_map(|row| self.agent(id_of(row)))
+    }
+
+    /// The agent that has this id, if it is in the world.
+    pub fn agent(&self, id: u32) -> Option<Agent<'_>> {
+        let (row, state) = (self.row(id)?, &self.bodies.state);
+        (state.present[row] && state.kind(&self.scenario, row).is_agent()).then_some(Agent { simulation: self, row })
     }
 
     /// The events of the last tick.
     pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
-        self.happenings.iter().map(|happening| Event {
+        self.minds.happenings.iter().map(|happening| Event {
             name: &self.scenario.events[usize::from(happening.report.event)],
             agent: id_of(happening.row),
             target: happening.report.target,
@@ -154,20 +212,23 @@ impl Simulation {
         self.stopwatch.totals.into_iter()
     }
 
-    /// Counts of work done, and of what did not fit: looks, playouts, things left out of mental images, and objects
-    /// that full memories dropped.
+    /// Counts of work done, and of what did not fit: in mental images, in memories, and in a spawn's `spare` rows.
     pub fn tallies(&self) -> impl Iterator<Item = (&str, u64)> {
-        let evicted = (0..self.bodies.state.kinds.len())
-            .filter_map(|row| self.minds.of(row))
-            .map(|mind| u64::from(mind.memory().evicted()));
-        let (looks, playouts, left_out) = (self.senses.count, self.planning.playouts, self.planning.left_out);
         [
-            ("looks", looks),
-            ("playouts", playouts),
-            ("left_out_of_images", left_out),
-            ("evicted_from_memory", evicted.sum()),
+            ("looks", self.senses.count),
+            ("playouts", self.planning.playouts),
+            ("left_out_of_images", self.planning.left_out),
+            ("evicted_from_memory", self.minds.evicted()),
+            ("births_without_room", self.minds.births_without_room),
         ]
         .into_iter()
+    }
+
+    fn mind_mut(&mut self, agent: u32) -> Result<(&mut Mind, &Nature), Invalid> {
+        let mindless = || Invalid::new("agent", format!("is {agent}, which is not the id of an agent with a mind"));
+        let row = self.agent(agent).ok_or_else(mindless)?.row;
+        let mind = self.minds.of_mut(row).ok_or_else(mindless)?;
+        Ok((mind, minds::nature_of(&self.scenario, &self.bodies.state, row)))
     }
 
     /// Makes an agent believe that an entity is at a position, whether or not it is.
@@ -175,12 +236,18 @@ impl Simulation {
         check::finite("position", &position)?;
         let about =
             self.row(entity).ok_or_else(|| Invalid::new("entity", format!("is {entity}, which is no entity's id")))?;
-        let row = self.row(agent).filter(|row| self.minds.of(*row).is_some());
-        let row =
-            row.ok_or_else(|| Invalid::new("agent", format!("is {agent}, which is not the id of a thing with needs")))?;
-        let percept = Percept { source: entity, kind: self.bodies.state.kinds[about], position: position.into() };
-        let nature = minds::nature_of(&self.scenario, &self.bodies.state, row);
-        self.minds.of_mut(row).into_iter().for_each(|mind| mind.tell(nature, percept));
-        Ok(())
+        let state = &self.bodies.state;
+        let percept = Percept::new(entity, state.kinds[about], position.into(), Senses::TOLD);
+        let percept = Percept { heading: state.heading(about), traits: state.traits[about], ..percept };
+        self.mind_mut(agent).map(|(mind, nature)| mind.tell(nature, percept))
+    }
+
+    /// Sets the intensity of one of an agent's needs, from 0 to 1.
+    pub fn set_need(&mut self, agent: u32, need: &str, intensity: f32) -> Result<(), Invalid> {
+        check::between("intensity", intensity, 0.0, 1.0)?;
+        let (mind, nature) = self.mind_mut(agent)?;
+        let names = || nature.needs.iter().map(|need| need.name.as_str());
+        let unknown = || Invalid::new("need", format!("is `{need}`; {}", check::suggestion(need, names())));
+        names().position(|own| own == need).map(|index| mind.set_intensity(index, intensity)).ok_or_else(unknown)
     }
 }

@@ -18,6 +18,7 @@
 
 mod bodies;
 mod error;
+mod extensions;
 mod inspect;
 mod minds;
 pub mod output;
@@ -29,10 +30,17 @@ mod simulation;
 mod spawn;
 
 pub use error::Error;
-pub use inspect::{Agent, Event, Remembered};
+pub use extensions::{Action, Extensions, Noticed, Relevance, Sense, Step};
+pub use inspect::{Agent, Event, Explanation, Remembered};
+pub use mindseye_mind::Progress;
 pub use scenario::{Parameter, Scenario};
 pub use simulation::Simulation;
 
 pub use mindseye_imagination as imagination;
 pub use mindseye_perception as perception;
 pub use mindseye_perception::{Backend, Device, DeviceOptions, FileError, Invalid};
+
+/// The manual's examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/mind.md")]
+struct Manual;

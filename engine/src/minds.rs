@@ -1,16 +1,16 @@
 //! All minds: they think in parallel, and what they attempt is then tried against the true world in a fixed order.
 
-use crate::Error;
 use crate::bodies::{Bodies, Columns, id_of};
 use crate::scenario::Scenario;
 use crate::simulation::is_turn;
+use crate::{Error, senses};
 use glam::Vec3;
 use mindseye_mind::{Mind, Nature, Report, Situation};
-use mindseye_types::{Act, Intent, Movement, Percept, Purpose, Stream};
+use mindseye_types::{Act, Intent, Movement, Percept, Purpose, Senses, Stream};
 use rayon::prelude::*;
 use serde::Serialize;
 
-/// A goal that an agent completed in this tick.
+/// An event of this tick.
 #[derive(Clone, Copy, Debug)]
 pub struct Happening {
     pub row: usize,
@@ -18,34 +18,54 @@ pub struct Happening {
     pub position: Vec3,
 }
 
-#[derive(Serialize)]
-pub struct Thinker {
-    pub row: usize,
-    pub mind: Mind,
-    /// The percepts since its last thought; of one source, only the latest.
+#[derive(Default, Serialize)]
+struct Thinker {
+    row: usize,
+    mind: Mind,
+    /// The percepts since its last thought; of one source and sense, only the latest.
     inbox: Vec<Percept>,
     #[serde(skip)]
-    decided: Option<(Intent, Option<Report>)>,
+    intent: Option<Intent>,
+    #[serde(skip)]
+    reports: Vec<Report>,
 }
 
 #[derive(Serialize)]
 pub struct Minds {
     /// By row.
     thinkers: Vec<Thinker>,
+    #[serde(skip)]
+    pub happenings: Vec<Happening>,
+    /// The births that found no spare row, and what the memories of the dead had evicted.
+    #[serde(skip)]
+    pub births_without_room: u64,
+    #[serde(skip)]
+    evicted_before: u64,
 }
 
 pub fn nature_of<'a>(scenario: &'a Scenario, state: &Columns, row: usize) -> &'a Nature {
-    scenario.kinds[state.kinds[row].index()].nature.as_ref().expect("only kinds with needs think")
+    state.kind(scenario, row).nature.as_ref().expect("only kinds with a mind think")
+}
+
+/// A new mind for a row, with what its kind knows from the start.
+fn newborn(scenario: &Scenario, state: &Columns, row: usize, seed: u64, tick: u64) -> Thinker {
+    let (nature, knows) = (nature_of(scenario, state, row), &state.kind(scenario, row).knows);
+    let mut random = Stream::new(seed, row as u64, tick, Purpose::Temperament);
+    let mut mind = Mind::new(nature, state.traits[row], scenario.rate.seconds(tick), &mut random);
+    let others = if knows.is_empty() { 0..0 } else { 0..state.kinds.len() };
+    for other in others.filter(|other| *other != row && state.present[*other] && knows[state.kinds[*other].index()]) {
+        mind.tell(nature, senses::percept(scenario, state, row, other, state.positions[other], Senses::TOLD));
+    }
+    Thinker { row, mind, ..Thinker::default() }
 }
 
 impl Minds {
     pub fn new(scenario: &Scenario, state: &Columns, seed: u64) -> Self {
-        let thinker = |row: usize| {
-            let nature = scenario.kinds[state.kinds[row].index()].nature.as_ref()?;
-            let mind = Mind::new(nature, &mut Stream::new(seed, row as u64, 0, Purpose::Temperament));
-            Some(Thinker { row, mind, inbox: Vec::new(), decided: None })
-        };
-        Self { thinkers: (0..state.kinds.len()).filter_map(thinker).collect() }
+        let thinkers = state
+            .rows(scenario, |kind| kind.nature.is_some())
+            .into_iter()
+            .map(|row| newborn(scenario, state, row, seed, 0));
+        Self { thinkers: thinkers.collect(), happenings: Vec::new(), births_without_room: 0, evicted_before: 0 }
     }
 
     fn index(&self, row: usize) -> Option<usize> {
@@ -60,50 +80,100 @@ impl Minds {
         self.index(row).map(|index| &mut self.thinkers[index].mind)
     }
 
+    /// The chunks that all memories have dropped to keep within their budgets.
+    pub fn evicted(&self) -> u64 {
+        self.evicted_before
+            + self.thinkers.iter().map(|thinker| u64::from(thinker.mind.memory().evicted())).sum::<u64>()
+    }
+
     pub fn receive(&mut self, row: usize, percepts: impl Iterator<Item = Percept>) {
         let Some(Thinker { inbox, .. }) = self.index(row).map(|index| &mut self.thinkers[index]) else { return };
         for percept in percepts {
-            inbox.retain(|earlier| earlier.source != percept.source);
+            inbox.retain(|earlier| (earlier.source, earlier.senses) != (percept.source, percept.senses));
             inbox.push(percept);
         }
     }
 
+    /// Gives those that have come into the world, by birth or by returning, new minds.
+    pub fn welcome(&mut self, scenario: &Scenario, bodies: &mut Bodies, seed: u64, tick: u64) {
+        for row in std::mem::take(&mut bodies.arrivals) {
+            if let Some(index) = self.index(row) {
+                let old =
+                    std::mem::replace(&mut self.thinkers[index], newborn(scenario, &bodies.state, row, seed, tick));
+                self.evicted_before += u64::from(old.mind.memory().evicted());
+            }
+        }
+    }
+
     /// Lets the agents whose turn it is think, and carries out what they decide.
-    pub fn think(
+    pub fn think(&mut self, scenario: &Scenario, bodies: &mut Bodies, seed: u64, tick: u64) -> Result<(), Error> {
+        self.happenings.clear();
+        self.thinkers
+            .par_iter_mut()
+            .with_min_len(64)
+            .try_for_each(|thinker| thinker.think(scenario, bodies, seed, tick))?;
+        for index in 0..self.thinkers.len() {
+            let row = self.thinkers[index].row;
+            if let Some(intent) = self.thinkers[index].intent.take().filter(|_| bodies.state.present[row]) {
+                bodies.state.orders[row].movement = intent.movement;
+                intent.act.map_or(Ok(()), |act| self.attempt(scenario, bodies, index, act, seed, tick))?;
+            }
+            self.log(index, &bodies.state);
+        }
+        Ok(())
+    }
+
+    fn log(&mut self, index: usize, state: &Columns) {
+        let Thinker { row, reports, .. } = &mut self.thinkers[index];
+        self.happenings.extend(reports.drain(..).map(|report| Happening {
+            row: *row,
+            report,
+            position: state.positions[*row],
+        }));
+    }
+
+    fn attempt(
         &mut self,
         scenario: &Scenario,
         bodies: &mut Bodies,
+        index: usize,
+        act: Act,
         seed: u64,
         tick: u64,
-        log: &mut Vec<Happening>,
     ) -> Result<(), Error> {
-        let state = &bodies.state;
-        self.thinkers.par_iter_mut().with_min_len(64).for_each(|Thinker { row, mind, inbox, decided }| {
-            let (row, kind) = (*row, &scenario.kinds[state.kinds[*row].index()]);
-            if state.present[row] && is_turn(row, kind.thinks_every, tick) {
-                if kind.knows_all {
-                    *inbox = everything(scenario, state, row);
-                }
-                let (position, heading, blocked) = (state.positions[row], state.heading(row), state.blocked[row]);
-                let now = Situation { time: scenario.rate.seconds(tick), position, heading, blocked };
-                let mut random = Stream::new(seed, row as u64, tick, Purpose::Think);
-                *decided = Some(mind.think(nature_of(scenario, state, row), inbox, now, &mut random));
-                inbox.clear();
+        let (row, state) = (self.thinkers[index].row, &bodies.state);
+        let reaches = |id: u32, reach: f32| {
+            state.present[id as usize - 1] && state.gap(scenario, id as usize - 1, state.positions[row]) <= reach
+        };
+        let (worked, other) = match act {
+            Act::Use { target, reach, .. } | Act::Tell { target, reach, .. } if !reaches(target, reach) => {
+                (false, Some(target))
             }
-        });
-        for Thinker { row, mind, decided, .. } in &mut self.thinkers {
-            let (row, position) = (*row, bodies.state.positions[*row]);
-            let Some((intent, report)) = decided.take().filter(|_| bodies.state.present[row]) else { continue };
-            bodies.state.orders[row].movement = intent.movement;
-            log.extend(report.map(|report| Happening { row, report, position }));
-            match intent.act {
-                Some(act) if is_within_reach(scenario, &bodies.state, row, act) => {
-                    succeed(scenario, bodies, mind, row, act, tick, log)?
-                }
-                Some(_) => mind.fail(),
-                None => {}
+            Act::Use { target, removes, .. } => {
+                removes.then(|| bodies.remove(scenario, target as usize - 1, tick)).transpose()?;
+                (true, Some(target))
             }
-        }
+            Act::Tell { target, news, .. } => {
+                // Hearsay does not replace what the listener remembers for itself.
+                let listener =
+                    self.of_mut(target as usize - 1).zip(news).filter(|(mind, news)| !mind.memory().knows(news.source));
+                if let Some((mind, news)) = listener {
+                    mind.tell(
+                        nature_of(scenario, state, target as usize - 1),
+                        Percept { senses: Senses::TOLD, ..news },
+                    );
+                }
+                (true, Some(target))
+            }
+            Act::GiveBirth => {
+                let child = bodies.give_birth(scenario, row, seed, tick)?;
+                self.births_without_room += u64::from(child.is_none());
+                (child.is_some(), child.map(id_of))
+            }
+            Act::Die => bodies.remove(scenario, row, tick).map(|()| (true, None))?,
+        };
+        let Thinker { mind, reports, .. } = &mut self.thinkers[index];
+        mind.settle(nature_of(scenario, &bodies.state, row), worked, other, reports);
         Ok(())
     }
 
@@ -112,13 +182,13 @@ impl Minds {
         &mut self,
         scenario: &Scenario,
         bodies: &mut Bodies,
+        seed: u64,
         tick: u64,
-        log: &mut Vec<Happening>,
     ) -> Result<(), Error> {
-        for Thinker { row, mind, .. } in &mut self.thinkers {
-            let (row, state) = (*row, &bodies.state);
+        for index in 0..self.thinkers.len() {
+            let (row, state) = (self.thinkers[index].row, &bodies.state);
             let Movement::Imagine { quest } = state.orders[row].movement else { continue };
-            let quest = &scenario.kinds[state.kinds[row].index()].quests[usize::from(quest)];
+            let quest = &state.kind(scenario, row).quests[usize::from(quest)];
             let sought = (0..state.kinds.len())
                 .filter(|other| *other != row && state.present[*other] && quest.what[state.kinds[*other].index()]);
             let nearest = sought
@@ -126,40 +196,40 @@ impl Minds {
                 .min_by(|a, b| a.1.total_cmp(&b.1));
             if let Some((other, _)) = nearest.filter(|(_, gap)| *gap < quest.within) {
                 bodies.state.orders[row].movement = Movement::Stand;
-                let act = Act { target: id_of(other), reach: quest.within, removes: quest.removes };
-                succeed(scenario, bodies, mind, row, act, tick, log)?;
+                self.attempt(
+                    scenario,
+                    bodies,
+                    index,
+                    Act::Use { target: id_of(other), reach: quest.within, removes: quest.removes },
+                    seed,
+                    tick,
+                )?;
+                self.log(index, &bodies.state);
             }
         }
         Ok(())
     }
 }
 
-/// The sense of an agent that knows all: every thing but scenery, as it truly is.
-fn everything(scenario: &Scenario, state: &Columns, own: usize) -> Vec<Percept> {
-    let is_scenery =
-        |row: usize| scenario.kinds[state.kinds[row].index()].look.as_ref().is_some_and(|look| look.entity.scenery);
-    let rows = (0..state.kinds.len()).filter(|row| *row != own && state.present[*row] && !is_scenery(*row));
-    rows.map(|row| Percept { source: id_of(row), kind: state.kinds[row], position: state.positions[row] }).collect()
-}
-
-fn is_within_reach(scenario: &Scenario, state: &Columns, row: usize, act: Act) -> bool {
-    let (target, here) = (act.target as usize - 1, state.positions[row]);
-    let gap = state
-        .solid(&scenario.kinds, target)
-        .map_or(state.positions[target].distance(here), |solid| solid.contact(here.into()).distance);
-    state.present[target] && gap <= act.reach
-}
-
-fn succeed(
-    scenario: &Scenario,
-    bodies: &mut Bodies,
-    mind: &mut Mind,
-    row: usize,
-    act: Act,
-    tick: u64,
-    log: &mut Vec<Happening>,
-) -> Result<(), Error> {
-    let report = mind.succeed(nature_of(scenario, &bodies.state, row), Some(act.target));
-    log.extend(report.map(|report| Happening { row, report, position: bodies.state.positions[row] }));
-    if act.removes { bodies.remove(scenario, act.target as usize - 1, tick) } else { Ok(()) }
+impl Thinker {
+    fn think(&mut self, scenario: &Scenario, bodies: &Bodies, seed: u64, tick: u64) -> Result<(), Error> {
+        let (row, state) = (self.row, &bodies.state);
+        if !state.present[row] || !is_turn(row, state.kind(scenario, row).thinks_every, tick) {
+            return Ok(());
+        }
+        senses::other_percepts(scenario, bodies, row, &mut self.inbox)?;
+        let gone = senses::seen_to_be_gone(scenario, bodies, row, &self.mind);
+        gone.into_iter()
+            .filter(|id| !self.inbox.iter().any(|it| it.source == *id))
+            .for_each(|id| self.mind.drop_belief(id));
+        let (position, heading, blocked) = (state.positions[row], state.heading(row), state.blocked[row]);
+        let (now, mut random) = (
+            Situation { time: scenario.rate.seconds(tick), position, heading, blocked },
+            Stream::new(seed, row as u64, tick, Purpose::Think),
+        );
+        self.intent =
+            Some(self.mind.think(nature_of(scenario, state, row), &self.inbox, now, &mut random, &mut self.reports));
+        self.inbox.clear();
+        Ok(())
+    }
 }

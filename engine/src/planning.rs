@@ -37,14 +37,14 @@ pub struct Planning {
 
 impl Planning {
     pub fn new(scenario: &Scenario, state: &Columns, device: &Device) -> Self {
-        let rows = (0..state.kinds.len()).filter(|row| !scenario.kinds[state.kinds[*row].index()].quests.is_empty());
+        let rows = (0..state.kinds.len()).filter(|row| !state.kind(scenario, *row).quests.is_empty());
         let planners = rows.map(|row| Planner { row, plan: VecDeque::new(), asked: None }).collect();
         Self { planners, imagination: Imagination::new(device), batches: Vec::new(), playouts: 0, left_out: 0 }
     }
 
     /// Takes the answers that are due, gives each pursuer its next action, and asks the next questions.
     pub fn advance(&mut self, scenario: &Scenario, state: &mut Columns, seed: u64, tick: u64) -> Result<(), Error> {
-        let imagining = |row: usize| scenario.kinds[state.kinds[row].index()].imagining;
+        let imagining = |row: usize| state.kind(scenario, row).imagining;
         for planner in
             self.planners.iter_mut().filter(|planner| is_turn(planner.row, imagining(planner.row).every, tick))
         {
@@ -61,7 +61,7 @@ impl Planning {
 
         let mut asking: BTreeMap<u64, (Vec<usize>, Vec<Question>)> = BTreeMap::new();
         for (index, planner) in self.planners.iter_mut().enumerate() {
-            let (row, kind) = (planner.row, &scenario.kinds[state.kinds[planner.row].index()]);
+            let (row, kind) = (planner.row, state.kind(scenario, planner.row));
             let Movement::Imagine { quest } = state.orders[row].movement else {
                 planner.plan.clear();
                 continue;
@@ -92,7 +92,7 @@ impl Planning {
 
 /// The true world as an agent imagines it: itself and the `nearest` other things; and how many that leaves out.
 fn image_of(scenario: &Scenario, state: &Columns, own: usize, quest: &Quest, nearest: usize) -> (MentalImage, usize) {
-    let kind_of = |row: usize| &scenario.kinds[state.kinds[row].index()];
+    let kind_of = |row: usize| state.kind(scenario, row);
     let is_sought = |row: usize| quest.what[state.kinds[row].index()];
     let is_solid = |row: usize| kind_of(row).look.as_ref().is_some_and(|look| look.solid);
     let gap =

@@ -1,26 +1,115 @@
-//! From bodies to eyes, and from sightings to percepts.
+//! From bodies to eyes and ears, and from what those report to percepts.
 
 use crate::Error;
 use crate::bodies::{Bodies, Columns, id_of};
 use crate::minds::Minds;
 use crate::scenario::Scenario;
 use crate::simulation::is_turn;
-use mindseye_perception::{Device, Eye, Looks, Perception};
-use mindseye_types::Percept;
+use glam::{Quat, Vec3};
+use mindseye_mind::Mind;
+use mindseye_perception::{Device, Eye, Focus, Lens, Looks, Perception, Receptor, Stimuli, Stimulus, StimulusType};
+use mindseye_types::{Percept, Senses as Through};
 
-/// A row's eye as it stands, if its kind has eyes.
-pub fn eye_of(scenario: &Scenario, state: &Columns, row: usize) -> Option<Eye> {
-    let eyes = scenario.kinds[state.kinds[row].index()].eyes.as_ref()?;
+/// An agent can tell that a place is empty up to this far away.
+const PLAIN_VIEW: f32 = 8.0;
+/// A thing whose surface is further than this from where it is believed to be is not there.
+const MISPLACED: f32 = 1.0;
+
+/// A row's eye as it stands, if its kind has eyes. Its mind's feelings steer the focus.
+pub fn eye_of(scenario: &Scenario, state: &Columns, row: usize, mind: Option<&Mind>) -> Option<Eye> {
+    let kind = state.kind(scenario, row);
+    let eyes = kind.eyes.as_ref()?;
     let position = state.positions[row] + state.rotations[row] * eyes.offset;
     let mut eye = Eye::new(id_of(row), eyes.camera).at(position.into()).turned(state.rotations[row].into());
-    eye.focus = eyes.focus;
+    let factors = mind.zip(kind.nature.as_ref()).map_or([1.0; 7], |(mind, nature)| mind.focus(nature));
+    eye.focus =
+        Focus::from_weights(std::array::from_fn(|index| (eyes.focus.weights()[index] * factors[index]).min(100.0)));
     Some(eye.owned_by(id_of(row)))
+}
+
+/// What an agent makes of the thing in `row`. Of an obstacle that it plans routes round, it grasps the true centre.
+pub fn percept(
+    scenario: &Scenario,
+    state: &Columns,
+    agent: usize,
+    row: usize,
+    position: Vec3,
+    through: Through,
+) -> Percept {
+    let kind = state.kinds[row];
+    let nature = state.kind(scenario, agent).nature.as_ref();
+    let is_obstacle = nature.is_some_and(|nature| nature.footprints.get(kind.index()).is_some_and(Option::is_some));
+    let (position, heading) = if is_obstacle { (state.positions[row], state.heading(row)) } else { (position, 0.0) };
+    Percept { heading, traits: state.traits[row], ..Percept::new(id_of(row), kind, position, through) }
+}
+
+/// The senses that need no device: knowing everything but scenery, and a programmer's own.
+pub fn other_percepts(
+    scenario: &Scenario,
+    bodies: &Bodies,
+    agent: usize,
+    percepts: &mut Vec<Percept>,
+) -> Result<(), Error> {
+    let (state, kind) = (&bodies.state, bodies.state.kind(scenario, agent));
+    let mut add = |row: usize, position: Vec3| {
+        percepts.extend(
+            (row != agent && state.present[row])
+                .then(|| percept(scenario, state, agent, row, position, Through::OTHER)),
+        );
+    };
+    if kind.knows_all {
+        let rows = bodies.world.roles().iter().enumerate().filter(|(_, role)| !role.scenery);
+        rows.for_each(|(row, _)| add(row, state.positions[row]));
+    }
+    for name in &kind.senses {
+        for (id, position) in scenario.extensions.senses[name].sense(&bodies.world, id_of(agent)) {
+            let row = bodies.world.row(0, id).filter(|_| mindseye_types::check::finite("", &position).is_ok());
+            let wrong = || {
+                Error::Failed(format!(
+                    "the sense `{name}` gave the id {id} at {position:?}, which is no entity or no place"
+                ))
+            };
+            add(row.ok_or_else(wrong)?, position.into());
+        }
+    }
+    Ok(())
+}
+
+/// The remembered things whose place is near, in plain view and empty. Sightings cannot tell: they leave out what is dull.
+pub fn seen_to_be_gone(scenario: &Scenario, bodies: &Bodies, agent: usize, mind: &Mind) -> Vec<u32> {
+    let (state, mut gone) = (&bodies.state, Vec::new());
+    let Some(eye) = eye_of(scenario, state, agent, None) else { return gone };
+    mind.memory().within(eye.position.into(), PLAIN_VIEW.min(eye.camera.far), |belief| {
+        let is_there = |row: usize| state.present[row] && state.gap(scenario, row, belief.position) <= MISPLACED;
+        let is_in_mind =
+            || mind.working_memory().iter().chain(mind.sensory_store()).any(|it| it.percept.source == belief.source);
+        if !is_there(belief.source as usize - 1)
+            && !is_in_mind()
+            && is_in_field(&eye, belief.position)
+            && bodies.is_clear(eye.position.into(), belief.position)
+        {
+            gone.push(belief.source);
+        }
+    });
+    gone
+}
+
+fn is_in_field(eye: &Eye, point: Vec3) -> bool {
+    let Vec3 { x, y, z } = Quat::from_array(eye.rotation).conjugate() * (point - Vec3::from(eye.position));
+    let ([step_x, step_y], is_pinhole) = (eye.camera.pixel_size(), eye.camera.lens == Lens::Pinhole);
+    let (across, up) = if is_pinhole { (x / -z, y / -z) } else { (x.atan2(-z), y.atan2(x.hypot(z))) };
+    (z < 0.0 || !is_pinhole)
+        && 2.0 * across.abs() <= step_x * eye.camera.width as f32
+        && 2.0 * up.abs() <= step_y * eye.camera.height as f32
 }
 
 pub struct Senses {
     pub perception: Perception,
-    /// The rows that have both eyes and a mind to use them, with their ticks between looks.
-    lookers: Vec<(usize, u64)>,
+    stimuli: Stimuli,
+    /// The rows that have a mind and eyes; that have a mind and ears; and that make a sound.
+    lookers: Vec<usize>,
+    listeners: Vec<usize>,
+    sounding: Vec<usize>,
     eyes: Vec<Eye>,
     looks: Looks,
     /// All looks so far.
@@ -28,20 +117,30 @@ pub struct Senses {
 }
 
 impl Senses {
-    pub fn new(scenario: &Scenario, state: &Columns, device: &Device) -> Self {
-        let looker = |(row, kind): (usize, &mindseye_types::KindId)| {
-            let kind = &scenario.kinds[kind.index()];
-            kind.nature.as_ref().and(kind.eyes).map(|eyes| (row, eyes.every))
-        };
-        let lookers = state.kinds.iter().enumerate().filter_map(looker).collect();
-        Self { perception: Perception::new(device), lookers, eyes: Vec::new(), looks: Looks::default(), count: 0 }
+    pub fn new(scenario: &Scenario, state: &Columns, device: &Device) -> Result<Self, Error> {
+        let mut stimuli = Stimuli::new(device);
+        stimuli.set_muffling(StimulusType::HEARING, scenario.through_walls)?;
+        Ok(Self {
+            perception: Perception::new(device),
+            lookers: state.rows(scenario, |kind| kind.nature.is_some() && kind.eyes.is_some()),
+            listeners: state.rows(scenario, |kind| kind.nature.is_some() && kind.ears.is_some()),
+            sounding: state.rows(scenario, |kind| kind.sound.is_some()),
+            eyes: Vec::new(),
+            looks: Looks::default(),
+            count: 0,
+            stimuli,
+        })
     }
 
     /// Starts the looks of the agents whose turn it is.
-    pub fn submit(&mut self, scenario: &Scenario, bodies: &Bodies, tick: u64) -> Result<(), Error> {
-        let due = self.lookers.iter().filter(|(row, every)| bodies.state.present[*row] && is_turn(*row, *every, tick));
+    pub fn submit(&mut self, scenario: &Scenario, bodies: &Bodies, minds: &Minds, tick: u64) -> Result<(), Error> {
+        let state = &bodies.state;
+        let is_due = |row: &&usize| {
+            state.present[**row] && state.kind(scenario, **row).eyes.is_some_and(|it| is_turn(**row, it.every, tick))
+        };
         self.eyes.clear();
-        self.eyes.extend(due.filter_map(|(row, _)| eye_of(scenario, &bodies.state, *row)));
+        self.eyes
+            .extend(self.lookers.iter().filter(is_due).filter_map(|row| eye_of(scenario, state, *row, minds.of(*row))));
         self.count += self.eyes.len() as u64;
         if !self.eyes.is_empty() {
             self.perception.submit(&bodies.world, &self.eyes, &scenario.sight)?;
@@ -49,19 +148,53 @@ impl Senses {
         Ok(())
     }
 
+    /// Gives the agents that are about to think what they hear. A sound lasts for its tick, so nothing is kept.
+    pub fn listen(&mut self, scenario: &Scenario, bodies: &Bodies, minds: &mut Minds, tick: u64) -> Result<(), Error> {
+        let (state, time) = (&bodies.state, scenario.rate.seconds(tick));
+        let ear = |row: &usize| {
+            let kind = state.kind(scenario, *row);
+            let ears = kind.ears.filter(|_| state.present[*row] && is_turn(*row, kind.thinks_every, tick))?;
+            let mut receptor = Receptor::new(StimulusType::HEARING, state.positions[*row].into(), ears.nimbus);
+            (receptor.owner, receptor.threshold) = (Some(id_of(*row)), ears.threshold);
+            Some((*row, receptor))
+        };
+        let (rows, receptors): (Vec<usize>, Vec<Receptor>) = self.listeners.iter().filter_map(ear).unzip();
+        if rows.is_empty() {
+            return Ok(());
+        }
+        for row in self.sounding.iter().filter(|row| state.present[**row]) {
+            let Some(sound) =
+                state.kind(scenario, *row).sound.filter(|it| state.velocities[*row].length() >= it.above_speed)
+            else {
+                continue;
+            };
+            let mut stimulus =
+                Stimulus::new(StimulusType::HEARING, id_of(*row), state.positions[*row].into(), sound.aura);
+            (stimulus.intensity, stimulus.lifetime) = (sound.intensity, scenario.rate.seconds(1) as f32 / 2.0);
+            self.stimuli.emit(stimulus, time)?;
+        }
+        for (row, links) in rows.into_iter().zip(self.stimuli.sense(&bodies.world, &receptors, time)?) {
+            minds.receive(
+                row,
+                links.iter().map(|link| {
+                    percept(scenario, state, row, link.source as usize - 1, link.position.into(), Through::HEARING)
+                }),
+            );
+        }
+        Ok(())
+    }
+
     /// Hands the sightings to the minds, which read them from the next tick on.
-    pub fn collect_into(&mut self, state: &Columns, minds: &mut Minds) -> Result<(), Error> {
+    pub fn collect_into(&mut self, scenario: &Scenario, state: &Columns, minds: &mut Minds) -> Result<(), Error> {
         if !self.eyes.is_empty() {
             self.perception.collect(&mut self.looks)?;
         }
-        for (eye, look) in self.eyes.iter().zip(self.looks.iter()) {
+        for (row, look) in self.eyes.iter().map(|eye| eye.id as usize - 1).zip(self.looks.iter()) {
+            let sightings = look.sightings().iter().filter(|it| state.present[it.id as usize - 1]);
             minds.receive(
-                eye.id as usize - 1,
-                look.sightings().iter().map(|sighting| Percept {
-                    source: sighting.id,
-                    kind: state.kinds[sighting.id as usize - 1],
-                    position: sighting.position.into(),
-                }),
+                row,
+                sightings
+                    .map(|it| percept(scenario, state, row, it.id as usize - 1, it.position.into(), Through::SIGHT)),
             );
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The tick.
 
 use crate::bodies::Bodies;
-use crate::minds::{Happening, Minds};
+use crate::minds::Minds;
 use crate::planning::Planning;
 use crate::senses::Senses;
 use crate::{Device, Error, Scenario};
@@ -43,8 +43,6 @@ pub struct Simulation {
     pub(crate) senses: Senses,
     pub(crate) minds: Minds,
     pub(crate) planning: Planning,
-    /// Of the last tick.
-    pub(crate) happenings: Vec<Happening>,
     /// By event.
     pub(crate) event_counts: Vec<u64>,
     pub(crate) stopwatch: Stopwatch,
@@ -56,10 +54,9 @@ impl Simulation {
         let bodies = Bodies::new(&scenario, seed)?;
         let totals = ["sense", "think", "imagine", "act"].map(|name| (name, Duration::ZERO));
         Ok(Self {
-            senses: Senses::new(&scenario, &bodies.state, device),
+            senses: Senses::new(&scenario, &bodies.state, device)?,
             minds: Minds::new(&scenario, &bodies.state, seed),
             planning: Planning::new(&scenario, &bodies.state, device),
-            happenings: Vec::new(),
             event_counts: vec![0; scenario.events.len()],
             stopwatch: Stopwatch { totals, since: Instant::now() },
             device: device.clone(),
@@ -72,22 +69,23 @@ impl Simulation {
 
     /// Advances by one tick. Minds read the looks of the tick before, so the CPU thinks while a GPU looks.
     pub fn tick(&mut self) -> Result<(), Error> {
-        let Self { scenario, bodies, senses, minds, planning, happenings, stopwatch, .. } = self;
+        let Self { scenario, bodies, senses, minds, planning, stopwatch, .. } = self;
         let (seed, tick) = (self.seed, self.ticks);
-        happenings.clear();
         stopwatch.since = Instant::now();
-        senses.submit(scenario, bodies, tick)?;
+        senses.submit(scenario, bodies, minds, tick)?;
+        senses.listen(scenario, bodies, minds, tick)?;
         stopwatch.lap(Stage::Sense);
-        self.device.install(|| minds.think(scenario, bodies, seed, tick, happenings))?;
+        self.device.install(|| minds.think(scenario, bodies, seed, tick))?;
         stopwatch.lap(Stage::Think);
         planning.advance(scenario, &mut bodies.state, seed, tick)?;
         stopwatch.lap(Stage::Imagine);
         self.device.install(|| bodies.advance(scenario, seed, tick))?;
-        minds.check_quests(scenario, bodies, tick, happenings)?;
+        minds.check_quests(scenario, bodies, seed, tick)?;
+        minds.welcome(scenario, bodies, seed, tick);
         stopwatch.lap(Stage::Act);
-        senses.collect_into(&bodies.state, minds)?;
+        senses.collect_into(scenario, &bodies.state, minds)?;
         stopwatch.lap(Stage::Sense);
-        happenings.iter().for_each(|happening| self.event_counts[usize::from(happening.report.event)] += 1);
+        minds.happenings.iter().for_each(|happening| self.event_counts[usize::from(happening.report.event)] += 1);
         self.ticks += 1;
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use crate::scenario::{Body, Place, Scenario, Spawn};
 use glam::{IVec2, Quat, Vec3, Vec3A, Vec3Swizzles};
-use mindseye_types::{Purpose, Solid, Stream, facing, heading_of};
+use mindseye_types::{Purpose, Solid, Stream, Traits, facing, heading_of};
 use mindseye_world::FileError;
 use rustc_hash::FxHashMap;
 
@@ -21,6 +21,9 @@ pub struct Start {
     pub rotation: Quat,
     pub velocity: Vec3,
     pub color: [u8; 3],
+    pub traits: Traits,
+    /// Whether it waits to be born.
+    pub is_spare: bool,
 }
 
 /// Whether a new thing would stand in another.
@@ -86,19 +89,25 @@ pub fn start(
     })?;
     let cruise = if let Body::Flyer(flocking, _) = &kind.body { flocking.speed } else { 0.0 };
     let velocity = velocity.unwrap_or(facing(heading_of(rotation * Vec3::NEG_Z)) * cruise);
-    Some(Start { spawn: index, position, rotation, velocity, color: look.colors[color % look.colors.len()] })
+    let mut traits = Traits::default();
+    kind.traits.iter().for_each(|(index, [least, most])| traits.set(*index, random.between(*least, *most)));
+    let color = look.colors[color % look.colors.len()];
+    Some(Start { spawn: index, position, rotation, velocity, color, traits, is_spare: false })
 }
 
 /// Every thing's start, in the order of the file. Things with a `position` are placed first, and the rest around them.
 pub fn all(scenario: &Scenario, seed: u64) -> Result<Vec<Start>, FileError> {
     let spawns = scenario.spawns.iter().enumerate();
-    let mut starts: Vec<Start> =
-        spawns.flat_map(|(spawn, own)| vec![Start { spawn, ..Start::default() }; own.count]).collect();
+    let rows = |(spawn, own): (usize, &Spawn)| {
+        let count = own.count;
+        (0..count + own.spare).map(move |number| Start { spawn, is_spare: number >= count, ..Start::default() })
+    };
+    let mut starts: Vec<Start> = spawns.flat_map(rows).collect();
     let mut taken = Taken::default();
     for at_random in [false, true] {
         for (row, slot) in starts.iter_mut().enumerate() {
             let spawn = &scenario.spawns[slot.spawn];
-            if matches!(spawn.place, Place::Within { .. }) != at_random {
+            if slot.is_spare || matches!(spawn.place, Place::Within { .. }) != at_random {
                 continue;
             }
             let (kind, mut random) =

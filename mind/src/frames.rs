@@ -96,6 +96,23 @@ impl Frames {
         self.lineage(kind).find_map(|kind| self.frames[kind.index()].attributes.get(name))
     }
 
+    /// Each kind's features, as sorted numbers: the kind itself, and each of its attributes with its value.
+    pub fn features(&self) -> Vec<Vec<u32>> {
+        let mut numbers = BTreeMap::new();
+        let names: std::collections::BTreeSet<&str> = self.attribute_names().collect();
+        let mut of_kind = |kind: KindId| {
+            let attributes = names.iter().filter_map(|name| Some((*name, self.attribute(kind, name)?.to_string())));
+            let mut number = |feature| {
+                let next = numbers.len() as u32;
+                *numbers.entry(feature).or_insert(next)
+            };
+            let mut features: Vec<u32> = attributes.chain([("", self.name(kind).into())]).map(&mut number).collect();
+            features.sort_unstable();
+            features
+        };
+        self.ids().map(&mut of_kind).collect()
+    }
+
     /// The names of all attributes, once per kind that sets one.
     pub fn attribute_names(&self) -> impl Iterator<Item = &str> {
         self.frames.iter().flat_map(|frame| frame.attributes.keys().map(String::as_str))

@@ -1,20 +1,29 @@
-//! Attention, needs, goals and memory for Mindseye's agents.
+//! Attention, memory, feelings, needs, instincts and plans for Mindseye's agents.
 //!
 //! A [`Mind`] takes percepts and gives an intent; it cannot read the true world. All agents of a kind share one
-//! [`Nature`]. The reasoning cycle follows Vieira et al., and the memory by place follows the AVA paper.
+//! [`Nature`]. docs/mind.md maps the four papers that it follows onto these files.
 
 mod attention;
+mod condition;
+mod explain;
+mod feelings;
 mod frames;
-mod goals;
 mod memory;
 mod mind;
+mod motives;
 mod nature;
+mod plan;
 mod quad_graph;
+mod route;
+mod tasks;
 
-pub use attention::{Thought, priority};
+pub use attention::Thought;
+pub use condition::{Formula, Operator, Own, Query, Rule};
+pub use feelings::{Concept, Squash};
 pub use frames::{Frame, Frames, Value};
-pub use goals::Report;
-pub use memory::{Memory, Record};
-pub use mind::{Mind, Situation};
-pub use nature::{Goal, Nature, Need, Task};
+pub use memory::{Memory, MemorySettings, Store};
+pub use mind::{Mind, Report, Situation};
+pub use nature::{Desire, Drive, Instinct, Nature, Need, Relevance, State};
+pub use plan::{Node, Pattern, Plan};
 pub use quad_graph::QuadGraph;
+pub use tasks::{Custom, Goal, Progress, Search, Task};

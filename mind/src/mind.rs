@@ -1,15 +1,15 @@
-//! One agent's reasoning cycle (Vieira et al., 4.7).
+//! One agent's reasoning cycle.
 
-use crate::attention::{self, Thought, WorkingMemory};
-use crate::goals::{Chain, Report};
-use crate::{Memory, Nature};
+use crate::motives::Intention;
+use crate::plan::Status;
+use crate::{Goal, Memory, Nature, Node, Own, Task, Thought};
 use glam::Vec3;
-use mindseye_types::{Intent, Percept, Stream};
+use mindseye_types::{Intent, Percept, Stream, Traits};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// What an agent knows of itself when it thinks.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Situation {
     /// Seconds since the start.
     pub time: f64,
@@ -17,74 +17,145 @@ pub struct Situation {
     pub position: Vec3,
     /// Where it faces.
     pub heading: f32,
-    /// Whether its body made little way in the direction that it was told to go.
+    /// Whether its body ran into something, or made little way in the direction that it was told to go.
     pub blocked: bool,
 }
 
+/// An event that an agent brought about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Report {
+    /// The event's index.
+    pub event: u16,
+    /// What it was about.
+    pub target: Option<u32>,
+}
+
+/// What the stages of one thought share.
+pub(crate) struct Thinking<'a> {
+    pub nature: &'a Nature,
+    pub now: Situation,
+    /// Since the last thought.
+    pub seconds: f32,
+    pub random: &'a mut Stream,
+    pub reports: &'a mut Vec<Report>,
+    /// Where it is wandering, if it is.
+    pub course: Option<f32>,
+}
+
 /// All that one agent has on its mind.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mind {
-    pub(crate) intensities: SmallVec<[f32; 4]>,
-    pub(crate) working: WorkingMemory,
+    /// The needs' intensities, and then the concepts' activations.
+    pub(crate) variables: SmallVec<[f32; 4]>,
+    pub(crate) traits: Traits,
+    pub(crate) sensory: Vec<Thought>,
+    pub(crate) working: Vec<Thought>,
     pub(crate) memory: Memory,
-    pub(crate) chain: Chain,
+    pub(crate) carried: Vec<Percept>,
+    pub(crate) intention: Option<Intention>,
+    /// While there is one, `intention` waits.
+    pub(crate) instinct: Option<Intention>,
+    pub(crate) course: Option<f32>,
+    /// When and where it last thought.
     pub(crate) last_thought: f64,
+    pub(crate) last_position: Vec3,
 }
 
 impl Mind {
-    /// A mind at time 0 that knows nothing.
-    pub fn new(nature: &Nature, random: &mut Stream) -> Self {
-        let intensities =
-            nature.needs.iter().map(|need| random.between(need.intensity[0], need.intensity[1])).collect();
-        Self {
-            intensities,
-            working: WorkingMemory::new(),
-            memory: Memory::default(),
-            chain: Chain::default(),
-            last_thought: 0.0,
-        }
+    /// A mind that is born at `time`, and knows nothing.
+    pub fn new(nature: &Nature, traits: Traits, time: f64, random: &mut Stream) -> Self {
+        let needs = nature.needs.iter().map(|need| random.between(need.intensity[0], need.intensity[1]));
+        let variables = needs.chain(nature.concepts.iter().map(|_| 0.0)).collect();
+        Self { variables, traits, last_thought: time, ..Self::default() }
     }
 
-    /// Attends, remembers, picks a need, and takes one step along its goal chain.
+    pub(crate) fn own(&self, position: Vec3) -> Own<'_> {
+        let Self { variables, traits, sensory, working, carried, .. } = self;
+        Own { variables, traits: *traits, position, sensory, working, carried }
+    }
+
+    /// One thought. The events that come of it are added to `reports`.
     pub fn think(
         &mut self,
         nature: &Nature,
         percepts: &[Percept],
         now: Situation,
         random: &mut Stream,
-    ) -> (Intent, Option<Report>) {
+        reports: &mut Vec<Report>,
+    ) -> Intent {
         let seconds = (now.time - std::mem::replace(&mut self.last_thought, now.time)) as f32;
-        for (intensity, need) in self.intensities.iter_mut().zip(&nature.needs) {
+        for (intensity, need) in self.variables.iter_mut().zip(&nature.needs) {
             *intensity = (*intensity + need.rate * seconds).clamp(0.0, 1.0);
         }
-        attention::attend(nature, &mut self.working, percepts, now.position, now.time);
-        // A free place in working memory goes to anything, but only what matters to a need is worth remembering.
-        for Thought { percept, .. } in self.working.iter().filter(|thought| thought.time == now.time) {
-            if attention::overall_relevance(nature, percept.kind) > 0.0 {
-                self.memory.store(*percept, now.time, nature.memory);
-            }
+        self.last_position = now.position;
+        self.memory.pass_time(&nature.memory, now.position, now.time);
+        self.sense(percepts, now.time);
+        self.attend(nature, now);
+        self.feel(nature, now.position);
+        let mut thinking = Thinking { nature, now, seconds, random, reports, course: None };
+        let intent = self.decide(&mut thinking);
+        self.course = thinking.course;
+        if self.instinct.is_none() && self.target().is_none() {
+            self.memory.link_in_background(&nature.memory, now.time);
         }
-        let best = self.priorities(nature, now.position).enumerate().reduce(|a, b| if b.1 > a.1 { b } else { a });
-        match best {
-            Some((need, _)) => self.follow(nature, need, now, seconds, random),
-            None => Default::default(),
-        }
+        intent
     }
 
-    /// Each need's priority for an agent at `position`.
-    pub fn priorities(&self, nature: &Nature, position: Vec3) -> impl Iterator<Item = f32> {
-        let needs = nature.needs.iter().zip(&self.intensities);
-        needs.map(move |(need, intensity)| attention::priority(need, *intensity, &self.working, position))
+    pub(crate) fn complete(&mut self, goal: &Goal, target: Option<u32>, reports: &mut Vec<Report>) {
+        for (need, change) in &goal.changes {
+            self.set_intensity(*need, self.variables[*need] + change);
+        }
+        reports.extend(goal.event.map(|event| Report { event, target }));
+    }
+
+    /// Tells it whether its act worked, or that its quest is met. `other` is the entity that this concerned.
+    pub fn settle(&mut self, nature: &Nature, worked: bool, other: Option<u32>, reports: &mut Vec<Report>) {
+        let Some(run) = self.instinct.as_mut().or(self.intention.as_mut()).map(|intention| &mut intention.run) else {
+            return;
+        };
+        let Some((node, Node::Goal(goal))) = run.leader.map(|node| (node, &nature.plans[run.plan].nodes[node])) else {
+            return;
+        };
+        run.stages[node].status = if worked { Status::Done } else { Status::Failed };
+        if let Task::Use { keeps: true, .. } = goal.task {
+            self.carried.extend(run.stages[node].target.filter(|_| worked));
+        }
+        if worked {
+            self.complete(goal, other, reports);
+        }
+        let is_gone = !worked || matches!(goal.task, Task::Use { removes: true, .. } | Task::Pursue { .. });
+        other.filter(|_| is_gone).into_iter().for_each(|source| self.drop_belief(source));
+    }
+
+    /// Forgets a thing that is not where the agent believed it to be. A goal that was about it loses its target.
+    pub fn drop_belief(&mut self, source: u32) {
+        self.memory.correct(source, self.last_thought);
+        [&mut self.sensory, &mut self.working]
+            .into_iter()
+            .for_each(|store| store.retain(|it| it.percept.source != source));
+        let stages =
+            self.intention.iter_mut().chain(&mut self.instinct).flat_map(|intention| &mut intention.run.stages);
+        stages.for_each(|stage| _ = stage.target.take_if(|target| target.source == source));
     }
 
     /// Gives it knowledge that it did not perceive.
     pub fn tell(&mut self, nature: &Nature, percept: Percept) {
-        self.memory.store(percept, self.last_thought, nature.memory);
+        self.memory.learn(&nature.memory, percept, self.last_thought);
     }
 
-    /// Each need's intensity.
-    pub fn intensities(&self) -> &[f32] {
-        &self.intensities
+    /// The needs' intensities, and then the concepts' activations.
+    pub fn variables(&self) -> &[f32] {
+        &self.variables
+    }
+
+    /// Sets a need's intensity, within 0 and 1.
+    pub fn set_intensity(&mut self, need: usize, intensity: f32) {
+        self.variables[need] = intensity.clamp(0.0, 1.0);
+    }
+
+    /// What it has perceived in the last quarter of a second.
+    pub fn sensory_store(&self) -> &[Thought] {
+        &self.sensory
     }
 
     /// What it is attending to, the most relevant first.
@@ -95,5 +166,10 @@ impl Mind {
     /// What it remembers.
     pub fn memory(&self) -> &Memory {
         &self.memory
+    }
+
+    /// What it has taken.
+    pub fn carried(&self) -> &[Percept] {
+        &self.carried
     }
 }

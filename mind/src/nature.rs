@@ -1,68 +1,20 @@
-//! What all minds of one kind share. Names and conditions have been compiled to tables by kind.
+//! What all minds of one kind share. Plans are named by their index in `Nature::plans`.
 
-/// One thing to do.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Task {
-    /// Take the nearest matching thing as the target: one in mind, or else a remembered one. Wander until there is one.
-    Find {
-        /// Whether each kind will do.
-        what: Vec<bool>,
-        /// Whether memory is searched.
-        recall: bool,
-    },
-    /// Walk to the target.
-    GoTo {
-        /// The level distance at which it has arrived.
-        within: f32,
-        /// The seconds without getting nearer after which it gives up, and forgets the target.
-        patience: f32,
-    },
-    /// Stand for a while, then act on the target. If that is not really there, it is forgotten.
-    Use {
-        /// How long it takes.
-        seconds: f32,
-        /// How far the target's surface may be.
-        within: f32,
-        /// Whether it takes the target out of the world.
-        removes: bool,
-    },
-    /// Run from the target.
-    Flee {
-        /// The distance at which it feels safe.
-        distance: f32,
-    },
-    /// Walk about.
-    Wander {
-        /// For how long.
-        seconds: f32,
-    },
-    /// Stand.
-    Wait {
-        /// For how long.
-        seconds: f32,
-    },
-    /// Do what playouts find best, until the engine reports that the quest is met.
-    Pursue {
-        /// Which of the kind's quests.
-        quest: u16,
-    },
-}
+use crate::{Concept, Formula, MemorySettings, Own, Plan};
+use glam::Vec2;
+use mindseye_types::Percept;
 
-/// A link of a goal chain (Vieira et al., 4.4). The goal before it is its prerequisite, and hands on its target.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Goal {
-    /// What it does.
-    pub task: Task,
-    /// The share of the body's speed at which it moves.
-    pub pace: f32,
-    /// What completing it takes off its need's intensity.
-    pub satisfies: f32,
-    /// The index of the event that completing it records.
-    pub event: Option<u16>,
+/// One rule of a need's relevance evaluator.
+#[derive(Clone, Debug)]
+pub struct Relevance {
+    /// The things that it is about.
+    pub of: Formula,
+    /// From −1 to 1: a constant for a crisp rule, and a formula for a graded one.
+    pub score: Formula,
 }
 
 /// A need (Vieira et al., 4.5).
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Need {
     /// Its name.
     pub name: String,
@@ -70,21 +22,96 @@ pub struct Need {
     pub intensity: [f32; 2],
     /// What intensity gains per second, up to 1.
     pub rate: f32,
-    /// Each kind's relevance to it, from −1 to 1.
-    pub relevance: Vec<f32>,
-    /// The chain that satisfies it. After the last goal it starts again.
-    pub goals: Vec<Goal>,
+    /// The first rule that is about a thing scores it.
+    pub relevance: Vec<Relevance>,
+    /// What satisfies it. Without a plan it is only a quantity that desires and feelings can read.
+    pub plan: Option<usize>,
+}
+
+impl Need {
+    pub(crate) fn score(&self, own: &Own<'_>, thing: &Percept) -> f32 {
+        self.relevance
+            .iter()
+            .find(|rule| rule.of.is_true_of(own, thing))
+            .map_or(0.0, |rule| rule.score.clamped(own, Some(thing), 1.0))
+    }
+}
+
+/// A reaction that pre-empts everything, and then hands back (Irvine, 5.1.1).
+#[derive(Clone, Debug)]
+pub struct Instinct {
+    /// Its name.
+    pub name: String,
+    /// What sets it off.
+    pub trigger: Formula,
+    /// What ends it.
+    pub resolution: Formula,
+    /// What it does meanwhile.
+    pub plan: usize,
+    /// The index of the event that setting it off records.
+    pub event: Option<u16>,
+}
+
+/// Something that may be true of an agent, with the plans that have it as a consequence.
+#[derive(Clone, Debug)]
+pub struct State {
+    /// As its author wrote it.
+    pub text: String,
+    /// Whether it is true.
+    pub condition: Formula,
+    /// In the order in which they are tried.
+    pub plans: Vec<usize>,
+}
+
+/// A state to bring about (Irvine, 5.1.2.2).
+#[derive(Clone, Debug)]
+pub struct Desire {
+    /// Its name.
+    pub name: String,
+    /// When it arises.
+    pub start: Formula,
+    /// It is fulfilled when all of these are true.
+    pub target: Vec<State>,
+    /// On the scale of the needs' priorities.
+    pub priority: Formula,
+}
+
+/// The plan that a driving concept starts (Popovici et al., 5.1.3).
+#[derive(Clone, Copy, Debug)]
+pub struct Drive {
+    /// The activation above which it competes, with that activation as its priority.
+    pub threshold: f32,
+    /// What it does.
+    pub plan: usize,
 }
 
 /// A kind's mind.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Nature {
-    /// Of two equal priorities, the earlier need wins.
+    /// Of equal priorities, the earlier wins; needs come before desires, and those before concepts.
     pub needs: Vec<Need>,
+    /// The first that is set off wins.
+    pub instincts: Vec<Instinct>,
+    /// See [`Desire`].
+    pub desires: Vec<Desire>,
+    /// Its fuzzy cognitive map.
+    pub concepts: Vec<Concept>,
+    /// All plans: the named ones, and those of needs, instincts and concepts.
+    pub plans: Vec<Plan>,
     /// How many percepts working memory holds.
     pub attention: usize,
-    /// The seconds for which a percept stays in working memory without being renewed.
+    /// The seconds for which a percept can stay in working memory without being renewed.
     pub retention: f32,
-    /// How many objects are remembered.
-    pub memory: usize,
+    /// How far a rival's priority must exceed that of what the agent is doing.
+    pub commitment: f32,
+    /// See [`MemorySettings`].
+    pub memory: MemorySettings,
+    /// For each kind that it plans routes round: half its size along X and Z, with room for the agent's body.
+    pub footprints: Vec<Option<Vec2>>,
+}
+
+impl Nature {
+    pub(crate) fn footprint(&self, thing: &Percept) -> Option<Vec2> {
+        *self.footprints.get(thing.kind.index())?
+    }
 }

@@ -66,6 +66,14 @@ pub struct QuadGraph {
 }
 
 impl QuadGraph {
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(&self.branches[..])
+            + size_of_val(&self.spare_branches[..])
+            + size_of_val(&self.entries[..])
+    }
+
     /// Adds a key that is not in it. The position must be finite.
     pub fn insert(&mut self, key: u32, position: Vec3) {
         self.entries.resize(self.entries.len().max(key as usize + 1), Entry::default());

@@ -9,7 +9,7 @@ mod shape;
 mod solid;
 
 pub use check::Invalid;
-pub use messages::{Act, Intent, KindId, Movement, Percept};
+pub use messages::{Act, Intent, KindId, Movement, Percept, Senses, Traits};
 pub use random::{Purpose, Stream};
 pub use shape::{MeshId, Shape};
 pub use solid::{Contact, Solid};

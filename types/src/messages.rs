@@ -14,6 +14,63 @@ impl KindId {
     }
 }
 
+/// A set of ways to learn of a thing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Senses(u8);
+
+impl Senses {
+    /// Through its eyes.
+    pub const SIGHT: Self = Self(1);
+    /// Through its ears.
+    pub const HEARING: Self = Self(2);
+    /// From another agent, or from its author.
+    pub const TOLD: Self = Self(4);
+    /// By knowing all, or through a programmer's own sense.
+    pub const OTHER: Self = Self(8);
+    /// Every way but hearing, which conveys only what a scenario lists.
+    pub const FULL: Self = Self(1 | 4 | 8);
+
+    /// Whether any of `others` is in the set.
+    pub fn any_of(self, others: Self) -> bool {
+        self.0 & others.0 != 0
+    }
+}
+
+impl std::ops::BitOr for Senses {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl std::fmt::Display for Senses {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let all = [(Self::SIGHT, "seen"), (Self::HEARING, "heard"), (Self::TOLD, "told"), (Self::OTHER, "sensed")];
+        let own: Vec<&str> = all.into_iter().filter(|(sense, _)| self.any_of(*sense)).map(|(_, word)| word).collect();
+        out.write_str(&own.join(" and "))
+    }
+}
+
+/// The values from 0 to 1 in which things of one kind differ, in steps of 1/250. Each may be absent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Traits([u8; Self::MOST]);
+
+impl Traits {
+    /// The most traits in a scenario.
+    pub const MOST: usize = 8;
+
+    /// The trait with this index.
+    pub fn get(self, index: usize) -> Option<f32> {
+        self.0[index].checked_sub(1).map(|steps| f32::from(steps) / 250.0)
+    }
+
+    /// Sets the trait with this index.
+    pub fn set(&mut self, index: usize, value: f32) {
+        self.0[index] = 1 + (value.clamp(0.0, 1.0) * 250.0).round() as u8;
+    }
+}
+
 /// One thing that a sense reports.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Percept {
@@ -23,6 +80,21 @@ pub struct Percept {
     pub kind: KindId,
     /// Where it appeared to be.
     pub position: Vec3,
+    /// Where it faced.
+    pub heading: f32,
+    /// How it differs from others of its kind.
+    pub traits: Traits,
+    /// How it was last perceived.
+    pub senses: Senses,
+    /// All the ways in which it has been, which decide the attributes that are known.
+    pub known: Senses,
+}
+
+impl Percept {
+    /// A percept of a thing without traits that faces −Z.
+    pub fn new(source: u32, kind: KindId, position: Vec3, senses: Senses) -> Self {
+        Self { source, kind, position, heading: 0.0, traits: Traits::default(), senses, known: senses }
+    }
 }
 
 /// How an agent wants to move until it next thinks.
@@ -45,15 +117,31 @@ pub enum Movement {
     },
 }
 
-/// An attempt to do something to an entity. The engine decides whether it is really within reach.
+/// An attempt to change the world. The engine decides whether it works.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Act {
-    /// The entity that is acted on.
-    pub target: u32,
-    /// How far from the agent its surface may be.
-    pub reach: f32,
-    /// Whether success takes the target out of the world.
-    pub removes: bool,
+pub enum Act {
+    /// Do something to an entity.
+    Use {
+        /// The entity.
+        target: u32,
+        /// How far from the agent its surface may be.
+        reach: f32,
+        /// Whether that takes it out of the world.
+        removes: bool,
+    },
+    /// Speak to another agent.
+    Tell {
+        /// The listener.
+        target: u32,
+        /// How far from the agent its surface may be.
+        reach: f32,
+        /// What gets across, if anything does.
+        news: Option<Percept>,
+    },
+    /// Bring another of its own kind into the world.
+    GiveBirth,
+    /// Leave the world.
+    Die,
 }
 
 /// What a mind wants its body to do.

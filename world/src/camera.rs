@@ -141,6 +141,14 @@ impl Default for Focus {
 }
 
 impl Focus {
+    /// The names of the fields, in their order.
+    pub const NAMES: [&str; 7] = ["bright", "dark", "red", "green", "yellow", "blue", "motion"];
+
+    /// The inverse of [`weights`](Self::weights).
+    pub fn from_weights([bright, dark, red, green, yellow, blue, motion]: [f32; 7]) -> Self {
+        Self { bright, dark, red, green, yellow, blue, motion }
+    }
+
     /// The weights in the order of the fields.
     pub fn weights(&self) -> [f32; 7] {
         [self.bright, self.dark, self.red, self.green, self.yellow, self.blue, self.motion]
@@ -148,8 +156,7 @@ impl Focus {
 
     /// Refuses weights outside 0 to 100.
     pub fn validate(&self) -> Result<(), Invalid> {
-        let names = ["bright", "dark", "red", "green", "yellow", "blue", "motion"];
-        names.iter().zip(self.weights()).try_for_each(|(name, weight)| check::between(name, weight, 0.0, 100.0))
+        Self::NAMES.iter().zip(self.weights()).try_for_each(|(name, weight)| check::between(name, weight, 0.0, 100.0))
     }
 }
 

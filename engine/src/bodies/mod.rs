@@ -10,7 +10,7 @@ use crate::scenario::{Body, Kind, Scenario};
 use crate::spawn::{self, Start};
 use glam::{Quat, Vec3, Vec3Swizzles};
 use mindseye_imagination::Action;
-use mindseye_types::{KindId, Movement, Purpose, Solid, Stream, heading_of};
+use mindseye_types::{KindId, Movement, Purpose, Solid, Stream, Traits, heading_of};
 use mindseye_world::{Disc, Grid, World};
 use obstacles::Obstacles;
 use serde::Serialize;
@@ -31,12 +31,13 @@ pub struct Orders {
 #[derive(Default, Serialize)]
 pub struct Columns {
     pub kinds: Vec<KindId>,
+    pub traits: Vec<Traits>,
     pub positions: Vec<Vec3>,
     pub rotations: Vec<Quat>,
     pub velocities: Vec<Vec3>,
     pub angular_velocities: Vec<Vec3>,
     pub orders: Vec<Orders>,
-    /// Whether it made little way in the direction of its orders.
+    /// Whether it ran into an obstacle, or made little way in the direction of its orders.
     pub blocked: Vec<bool>,
     /// A thing that was removed keeps its row, but is neither seen nor touched.
     pub present: Vec<bool>,
@@ -45,6 +46,21 @@ pub struct Columns {
 }
 
 impl Columns {
+    pub fn kind<'a>(&self, scenario: &'a Scenario, row: usize) -> &'a Kind {
+        &scenario.kinds[self.kinds[row].index()]
+    }
+
+    /// The rows whose kind `accept` takes.
+    pub fn rows(&self, scenario: &Scenario, accept: impl Fn(&Kind) -> bool) -> Vec<usize> {
+        (0..self.kinds.len()).filter(|row| accept(self.kind(scenario, *row))).collect()
+    }
+
+    /// The distance from a point to a thing's surface, or to its centre if it has no solid shape.
+    pub fn gap(&self, scenario: &Scenario, row: usize, point: Vec3) -> f32 {
+        self.solid(&scenario.kinds, row)
+            .map_or(self.positions[row].distance(point), |solid| solid.contact(point.into()).distance)
+    }
+
     pub fn heading(&self, row: usize) -> f32 {
         heading_of(self.rotations[row] * Vec3::NEG_Z)
     }
@@ -56,7 +72,9 @@ impl Columns {
 
     fn put(&mut self, row: usize, start: &Start) {
         (self.positions[row], self.rotations[row]) = (start.position, start.rotation);
-        (self.velocities[row], self.angular_velocities[row], self.present[row]) = (start.velocity, Vec3::ZERO, true);
+        (self.velocities[row], self.angular_velocities[row], self.present[row]) =
+            (start.velocity, Vec3::ZERO, !start.is_spare);
+        self.traits[row] = start.traits;
     }
 
     /// Indexes the rows that are present; the grid's indices are then into `present`.
@@ -72,6 +90,8 @@ pub struct Bodies {
     pub state: Columns,
     /// What eyes see.
     pub world: World,
+    /// The rows that have come into the world since the minds last looked.
+    pub arrivals: Vec<usize>,
     /// Each row's `[[spawn]]`.
     spawns: Vec<usize>,
     obstacles: Obstacles,
@@ -89,24 +109,23 @@ impl Bodies {
         (state.velocities, state.angular_velocities) = (vec![Vec3::ZERO; count], vec![Vec3::ZERO; count]);
         (state.orders, state.blocked, state.present) =
             (vec![Orders::default(); count], vec![false; count], vec![true; count]);
+        state.traits = vec![Traits::default(); count];
         for (row, start) in starts.iter().enumerate() {
             state.put(row, start);
-            let look =
-                scenario.kinds[state.kinds[row].index()].look.as_ref().expect("only kinds with a shape are spawned");
+            let look = state.kind(scenario, row).look.as_ref().expect("only kinds with a shape are spawned");
             let mut entity =
                 look.entity.clone().at(start.position.into()).turned(start.rotation.into()).colored(start.color);
-            entity.id = id_of(row);
+            (entity.id, entity.glass) = (id_of(row), entity.glass || start.is_spare);
             world.add(entity.moving(start.velocity.into()))?;
         }
-        let rows = |accept: fn(&Body) -> bool| {
-            (0..count).filter(|row| accept(&scenario.kinds[state.kinds[*row].index()].body)).collect()
-        };
+        let rows = |accept: fn(&Body) -> bool| state.rows(scenario, |kind| accept(&kind.body));
         let obstacles = Obstacles::new(scenario, &state, rows(|body| matches!(body, Body::Fixed)));
         Ok(Self {
             walkers: walkers::Walkers::new(rows(|body| matches!(body, Body::Walker(_)))),
             flyers: flyers::Flyers::new(scenario, &state, rows(|body| matches!(body, Body::Flyer(..)))),
             rigid: rigid::Rigid::new(scenario, &state, &obstacles, rows(|body| matches!(body, Body::Rigid(_)))),
             spawns: starts.iter().map(|start| start.spawn).collect(),
+            arrivals: Vec::new(),
             obstacles,
             state,
             world,
@@ -129,10 +148,7 @@ impl Bodies {
                 &mut Stream::new(seed, row as u64, tick, Purpose::Spawn),
                 is_free,
             ) {
-                Some(start) => {
-                    self.state.put(row, &start);
-                    self.presence_changed(scenario, row)?;
-                }
+                Some(start) => self.bring_in(scenario, row, &start)?,
                 None => self.state.returning.push((tick + 1, row)),
             }
         }
@@ -144,6 +160,51 @@ impl Bodies {
             .map_err(strayed)
     }
 
+    fn bring_in(&mut self, scenario: &Scenario, row: usize, start: &Start) -> Result<(), Error> {
+        self.state.put(row, start);
+        self.arrivals.push(row);
+        self.world.edit(0, id_of(row), |entity| entity.surface.color = start.color)?;
+        self.presence_changed(scenario, row)
+    }
+
+    /// Brings another of a thing's kind in where it stands: in a spare row, or that of one who has gone for good.
+    pub fn give_birth(
+        &mut self,
+        scenario: &Scenario,
+        parent: usize,
+        seed: u64,
+        tick: u64,
+    ) -> Result<Option<usize>, Error> {
+        let state = &self.state;
+        let is_free = |row: &usize| {
+            !state.present[*row]
+                && state.kinds[*row] == state.kinds[parent]
+                && !state.returning.iter().any(|it| it.1 == *row)
+        };
+        let born = |row: usize| {
+            Some((
+                row,
+                spawn::start(
+                    scenario,
+                    self.spawns[row],
+                    &mut Stream::new(seed, row as u64, tick, Purpose::Spawn),
+                    |_| true,
+                )?,
+            ))
+        };
+        let Some((row, start)) = (0..state.kinds.len()).find(is_free).and_then(born) else { return Ok(None) };
+        self.bring_in(scenario, row, &Start { position: state.positions[parent], ..start }).map(|()| Some(row))
+    }
+
+    /// Whether no fixed solid stands between two points. The far end is left out, since it may lie on a surface.
+    pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        let (from, to) = (from.into(), to.move_towards(from, 0.3).into());
+        !self
+            .obstacles
+            .around(glam::Vec3A::midpoint(from, to), from.distance(to) / 2.0)
+            .any(|solid| solid.hides(from, to))
+    }
+
     /// Takes a thing out of the world, until its `[[spawn]]` brings it back.
     pub fn remove(&mut self, scenario: &Scenario, row: usize, tick: u64) -> Result<(), Error> {
         (self.state.present[row], self.state.velocities[row], self.state.orders[row]) =
@@ -153,7 +214,7 @@ impl Bodies {
     }
 
     fn presence_changed(&mut self, scenario: &Scenario, row: usize) -> Result<(), Error> {
-        let kind = &scenario.kinds[self.state.kinds[row].index()];
+        let kind = self.state.kind(scenario, row);
         if kind.look.as_ref().is_some_and(|look| look.solid) && matches!(kind.body, Body::Fixed) {
             self.obstacles.rebuild(scenario, &self.state);
             self.rigid.iter_mut().for_each(|rigid| rigid.rebuild(scenario, &self.state, &self.obstacles));

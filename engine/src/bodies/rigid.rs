@@ -26,7 +26,7 @@ pub struct Rigid {
 }
 
 fn gait_of(scenario: &Scenario, state: &Columns, row: usize) -> Option<Gait> {
-    if let Body::Rigid(gait) = scenario.kinds[state.kinds[row].index()].body { gait } else { None }
+    if let Body::Rigid(gait) = state.kind(scenario, row).body { gait } else { None }
 }
 
 impl Rigid {

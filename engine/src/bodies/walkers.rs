@@ -61,9 +61,7 @@ impl Walkers {
 
     pub fn advance(&mut self, scenario: &Scenario, obstacles: &Obstacles, state: &mut Columns) {
         state.index(&self.rows, &mut self.present, &mut self.grid);
-        let size =
-            |kind: &crate::scenario::Kind| Some(kind.look.as_ref()?.solid_at(Vec3::ZERO, Quat::IDENTITY)?.reach());
-        let sizes: Vec<Vec3A> = scenario.kinds.iter().map(|kind| size(kind).unwrap_or_default()).collect();
+        let sizes: Vec<Vec3A> = scenario.kinds.iter().map(|kind| kind.half_size().unwrap_or_default()).collect();
         self.figures.clear();
         self.figures.extend(self.present.iter().map(|row| {
             let size = sizes[state.kinds[*row].index()];
@@ -72,9 +70,7 @@ impl Walkers {
         let widest = self.figures.iter().map(|figure| figure.radius).fold(0.0, f32::max);
         let (seconds, mut moves) = (scenario.rate.seconds(1) as f32, std::mem::take(&mut self.moves));
         let step = |(index, row): (usize, &usize)| {
-            let Body::Walker(walker) = scenario.kinds[state.kinds[*row].index()].body else {
-                unreachable!("it is a walker")
-            };
+            let Body::Walker(walker) = state.kind(scenario, *row).body else { unreachable!("it is a walker") };
             self.step(index, walker, state, obstacles, widest, seconds)
         };
         self.present.par_iter().enumerate().with_min_len(256).map(step).collect_into_vec(&mut moves);
@@ -115,6 +111,7 @@ impl Walkers {
                 direction = out.perp() * side.signum();
             }
         }
+        let is_deflected = direction != wanted;
         let (direction, free) = self.among_others(index, direction, widest + speed * TIME_GAP.max(2.0 * seconds));
         let stride = direction * speed.min(free / TIME_GAP.max(2.0 * seconds)) * seconds;
 
@@ -130,7 +127,7 @@ impl Walkers {
         let progress = (own.centre - self.figures[index].centre).xz().dot(wanted);
         let rotation = state.rotations[row]
             .rotate_towards(Quat::from_rotation_y(heading), walker.turn_degrees.to_radians() * seconds);
-        (own.centre.into(), rotation.normalize(), progress < 0.3 * speed * seconds)
+        (own.centre.into(), rotation.normalize(), is_deflected || progress < 0.3 * speed * seconds)
     }
 
     /// The direction that the neighbours leave, and the free distance along it.

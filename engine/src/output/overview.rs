@@ -54,15 +54,14 @@ pub fn draw(simulation: &Simulation) -> Result<RgbImage, Error> {
 fn title(simulation: &Simulation) -> String {
     let events: String = simulation.event_counts().map(|(name, count)| format!(", {count} × {name}")).collect();
     let name = simulation.scenario().path.file_stem().unwrap_or_default().to_string_lossy();
-    format!("{name} after {:.1} s: {} agents{events}", simulation.time(), simulation.agents().count())
+    let agents = simulation.agents().count();
+    format!("{name} after {:.1} s: {agents} agent{}{events}", simulation.time(), if agents == 1 { "" } else { "s" })
 }
 
-/// The middle of the things that are not scenery, and how far around it to show.
+/// The middle of all things, and how far around it to show.
 fn focus(simulation: &Simulation) -> (Vec3, f32) {
-    let world = simulation.world();
-    let things = world.roles().iter().zip(world.positions()).filter(|(role, _)| !role.scenery && !role.glass);
-    let (least, most) =
-        things.fold((Vec3::MAX, Vec3::MIN), |(least, most), (_, at)| (least.min((*at).into()), most.max((*at).into())));
+    let places = simulation.world().positions().iter().copied().map(Vec3::from);
+    let (least, most) = places.fold((Vec3::MAX, Vec3::MIN), |(least, most), at| (least.min(at), most.max(at)));
     if least.x > most.x {
         (Vec3::ZERO, WIDEST_RADIUS)
     } else {
@@ -109,7 +108,7 @@ fn draw_agent(
     });
     let mut lines: Vec<([u8; 3], String)> = sightings.collect();
     lines.resize(SHOWN_SIGHTINGS + 1, (FAINT, String::new()));
-    lines.extend(agent.need().map(|need| (INK, format!("need: {need:.20}"))));
+    lines.extend(agent.motive().map(|motive| (INK, format!("motive: {motive:.18}"))));
     lines.push((INK, format!("objects remembered: {}", agent.memories().count())));
     for (line, (color, text)) in (0..).zip(lines) {
         page.text([list[0], list[1] + line * (LETTER[1] + 3)], color, &text);

@@ -1,6 +1,6 @@
 //! A scenario's TOML as a tree that remembers where each value was written.
 
-use super::expression;
+use super::expression::Syntax;
 use mindseye_mind::Value;
 use mindseye_types::{Invalid, check};
 use serde::de::DeserializeOwned;
@@ -78,7 +78,7 @@ impl Node {
     }
 
     /// Replaces each text that starts with `$` by the value of the formula that follows. `$$` stands for a `$`.
-    pub fn evaluate_formulas(&mut self, lookup: &dyn Fn(&str) -> expression::Outcome) -> Result<(), Fault> {
+    pub fn evaluate_formulas(&mut self, lookup: &dyn Fn(&str) -> Result<Value, String>) -> Result<(), Fault> {
         match &mut self.content {
             Content::List(items) => items.iter_mut().try_for_each(|item| item.evaluate_formulas(lookup)),
             Content::Table(entries) => entries.iter_mut().try_for_each(|(_, node)| node.evaluate_formulas(lookup)),
@@ -87,8 +87,7 @@ impl Node {
                 Ok(())
             }
             Content::Plain(Value::Text(text)) if text.starts_with('$') => {
-                let value =
-                    expression::evaluate(&text[1..], lookup).and_then(|value| value.ok_or("it has no value".into()));
+                let value = Syntax::parse(&text[1..]).and_then(|syntax| syntax.evaluate(lookup));
                 self.content =
                     Content::Plain(value.map_err(|cause| (self.offset, format!("in the formula `{text}`: {cause}")))?);
                 Ok(())

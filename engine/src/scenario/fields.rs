@@ -1,5 +1,6 @@
 //! The keys of a scenario file. docs/scenarios.md says what each means.
 
+use super::mind_fields;
 use mindseye_imagination::{Flocking, Gait};
 use mindseye_mind::Value;
 use mindseye_perception::{Camera, Checker, Focus, Light, Model, Request};
@@ -25,6 +26,8 @@ pub struct Root {
     pub light: Light,
     #[serde(default)]
     pub sight: Sight,
+    #[serde(default)]
+    pub hearing: Hearing,
     #[serde(default)]
     pub kinds: BTreeMap<String, Kind>,
     #[serde(default)]
@@ -95,11 +98,28 @@ pub struct Kind {
     pub rigid: Option<Rigid>,
 
     pub eyes: Option<Eyes>,
+    pub ears: Option<Ears>,
+    pub sound: Option<Sound>,
     pub knows_all: Option<bool>,
     #[serde(default)]
-    pub mind: Mind,
+    pub senses: Vec<String>,
+
     #[serde(default)]
-    pub needs: BTreeMap<String, Need>,
+    pub traits: BTreeMap<String, mind_fields::Spread>,
+    #[serde(default)]
+    pub mind: mind_fields::Mind,
+    #[serde(default)]
+    pub memory: mind_fields::Memory,
+    #[serde(default)]
+    pub needs: BTreeMap<String, mind_fields::Need>,
+    #[serde(default)]
+    pub instincts: BTreeMap<String, mind_fields::Instinct>,
+    #[serde(default)]
+    pub desires: BTreeMap<String, mind_fields::Desire>,
+    #[serde(default)]
+    pub plans: BTreeMap<String, mind_fields::Plan>,
+    #[serde(default)]
+    pub concepts: BTreeMap<String, mind_fields::Concept>,
     #[serde(default)]
     pub imagination: Imagination,
 }
@@ -132,61 +152,38 @@ pub struct Eyes {
     pub focus: Focus,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Mind {
-    pub every: f64,
-    pub attention: usize,
-    pub retention: f32,
-    pub memory: usize,
+pub struct Ears {
+    pub nimbus: f32,
+    pub threshold: f32,
 }
 
-impl Default for Mind {
+impl Default for Ears {
     fn default() -> Self {
-        Self { every: 0.0, attention: 4, retention: 2.0, memory: 32 }
+        Self { nimbus: 0.0, threshold: 0.1 }
     }
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(untagged, expecting = "expected a number, or [least, most]")]
-pub enum Spread {
-    Exactly(f32),
-    Between([f32; 2]),
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sound {
+    pub aura: f32,
+    pub intensity: f32,
+    pub above_speed: f32,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Need {
-    pub intensity: Spread,
-    #[serde(default)]
-    pub rate: f32,
-    #[serde(default)]
-    pub relevance: Vec<Relevance>,
-    pub goals: Vec<Goal>,
+impl Default for Sound {
+    fn default() -> Self {
+        Self { aura: 10.0, intensity: 1.0, above_speed: 0.0 }
+    }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Relevance {
-    pub of: String,
-    pub score: f32,
-}
-
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Goal {
-    #[serde(rename = "do")]
-    pub task: String,
-    pub what: Option<String>,
-    pub recall: Option<bool>,
-    pub within: Option<f32>,
-    pub patience: Option<f32>,
-    pub seconds: Option<f32>,
-    pub distance: Option<f32>,
-    pub removes: Option<bool>,
-    pub pace: Option<f32>,
-    pub satisfies: Option<f32>,
-    pub event: Option<String>,
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Hearing {
+    pub conveys: Vec<String>,
+    pub through_walls: Option<f32>,
 }
 
 #[derive(Deserialize)]
@@ -211,6 +208,7 @@ impl Default for Imagination {
 pub struct Spawn {
     pub kind: String,
     pub count: Option<usize>,
+    pub spare: Option<usize>,
     pub position: Option<[f32; 3]>,
     pub area: Option<[[f32; 2]; 2]>,
     pub y: Option<f32>,

@@ -1,14 +1,18 @@
 //! A kind, compiled: how its things look, move, sense and think.
 
 use super::document::Node;
-use super::needs::Quest;
-use super::{Rate, Walker, fields};
+use super::plans::Quest;
+use super::{Parameter, Rate, Walker, fields, nature};
+use crate::Extensions;
 use glam::{Quat, Vec3};
 use mindseye_imagination::{Flocking, Gait, MentalImage, Playouts, Search};
 use mindseye_mind::{Frames, Nature};
-use mindseye_types::{Invalid, Shape, Solid, check};
+use mindseye_types::{Invalid, KindId, Shape, Solid, check};
 use mindseye_world::{Camera, Entity, Focus, Mesh, ShapeFields, World};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 /// What moves a thing.
 #[derive(Clone, Debug)]
@@ -65,8 +69,17 @@ pub struct Kind {
     pub look: Option<Appearance>,
     pub body: Body,
     pub eyes: Option<Eyes>,
+    pub ears: Option<fields::Ears>,
+    pub sound: Option<fields::Sound>,
     pub knows_all: bool,
-    /// `None` for a kind without needs.
+    /// The names of a programmer's own senses.
+    pub senses: Vec<String>,
+    /// Each trait's index, and the range that its value is drawn from.
+    pub traits: Vec<(usize, [f32; 2])>,
+    /// Whether it knows of the things of each kind from the start, and whether it plans routes round them. Empty for none.
+    pub knows: Vec<bool>,
+    pub avoids: Vec<bool>,
+    /// `None` for a kind without a mind.
     pub nature: Option<Nature>,
     /// Ticks between thoughts.
     pub thinks_every: u64,
@@ -75,6 +88,11 @@ pub struct Kind {
 }
 
 impl Kind {
+    /// Half its size along its own axes; nothing for a kind without a solid shape.
+    pub fn half_size(&self) -> Option<glam::Vec3A> {
+        Some(self.look.as_ref()?.solid_at(Vec3::ZERO, Quat::IDENTITY)?.reach())
+    }
+
     /// Whether its things move or sense of their own accord.
     pub fn is_agent(&self) -> bool {
         self.nature.is_some() || self.eyes.is_some() || !matches!(self.body, Body::Fixed | Body::Rigid(None))
@@ -88,6 +106,17 @@ pub struct Context<'a> {
     pub folder: &'a Path,
     pub stage: &'a mut World,
     pub events: &'a mut Vec<String>,
+    pub parameters: &'a [Parameter],
+    pub extensions: &'a Extensions,
+    /// The names of all kinds' traits, and of the attributes and traits that hearing conveys.
+    pub traits: &'a [String],
+    pub audible: &'a [String],
+    pub features: Arc<[Vec<u32>]>,
+    /// The number that stands for each text in conditions.
+    pub texts: RefCell<BTreeMap<String, usize>>,
+    /// The kind that is being compiled, and the names of its needs and concepts.
+    pub own_kind: KindId,
+    pub variables: Vec<String>,
 }
 
 impl Context<'_> {
@@ -99,15 +128,14 @@ impl Context<'_> {
             fields.eyes.as_ref().map(|eyes| self.eyes(eyes).map_err(|error| error.within("eyes"))).transpose()?;
         let imagining = self.imagining(&fields.imagination).map_err(|error| error.within("imagination"))?;
 
-        let fields::Mind { every, attention, retention, memory } = fields.mind;
-        check::between("mind.attention", attention, 1, 256)?;
-        check::not_negative("mind.retention", retention)?;
-        check::between("mind.memory", memory, 0, 100_000)?;
-        let (mut needs, mut quests) = (Vec::new(), Vec::new());
-        for (name, _) in node.get("needs").map_or(&[][..], Node::entries) {
-            let need = self.need(name, &fields.needs[name], &mut quests);
-            needs.push(need.map_err(|error| error.within(format_args!("needs.{name}")))?);
-        }
+        let (nature, quests) = nature::compile(self, &fields, node)?;
+        self.check_senses(&fields)?;
+        let range = |(name, spread): (&String, &super::mind_fields::Spread)| {
+            Ok((self.traits.partition_point(|other| other < name), spread.range(&format!("traits.{name}"))?))
+        };
+        let table = |field: &str, text: &Option<String>| {
+            text.as_ref().map_or(Ok(Vec::new()), |text| self.matching(field, text))
+        };
         if look.is_some() {
             let can_be_driven = matches!(body, Body::Rigid(Some(_)));
             check::that(
@@ -116,9 +144,37 @@ impl Context<'_> {
                 "has a `pursue` goal, which needs a body with `rigid.gait`",
             )?;
         }
-        let nature = (!needs.is_empty()).then_some(Nature { needs, attention, retention, memory });
-        let (knows_all, thinks_every) = (fields.knows_all.unwrap_or(false), self.rate.period("mind.every", every)?);
-        Ok(Kind { name: name.into(), look, body, eyes, knows_all, nature, thinks_every, quests, imagining })
+        Ok(Kind {
+            name: name.into(),
+            knows_all: fields.knows_all.unwrap_or(false),
+            traits: fields.traits.iter().map(range).collect::<Result<_, Invalid>>()?,
+            knows: table("mind.knows", &fields.mind.knows)?,
+            avoids: table("mind.obstacles", &fields.mind.obstacles)?,
+            thinks_every: self.rate.period("mind.every", fields.mind.every)?,
+            ears: fields.ears,
+            sound: fields.sound,
+            senses: fields.senses,
+            look,
+            body,
+            eyes,
+            nature,
+            quests,
+            imagining,
+        })
+    }
+
+    fn check_senses(&self, fields: &fields::Kind) -> Result<(), Invalid> {
+        let (ears, sound) = (fields.ears.unwrap_or_default(), fields.sound.unwrap_or_default());
+        check::not_negative("ears.nimbus", ears.nimbus)?;
+        check::not_negative("ears.threshold", ears.threshold)?;
+        check::not_negative("sound.aura", sound.aura)?;
+        check::not_negative("sound.intensity", sound.intensity)?;
+        check::not_negative("sound.above_speed", sound.above_speed)?;
+        let known = &self.extensions.senses;
+        fields.senses.iter().find(|name| !known.contains_key(*name)).map_or(Ok(()), |name| {
+            let known = check::suggestion(name, known.keys().map(String::as_str));
+            Err(Invalid::new("senses", format!("has `{name}`, which is no sense that the program has added; {known}")))
+        })
     }
 
     fn body(&self, fields: &fields::Kind) -> Result<Body, Invalid> {

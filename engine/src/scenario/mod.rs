@@ -1,23 +1,26 @@
 //! Scenario files: read, checked, and compiled so that no name is looked up while they run.
 
+mod conditions;
 mod document;
 mod expression;
 mod fields;
 mod kind;
-mod needs;
+mod mind_fields;
+mod nature;
 mod parameters;
+mod plans;
 
 pub use fields::Walker;
 pub use kind::{Body, Kind};
-pub use needs::Quest;
 pub use parameters::Parameter;
+pub use plans::Quest;
 
-use crate::Error;
+use crate::{Error, Extensions};
 use document::{Fault, Node};
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use mindseye_mind::{Frame, Frames, Value};
 use mindseye_perception::{Outputs, Request};
-use mindseye_types::{Invalid, KindId, check};
+use mindseye_types::{Invalid, KindId, Traits, check};
 use mindseye_world::{FileError, World, text};
 use std::path::{Path, PathBuf};
 
@@ -39,6 +42,8 @@ pub enum Place {
 pub struct Spawn {
     pub kind: KindId,
     pub count: usize,
+    /// Rows that start out of the world, for those that are born.
+    pub spare: usize,
     pub place: Place,
     /// `None` for a random heading.
     pub rotation: Option<Quat>,
@@ -79,6 +84,9 @@ pub struct Scenario {
     /// The meshes and the light, without entities.
     pub(crate) stage: World,
     pub(crate) sight: Request,
+    /// The share of a sound that passes a wall.
+    pub(crate) through_walls: f32,
+    pub(crate) extensions: Extensions,
     pub(crate) kinds: Vec<Kind>,
     pub(crate) spawns: Vec<Spawn>,
     pub(crate) events: Vec<String>,
@@ -95,6 +103,16 @@ impl Scenario {
 
     /// Reads a scenario from text. `path` names it in errors, and mesh files are relative to it.
     pub fn parse(toml: &str, path: impl AsRef<Path>, settings: &[(&str, &str)]) -> Result<Self, Error> {
+        Self::parse_with(toml, path, settings, &Extensions::new())
+    }
+
+    /// As [`parse`](Self::parse), for a scenario that names senses, actions or relevance rules of your own.
+    pub fn parse_with(
+        toml: &str,
+        path: impl AsRef<Path>,
+        settings: &[(&str, &str)],
+        extensions: &Extensions,
+    ) -> Result<Self, Error> {
         let path = path.as_ref();
         let at = |(offset, cause): Fault| {
             let (line, column) = text::line_and_column(toml, offset);
@@ -106,7 +124,7 @@ impl Scenario {
             check_version(&root).and_then(|()| parameters::declared(&root)).map_err(|error| located(&root, error))?;
         let parameters = parameters::settle(declared, settings)?;
         let lookup = |name: &str| match parameters.iter().find(|parameter| parameter.name() == name) {
-            Some(parameter) => Ok(Some(parameter.value.clone())),
+            Some(parameter) => Ok(parameter.value.clone()),
             None => Err(format!(
                 "`{name}` is no parameter; {}",
                 check::suggestion(name, parameters.iter().map(Parameter::name))
@@ -115,10 +133,17 @@ impl Scenario {
         for (_, node) in root.entries_mut().iter_mut().filter(|(key, _)| key != "parameters") {
             node.evaluate_formulas(&lookup).map_err(at)?;
         }
-        Ok(Self::compile(&mut root, toml, path, parameters).map_err(|error| located(&root, error))?)
+        Ok(Self::compile(&mut root, toml, path, parameters, extensions.clone())
+            .map_err(|error| located(&root, error))?)
     }
 
-    fn compile(root: &mut Node, toml: &str, path: &Path, parameters: Vec<Parameter>) -> Result<Self, Invalid> {
+    fn compile(
+        root: &mut Node,
+        toml: &str,
+        path: &Path,
+        parameters: Vec<Parameter>,
+        extensions: Extensions,
+    ) -> Result<Self, Invalid> {
         let frames = frames_of(root)?;
         inherit(root, &frames);
         let mut file: fields::Root = root.read()?;
@@ -136,18 +161,36 @@ impl Scenario {
 
         let (mut events, mut kinds) = (Vec::new(), Vec::new());
         let folder = path.parent().unwrap_or(Path::new(""));
-        let mut context = kind::Context { frames: &frames, rate, folder, stage: &mut stage, events: &mut events };
-        for (name, node) in root.get("kinds").map_or(&[][..], Node::entries) {
+        let (traits, through_walls) = (trait_names(&file, &frames)?, file.hearing.through_walls.unwrap_or(0.25));
+        check::between("hearing.through_walls", through_walls, 0.0, 1.0)?;
+        let mut context = kind::Context {
+            frames: &frames,
+            stage: &mut stage,
+            events: &mut events,
+            parameters: &parameters,
+            extensions: &extensions,
+            traits: &traits,
+            audible: &file.hearing.conveys,
+            features: frames.features().into(),
+            texts: Default::default(),
+            own_kind: KindId(0),
+            variables: Vec::new(),
+            rate,
+            folder,
+        };
+        for (id, (name, node)) in frames.ids().zip(root.get("kinds").map_or(&[][..], Node::entries)) {
+            context.own_kind = id;
             let fields = file.kinds.remove(name).expect("both come from one table");
             kinds.push(context.kind(name, fields, node).map_err(|error| error.within(format_args!("kinds.{name}")))?);
         }
+        set_footprints(&mut kinds);
         let mut spawns = Vec::new();
         for (index, fields) in file.spawn.iter().enumerate() {
             let field = format!("spawn[{index}]");
             let place = text::line_and_column(toml, root.locate(&field));
             spawns.push(fields.compile(&frames, &kinds, rate, place).map_err(|error| error.within(field))?);
         }
-        let (things, most) = (spawns.iter().map(|spawn| spawn.count).sum::<usize>(), Self::MOST_THINGS);
+        let (things, most) = (spawns.iter().map(|spawn| spawn.count + spawn.spare).sum::<usize>(), Self::MOST_THINGS);
         check::that(things <= most, "spawn", format_args!("makes {things} things; the limit is {most}"))?;
         let fields::Root { description, seconds, .. } = file;
         Ok(Self {
@@ -159,6 +202,8 @@ impl Scenario {
             gravity,
             stage,
             sight,
+            through_walls,
+            extensions,
             kinds,
             spawns,
             events,
@@ -183,6 +228,39 @@ impl Scenario {
     /// Ticks in a simulated second.
     pub fn ticks_per_second(&self) -> f64 {
         self.rate.ticks_per_second
+    }
+}
+
+/// The names of all kinds' traits, sorted. It also checks the names that hearing conveys, which may be among them.
+fn trait_names(file: &fields::Root, frames: &Frames) -> Result<Vec<String>, Invalid> {
+    let names: std::collections::BTreeSet<&str> =
+        file.kinds.values().flat_map(|kind| kind.traits.keys()).map(String::as_str).collect();
+    let (count, most) = (names.len(), Traits::MOST);
+    check::that(count <= most, "kinds", format_args!("have {count} different traits; the limit is {most}"))?;
+    if let Some(name) =
+        frames.attribute_names().chain(frames.ids().map(|kind| frames.name(kind))).find(|name| names.contains(name))
+    {
+        return Err(Invalid::new("kinds", format!("use `{name}` both for a trait and for an attribute or a kind")));
+    }
+    let known = || names.iter().copied().chain(frames.attribute_names());
+    match file.hearing.conveys.iter().find(|name| !known().any(|own| own == *name)) {
+        Some(name) => Err(Invalid::new(
+            "hearing.conveys",
+            format!("has `{name}`, which is no attribute or trait; {}", check::suggestion(name, known())),
+        )),
+        None => Ok(names.into_iter().map(String::from).collect()),
+    }
+}
+
+/// Tells each mind how much room the things that it avoids take, its own body included.
+fn set_footprints(kinds: &mut [Kind]) {
+    let sizes: Vec<Option<Vec2>> = kinds.iter().map(|kind| kind.half_size().map(|half| half.xz())).collect();
+    for (kind, own) in kinds.iter_mut().zip(&sizes) {
+        let footprint = |(avoids, size): (&bool, &Option<Vec2>)| {
+            size.filter(|_| *avoids).map(|half| half + own.unwrap_or_default().max_element())
+        };
+        let footprints: Vec<_> = kind.avoids.iter().zip(&sizes).map(footprint).collect();
+        kind.nature.iter_mut().for_each(|nature| nature.footprints.clone_from(&footprints));
     }
 }
 
@@ -242,6 +320,8 @@ impl fields::Spawn {
         let look = kinds[kind.index()].look.as_ref().ok_or_else(shapeless)?;
         let count = self.count.unwrap_or(1);
         check::between("count", count, 0, Scenario::MOST_THINGS)?;
+        let spare = self.spare.unwrap_or(0);
+        check::between("spare", spare, 0, Scenario::MOST_THINGS)?;
         check::finite("velocity", &self.velocity.unwrap_or_default())?;
         check::between("velocity", Vec3::from(self.velocity.unwrap_or_default()).length(), 0.0, 400.0)?;
         let coasts = matches!(kinds[kind.index()].body, Body::Flyer(..) | Body::Rigid(_));
@@ -277,6 +357,7 @@ impl fields::Spawn {
         Ok(Spawn {
             kind,
             count,
+            spare,
             place,
             rotation,
             velocity: self.velocity.map(Vec3::from),

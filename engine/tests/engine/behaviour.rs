@@ -11,7 +11,7 @@ color = { default = "#e0262b" }
 walls = { default = 0 }
 glass = { default = false }
 far = { default = 30 }
-memory = { default = 8 }
+memory = { default = 8192 }
 hunger = { default = 1 }
 
 [kinds.ground]
@@ -41,7 +41,8 @@ radius = 0.25
 half_height = 0.6
 walker = {}
 eyes = { every = 0.5, offset = [0, 0.75, 0], camera = { far = "$far" } }
-mind = { memory = "$memory" }
+mind = { commitment = 0 }
+memory = { short_term_seconds = 5, rehearsals = 1, budget = "$memory" }
 
 [kinds.person.needs.hunger]
 intensity = "$hunger"
@@ -108,11 +109,11 @@ fn a_mind_reads_a_look_one_tick_after_it_was_submitted() {
 /// It sees the stall, walks away with its back to it until the stall is beyond `far`, and then gets hungry.
 #[test]
 fn it_goes_back_to_a_stall_only_if_it_remembers_it() {
-    for (memory, meals) in [("8", 1), ("0", 0)] {
+    for (memory, meals) in [("8192", 1), ("0", 0)] {
         let mut simulation =
             start(YARD, &[("hunger", "0"), ("far", "15"), ("memory", memory)], &device(Backend::Cpu, 2), 1);
         run(&mut simulation, 24.0);
-        assert!(simulation.agents().all(|agent| agent.position()[2] > 25.0 && agent.need() == Some("shyness")));
+        assert!(simulation.agents().all(|agent| agent.position()[2] > 25.0 && agent.motive() == Some("shyness")));
         run(&mut simulation, 40.0);
         assert_eq!(count(&simulation, "eat"), meals);
     }
@@ -126,6 +127,18 @@ fn a_false_belief_feeds_nobody_and_is_dropped() {
     assert!(simulation.agents().all(|agent| agent.position()[2] > 3.9));
     assert_eq!((count(&simulation, "eat"), remembered(&simulation)), (0, vec![]));
     assert_eq!(simulation.tell(3, 4, [0.0; 3]).unwrap_err().field(), "agent");
+}
+
+/// The AVA paper's comparator, the other way round.
+#[test]
+fn a_belief_is_corrected_when_its_place_is_seen_empty() {
+    // The person faces −Z, and the wall stands 5 m ahead.
+    for (place, walls, is_corrected) in [(-7.0, "0", true), (7.0, "0", false), (-7.0, "1", false)] {
+        let mut simulation = start(YARD, &[("color", "#8f8b84"), ("walls", walls)], &device(Backend::Cpu, 2), 1);
+        simulation.tell(4, 3, [-2.0, 1.0, place]).unwrap();
+        simulation.tick().unwrap();
+        assert_eq!(remembered(&simulation).is_empty(), is_corrected, "at {place}, with {walls} walls");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The demos' outcomes, and that runs repeat.
 
 use crate::{count, device, run, start};
-use mindseye::Backend;
+use mindseye::{Backend, Simulation};
 
 fn source(name: &str) -> &'static str {
     mindseye_demos::find(name).unwrap().source()
@@ -48,12 +48,98 @@ fn the_cat_catches_birds_by_playouts_alone() {
     }
 }
 
+/// Runs a demo for its own duration, and shows each tick to `watch`.
+fn watch(name: &str, settings: &[(&str, &str)], seed: u64, mut watch: impl FnMut(&Simulation)) -> Simulation {
+    let mut simulation = start(source(name), settings, &device(Backend::Cpu, 2), seed);
+    while simulation.time() < simulation.scenario().seconds() {
+        simulation.tick().unwrap();
+        watch(&simulation);
+    }
+    simulation
+}
+
+#[test]
+fn the_rabbit_flees_by_ear_and_the_fox_hunts_only_once_hungry() {
+    for seed in 1..=4 {
+        let (mut by_ear_alone, mut hunts_from) = (0, None);
+        let end = watch("fox-and-rabbit", &[], seed, |now| {
+            let fox = now.agent(1).unwrap();
+            hunts_from = hunts_from.or((fox.motive() == Some("hunger")).then(|| fox.level("hunger").unwrap()));
+            if let Some(rabbit) = now.agent(2).filter(|rabbit| rabbit.target() == Some(1)) {
+                let noticed = &rabbit.explain().unwrap().sections[0].1;
+                by_ear_alone +=
+                    noticed.iter().filter(|line| line.starts_with("fox 1") && line.contains("away, heard,")).count();
+            }
+        });
+        // Even at one metre, a rabbit lifts hunger above safety's 0.3 only from 0.19.
+        assert!(hunts_from.unwrap() > 0.19 && by_ear_alone >= 5, "seed {seed}: {hunts_from:?}, {by_ear_alone}");
+        assert!(count(&end, "flee") >= 1 && count(&end, "catch") == 1, "seed {seed}");
+    }
+}
+
+#[test]
+fn people_in_the_forum_meet_flee_from_fire_and_resume() {
+    for seed in 1..=3 {
+        let (mut before, mut resumed) = (std::collections::HashMap::new(), 0);
+        let end = watch("forum", &[("agents", "30")], seed, |now| {
+            for agent in now.agents().filter(|agent| agent.kind() == "person") {
+                let (target, has_fled) = before.entry(agent.id()).or_insert((None, false));
+                if agent.motive() != Some("escape") {
+                    resumed += u32::from(*has_fled && target.is_some() && *target == agent.target());
+                    *target = agent.target();
+                }
+                *has_fled = agent.motive() == Some("escape");
+            }
+        });
+        assert!(count(&end, "meet") >= 30 && count(&end, "flee") >= 10 && resumed >= 1, "seed {seed}: {resumed}");
+    }
+    assert_eq!(
+        count(&watch("forum", &[("agents", "30"), ("tolerance", "0")], 1, |_| {}), "meet"),
+        0,
+        "nobody is compatible"
+    );
+}
+
+#[test]
+fn ava_memorises_what_stands_out_and_later_walks_to_it() {
+    for (seed, wanted, id) in [(1, "atlas", 4), (2, "herbal", 5), (3, "almanac", 6)] {
+        let mut found = Vec::new();
+        let end = watch("library", &[("wanted", wanted)], seed, |now| {
+            found.extend(now.events().map(|it| (it.target, now.time())))
+        });
+        assert!(matches!(found[..], [(target, 180.0..195.0)] if target == Some(id)), "{wanted}: {found:?}");
+        let books = end.agent(1).unwrap().memories().filter(|it| it.long_term && it.kind != "shelf");
+        let heights: Vec<(&str, f32)> = books.map(|it| (it.kind, it.position[1])).collect();
+        let expected = [("atlas", 1.8), ("herbal", 0.5), ("almanac", 1.2)];
+        assert!(
+            heights.len() == 3 && heights.iter().zip(expected).all(|(a, b)| a.0 == b.0 && (a.1 - b.1).abs() < 0.21),
+            "{heights:?}"
+        );
+    }
+}
+
+#[test]
+fn the_person_takes_the_nearer_thing_then_the_other_and_only_then_leaves() {
+    let mut orders = std::collections::HashSet::new();
+    for seed in 1..=6 {
+        let key_is_nearer =
+            start(source("leave-the-room"), &[], &device(Backend::Cpu, 1), seed).agent(1).unwrap().position()[0] < 0.0;
+        let mut events = Vec::new();
+        watch("leave-the-room", &[], seed, |now| events.extend(now.events().map(|it| (it.name.to_owned(), it.target))));
+        let [first, second] = if key_is_nearer { [2, 3] } else { [3, 2] };
+        assert_eq!(events, [("take".into(), Some(first)), ("take".into(), Some(second)), ("leave".into(), None)]);
+        orders.insert(first);
+    }
+    assert_eq!(orders.len(), 2);
+}
+
 #[test]
 fn the_state_hash_follows_the_seed_and_not_the_threads() {
     for (name, settings, backend, seconds) in [
         ("plaza", [("agents", "600")], Backend::Cpu, 2.0),
         ("plaza", [("agents", "30")], Backend::Gpu, 1.0),
         ("cat-and-birds", [("playouts", "64")], Backend::Cpu, 12.0),
+        ("forum", [("agents", "150")], Backend::Cpu, 20.0),
         ("cat-and-birds", [("playouts", "64")], Backend::Gpu, 4.0),
     ] {
         let [one, two, other_seed] = [(1, 1), (2, 1), (2, 2)].map(|(threads, seed)| {

@@ -3,7 +3,9 @@
 mod behaviour;
 mod bodies;
 mod demos;
+mod minds;
 mod scenarios;
+mod society;
 
 use mindseye::{Backend, Device, DeviceOptions, Scenario, Simulation};
 

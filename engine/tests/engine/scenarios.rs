@@ -78,7 +78,7 @@ fn a_fault_names_its_line_and_column_and_suggests_a_cure() {
         (
             "size > 1",
             "sise > 1",
-            "24:16: `kinds.fox.needs.safety.relevance[0].of` has the condition `mammal and sise > 1`, where `sise` is no kind and no attribute; did you mean `size`?",
+            "24:16: `kinds.fox.needs.safety.relevance[0].of` has `mammal and sise > 1`, where `sise` is no kind, attribute, trait, need or concept; did you mean `size`?",
         ),
         ("\"flee\"", "\"fly\"", "25:43: `kinds.fox.needs.safety.goals[1].do` is `fly`"),
         (
@@ -91,6 +91,32 @@ fn a_fault_names_its_line_and_column_and_suggests_a_cure() {
             "{ do = \"flee\", distance = 9 }",
             "{ do = \"pursue\", what = \"fox\", within = 1 }",
             "needs a body with `rigid.gait`",
+        ),
+        (
+            "what = \"fox\"",
+            "what = \"foxx\"",
+            "25:25: `kinds.fox.needs.safety.goals[0].what` has `foxx`, where `foxx` is no kind, attribute, trait, need or concept; did you mean `fox`?",
+        ),
+        ("size > 1", "size", "where the operator in `mammal and size` does not apply to a flag and a number"),
+        (
+            "distance = 9 }]",
+            "distance = 9 }, { do = 'plan', name = 'hid' }]\n[kinds.mammal.plans.hide]\ngoals = [{ do = 'wander' }]",
+            "25:87: `kinds.fox.needs.safety.goals[2].name` names the unknown plan `hid`; did you mean `hide`?",
+        ),
+        (
+            "[[spawn]]",
+            "[kinds.fox.plans.loop]\ngoals = [{ do = 'plan', name = 'loop' }]\n[[spawn]]",
+            "makes the plan `loop` contain itself",
+        ),
+        (
+            "[[spawn]]",
+            "[kinds.fox.desires.rest]\npriority = 1\nuntil = 'safety < 0.1'\n[[spawn]]",
+            "29:1: `kinds.fox.desires.rest.until` has `safety < 0.1`, which no plan `achieves`",
+        ),
+        (
+            "[[spawn]]",
+            "[kinds.fox.concepts.fear]\nneeds = { safty = 1 }\n[[spawn]]",
+            "28:11: `kinds.fox.concepts.fear.needs.safty` is unknown; did you mean `safety`?",
         ),
         ("kind = \"fox\"", "kind = \"foks\"", "28:1: `spawn[0].kind` names the unknown kind `foks`"),
         ("\"$foxes\"", "2.5", "29:1: `spawn[0].count` cannot be read"),
@@ -123,4 +149,23 @@ fn a_setting_must_be_declared_and_within_its_bounds() {
     ] {
         assert_eq!(Scenario::parse(FIELD, "field.toml", settings).unwrap_err().to_string(), message);
     }
+}
+
+#[test]
+fn every_step_of_the_tutorial_runs_and_its_creature_does_all_that_it_says() {
+    let page = include_str!("../../../docs/tutorial.md");
+    let blocks: Vec<&str> = page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    let ends = (1..=blocks.len()).map(|steps| {
+        let mut simulation = start(&blocks[..steps].concat(), &[], &device(Backend::Cpu, 1), 1);
+        crate::run(&mut simulation, 120.0);
+        simulation
+            .event_counts()
+            .filter(|(_, count)| *count > 0)
+            .map(|(name, _)| name.to_owned())
+            .collect::<std::collections::BTreeSet<_>>()
+    });
+    assert_eq!(
+        ends.map(|events| Vec::from_iter(events).join(" ")).collect::<Vec<_>>(),
+        ["", "eat", "bury eat", "bolt bury eat"]
+    );
 }

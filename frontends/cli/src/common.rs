@@ -17,7 +17,6 @@ enum BackendName {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Device")]
 pub struct DeviceArguments {
     /// Where the heavy work runs.
     #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
@@ -97,4 +96,10 @@ pub fn progress(length: u64, unit: &str) -> ProgressBar {
 /// A whole number with commas between its thousands.
 pub fn grouped(number: f64) -> String {
     indicatif::HumanCount(number.round() as u64).to_string()
+}
+
+/// A count with its noun, as in "1 eye" and "1,024 eyes".
+pub fn counted(count: usize, noun: &str) -> String {
+    let plural = noun.strip_suffix("ity").map_or(format!("{noun}s"), |stem| format!("{stem}ities"));
+    format!("{} {}", grouped(count as f64), if count == 1 { noun } else { &plural })
 }

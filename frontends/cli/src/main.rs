@@ -3,6 +3,7 @@
 mod bench;
 mod catalogue;
 mod common;
+mod explain;
 mod perceive;
 mod run;
 mod saliency;
@@ -25,6 +26,8 @@ struct Arguments {
 enum Command {
     /// Run a scenario file, or a demo by its name.
     Run(run::Arguments),
+    /// Run a scenario up to a tick, and print what one agent has on its mind.
+    Explain(explain::Arguments),
     /// Render every eye of a frame file, with saliency and sightings.
     Perceive(perceive::Arguments),
     /// Find what stands out in pictures, or in the frames of a film.
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
     let report = match command {
         Command::Run(arguments) => run::run(arguments),
+        Command::Explain(arguments) => explain::run(arguments),
         Command::Perceive(arguments) => perceive::run(arguments),
         Command::Saliency(arguments) => saliency::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),

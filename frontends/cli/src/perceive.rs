@@ -1,6 +1,6 @@
 //! `mindseye perceive`
 
-use crate::common::{DeviceArguments, ModelName, Report, say};
+use crate::common::{DeviceArguments, ModelName, Report, counted, say};
 use mindseye::Error;
 use mindseye::output::{Folder, write_views};
 use mindseye::perception::{Frame, Outputs, Perception, Request};
@@ -64,7 +64,10 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
     let (eyes, entities, cameras) = (looks.len(), frame.world.len(), looks.batches().len());
     let sightings: usize = looks.iter().map(|look| look.sightings().len()).sum();
     let text = format!(
-        "{eyes} eyes, {entities} entities: {sightings} sightings\nlook {looking:.3} s, write {writing:.3} s\nwrote to {}",
+        "{}, {}: {}\nlook {looking:.3} s, write {writing:.3} s\nwrote to {}",
+        counted(eyes, "eye"),
+        counted(entities, "entity"),
+        counted(sightings, "sighting"),
         arguments.out.display()
     );
     let json = serde_json::json!({

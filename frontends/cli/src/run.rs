@@ -1,6 +1,6 @@
 //! `mindseye run`
 
-use crate::common::{DeviceArguments, Report, grouped, progress};
+use crate::common::{DeviceArguments, Report, counted, grouped, progress};
 use mindseye::output::{Folder, Recording};
 use mindseye::{Error, FileError, Scenario, Simulation};
 use mindseye_types::check;
@@ -10,25 +10,40 @@ use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A TOML file, or the name of a demo.
-    scenario: PathBuf,
+    #[command(flatten)]
+    start: Start,
     /// Run this many ticks, in place of the scenario's duration.
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
     ticks: Option<u64>,
     /// Run this many simulated seconds.
     #[arg(long, value_name = "S")]
     seconds: Option<f64>,
-    /// Override a parameter that the scenario declares.
-    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
-    set: Vec<(String, String)>,
     /// Write trajectories.csv, events.csv and overview.png to this folder.
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+}
+
+/// What it takes to start a simulation.
+#[derive(clap::Args)]
+pub struct Start {
+    /// A TOML file, or the name of a demo.
+    scenario: PathBuf,
+    /// Override a parameter that the scenario declares.
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
     /// The same seed gives the same run.
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
     device: DeviceArguments,
+}
+
+impl Start {
+    pub fn simulation(self) -> Result<Simulation, Error> {
+        let settings: Vec<(&str, &str)> =
+            self.set.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        Simulation::new(load(&self.scenario, &settings)?, &self.device.open()?, self.seed)
+    }
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
@@ -51,15 +66,12 @@ fn load(path: &Path, settings: &[(&str, &str)]) -> Result<Scenario, Error> {
 }
 
 pub fn run(arguments: Arguments) -> Result<Report, Error> {
-    let settings: Vec<(&str, &str)> =
-        arguments.set.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-    let scenario = load(&arguments.scenario, &settings)?;
-    let seconds = arguments.seconds.unwrap_or(scenario.seconds());
-    check::between("--seconds", seconds, 0.0, 1e9)?;
-    let ticks = arguments.ticks.unwrap_or((seconds * scenario.ticks_per_second()).round() as u64);
-
-    let mut simulation = Simulation::new(scenario, &arguments.device.open()?, arguments.seed)?;
-    let record = |out: &PathBuf| Recording::start(Folder::create(out, &[&arguments.scenario])?, &simulation);
+    check::between("--seconds", arguments.seconds.unwrap_or(0.0), 0.0, 1e9)?;
+    let (input, seed) = (arguments.start.scenario.clone(), arguments.start.seed);
+    let mut simulation = arguments.start.simulation()?;
+    let seconds = arguments.seconds.unwrap_or(simulation.scenario().seconds());
+    let ticks = arguments.ticks.unwrap_or((seconds * simulation.scenario().ticks_per_second()).round() as u64);
+    let record = |out: &PathBuf| Recording::start(Folder::create(out, &[&input])?, &simulation);
     let mut recording = arguments.out.as_ref().map(record).transpose()?;
     let (agents, bar, mut writing) = (simulation.agents().count(), progress(ticks, "ticks"), Duration::ZERO);
     for _ in 0..ticks {
@@ -70,7 +82,7 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
         bar.inc(1);
     }
     recording.map_or(Ok(()), |recording| recording.finish(&simulation))?;
-    Ok(report(&simulation, agents, arguments.seed, arguments.out.as_deref().map(|out| (out, writing))))
+    Ok(report(&simulation, agents, seed, arguments.out.as_deref().map(|out| (out, writing))))
 }
 
 fn report(simulation: &Simulation, agents: usize, seed: u64, out: Option<(&Path, Duration)>) -> Report {
@@ -79,8 +91,9 @@ fn report(simulation: &Simulation, agents: usize, seed: u64, out: Option<(&Path,
     let (ticks, total, hash) =
         (simulation.ticks(), stages.iter().map(|(_, time)| time).sum::<f64>(), simulation.state_hash());
     let mut lines = vec![format!(
-        "{} agents, {ticks} ticks: {:.1} simulated s in {total:.2} s",
-        grouped(agents as f64),
+        "{}, {}: {:.1} simulated s in {total:.2} s",
+        counted(agents, "agent"),
+        counted(ticks as usize, "tick"),
         simulation.time()
     )];
     let counts = simulation.event_counts().chain(simulation.tallies().filter(|(_, count)| *count > 0));

@@ -1,6 +1,6 @@
 //! `mindseye saliency`
 
-use crate::common::{DeviceArguments, ModelName, Report, progress, say};
+use crate::common::{DeviceArguments, ModelName, Report, counted, progress, say};
 use mindseye::output::Folder;
 use mindseye::perception::{Fixations, GazeScore};
 use mindseye::{Error, picture_files};
@@ -50,8 +50,9 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
 
     let (count, seconds) = (pictures.len(), start.elapsed().as_secs_f64());
     let mut text = format!(
-        "{count} pictures, {} objects in {seconds:.2} s\nwrote to {}\n",
-        summary.objects,
+        "{}, {} in {seconds:.2} s\nwrote to {}\n",
+        counted(count, "picture"),
+        counted(summary.objects, "object"),
         arguments.out.display()
     );
     let mut json = json!({"images": count, "objects": summary.objects, "backend": device.backend().to_string()});

@@ -2,4 +2,5 @@
 
 mod frames;
 mod memory;
+mod quad_graph;
 mod reasoning;

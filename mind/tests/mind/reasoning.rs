@@ -1,6 +1,10 @@
+//! Vieira et al.'s reasoning cycle. The other rules are tested through scenario files, in the engine.
+
 use glam::Vec3;
-use mindseye_mind::{Goal, Mind, Nature, Need, Report, Situation, Task};
-use mindseye_types::{Intent, KindId, Movement, Percept, Purpose, Stream};
+use mindseye_mind::{
+    Formula, Goal, Mind, Nature, Need, Node, Pattern, Plan, Relevance, Report, Search, Situation, Task,
+};
+use mindseye_types::{Act, Intent, KindId, Movement, Percept, Purpose, Senses, Stream, Traits};
 use std::f32::consts::FRAC_PI_2;
 
 const FOX: u16 = 0;
@@ -8,81 +12,96 @@ const RABBIT: u16 = 1;
 const GRASS: u16 = 2;
 const ROCK: u16 = 3;
 
-fn need(name: &str, intensity: f32, cares_for: Option<u16>, then: &[Task]) -> Need {
-    let what: Vec<bool> = (0..4).map(|kind| Some(kind) == cares_for).collect();
-    let relevance = what.iter().map(|cares| f32::from(*cares)).collect();
-    let tasks = [Task::Find { what, recall: true }].into_iter().chain(then.iter().cloned());
-    let goal = |task: Task| {
-        let eats = matches!(task, Task::Use { .. });
-        Goal { task, pace: 1.0, satisfies: f32::from(eats), event: eats.then_some(7) }
-    };
-    Need { name: name.into(), intensity: [intensity; 2], rate: 0.0, relevance, goals: tasks.map(goal).collect() }
+fn is(kind: u16) -> Formula {
+    Formula::ByKind((0..4).map(|own| f32::from(own == kind)).collect(), Senses::FULL | Senses::HEARING)
+}
+
+fn rule(kind: u16, score: f32) -> Relevance {
+    Relevance { of: is(kind), score: Formula::Constant(score) }
 }
 
 /// An animal of the paper's experiment.
-fn animal(eats: u16, fears: Option<u16>) -> Nature {
-    let feed = [Task::GoTo { within: 1.0, patience: 5.0 }, Task::Use { seconds: 1.0, within: 1.5, removes: false }];
-    let needs =
-        vec![need("hunger", 0.15, Some(eats), &feed), need("safety", 0.3, fears, &[Task::Flee { distance: 20.0 }])];
-    Nature { needs, attention: 4, retention: 2.0, memory: 8 }
+fn animal(eats: u16, fears: u16) -> Nature {
+    let feed = [
+        Task::GoTo { place: None, within: 1.0, patience: 5.0 },
+        Task::Use { seconds: 1.0, within: 1.5, removes: false, keeps: false },
+    ];
+    let mut nature = Nature { attention: 4, retention: 2.0, ..Nature::default() };
+    for (intensity, kind, then) in [(0.15, eats, &feed[..]), (0.3, fears, &[Task::Flee { distance: 20.0 }])] {
+        let goal = |task: Task| {
+            let eats = matches!(task, Task::Use { .. });
+            Node::Goal(Goal {
+                name: String::new(),
+                task,
+                pace: 1.0,
+                changes: vec![(0, -f32::from(eats))],
+                event: eats.then_some(7),
+            })
+        };
+        let goals =
+            [Task::Find(Search { what: is(kind), cues: Vec::new() })].into_iter().chain(then.iter().cloned()).map(goal);
+        let nodes = goals.chain([Node::Group(Pattern::Sequence, (0..=then.len()).collect())]).collect();
+        let (name, plan) = (["hunger", "safety"][nature.needs.len()].into(), Some(nature.plans.len()));
+        nature.needs.push(Need { name, intensity: [intensity; 2], rate: 0.0, relevance: vec![rule(kind, 1.0)], plan });
+        nature.plans.push(Plan { nodes, ..Plan::default() });
+    }
+    nature
 }
 
 fn at(kind: u16, x: f32) -> Percept {
-    Percept { source: 10 + u32::from(kind), kind: KindId(kind), position: Vec3::X * x }
+    Percept::new(10 + u32::from(kind), KindId(kind), Vec3::X * x, Senses::SIGHT)
 }
 
 struct Agent(Nature, Mind);
 
 impl Agent {
     fn new(nature: Nature) -> Self {
-        let mind = Mind::new(&nature, &mut Stream::new(0, 0, 0, Purpose::Temperament));
+        let mind = Mind::new(&nature, Traits::default(), 0.0, &mut Stream::new(0, 0, 0, Purpose::Temperament));
         Self(nature, mind)
     }
 
     fn think(&mut self, time: f64, x: f32, percepts: &[Percept]) -> Intent {
-        let now = Situation { time, position: Vec3::X * x, heading: 0.0, blocked: false };
-        self.1.think(&self.0, percepts, now, &mut Stream::new(0, 0, 0, Purpose::Think)).0
+        let now = Situation { time, position: Vec3::X * x, ..Situation::default() };
+        self.1.think(&self.0, percepts, now, &mut Stream::new(0, 0, 0, Purpose::Think), &mut Vec::new())
     }
 
-    fn priorities(&self) -> Vec<f32> {
-        self.1.priorities(&self.0, Vec3::ZERO).map(|priority| (priority * 1000.0).round() / 1000.0).collect()
-    }
-
-    fn in_mind(&self) -> Vec<u32> {
-        self.1.working_memory().iter().map(|thought| thought.percept.source).collect()
+    fn priorities(&self) -> [f32; 2] {
+        [0, 1].map(|need| (self.1.priority(&self.0, need, Vec3::ZERO) * 1000.0).round() / 1000.0)
     }
 }
 
 const EAST: Movement = Movement::Go { heading: -FRAC_PI_2, pace: 1.0 };
 const WEST: Movement = Movement::Go { heading: FRAC_PI_2, pace: 1.0 };
 
-/// Vieira et al., figure 6 and equations 4 and 5.
+/// Figure 6, and equations 4 and 5.
 #[test]
 fn the_fox_of_the_worked_example_has_0_204_against_0_3() {
-    let mut fox = Agent::new(animal(RABBIT, None));
+    let mut fox = Agent::new(animal(RABBIT, FOX));
     fox.think(0.0, 0.0, &[at(RABBIT, 4.896), at(GRASS, 6.326), at(ROCK, 10.191)]);
     assert_eq!(fox.priorities(), [0.204, 0.3]);
-    assert_eq!(fox.1.goal(), Some((1, 0, None)), "it goes on looking for a threat");
+    assert_eq!((fox.1.motive(&fox.0), fox.1.target()), (Some("safety"), None), "it goes on looking for a threat");
 }
 
-/// Figure 7 and equations 6 and 7.
+/// Figure 7, and equations 6 and 7.
 #[test]
 fn the_rabbit_of_the_worked_example_has_0_204_against_0_408_and_flees() {
-    let mut rabbit = Agent::new(animal(GRASS, Some(FOX)));
+    let mut rabbit = Agent::new(animal(GRASS, FOX));
     let intent = rabbit.think(0.0, 0.0, &[at(FOX, 4.896), at(GRASS, 5.046), at(ROCK, 6.352)]);
     assert_eq!(rabbit.priorities(), [0.204, 0.408]);
-    assert_eq!((intent.movement, rabbit.1.goal()), (WEST, Some((1, 1, Some(at(FOX, 4.896))))));
+    assert_eq!((intent.movement, rabbit.1.motive(&rabbit.0), rabbit.1.target()), (WEST, Some("safety"), Some(10)));
 }
 
 /// Equation 1: scores of 0.8 and −0.5 make 1.3, which beats 1.
 #[test]
 fn attention_keeps_the_most_relevant_then_the_newer_then_the_nearer() {
-    let mut nature = Nature { attention: 1, ..animal(RABBIT, None) };
-    (nature.needs[0].relevance[FOX as usize], nature.needs[1].relevance[FOX as usize]) = (0.8, -0.5);
+    let mut nature = Nature { attention: 1, ..animal(RABBIT, FOX) };
+    nature.needs[0].relevance.push(rule(FOX, 0.8));
+    nature.needs[1].relevance = vec![rule(FOX, -0.5)];
+    nature.needs.iter_mut().for_each(|need| need.plan = None);
     let mut agent = Agent::new(nature);
     let mut attends_to = |time: f64, percepts: &[Percept]| {
         agent.think(time, 0.0, percepts);
-        agent.in_mind()
+        agent.1.working_memory().iter().map(|thought| thought.percept.source).collect::<Vec<_>>()
     };
     assert_eq!(attends_to(0.0, &[at(ROCK, 3.0), at(GRASS, 2.0)]), [12]);
     assert_eq!(attends_to(0.1, &[at(ROCK, 3.0)]), [13]);
@@ -91,57 +110,67 @@ fn attention_keeps_the_most_relevant_then_the_newer_then_the_nearer() {
     assert_eq!(attends_to(2.3, &[at(RABBIT, 1.0)]), [11], "the fox has slipped its mind");
 }
 
+/// Irvine, 4.1.1.
 #[test]
-fn percepts_of_one_source_are_merged() {
-    let mut fox = Agent::new(animal(RABBIT, None));
-    fox.think(0.0, 0.0, &[at(RABBIT, 2.0)]);
-    fox.think(0.1, 0.0, &[at(RABBIT, 4.896), at(RABBIT, 4.896)]);
-    assert_eq!((fox.in_mind(), fox.priorities()[0]), (vec![11], 0.204));
+fn the_sensory_store_lasts_a_quarter_of_a_second() {
+    let mut fox = Agent::new(animal(RABBIT, FOX));
+    fox.think(0.0, 0.0, &[at(ROCK, 1.0)]);
+    let held = [0.25, 0.26].map(|time| (fox.think(time, 0.0, &[]), fox.1.sensory_store().len()).1);
+    assert_eq!(held, [1, 0]);
+}
+
+#[test]
+fn sight_and_hearing_of_one_source_are_merged() {
+    let (seen, heard) = (at(RABBIT, 4.896), Percept::new(11, KindId(RABBIT), Vec3::X * 7.0, Senses::HEARING));
+    for percepts in [[seen, heard], [heard, seen]] {
+        let mut fox = Agent::new(animal(RABBIT, FOX));
+        fox.think(0.0, 0.0, &percepts);
+        assert_eq!((fox.1.working_memory().len(), fox.priorities()[0]), (1, 0.204));
+        assert_eq!(fox.1.working_memory()[0].percept.senses, Senses::SIGHT | Senses::HEARING);
+        fox.think(1.0, 0.0, &[heard]);
+        assert_eq!(fox.1.working_memory()[0].percept, Percept { known: Senses::SIGHT | Senses::HEARING, ..heard });
+    }
 }
 
 /// Section 4.5.
 #[test]
 fn a_rate_of_0_2_a_minute_takes_five_minutes() {
-    let mut nature = animal(RABBIT, None);
+    let mut nature = animal(RABBIT, FOX);
     (nature.needs[0].intensity, nature.needs[0].rate) = ([0.0; 2], 0.2 / 60.0);
     let mut fox = Agent::new(nature);
-    for (minutes, intensity, need) in [(1.0, 0.2, 1), (2.0, 0.4, 0), (5.0, 1.0, 0), (9.0, 1.0, 0)] {
+    for (minutes, intensity, need) in
+        [(1.0, 0.2, "safety"), (2.0, 0.4, "hunger"), (5.0, 1.0, "hunger"), (9.0, 1.0, "hunger")]
+    {
         fox.think(60.0 * minutes, 0.0, &[]);
-        assert!((fox.1.intensities()[0] - intensity).abs() < 1e-5 && fox.1.goal().unwrap().0 == need);
+        assert!((fox.1.variables()[0] - intensity).abs() < 1e-5 && fox.1.motive(&fox.0) == Some(need));
     }
 }
 
 fn hungry_rabbit() -> Agent {
-    let mut nature = animal(GRASS, None);
-    nature.needs[0].intensity = [0.9; 2];
-    Agent::new(nature)
+    let mut rabbit = Agent::new(animal(GRASS, FOX));
+    rabbit.1.set_intensity(0, 0.9);
+    rabbit
 }
 
 /// Section 4.4.
 #[test]
 fn a_chain_hands_on_its_target_and_falls_back_when_a_prerequisite_lapses() {
-    let mut rabbit = hungry_rabbit();
+    let (mut rabbit, mut reports) = (hungry_rabbit(), Vec::new());
     assert_eq!(rabbit.think(0.0, 0.0, &[at(GRASS, 5.0), at(ROCK, 1.0)]).movement, EAST);
     assert_eq!(rabbit.think(1.0, 4.5, &[]), Intent::default(), "it has arrived, and starts to eat");
     assert_eq!(rabbit.think(1.5, 8.0, &[]).movement, WEST, "pushed away, it walks back");
-    assert_eq!(rabbit.think(2.5, 5.5, &[]).act, None, "and starts again");
-    assert_eq!(rabbit.think(3.5, 5.5, &[]).act.map(|act| act.target), Some(12));
-    assert_eq!(rabbit.1.succeed(&rabbit.0, Some(12)), Some(Report { event: 7, target: Some(12) }));
-    assert_eq!(rabbit.1.intensities()[0], 0.0);
+    assert_eq!([2.5, 3.0].map(|time| rabbit.think(time, 5.5, &[]).act), [None; 2], "and starts again");
+    assert_eq!(rabbit.think(3.5, 5.5, &[]).act, Some(Act::Use { target: 12, reach: 1.5, removes: false }));
+    rabbit.1.settle(&rabbit.0, true, Some(12), &mut reports);
+    assert_eq!((reports, rabbit.1.variables()[0]), (vec![Report { event: 7, target: Some(12) }], 0.0));
 }
 
 #[test]
-fn it_returns_to_what_it_saw_earlier_and_gives_up_on_what_it_cannot_reach() {
+fn it_remembers_only_what_matters_and_gives_up_on_what_it_cannot_reach() {
     let mut rabbit = hungry_rabbit();
     rabbit.think(0.0, 0.0, &[at(GRASS, 5.0), at(ROCK, 1.0)]);
-    rabbit.1.succeed(&rabbit.0, None);
-    rabbit.1.succeed(&rabbit.0, None);
-    rabbit.0.needs[0].rate = 0.1;
-    assert_eq!(rabbit.think(60.0, 40.0, &[]).movement, WEST);
-    assert!(
-        rabbit.in_mind().is_empty() && rabbit.1.memory().records().len() == 1,
-        "the rock was not worth remembering"
-    );
-    rabbit.think(66.0, 40.0, &[]);
-    assert!(rabbit.1.memory().records().is_empty() && rabbit.1.goal() == Some((0, 0, None)));
+    rabbit.think(4.9, 0.0, &[]);
+    assert!(rabbit.1.memory().knows(12) && !rabbit.1.memory().knows(13));
+    rabbit.think(5.1, 0.0, &[]);
+    assert!(!rabbit.1.memory().knows(12) && rabbit.1.target().is_none());
 }

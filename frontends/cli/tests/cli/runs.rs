@@ -41,6 +41,20 @@ fn the_tables_have_their_columns_and_text_stays_text() {
 }
 
 #[test]
+fn explain_prints_the_arithmetic_of_the_worked_example() {
+    let desk = Desk::new();
+    let rabbit = desk.json("explain fox-and-rabbit --agent 2 --tick 1");
+    assert_eq!(rabbit["needs"][1], "safety: 0.300 × (1 + 1.00 / (1 + ln(1 + 4.90))) = 0.408");
+    assert_eq!(rabbit["plan"], json!(["safety, in sequence", "  find fox 1 (done)", "  flee fox 1 (now)"]));
+    assert!(
+        rabbit["noticed"][0].as_str().unwrap().starts_with("fox 1")
+            && rabbit["remembers"][0].as_str().unwrap().ends_with("short-term")
+    );
+    assert!(rabbit["why"][0].as_str().unwrap().starts_with("safety has priority 0.408"));
+    desk.assert_refuses("explain fox-and-rabbit --agent 3 --tick 0", "try 1 (fox), 2 (rabbit)");
+}
+
+#[test]
 fn bad_input_exits_with_2_and_says_why() {
     let desk = Desk::new();
     desk.write("typo.toml", "secnds = 1");

@@ -1,0 +1,266 @@
+//! Long-term memory: one arena of chunks, held together by links (Irvine, 5.2.3 and 5.2.5).
+
+use super::MemorySettings;
+use crate::{QuadGraph, Thought};
+use glam::{Vec3, Vec3Swizzles};
+use mindseye_types::Percept;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+pub const ROOT: u32 = 0;
+/// No link decays below this, so that it can always be revived.
+const WEAKEST: f32 = 0.05;
+/// What touching a link adds to it.
+const TOUCH: f32 = 0.2;
+/// What a new link leaves of each of its siblings.
+const SIBLING_SHARE: f32 = 0.98;
+/// A chunk with fewer links than this is poorly linked.
+const WELL_LINKED: usize = 3;
+/// The pairs of chunks that one idle thought compares.
+const BACKGROUND_STEPS: usize = 4;
+/// A chunk, with its share of the indices.
+const CHUNK_BYTES: usize = size_of::<Option<Chunk>>() + 48;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Link {
+    pub to: u32,
+    /// As of `touched`.
+    strength: f32,
+    touched: f32,
+    pub followed: f32,
+}
+
+impl Link {
+    /// Irvine's equation 2. It gives 1 for any link at t = 0, so it is used only to decay.
+    pub fn strength(&self, settings: &MemorySettings, time: f64) -> f32 {
+        let disuse = (time as f32 - self.touched).max(0.0) / settings.time_constant;
+        (-disuse / self.strength).exp().min(self.strength).max(WEAKEST)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Content {
+    Root,
+    /// A localisation pointer, with its region's key.
+    Place([i32; 2]),
+    Object(Thought),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Chunk {
+    pub content: Content,
+    /// Every link has a twin that leads back.
+    pub links: Vec<Link>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LongTerm {
+    /// Empty until the first object comes.
+    chunks: Vec<Option<Chunk>>,
+    free: Vec<u32>,
+    by_source: BTreeMap<u32, u32>,
+    by_region: BTreeMap<[i32; 2], u32>,
+    /// Over the objects.
+    pub places: QuadGraph,
+    pub last_stored: u32,
+    /// The region that the agent is in, and the last localisation pointer that it had.
+    region: [i32; 2],
+    pub pointer: u32,
+    /// The next pair for background linking.
+    cursors: [u32; 2],
+    pub links: usize,
+    pub evicted: u32,
+}
+
+impl LongTerm {
+    pub fn chunk(&self, key: u32) -> Option<&Chunk> {
+        self.chunks.get(key as usize)?.as_ref()
+    }
+
+    pub fn links_of(&mut self, key: u32) -> &mut [Link] {
+        self.chunks.get_mut(key as usize).and_then(Option::as_mut).map_or(&mut [], |chunk| &mut chunk.links)
+    }
+
+    pub fn object(&self, key: u32) -> Option<&Thought> {
+        if let Content::Object(thought) = &self.chunk(key)?.content { Some(thought) } else { None }
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = &Thought> {
+        self.by_source.values().filter_map(|key| self.object(*key))
+    }
+
+    pub fn key_of(&self, source: u32) -> Option<u32> {
+        self.by_source.get(&source).copied()
+    }
+
+    pub fn within(&self, point: Vec3, radius: f32, mut visit: impl FnMut(&Percept)) {
+        self.places
+            .within(point, radius, |key| self.object(key).into_iter().for_each(|thought| visit(&thought.percept)));
+    }
+
+    pub fn nearest(&self, point: Vec3, accept: impl Fn(&Percept) -> bool) -> Option<Percept> {
+        let key = self.places.nearest(point, |key| self.object(key).is_some_and(|thought| accept(&thought.percept)))?;
+        Some(self.object(key)?.percept)
+    }
+
+    pub fn bytes(&self) -> usize {
+        (self.by_source.len() + self.by_region.len()) * CHUNK_BYTES + self.links * size_of::<Link>()
+    }
+
+    pub fn is_connected(&self) -> bool {
+        let (mut reached, mut waiting) = (vec![false; self.chunks.len()], vec![ROOT]);
+        while let Some(key) = waiting.pop() {
+            let is_new = reached.get_mut(key as usize).is_some_and(|reached| !std::mem::replace(reached, true));
+            waiting
+                .extend(self.chunk(key).filter(|_| is_new).iter().flat_map(|chunk| &chunk.links).map(|link| link.to));
+        }
+        self.chunks.iter().zip(reached).all(|(chunk, reached)| chunk.is_some() == reached)
+    }
+
+    /// Strengthens all links of a chunk.
+    pub fn touch(&mut self, settings: &MemorySettings, key: u32, time: f64) {
+        for link in self.links_of(key) {
+            (link.strength, link.touched) = ((link.strength(settings, time) + TOUCH).min(1.0), time as f32);
+        }
+    }
+
+    fn link(&mut self, a: u32, b: u32, time: f64) {
+        if a == b || self.links_of(a).iter().any(|link| link.to == b) {
+            return;
+        }
+        for (from, to) in [(a, b), (b, a)] {
+            let links = &mut self.chunks[from as usize].as_mut().expect("only chunks that exist are linked").links;
+            links.iter_mut().for_each(|sibling| sibling.strength = (sibling.strength * SIBLING_SHARE).max(WEAKEST));
+            links.reserve_exact(1);
+            links.push(Link { to, strength: 1.0, touched: time as f32, followed: time as f32 });
+        }
+        self.links += 2;
+    }
+
+    fn add(&mut self, content: Content) -> u32 {
+        let key = self.free.pop().unwrap_or(self.chunks.len() as u32);
+        self.chunks.resize_with(self.chunks.len().max(key as usize + 1), || None);
+        self.chunks[key as usize] = Some(Chunk { content, links: Vec::new() });
+        key
+    }
+
+    /// Coming back to a known region is a cue: it revives the links of that region's pointer.
+    pub fn localise(&mut self, settings: &MemorySettings, position: Vec3, time: f64) {
+        let region = (position.xz() / settings.region).floor().as_ivec2().to_array();
+        let has_moved = std::mem::replace(&mut self.region, region) != region;
+        if let Some(pointer) = self.by_region.get(&region).copied().filter(|_| has_moved) {
+            self.pointer = pointer;
+            self.touch(settings, pointer, time);
+        }
+    }
+
+    /// The pointer of the agent's region. It is made when first needed, and linked to the one before.
+    fn here(&mut self, time: f64) -> u32 {
+        if self.chunks.is_empty() {
+            self.add(Content::Root);
+        }
+        let pointer = self.by_region.get(&self.region).copied().unwrap_or_else(|| {
+            let pointer = self.add(Content::Place(self.region));
+            self.by_region.insert(self.region, pointer);
+            self.link(self.pointer, pointer, time);
+            pointer
+        });
+        self.pointer = pointer;
+        pointer
+    }
+
+    /// Updates a known object, or adds a new one. `is_cue` revives a known one's links.
+    pub fn store<'a>(
+        &mut self,
+        settings: &MemorySettings,
+        thought: Thought,
+        is_cue: bool,
+        short_term: impl Iterator<Item = &'a Thought>,
+    ) {
+        let (percept, time) = (thought.percept, thought.time);
+        if let Some(key) = self.key_of(percept.source) {
+            self.places.remove(key);
+            self.places.insert(key, percept.position);
+            if let Some(Chunk { content: Content::Object(known), .. }) = &mut self.chunks[key as usize] {
+                known.merge(percept, time);
+            }
+            if is_cue {
+                self.touch(settings, key, time);
+            }
+            return;
+        }
+        let (here, key) = (self.here(time), self.add(Content::Object(thought)));
+        self.by_source.insert(percept.source, key);
+        self.places.insert(key, percept.position);
+        // It is linked to its place, to the first chunk like it within two links of the last stored, and to one in mind.
+        let is_alike =
+            |other: &u32| self.object(*other).is_some_and(|other| settings.are_alike(&other.percept, &percept));
+        let neighbours = |key: u32| self.chunk(key).into_iter().flat_map(|chunk| &chunk.links).map(|link| link.to);
+        let last = self.last_stored;
+        let recent =
+            [last].into_iter().chain(neighbours(last)).chain(neighbours(last).flat_map(neighbours)).find(is_alike);
+        let in_mind = short_term.filter_map(|other| self.key_of(other.percept.source)).filter(is_alike).last();
+        for other in [Some(here), recent, in_mind].into_iter().flatten() {
+            self.link(key, other, time);
+        }
+        self.last_stored = key;
+        self.keep_within_budget(settings, time);
+    }
+
+    /// A pointer that has no objects left goes first, and then the object that has been out of mind for longest.
+    fn keep_within_budget(&mut self, settings: &MemorySettings, time: f64) {
+        while settings.budget.is_some_and(|budget| self.bytes() > budget) {
+            let is_empty = |key: &&u32| {
+                self.chunk(**key).is_some_and(|chunk| chunk.links.iter().all(|it| self.object(it.to).is_none()))
+            };
+            let age = |key: &&u32| self.object(**key).map_or(0.0, |thought| thought.time);
+            let oldest = || self.by_source.values().min_by(|a, b| age(a).total_cmp(&age(b)));
+            let Some(key) = self.by_region.values().find(is_empty).or_else(oldest).copied() else { return };
+            self.remove(key, time);
+            self.evicted += 1;
+        }
+    }
+
+    /// Takes a chunk out, and links what that would orphan.
+    pub fn remove(&mut self, key: u32, time: f64) {
+        let Some(Chunk { content, links }) = self.chunks[key as usize].take() else { return };
+        match content {
+            Content::Object(thought) => {
+                self.by_source.remove(&thought.percept.source);
+                self.places.remove(key);
+            }
+            Content::Place(region) => _ = self.by_region.remove(&region),
+            Content::Root => unreachable!("the root is never removed"),
+        }
+        for link in &links {
+            self.chunks[link.to as usize].iter_mut().for_each(|other| other.links.retain(|back| back.to != key));
+        }
+        self.links -= 2 * links.len();
+        self.free.push(key);
+        // Every object hangs on a pointer, and pointers are removed only when they have no objects. So only the pointers'
+        // own chain can break.
+        if matches!(content, Content::Place(_)) {
+            links.array_windows().for_each(|[a, b]| self.link(a.to, b.to, time));
+        }
+        for reference in [&mut self.last_stored, &mut self.pointer].into_iter().filter(|reference| **reference == key) {
+            *reference = links.first().map_or(ROOT, |link| link.to);
+        }
+    }
+
+    pub fn link_in_background(&mut self, settings: &MemorySettings, time: f64) {
+        let count = self.chunks.len() as u32;
+        for _ in 0..BACKGROUND_STEPS.min(self.by_source.len()) {
+            let [own, other] = self.cursors;
+            let needs_links = self.object(own).is_some() && self.links_of(own).len() < WELL_LINKED;
+            let has_room = settings.budget.is_none_or(|budget| self.bytes() + 2 * size_of::<Link>() <= budget);
+            let are_alike = self
+                .object(own)
+                .zip(self.object(other))
+                .is_some_and(|(a, b)| settings.are_alike(&a.percept, &b.percept));
+            if needs_links && has_room && are_alike {
+                self.link(own, other, time);
+            }
+            self.cursors = if needs_links && other + 1 < count { [own, other + 1] } else { [(own + 1) % count, 0] };
+        }
+    }
+}
