@@ -128,12 +128,16 @@ impl Node {
         }
     }
 
-    /// Reads it as `T`. The error's field is a path from this node.
-    pub fn read<T: DeserializeOwned>(&self) -> Result<T, Invalid> {
+    /// Reads it as `T`. `key` is this node's place in the root table, or none for the root itself.
+    pub fn read<T: DeserializeOwned>(&self, key: Option<&str>) -> Result<T, Invalid> {
         serde_path_to_error::deserialize(self.to_json()).map_err(|error| {
             let cause = check::in_plain_words(&error.inner().to_string());
-            let path = error.path().to_string();
-            Invalid::new(if path == "." { "scenario".into() } else { path }, format!("cannot be read: {cause}"))
+            let field = match (key, error.path().to_string()) {
+                (key, path) if path == "." => key.unwrap_or("scenario").into(),
+                (Some(key), path) => format!("{key}.{path}"),
+                (None, path) => path,
+            };
+            Invalid::new(field, format!("cannot be read: {cause}"))
         })
     }
 

@@ -146,7 +146,7 @@ impl Scenario {
     ) -> Result<Self, Invalid> {
         let frames = frames_of(root)?;
         inherit(root, &frames);
-        let mut file: fields::Root = root.read()?;
+        let mut file: fields::Root = root.read(None)?;
         let rate = Rate { ticks_per_second: file.ticks_per_second.unwrap_or(10.0) };
         check::between("ticks_per_second", rate.ticks_per_second, 1.0, 10_000.0)?;
         check::between("seconds", file.seconds, 0.0, 1e9)?;
@@ -265,12 +265,9 @@ fn set_footprints(kinds: &mut [Kind]) {
 }
 
 fn check_version(root: &Node) -> Result<(), Invalid> {
-    let version = root.get("version").and_then(|node| node.read::<Value>().ok()).unwrap_or(Value::Number(VERSION));
-    check::that(
-        version == Value::Number(VERSION),
-        "version",
-        format_args!("is {version}; this release reads {VERSION}"),
-    )
+    let Some(node) = root.get("version") else { return Ok(()) };
+    let version: f64 = node.read(Some("version"))?;
+    check::that(version == VERSION, "version", format_args!("is {version}; this release reads {VERSION}"))
 }
 
 fn frames_of(root: &Node) -> Result<Frames, Invalid> {
@@ -282,7 +279,7 @@ fn frames_of(root: &Node) -> Result<Frames, Invalid> {
         attributes: std::collections::BTreeMap<String, Value>,
     }
     let Some(kinds) = root.get("kinds") else { return Frames::new(Vec::new()) };
-    let mut all: std::collections::BTreeMap<String, Heritage> = kinds.read().map_err(|error| error.within("kinds"))?;
+    let mut all: std::collections::BTreeMap<String, Heritage> = kinds.read(Some("kinds"))?;
     let in_order = kinds.entries().iter().filter_map(|(name, _)| all.remove_entry(name));
     Frames::new(in_order.map(|(name, own)| Frame { name, parent: own.is, attributes: own.attributes }).collect())
 }

@@ -71,8 +71,7 @@ impl fields::Parameter {
 /// The declarations, in the order of the file.
 pub fn declared(root: &Node) -> Result<Vec<(String, fields::Parameter)>, Invalid> {
     let Some(table) = root.get("parameters") else { return Ok(Vec::new()) };
-    let mut declared: std::collections::BTreeMap<String, fields::Parameter> =
-        table.read().map_err(|e| e.within("parameters"))?;
+    let mut declared: std::collections::BTreeMap<String, fields::Parameter> = table.read(Some("parameters"))?;
     let in_order: Vec<_> = table.entries().iter().filter_map(|(name, _)| declared.remove_entry(name)).collect();
     match in_order.iter().find_map(|(name, parameter)| Some((name, parameter.refuses(&parameter.default)?))) {
         Some((name, problem)) => Err(Invalid::new(format!("parameters.{name}.default"), problem)),

@@ -54,8 +54,8 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
     let looking = start.elapsed().as_secs_f64();
     if looks.finished_on_cpu() > 0 {
         say(format_args!(
-            "note: {} views were too much for one launch on the GPU, and were done on the CPU",
-            looks.finished_on_cpu()
+            "note: the CPU finished {} that did not fit in one launch on the GPU",
+            counted(looks.finished_on_cpu(), "view")
         ));
     }
     write_views(Folder::create(&arguments.out, &[&arguments.frame])?, &looks)?;

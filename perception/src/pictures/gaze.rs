@@ -85,10 +85,10 @@ impl Fixations {
             let number = |column: usize| {
                 let cell = row.get(column).unwrap_or_default();
                 let value = if delimiter == b',' { cell.parse::<f64>() } else { cell.replace(',', ".").parse() };
-                value
-                    .ok()
-                    .filter(|value| value.is_finite())
-                    .ok_or_else(|| fault(column, format!("`{cell}` is not a number of pixels")))
+                value.ok().filter(|value| value.is_finite()).ok_or_else(|| match cell {
+                    "" => fault(column, "is empty, and needs a number of pixels".into()),
+                    _ => fault(column, format!("`{cell}` is not a number of pixels")),
+                })
             };
             let name =
                 row.get(image).filter(|name| !name.is_empty()).ok_or_else(|| fault(image, "names no image".into()))?;
