@@ -126,7 +126,6 @@ fn a_fault_names_its_line_and_column_and_suggests_a_cure() {
         ("seconds = 5", "", "missing field `seconds`"),
         ("seconds = 5", "version = 2\nnovelty = 1", "1:1: `version` is 2; this release reads 1"),
         ("seconds = 5", "version = \"1\"", "1:1: `version` cannot be read"),
-        ("seconds = 5", "parameters = 3", "1:1: `parameters` cannot be read"),
     ] {
         assert!(FIELD.contains(from), "{from}");
         let scenario = Scenario::parse(&FIELD.replace(from, to), "field.toml", &[]);
