@@ -1,6 +1,6 @@
 //! All minds: they think in parallel, and what they attempt is then tried against the true world in a fixed order.
 
-use crate::bodies::{Bodies, Columns, id_of};
+use crate::bodies::{Bodies, Columns, id_of, row_of};
 use crate::scenario::Scenario;
 use crate::simulation::is_turn;
 use crate::{Error, senses};
@@ -143,25 +143,22 @@ impl Minds {
     ) -> Result<(), Error> {
         let (row, state) = (self.thinkers[index].row, &bodies.state);
         let reaches = |id: u32, reach: f32| {
-            state.present[id as usize - 1] && state.gap(scenario, id as usize - 1, state.positions[row]) <= reach
+            state.present[row_of(id)] && state.gap(scenario, row_of(id), state.positions[row]) <= reach
         };
         let (worked, other) = match act {
             Act::Use { target, reach, .. } | Act::Tell { target, reach, .. } if !reaches(target, reach) => {
                 (false, Some(target))
             }
             Act::Use { target, removes, .. } => {
-                removes.then(|| bodies.remove(scenario, target as usize - 1, tick)).transpose()?;
+                removes.then(|| bodies.remove(scenario, row_of(target), tick)).transpose()?;
                 (true, Some(target))
             }
             Act::Tell { target, news, .. } => {
                 // Hearsay does not replace what the listener remembers for itself.
                 let listener =
-                    self.of_mut(target as usize - 1).zip(news).filter(|(mind, news)| !mind.memory().knows(news.source));
+                    self.of_mut(row_of(target)).zip(news).filter(|(mind, news)| !mind.memory().knows(news.source));
                 if let Some((mind, news)) = listener {
-                    mind.tell(
-                        nature_of(scenario, state, target as usize - 1),
-                        Percept { senses: Senses::TOLD, ..news },
-                    );
+                    mind.tell(nature_of(scenario, state, row_of(target)), Percept { senses: Senses::TOLD, ..news });
                 }
                 (true, Some(target))
             }

@@ -1,7 +1,7 @@
 //! From bodies to eyes and ears, and from what those report to percepts.
 
 use crate::Error;
-use crate::bodies::{Bodies, Columns, id_of};
+use crate::bodies::{Bodies, Columns, id_of, row_of};
 use crate::minds::Minds;
 use crate::scenario::Scenario;
 use crate::simulation::is_turn;
@@ -83,7 +83,7 @@ pub fn seen_to_be_gone(scenario: &Scenario, bodies: &Bodies, agent: usize, mind:
         let is_there = |row: usize| state.present[row] && state.gap(scenario, row, belief.position) <= MISPLACED;
         let is_in_mind =
             || mind.working_memory().iter().chain(mind.sensory_store()).any(|it| it.percept.source == belief.source);
-        if !is_there(belief.source as usize - 1)
+        if !is_there(row_of(belief.source))
             && !is_in_mind()
             && is_in_field(&eye, belief.position)
             && bodies.is_clear(eye.position.into(), belief.position)
@@ -177,7 +177,7 @@ impl Senses {
             minds.receive(
                 row,
                 links.iter().map(|link| {
-                    percept(scenario, state, row, link.source as usize - 1, link.position.into(), Through::HEARING)
+                    percept(scenario, state, row, row_of(link.source), link.position.into(), Through::HEARING)
                 }),
             );
         }
@@ -189,12 +189,11 @@ impl Senses {
         if !self.eyes.is_empty() {
             self.perception.collect(&mut self.looks)?;
         }
-        for (row, look) in self.eyes.iter().map(|eye| eye.id as usize - 1).zip(self.looks.iter()) {
-            let sightings = look.sightings().iter().filter(|it| state.present[it.id as usize - 1]);
+        for (row, look) in self.eyes.iter().map(|eye| row_of(eye.id)).zip(self.looks.iter()) {
+            let sightings = look.sightings().iter().filter(|it| state.present[row_of(it.id)]);
             minds.receive(
                 row,
-                sightings
-                    .map(|it| percept(scenario, state, row, it.id as usize - 1, it.position.into(), Through::SIGHT)),
+                sightings.map(|it| percept(scenario, state, row, row_of(it.id), it.position.into(), Through::SIGHT)),
             );
         }
         Ok(())

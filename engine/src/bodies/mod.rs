@@ -19,6 +19,11 @@ pub fn id_of(row: usize) -> u32 {
     row as u32 + 1
 }
 
+/// The row of an id that the engine gave out. A caller's id must be checked first.
+pub fn row_of(id: u32) -> usize {
+    id as usize - 1
+}
+
 /// What a mind, or a plan, tells a body to do.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Orders {
