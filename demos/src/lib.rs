@@ -27,7 +27,7 @@ macro_rules! demos {
 
 /// Every demo.
 pub fn all() -> &'static [Demo] {
-    demos!["plaza", "cat-and-birds", "fox-and-rabbit", "forum", "library", "leave-the-room"]
+    demos!["plaza", "cat-and-birds", "pack", "skittles", "fox-and-rabbit", "forum", "library", "leave-the-room"]
 }
 
 /// The demo that has this name, in any letter case.

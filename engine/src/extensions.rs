@@ -1,8 +1,9 @@
-//! Senses, actions and relevance rules of a programmer's own, which a scenario then uses by name.
+//! Senses, actions, relevance rules, models and judges of a programmer's own, which a scenario then uses by name.
 
+use crate::imagination::{Behaviour, Goal, Judgement, Model, Rehearsal};
 use crate::perception::World;
 use mindseye_mind::{Custom, Frames, Progress, Rule};
-use mindseye_types::Percept;
+use mindseye_types::{Invalid, Percept, check};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
@@ -59,11 +60,16 @@ pub struct Extensions {
     pub(crate) senses: BTreeMap<String, Arc<dyn Sense>>,
     actions: BTreeMap<String, Arc<dyn Action>>,
     rules: BTreeMap<String, Arc<dyn Relevance>>,
+    pub(crate) models: BTreeMap<String, Model>,
+    judges: BTreeMap<String, Arc<Judge>>,
 }
+
+type Judge = dyn Fn(&Rehearsal) -> Judgement + Send + Sync;
 
 impl fmt::Debug for Extensions {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_list().entries(self.senses.keys().chain(self.actions.keys()).chain(self.rules.keys())).finish()
+        let names = self.senses.keys().chain(self.actions.keys()).chain(self.rules.keys());
+        out.debug_list().entries(names.chain(self.models.keys()).chain(self.judges.keys())).finish()
     }
 }
 
@@ -96,6 +102,28 @@ impl Extensions {
     pub fn with_relevance(mut self, name: &str, rule: impl Relevance) -> Self {
         self.rules.insert(name.into(), Arc::new(rule));
         self
+    }
+
+    /// Adds a model, for a kind's `imagination.models`. A built-in one of the same name wins.
+    #[must_use]
+    pub fn with_model(mut self, name: &str, behaviour: impl Behaviour) -> Self {
+        self.models.insert(name.to_lowercase(), Model::custom(behaviour));
+        self
+    }
+
+    /// Adds a closure that judges each moment of a playout, for a `pursue` goal's `judge`.
+    #[must_use]
+    pub fn with_judge(mut self, name: &str, judge: impl Fn(&Rehearsal) -> Judgement + Send + Sync + 'static) -> Self {
+        self.judges.insert(name.into(), Arc::new(judge));
+        self
+    }
+
+    pub(crate) fn judged(&self, goal: Goal, name: &str) -> Result<Goal, Invalid> {
+        let judge = self.judges.get(name).cloned().ok_or_else(|| {
+            let known = check::suggestion(name, self.judges.keys().map(String::as_str));
+            Invalid::new("judge", format!("is `{name}`, which is no judge that the program has added; {known}"))
+        })?;
+        Ok(goal.judged_by(move |world| judge(world)))
     }
 
     pub(crate) fn rule(&self, name: &str, frames: &Frames) -> Option<Rule> {

@@ -1,7 +1,9 @@
 //! Reading a running simulation, and telling its agents things.
 
 use crate::bodies::id_of;
+use crate::imagination::{Action, Flocking, Outcome};
 use crate::perception::{Eye, Request, World};
+use crate::scenario::Body;
 use crate::{Device, Invalid, Scenario, Simulation, minds, senses};
 use mindseye_mind::{Mind, Nature, Store};
 use mindseye_types::{Percept, Senses, check};
@@ -35,6 +37,24 @@ pub struct Remembered<'a> {
     pub time: f64,
     /// Whether it has entered long-term memory.
     pub long_term: bool,
+}
+
+/// A thing in an agent's last mental image.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Imagined<'a> {
+    /// Which entity it is.
+    pub id: u32,
+    /// Where the agent took it to be.
+    pub position: [f32; 3],
+    /// How the agent took it to move.
+    pub velocity: [f32; 3],
+    /// The standard deviation of that position, in metres.
+    pub uncertainty: f32,
+    /// The name of the model that it was given.
+    pub model: &'a str,
+    /// Each model that has competed for it, with the mean absolute deviation of its predictions in metres.
+    pub deviations: Vec<(&'a str, f32)>,
 }
 
 /// A mind in words. Its wording is for people, and may change.
@@ -128,11 +148,61 @@ impl<'a> Agent<'a> {
         })
     }
 
+    /// The actions that its playouts have settled on, from the current one on.
+    pub fn actions(&self) -> impl Iterator<Item = Action> + use<'a> {
+        self.simulation.planning.of(self.row).into_iter().flat_map(|imaginer| imaginer.plan.iter().copied())
+    }
+
+    /// The playouts that physics confirmed for its last question, with their trajectories; the one that it chose comes first.
+    pub fn futures(&self) -> impl Iterator<Item = &'a Outcome> + use<'a> {
+        let answer = self.simulation.planning.of(self.row).and_then(|imaginer| imaginer.answer.as_ref());
+        answer.into_iter().flat_map(|answer| answer.outcome.iter().chain(&answer.runners_up))
+    }
+
+    /// The other things in its last mental image.
+    pub fn imagined(&self) -> Vec<Imagined<'a>> {
+        let Simulation { scenario, bodies, planning, .. } = self.simulation;
+        let Some(imaginer) = planning.of(self.row).filter(|it| !it.scene.figures.is_empty()) else { return Vec::new() };
+        let (imagining, experience) = (&bodies.state.kind(scenario, self.row).imagining, &imaginer.experience);
+        let (image, name) =
+            (imaginer.scene.image(scenario, &bodies.state), |index: usize| imagining.candidate_names[index].as_str());
+        let things = image.things.iter().zip(&imaginer.scene.figures).skip(1).map(|(thing, figure)| {
+            let default = imagining.likenesses[bodies.state.kinds[figure.row].index()].model_name;
+            let record = |index: usize| Some((name(index), experience.deviation(thing.id, index)?));
+            Imagined {
+                id: thing.id,
+                position: thing.position,
+                velocity: thing.velocity,
+                uncertainty: thing.uncertainty,
+                model: imagining.pool.choice(experience, thing).map_or(default, name),
+                deviations: imagining.pool.rivals(thing).filter_map(record).collect(),
+            }
+        });
+        things.collect()
+    }
+
+    fn imagination_in_words(&self) -> Vec<String> {
+        let name = |id: u32| format!("{} {id}", self.simulation.kind_of(id).unwrap_or_default());
+        let expectation = self.futures().next().map(|future| match future.reached {
+            Some(id) => format!("its plan gets {} in {:.1} s", name(id), future.seconds),
+            None => format!("its best plan falls {:.1} short", future.closest),
+        });
+        let things = self.imagined().into_iter().filter(|thing| thing.model != "fixed").map(|thing| {
+            let doubt =
+                if thing.uncertainty > 0.0 { format!(", ± {:.1} m", thing.uncertainty) } else { String::new() };
+            let records: String =
+                thing.deviations.iter().map(|(model, miss)| format!(", {model} {miss:.3} m off")).collect();
+            format!("{} as {}{doubt}{records}", name(thing.id), thing.model)
+        });
+        expectation.into_iter().chain(things).collect()
+    }
+
     /// What it noticed, remembers and feels, each need's arithmetic, its place in its plan, and why. `None` without a mind.
     pub fn explain(&self) -> Option<Explanation> {
         let ((mind, nature), kinds) = (self.mind()?, &self.simulation.scenario.kinds);
         let name = |kind: mindseye_types::KindId| kinds[kind.index()].name.as_str();
-        let sections = mind.explain(nature, &name);
+        let mut sections = mind.explain(nature, &name);
+        sections.insert(sections.len() - 2, ("imagines", self.imagination_in_words()));
         Some(Explanation { sections: sections.into_iter().map(|(title, lines)| (title.into(), lines)).collect() })
     }
 }
@@ -217,6 +287,7 @@ impl Simulation {
         [
             ("looks", self.senses.count),
             ("playouts", self.planning.playouts),
+            ("plans_dropped", self.planning.dropped),
             ("left_out_of_images", self.planning.left_out),
             ("evicted_from_memory", self.minds.evicted()),
             ("births_without_room", self.minds.births_without_room),
@@ -240,6 +311,38 @@ impl Simulation {
         let percept = Percept::new(entity, state.kinds[about], position.into(), Senses::TOLD);
         let percept = Percept { heading: state.heading(about), traits: state.traits[about], ..percept };
         self.mind_mut(agent).map(|(mind, nature)| mind.tell(nature, percept))
+    }
+
+    fn flyer(&self, kind: &str) -> Result<(usize, Flocking), Invalid> {
+        let flyers = || {
+            let kinds = self.scenario.kinds.iter().enumerate();
+            kinds.filter_map(|(index, it)| {
+                if let Body::Flyer(own, _) = it.body { Some((it.name.as_str(), (index, own))) } else { None }
+            })
+        };
+        let unknown = || {
+            Invalid::new(
+                "kind",
+                format!("is `{kind}`, which is no flyer; {}", check::suggestion(kind, flyers().map(|it| it.0))),
+            )
+        };
+        flyers().find(|(name, _)| *name == kind).map(|(_, flyer)| flyer).ok_or_else(unknown)
+    }
+
+    /// How a kind of flyer flies.
+    pub fn flocking(&self, kind: &str) -> Result<Flocking, Invalid> {
+        self.flyer(kind).map(|(_, flocking)| flocking)
+    }
+
+    /// Changes how a kind of flyer flies. Agents' models of it stay as they are.
+    pub fn set_flocking(&mut self, kind: &str, flocking: Flocking) -> Result<(), Invalid> {
+        flocking.validate().map_err(|error| error.within("flocking"))?;
+        let (index, _) = self.flyer(kind)?;
+        if let Body::Flyer(own, _) = &mut self.scenario.kinds[index].body {
+            *own = flocking;
+        }
+        self.bodies.state.flockings.insert(index, flocking);
+        Ok(())
     }
 
     /// Sets the intensity of one of an agent's needs, from 0 to 1.

@@ -31,7 +31,7 @@ mod spawn;
 
 pub use error::Error;
 pub use extensions::{Action, Extensions, Noticed, Relevance, Sense, Step};
-pub use inspect::{Agent, Event, Explanation, Remembered};
+pub use inspect::{Agent, Event, Explanation, Imagined, Remembered};
 pub use mindseye_mind::Progress;
 pub use scenario::{Parameter, Scenario};
 pub use simulation::Simulation;

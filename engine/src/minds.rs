@@ -174,36 +174,27 @@ impl Minds {
         Ok(())
     }
 
-    /// Completes the `pursue` goals that the true world now meets.
-    pub fn check_quests(
+    /// Tells an agent that its quest is met, and by which other row.
+    pub fn complete_quest(
         &mut self,
         scenario: &Scenario,
         bodies: &mut Bodies,
+        (row, other): (usize, usize),
+        removes: bool,
         seed: u64,
         tick: u64,
     ) -> Result<(), Error> {
-        for index in 0..self.thinkers.len() {
-            let (row, state) = (self.thinkers[index].row, &bodies.state);
-            let Movement::Imagine { quest } = state.orders[row].movement else { continue };
-            let quest = &state.kind(scenario, row).quests[usize::from(quest)];
-            let sought = (0..state.kinds.len())
-                .filter(|other| *other != row && state.present[*other] && quest.what[state.kinds[*other].index()]);
-            let nearest = sought
-                .map(|other| (other, state.positions[other].distance(state.positions[row])))
-                .min_by(|a, b| a.1.total_cmp(&b.1));
-            if let Some((other, _)) = nearest.filter(|(_, gap)| *gap < quest.within) {
-                bodies.state.orders[row].movement = Movement::Stand;
-                self.attempt(
-                    scenario,
-                    bodies,
-                    index,
-                    Act::Use { target: id_of(other), reach: quest.within, removes: quest.removes },
-                    seed,
-                    tick,
-                )?;
-                self.log(index, &bodies.state);
-            }
-        }
+        let index = self.index(row).expect("only minds have quests");
+        bodies.state.orders[row].movement = Movement::Stand;
+        self.attempt(
+            scenario,
+            bodies,
+            index,
+            Act::Use { target: id_of(other), reach: f32::INFINITY, removes },
+            seed,
+            tick,
+        )?;
+        self.log(index, &bodies.state);
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::bodies::{Bodies, Columns, id_of, row_of};
 use crate::minds::Minds;
-use crate::scenario::Scenario;
+use crate::scenario::{Knowledge, Scenario};
 use crate::simulation::is_turn;
 use glam::{Quat, Vec3};
 use mindseye_mind::Mind;
@@ -27,7 +27,8 @@ pub fn eye_of(scenario: &Scenario, state: &Columns, row: usize, mind: Option<&Mi
     Some(eye.owned_by(id_of(row)))
 }
 
-/// What an agent makes of the thing in `row`. Of an obstacle that it plans routes round, it grasps the true centre.
+/// What an agent makes of the thing in `row`. It grasps the true centre of an obstacle that it plans routes round,
+/// and, if it imagines from its beliefs, of anything that is no agent.
 pub fn percept(
     scenario: &Scenario,
     state: &Columns,
@@ -39,7 +40,9 @@ pub fn percept(
     let kind = state.kinds[row];
     let nature = state.kind(scenario, agent).nature.as_ref();
     let is_obstacle = nature.is_some_and(|nature| nature.footprints.get(kind.index()).is_some_and(Option::is_some));
-    let (position, heading) = if is_obstacle { (state.positions[row], state.heading(row)) } else { (position, 0.0) };
+    let believes = state.kind(scenario, agent).imagining.knowledge == Knowledge::Beliefs;
+    let is_grasped = is_obstacle || believes && !state.kind(scenario, row).is_agent();
+    let (position, heading) = if is_grasped { (state.positions[row], state.heading(row)) } else { (position, 0.0) };
     Percept { heading, traits: state.traits[row], ..Percept::new(id_of(row), kind, position, through) }
 }
 

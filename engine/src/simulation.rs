@@ -77,10 +77,11 @@ impl Simulation {
         stopwatch.lap(Stage::Sense);
         self.device.install(|| minds.think(scenario, bodies, seed, tick))?;
         stopwatch.lap(Stage::Think);
-        planning.advance(scenario, &mut bodies.state, seed, tick)?;
+        planning.advance(scenario, &mut bodies.state, minds, seed, tick)?;
         stopwatch.lap(Stage::Imagine);
         self.device.install(|| bodies.advance(scenario, seed, tick))?;
-        minds.check_quests(scenario, bodies, seed, tick)?;
+        planning.check_quests(scenario, bodies, minds, seed, tick)?;
+        planning.welcome(&bodies.arrivals);
         minds.welcome(scenario, bodies, seed, tick);
         stopwatch.lap(Stage::Act);
         senses.collect_into(scenario, &bodies.state, minds)?;
@@ -92,7 +93,8 @@ impl Simulation {
 
     /// A digest of the bodies, the minds and the pending requests. The seed is no part of it.
     pub fn state_hash(&self) -> u64 {
-        let state = (self.ticks, &self.bodies.state, &self.minds, &self.planning, self.senses.perception.histories());
+        let state =
+            (self.ticks, &self.bodies.state, &self.minds, &self.planning.imaginers, self.senses.perception.histories());
         xxhash_rust::xxh3::xxh3_64(&postcard::to_stdvec(&state).expect("the state is plain data"))
     }
 }

@@ -1,7 +1,7 @@
 //! Rigid bodies in Rapier. The real world and the physics tier both use this, so that a plan works as it was imagined.
 
 use crate::models::{Ball, has_footing};
-use crate::{Action, Gait, Model, Thing};
+use crate::{Action, Gait, Material, Model, Thing};
 use glam::{Quat, Vec2, Vec3, Vec3A};
 use mindseye_types::{Shape, Solid, heading_of};
 use rapier3d::prelude::{
@@ -11,6 +11,7 @@ use rapier3d::prelude::{
 /// The furthest, in metres, that Rapier looks along a body's velocity for contacts.
 const LOOK_AHEAD: f32 = 2.0;
 
+#[derive(Clone, Copy)]
 struct Body {
     handle: RigidBodyHandle,
     /// At the origin.
@@ -36,6 +37,26 @@ pub struct Arena {
     bodies: Vec<Body>,
 }
 
+/// Rapier's world is not `Clone`, because of its pipelines; those hold only scratch memory.
+impl Clone for Arena {
+    fn clone(&self) -> Self {
+        let own = &self.world;
+        let world = PhysicsWorld {
+            gravity: own.gravity,
+            integration_parameters: own.integration_parameters,
+            islands: own.islands.clone(),
+            broad_phase: own.broad_phase.clone(),
+            narrow_phase: own.narrow_phase.clone(),
+            bodies: own.bodies.clone(),
+            colliders: own.colliders.clone(),
+            impulse_joints: own.impulse_joints.clone(),
+            multibody_joints: own.multibody_joints.clone(),
+            ..PhysicsWorld::default()
+        };
+        Self { world, obstacles: self.obstacles.clone(), bodies: self.bodies.clone() }
+    }
+}
+
 impl Arena {
     /// Empties it. The pipeline stays, since it holds only scratch memory.
     pub fn reset(&mut self, gravity: f32, step_seconds: f32) {
@@ -46,6 +67,11 @@ impl Arena {
         self.bodies.clear();
     }
 
+    /// Takes over the pipeline of an arena that is done with.
+    pub fn take_scratch(&mut self, spent: Self) {
+        self.world.physics_pipeline = spent.world.physics_pipeline;
+    }
+
     /// Adds a thing if Rapier is what moves or stops it, and gives its index if it is a body.
     pub fn add(&mut self, thing: &Thing) -> Option<usize> {
         let (solid, pose) = (thing.solid(), Pose::from_parts(thing.position.into(), thing.quaternion()));
@@ -53,19 +79,23 @@ impl Arena {
         let body =
             RigidBodyBuilder::dynamic().linvel(thing.velocity.into()).ccd_enabled(true).soft_ccd_prediction(LOOK_AHEAD);
         let (body, collider, driven) = match thing.model {
-            Model::Boid(_) | Model::Drift => return None,
             Model::Fixed => {
                 self.world.colliders.insert(collider(thing.shape).position(pose));
                 self.obstacles.push(solid);
                 return None;
             }
-            Model::Rigid => (body.pose(pose).angvel(thing.angular_velocity.into()), collider(thing.shape), None),
+            Model::Rigid(Material { density, friction, bounce, damping }) => (
+                body.pose(pose).angvel(thing.angular_velocity.into()).linear_damping(damping).angular_damping(damping),
+                collider(thing.shape).density(density).friction(friction).restitution(bounce),
+                None,
+            ),
             Model::Actor(gait) => {
                 // Its gait sets its speed, so it slides without friction and does not roll.
                 let ball = ColliderBuilder::ball(solid.inner_radius()).friction(0.0);
                 let body = body.translation(thing.position.into()).lock_rotations().can_sleep(false);
                 (body, ball.friction_combine_rule(CoefficientCombineRule::Min), Some((gait, thing.facing())))
             }
+            _ => return None,
         };
         self.bodies.push(Body { handle: self.world.insert(body, collider).0, solid, driven });
         Some(self.bodies.len() - 1)
@@ -85,10 +115,14 @@ impl Arena {
             radius: self.bodies[index].solid.inner_radius(),
         };
         let on_a_body = |other: usize| {
-            let Motion { position, rotation, .. } = self.motion(other);
-            let solid =
-                Solid { centre: position.into(), axes: glam::Mat3A::from_quat(rotation), ..self.bodies[other].solid };
-            other != index && self.world.bodies[self.bodies[other].handle].is_enabled() && has_footing(&ball, [&solid])
+            let (body, solid) = (&self.world.bodies[self.bodies[other].handle], &self.bodies[other].solid);
+            let is_near = body.translation().distance(position) < 2.0 * (solid.reach().element_sum() + ball.radius);
+            let placed = || Solid {
+                centre: body.translation().into(),
+                axes: glam::Mat3A::from_quat(*body.rotation()),
+                ..*solid
+            };
+            is_near && other != index && body.is_enabled() && has_footing(&ball, [&placed()])
         };
         let grounded = has_footing(&ball, &self.obstacles) || (0..self.bodies.len()).any(on_a_body);
         let Body { handle, driven: Some((gait, facing)), .. } = &mut self.bodies[index] else { return };
@@ -96,13 +130,19 @@ impl Arena {
         self.world.bodies[*handle].set_linvel(velocity.into(), true);
     }
 
-    /// Takes a body out of the world, or puts it back at rest at a place.
-    pub fn place(&mut self, index: usize, position: Option<Vec3>) {
-        let body = &mut self.world.bodies[self.bodies[index].handle];
-        body.set_enabled(position.is_some());
-        body.set_translation(position.unwrap_or(body.translation()), true);
-        body.set_linvel(Vec3::ZERO, true);
+    /// Takes a body out of the world, or puts it back as `thing` stands.
+    pub fn place(&mut self, index: usize, thing: Option<&Thing>) {
+        let Body { handle, driven, .. } = &mut self.bodies[index];
+        let body = &mut self.world.bodies[*handle];
+        body.set_enabled(thing.is_some());
+        let Some(thing) = thing else { return };
+        body.set_translation(thing.position.into(), true);
+        body.set_linvel(thing.velocity.into(), true);
         body.set_angvel(Vec3::ZERO, true);
+        match driven {
+            Some((_, facing)) => *facing = thing.facing(),
+            None => body.set_rotation(thing.quaternion(), true),
+        }
     }
 
     /// One step. False if a body went non-finite.

@@ -1,34 +1,50 @@
 //! The state of an imagined world at one moment.
 
 use crate::models::{Ball, FASTEST};
-use crate::{Flocking, Gait};
+use crate::{Gait, Model};
 use glam::{Quat, Vec2, Vec3A, Vec3Swizzles};
 use mindseye_types::{Invalid, NO_ROTATION, Shape, Solid, check};
-use serde::{Deserialize, Serialize};
 
-/// What moves a thing in a playout.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Model {
-    /// Nothing: it is an obstacle to movement and to the boids' sight.
-    Fixed,
-    /// It keeps its velocity, and touches nothing.
-    Drift,
-    /// It flocks with the other boids, and flees from the actor.
-    Boid(Flocking),
-    /// It is the one who imagines: a ball under gravity, driven by the action sequence. An image has exactly one.
-    Actor(Gait),
-    /// It falls, tumbles and is pushed. Only the physics tier can play it out.
-    Rigid,
+/// A set of labels. Goals and models pick things by them: a thing counts if it has any of those that are asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Groups(pub(crate) u32);
+
+impl Groups {
+    /// No label.
+    pub const NONE: Self = Self(0);
+    /// The actor has this without being given it.
+    pub const ACTOR: Self = Self(1);
+    /// What [`Goal::reach`](crate::Goal::reach) is after.
+    pub const SOUGHT: Self = Self(2);
+    /// How many labels are yours to give a meaning.
+    pub const NUMBERED: usize = 30;
+
+    /// One of your own labels; `None` from [`NUMBERED`](Self::NUMBERED) on.
+    pub const fn numbered(number: usize) -> Option<Self> {
+        if number < Self::NUMBERED { Some(Self(4 << number)) } else { None }
+    }
+
+    /// Whether the two sets have a label in common.
+    pub fn any_of(self, others: Self) -> bool {
+        self.0 & others.0 != 0
+    }
+}
+
+impl std::ops::BitOr for Groups {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
 }
 
 /// An entity of a mental image.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Thing {
-    /// What an outcome calls it.
+    /// What an outcome calls it. No two things of an image have the same.
     pub id: u32,
-    /// Any primitive but an ellipsoid. Boids and the actor move as the largest ball that fits in it.
+    /// Any primitive but an ellipsoid. Unless it is fixed or rigid, it moves as the largest ball that fits in it.
     pub shape: Shape,
     /// What moves it.
     pub model: Model,
@@ -40,8 +56,12 @@ pub struct Thing {
     pub velocity: [f32; 3],
     /// Radians per second; only a rigid thing has any use for it.
     pub angular_velocity: [f32; 3],
-    /// Whether reaching it meets the goal.
-    pub sought: bool,
+    /// Its labels.
+    pub groups: Groups,
+    /// What it flees from as a boid, or chases in pursuit. By default that is the actor.
+    pub heeds: Groups,
+    /// The standard deviation of its position along X and along Z; 0 for a thing that is being perceived.
+    pub uncertainty: f32,
 }
 
 impl Thing {
@@ -56,7 +76,9 @@ impl Thing {
             rotation: NO_ROTATION,
             velocity: zero,
             angular_velocity: zero,
-            sought: false,
+            groups: Groups::NONE,
+            heeds: Groups::ACTOR,
+            uncertainty: 0.0,
         }
     }
 
@@ -81,7 +103,28 @@ impl Thing {
     /// Makes it one of the things to reach.
     #[must_use]
     pub fn sought(self) -> Self {
-        Self { sought: true, ..self }
+        self.labelled(Groups::SOUGHT)
+    }
+
+    /// Adds labels.
+    #[must_use]
+    pub fn labelled(self, groups: Groups) -> Self {
+        Self { groups: self.groups | groups, ..self }
+    }
+
+    /// Sets what it flees from or chases.
+    #[must_use]
+    pub fn heeding(self, heeds: Groups) -> Self {
+        Self { heeds, ..self }
+    }
+
+    pub(crate) fn is_actor(&self) -> bool {
+        matches!(self.model, Model::Actor(_))
+    }
+
+    /// Its labels, with the actor's own.
+    pub(crate) fn labels(&self) -> Groups {
+        if self.is_actor() { self.groups | Groups::ACTOR } else { self.groups }
     }
 
     pub(crate) fn quaternion(&self) -> Quat {
@@ -114,11 +157,8 @@ impl Thing {
         check::rotation("rotation", self.rotation)?;
         check_velocity("velocity", self.velocity)?;
         check::finite("angular_velocity", &self.angular_velocity)?;
-        match self.model {
-            Model::Boid(flocking) => flocking.validate(),
-            Model::Actor(gait) => gait.validate().and(check::that(!self.sought, "sought", "cannot be the actor")),
-            _ => Ok(()),
-        }
+        check::not_negative("uncertainty", self.uncertainty)?;
+        self.model.validate()
     }
 }
 
@@ -128,7 +168,7 @@ pub(crate) fn check_velocity(field: &str, velocity: [f32; 3]) -> Result<(), Inva
 }
 
 /// A list of things with their properties and models (ORPHEUS, figure 2).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MentalImage {
     /// Everything that is imagined.
@@ -158,6 +198,11 @@ impl MentalImage {
         })
     }
 
+    /// The thing that has this id.
+    pub fn thing(&self, id: u32) -> Option<&Thing> {
+        self.things.iter().find(|thing| thing.id == id)
+    }
+
     pub(crate) fn obstacles(&self) -> Vec<Solid> {
         self.things.iter().filter(|thing| thing.model == Model::Fixed).map(Thing::solid).collect()
     }
@@ -167,6 +212,11 @@ impl MentalImage {
         check::between("gravity", self.gravity, 0.0, 1000.0)?;
         for (index, thing) in self.things.iter().enumerate() {
             thing.validate().map_err(|error| error.within(format_args!("things[{index}]")))?;
+        }
+        let mut ids: Vec<u32> = self.things.iter().map(|thing| thing.id).collect();
+        ids.sort_unstable();
+        if let Some(pair) = ids.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(Invalid::new("things", format!("has the id {} twice", pair[0])));
         }
         let actors = self.actors().count();
         check::that(actors == 1, "things", format_args!("must have exactly one actor, but has {actors}"))

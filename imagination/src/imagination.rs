@@ -1,11 +1,13 @@
 //! The way in: playouts on demand, and planning beside the caller's own work.
 
 use crate::physics::Workers;
+use crate::planner::{self, Deliberation};
 use crate::sketch::{self, Sketch};
-use crate::{Answer, Outcome, Playouts, Question, planner};
+use crate::{Answer, Outcome, Playouts, Question};
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use mindseye_shaders::{Device, DeviceError};
 use mindseye_types::Invalid;
+use rayon::prelude::*;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// Why playouts gave no result.
@@ -25,7 +27,7 @@ pub enum Error {
 
 /// Both tiers. Threads and buffers are made on first use.
 pub struct Tiers {
-    device: Device,
+    pub device: Device,
     buffers: Mutex<Option<sketch::Buffers>>,
     workers: OnceLock<std::io::Result<Workers>>,
 }
@@ -37,7 +39,20 @@ impl Tiers {
         sketch::run(&self.device, buffers, sketches)
     }
 
+    pub fn play(&self, batch: &[Playouts]) -> Result<Vec<Vec<Outcome>>, Error> {
+        let sketches: Vec<_> = self.device.install(|| batch.par_iter().map(|it| Sketch::new(it).ok()).collect());
+        let is_sketched: Vec<bool> = sketches.iter().map(Option::is_some).collect();
+        let rest = batch.iter().zip(&is_sketched).filter(|(_, is_sketched)| !**is_sketched);
+        let physics = self.physics(&rest.map(|(playouts, _)| playouts.clone()).collect::<Vec<_>>())?;
+        let mut tiers =
+            [physics, self.sketch(&sketches.into_iter().flatten().collect::<Vec<_>>())?].map(Vec::into_iter);
+        Ok(is_sketched.into_iter().filter_map(|is_sketched| tiers[usize::from(is_sketched)].next()).collect())
+    }
+
     pub fn physics(&self, batch: &[Playouts]) -> Result<Vec<Vec<Outcome>>, Error> {
+        if batch.iter().all(|playouts| playouts.count() == 0) {
+            return Ok(vec![Vec::new(); batch.len()]);
+        }
         let workers = self.workers.get_or_init(|| Workers::start(self.device.threads()));
         workers.as_ref().map_err(|error| Error::Worker(error.to_string()))?.run(batch)
     }
@@ -48,7 +63,7 @@ type Reply = Result<Vec<Answer>, Error>;
 /// Runs playouts. Results depend on the backend, but not on the number of threads or on what else is in a batch.
 pub struct Imagination {
     tiers: Arc<Tiers>,
-    planner: Option<Sender<(Vec<Question>, Sender<Reply>)>>,
+    planner: Option<Sender<(Vec<Deliberation>, Sender<Reply>)>>,
     thread: Option<std::thread::JoinHandle<()>>,
 }
 
@@ -57,6 +72,11 @@ impl Imagination {
     pub fn new(device: &Device) -> Self {
         let tiers = Tiers { device: device.clone(), buffers: Mutex::default(), workers: OnceLock::new() };
         Self { tiers: tiers.into(), planner: None, thread: None }
+    }
+
+    /// Plays each image out in the sketch tier if that can express it, or else in physics, and gives an outcome per sequence.
+    pub fn play(&self, batch: &[Playouts]) -> Result<Vec<Vec<Outcome>>, Error> {
+        self.tiers.play(batch)
     }
 
     /// Plays everything out in the sketch tier, and gives an outcome per sequence.
@@ -71,13 +91,14 @@ impl Imagination {
 
     /// Starts to look for plans, as one batch, and returns at once.
     pub fn ask(&mut self, questions: Vec<Question>) -> Result<Pending, Error> {
-        for (index, question) in questions.iter().enumerate() {
-            question.validate().map_err(|error| error.within(format_args!("questions[{index}]")))?;
-        }
+        let check = |(index, question)| {
+            Deliberation::new(question).map_err(|error| error.within(format_args!("questions[{index}]")))
+        };
+        let questions = questions.into_iter().enumerate().map(check).collect::<Result<_, _>>()?;
         let planner = match self.planner.take() {
             Some(planner) => planner,
             None => {
-                let ((planner, inbox), tiers) = (unbounded::<(Vec<Question>, Sender<Reply>)>(), self.tiers.clone());
+                let ((planner, inbox), tiers) = (unbounded::<(Vec<Deliberation>, Sender<Reply>)>(), self.tiers.clone());
                 let work = move || {
                     inbox.iter().for_each(|(questions, reply)| _ = reply.send(planner::answer(&tiers, questions)))
                 };

@@ -2,6 +2,7 @@
 //!
 //! A [`MentalImage`] gives each thing a [`Model`]. [`Playouts`] run it forward under many action sequences, in one of
 //! two tiers: *sketches* in compute shaders or across SIMD lanes, or *physics* in Rapier on worker threads.
+//! A [`Pool`] picks each thing's model by its record, and a [`Question`] searches for a plan.
 //!
 //! ```
 //! use mindseye_imagination::*;
@@ -15,28 +16,36 @@
 //! let sequences = [[Action::REST; 4], [Action::new(true, Turn::Straight, false); 4]];
 //! let playouts = Playouts::new(image, Goal::reach(1.0), Timing::new(1.0 / 30.0, 15), &sequences)?;
 //!
-//! let outcomes = Imagination::new(&Device::new(Backend::Auto)?).sketch(&[playouts])?;
-//! assert_eq!((outcomes[0][0].reached, outcomes[0][1].reached), (None, Some(3)));
+//! let outcomes = Imagination::new(&Device::new(Backend::Auto)?).play(&[playouts])?;
+//! assert_eq!((Outcome::best(&outcomes[0]), outcomes[0][1].reached), (Some(1), Some(3)));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 #[doc(hidden)]
 pub mod arena;
+mod assignment;
+mod goal;
 mod image;
 mod imagination;
 mod models;
+mod outcome;
 mod physics;
 mod planner;
 mod playouts;
+mod rehearsal;
 mod sketch;
 
-pub use image::{MentalImage, Model, Thing};
+pub use assignment::{Candidate, Experience, Pool};
+pub use goal::{Condition, Goal, Judgement};
+pub use image::{Groups, MentalImage, Thing};
 pub use imagination::{Error, Imagination, Pending};
-pub use models::{Action, Flocking, Gait, Turn};
+pub use models::{Action, Behaviour, Custom, Flocking, Gait, Learned, Material, Model, Pursuit, Turn};
 #[doc(hidden)]
 pub use models::{Ball, has_footing, substeps};
-pub use planner::{Answer, Question, Search};
-pub use playouts::{Goal, Outcome, Playouts, Timing};
+pub use outcome::{Outcome, Trajectory, Verdict};
+pub use planner::{Answer, Method, Question, Search};
+pub use playouts::{Playouts, Timing};
+pub use rehearsal::{Rehearsal, State};
 
 pub use mindseye_shaders::{Backend, Device};
-pub use mindseye_types::Shape;
+pub use mindseye_types::{Invalid, Shape};

@@ -42,6 +42,11 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
+    pub fn lane(&self, lane: usize) -> [f32; 3] {
+        [self.x[lane], self.y[lane], self.z[lane]]
+    }
+
+    #[inline(always)]
     pub fn dot(self, other: Self) -> Floats<S> {
         self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
     }

@@ -6,8 +6,34 @@ use crate::{shared_constants, twin};
 shared_constants! {
     /// The invocations of a workgroup, and so the most movers in a sketch.
     MOST_MOVERS: u32 = 128;
-    /// An [`Ending::reached`] that is no mover.
+    /// An [`Ending::reached`] that is no mover: the goal is not met…
     NOBODY: u32 = u32::MAX;
+    /// …what it forbids came about…
+    FOULED: u32 = u32::MAX - 1;
+    /// …or a position left the range of numbers.
+    BROKEN: u32 = u32::MAX - 2;
+    /// That range.
+    LARGEST: f32 = mindseye_types::check::LARGEST;
+    /// A distance to nothing, or its square.
+    NOWHERE: f32 = 1e30;
+    /// A [`Mover::model`].
+    DRIFTS: u32 = 0;
+    /// A [`Mover::model`].
+    FLOCKS: u32 = 1;
+    /// A [`Mover::model`].
+    PURSUES: u32 = 2;
+    /// A [`Mover::model`]: its velocity at each step is given.
+    FOLLOWS: u32 = 3;
+    /// A [`Term::role`].
+    AIM: u32 = 0;
+    /// A [`Term::role`].
+    FOUL: u32 = 1;
+    /// A [`Term::role`].
+    COST: u32 = 2;
+    /// A [`Term::role`].
+    GUIDE: u32 = 3;
+    /// A circling boid steers by where it will be in this many seconds.
+    CIRCLING_DAMPING: f32 = 2.0;
     /// A bit of an action.
     RUN: u32 = 1;
     /// A bit of an action.
@@ -46,7 +72,7 @@ twin! {
         speed: f32,
         jump_speed: f32,
         gravity: f32,
-        within: f32,
+        trace_every: u32,
         step_seconds: f32,
         steps: u32,
         steps_per_action: u32,
@@ -57,12 +83,16 @@ twin! {
         obstacles: u32,
         first_group: u32,
         playouts: u32,
-        first_action: u32,
-        actions: u32,
-        first_velocity: u32,
+        first_playout: u32,
+        first_track: u32,
+        first_term: u32,
+        terms: u32,
+        first_trace: u32,
         first_ending: u32,
         grounded: u32,
         varies: u32,
+        frames: u32,
+        padding: u32,
     }
 }
 
@@ -72,10 +102,10 @@ twin! {
         position: [f32; 3],
         radius: f32,
         velocity: [f32; 3],
-        sought: u32,
+        groups: u32,
         home: [f32; 3],
         home_radius: f32,
-        flocks: u32,
+        model: u32,
         speed: f32,
         flee_speed: f32,
         agility: f32,
@@ -85,7 +115,20 @@ twin! {
         alignment: f32,
         separation: f32,
         view_distance: f32,
-        padding: [u32; 2],
+        circling: f32,
+        heeds: u32,
+    }
+}
+
+twin! {
+    /// One condition of a goal.
+    Term {
+        role: u32,
+        what: u32,
+        to: u32,
+        in_sight: u32,
+        within: f32,
+        weight: f32,
     }
 }
 
@@ -100,15 +143,27 @@ twin! {
     }
 }
 
+impl From<&mindseye_types::Solid> for Obstacle {
+    fn from(solid: &mindseye_types::Solid) -> Self {
+        Self {
+            centre: solid.centre.into(),
+            rounding: solid.rounding,
+            half: solid.half.into(),
+            is_round: solid.round.into(),
+            axes: solid.axes.to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0]),
+        }
+    }
+}
+
 twin! {
     /// How a playout stands.
     Ending {
         position: [f32; 3],
-        closest_squared: f32,
+        closest: f32,
         steps: u32,
         reached: u32,
         moments: u32,
-        padding: u32,
+        cost: f32,
     }
 }
 
@@ -120,6 +175,7 @@ pub const LAYOUTS: &[Layout] = &[
     Pace::LAYOUT,
     Job::LAYOUT,
     Mover::LAYOUT,
+    Term::LAYOUT,
     Obstacle::LAYOUT,
     Ending::LAYOUT,
     Layout { name: "State", size: STATE_BYTES, fields: &[] },

@@ -3,12 +3,14 @@
 //! Units are metres and seconds. Space is right-handed with +Y up, and quaternions are `[x, y, z, w]`.
 
 pub mod check;
+mod estimate;
 mod messages;
 mod random;
 mod shape;
 mod solid;
 
 pub use check::Invalid;
+pub use estimate::Estimate;
 pub use messages::{Act, Intent, KindId, Movement, Percept, Senses, Traits};
 pub use random::{Purpose, Stream};
 pub use shape::{MeshId, Shape};

@@ -56,9 +56,8 @@ impl Flyers {
             let (there, gap) = (Vec3A::from(state.positions[other]), |point: Vec3A| point.distance(own.position));
             let matters =
                 other != row && flees[state.kinds[other].index()] && threat.is_none_or(|known| gap(there) < gap(known));
-            if matters
-                && flocking.sees(own.position, there, obstacles.around(there.midpoint(own.position), gap(there) / 2.0))
-            {
+            let between = || obstacles.around(there.midpoint(own.position), gap(there) / 2.0);
+            if matters && gap(there) < flocking.view_distance && !between().any(|it| it.hides(own.position, there)) {
                 threat = Some(there);
             }
         });

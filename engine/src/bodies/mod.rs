@@ -9,11 +9,12 @@ use crate::Error;
 use crate::scenario::{Body, Kind, Scenario};
 use crate::spawn::{self, Start};
 use glam::{Quat, Vec3, Vec3Swizzles};
-use mindseye_imagination::Action;
+use mindseye_imagination::{Action, Flocking};
 use mindseye_types::{KindId, Movement, Purpose, Solid, Stream, Traits, heading_of};
 use mindseye_world::{Disc, Grid, World};
 use obstacles::Obstacles;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 pub fn id_of(row: usize) -> u32 {
     row as u32 + 1
@@ -48,6 +49,8 @@ pub struct Columns {
     pub present: Vec<bool>,
     /// The tick at which each removed thing comes back, and its row.
     returning: Vec<(u64, usize)>,
+    /// By kind: the flocking that has replaced the scenario's.
+    pub flockings: BTreeMap<usize, Flocking>,
 }
 
 impl Columns {
@@ -220,11 +223,11 @@ impl Bodies {
 
     fn presence_changed(&mut self, scenario: &Scenario, row: usize) -> Result<(), Error> {
         let kind = self.state.kind(scenario, row);
-        if kind.look.as_ref().is_some_and(|look| look.solid) && matches!(kind.body, Body::Fixed) {
+        if kind.is_solid() && matches!(kind.body, Body::Fixed) {
             self.obstacles.rebuild(scenario, &self.state);
             self.rigid.iter_mut().for_each(|rigid| rigid.rebuild(scenario, &self.state, &self.obstacles));
         }
-        self.rigid.iter_mut().for_each(|rigid| rigid.place(&self.state, row));
+        self.rigid.iter_mut().for_each(|rigid| rigid.place(scenario, &self.state, row));
         let glass = !self.state.present[row] || kind.look.as_ref().is_some_and(|look| look.entity.glass);
         Ok(self.world.edit(0, id_of(row), |entity| entity.glass = glass)?)
     }

@@ -23,8 +23,8 @@ impl Obstacles {
     }
 
     pub fn rebuild(&mut self, scenario: &Scenario, state: &Columns) {
-        let is_solid = |row: &usize| state.kind(scenario, *row).look.as_ref().is_some_and(|look| look.solid);
-        let rows = self.fixed.iter().copied().filter(|row| state.present[*row] && is_solid(row));
+        let rows =
+            self.fixed.iter().copied().filter(|row| state.present[*row] && state.kind(scenario, *row).is_solid());
         let with_solid = |row| state.solid(&scenario.kinds, row).map(|solid| (row, (solid, solid.reach())));
         (self.rows, self.solids) = rows.filter_map(with_solid).unzip();
         let disc = |(solid, reach): &(Solid, Vec3A)| Disc {

@@ -1,22 +1,21 @@
 //! Rigid bodies, which Rapier moves. They touch each other and the fixed things, but not walkers or flyers.
 
+use super::Columns;
 use super::obstacles::Obstacles;
-use super::{Columns, id_of};
 use crate::Error;
-use crate::scenario::{Body, Scenario};
+use crate::planning::Figure;
+use crate::scenario::{Body, Kind, Scenario};
 use glam::Vec3Swizzles;
 use mindseye_imagination::arena::{Arena, Motion};
 use mindseye_imagination::{Action, Gait, Model, Thing, Turn};
 use mindseye_types::{Movement, facing};
 
-impl Columns {
-    /// A row as Rapier, or a mental image, takes it.
-    pub fn thing(&self, scenario: &Scenario, row: usize, model: Model) -> Thing {
-        let look = scenario.kinds[self.kinds[row].index()].look.as_ref().expect("only kinds with a shape are spawned");
-        let mut thing = Thing::new(id_of(row), look.entity.shape, model).at(self.positions[row].into());
-        thing.angular_velocity = self.angular_velocities[row].into();
-        thing.turned(self.rotations[row].into()).moving(self.velocities[row].into())
-    }
+fn thing(scenario: &Scenario, state: &Columns, row: usize) -> Thing {
+    let model = match state.kind(scenario, row) {
+        Kind { body: Body::Rigid(gait), material, .. } => gait.map_or(Model::Rigid(*material), Model::Actor),
+        _ => Model::Fixed,
+    };
+    Figure::truly(state, row).thing(scenario, state, model)
 }
 
 pub struct Rigid {
@@ -40,14 +39,10 @@ impl Rigid {
     pub fn rebuild(&mut self, scenario: &Scenario, state: &Columns, obstacles: &Obstacles) {
         self.arena.reset(scenario.gravity, scenario.rate.seconds(1) as f32);
         for row in &obstacles.rows {
-            self.arena.add(&state.thing(scenario, *row, Model::Fixed));
+            self.arena.add(&thing(scenario, state, *row));
         }
         for (index, row) in self.rows.iter().enumerate() {
-            self.arena.add(&state.thing(
-                scenario,
-                *row,
-                gait_of(scenario, state, *row).map_or(Model::Rigid, Model::Actor),
-            ));
+            self.arena.add(&thing(scenario, state, *row));
             if !state.present[*row] {
                 self.arena.place(index, None);
             }
@@ -55,9 +50,9 @@ impl Rigid {
     }
 
     /// Follows a row's coming or going, if it is a rigid body.
-    pub fn place(&mut self, state: &Columns, row: usize) {
+    pub fn place(&mut self, scenario: &Scenario, state: &Columns, row: usize) {
         if let Ok(index) = self.rows.binary_search(&row) {
-            self.arena.place(index, state.present[row].then_some(state.positions[row]));
+            self.arena.place(index, state.present[row].then(|| thing(scenario, state, row)).as_ref());
         }
     }
 

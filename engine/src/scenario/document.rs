@@ -130,15 +130,7 @@ impl Node {
 
     /// Reads it as `T`. `key` is this node's place in the root table, or none for the root itself.
     pub fn read<T: DeserializeOwned>(&self, key: Option<&str>) -> Result<T, Invalid> {
-        serde_path_to_error::deserialize(self.to_json()).map_err(|error| {
-            let cause = check::in_plain_words(&error.inner().to_string());
-            let field = match (key, error.path().to_string()) {
-                (key, path) if path == "." => key.unwrap_or("scenario").into(),
-                (Some(key), path) => format!("{key}.{path}"),
-                (None, path) => path,
-            };
-            Invalid::new(field, format!("cannot be read: {cause}"))
-        })
+        read(self.to_json(), key)
     }
 
     /// The offset of the value at a path such as `kinds.cat.needs.hunger.goals[0]`, or of the nearest one above it.
@@ -156,4 +148,17 @@ impl Node {
         };
         inner.map_or(self.offset, |(node, rest)| node.locate(rest))
     }
+}
+
+/// Reads a value as `T`, with errors that start at `key`.
+pub fn read<T: DeserializeOwned>(value: Json, key: Option<&str>) -> Result<T, Invalid> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let cause = check::in_plain_words(&error.inner().to_string());
+        let field = match (key, error.path().to_string()) {
+            (key, path) if path == "." => key.unwrap_or("scenario").into(),
+            (Some(key), path) => format!("{key}.{path}"),
+            (None, path) => path,
+        };
+        Invalid::new(field, format!("cannot be read: {cause}"))
+    })
 }

@@ -99,6 +99,13 @@ impl Syntax {
         match self {
             Self::Plain(value) => Ok(value.clone()),
             Self::Name(name) => lookup(name),
+            Self::Call(name, arguments) if name == "if" => match &arguments[..] {
+                [condition, yes, no] => match condition.evaluate(lookup)? {
+                    Value::Flag(holds) => if holds { yes } else { no }.evaluate(lookup),
+                    _ => Err(format!("`{condition}` is neither true nor false; compare it with something")),
+                },
+                _ => Err("`if` takes a condition and two values".into()),
+            },
             Self::Call(name, _) => {
                 Err(format!("`{name}` is no function; {}", check::suggestion(name, FUNCTIONS.map(|(name, _)| name))))
             }
@@ -248,6 +255,7 @@ mod tests {
             ("8 / 4 / 2 - 1 - 1", -1.0),
             ("-(1 + .5) * sqrt(nine)", -4.5),
             ("max(true, 2e1)", 20.0),
+            ("if(nine > 8, 1, 1 / 0) + if(false, 10, 20)", 21.0),
         ] {
             assert_eq!(value_of(text), Ok(Value::Number(expected)), "{text}");
         }

@@ -121,7 +121,7 @@ pub struct Kind {
     #[serde(default)]
     pub concepts: BTreeMap<String, mind_fields::Concept>,
     #[serde(default)]
-    pub imagination: Imagination,
+    pub imagination: super::imagining::Fields,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -141,6 +141,10 @@ impl Default for Walker {
 #[serde(deny_unknown_fields)]
 pub struct Rigid {
     pub gait: Option<Gait>,
+    pub density: Option<f32>,
+    pub friction: Option<f32>,
+    pub bounce: Option<f32>,
+    pub damping: Option<f32>,
 }
 
 #[derive(Default, Deserialize)]
@@ -184,23 +188,6 @@ impl Default for Sound {
 pub struct Hearing {
     pub conveys: Vec<String>,
     pub through_walls: Option<f32>,
-}
-
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Imagination {
-    pub every: f64,
-    pub latency: Option<f64>,
-    pub horizon: f64,
-    pub playouts: usize,
-    pub confirm: usize,
-    pub nearest: usize,
-}
-
-impl Default for Imagination {
-    fn default() -> Self {
-        Self { every: 0.5, latency: None, horizon: 8.0, playouts: 512, confirm: 4, nearest: 32 }
-    }
 }
 
 #[derive(Deserialize)]

@@ -1,11 +1,12 @@
 //! A kind, compiled: how its things look, move, sense and think.
 
 use super::document::Node;
-use super::plans::Quest;
+use super::imagining::{Imagining, Labels};
+use super::quests::Quest;
 use super::{Parameter, Rate, Walker, fields, nature};
 use crate::Extensions;
 use glam::{Quat, Vec3};
-use mindseye_imagination::{Flocking, Gait, MentalImage, Playouts, Search};
+use mindseye_imagination::{Flocking, Gait, Material};
 use mindseye_mind::{Frames, Nature};
 use mindseye_types::{Invalid, KindId, Shape, Solid, check};
 use mindseye_world::{Camera, Entity, Focus, Mesh, ShapeFields, World};
@@ -51,23 +52,14 @@ pub struct Eyes {
     pub focus: Focus,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Imagining {
-    /// Ticks in one action, and between questions.
-    pub every: u64,
-    /// Actions between a question and its answer.
-    pub latency: usize,
-    pub search: Search,
-    /// How many things an image holds beside the agent.
-    pub nearest: usize,
-}
-
 #[derive(Clone, Debug)]
 pub struct Kind {
     pub name: String,
     /// `None` for a kind that is only inherited from.
     pub look: Option<Appearance>,
     pub body: Body,
+    /// For a rigid body without a gait.
+    pub material: Material,
     pub eyes: Option<Eyes>,
     pub ears: Option<fields::Ears>,
     pub sound: Option<fields::Sound>,
@@ -91,6 +83,11 @@ impl Kind {
     /// Half its size along its own axes; nothing for a kind without a solid shape.
     pub fn half_size(&self) -> Option<glam::Vec3A> {
         Some(self.look.as_ref()?.solid_at(Vec3::ZERO, Quat::IDENTITY)?.reach())
+    }
+
+    /// Whether moving things run into it.
+    pub fn is_solid(&self) -> bool {
+        self.look.as_ref().is_some_and(|look| look.solid)
     }
 
     /// Whether its things move or sense of their own accord.
@@ -117,6 +114,8 @@ pub struct Context<'a> {
     /// The kind that is being compiled, and the names of its needs and concepts.
     pub own_kind: KindId,
     pub variables: Vec<String>,
+    /// Those that its goals have named so far.
+    pub labels: Labels,
 }
 
 impl Context<'_> {
@@ -126,9 +125,10 @@ impl Context<'_> {
         let look = self.appearance(&mut fields, &body)?;
         let eyes =
             fields.eyes.as_ref().map(|eyes| self.eyes(eyes).map_err(|error| error.within("eyes"))).transpose()?;
-        let imagining = self.imagining(&fields.imagination).map_err(|error| error.within("imagination"))?;
+        let mut imagining = self.imagining(&fields.imagination, node).map_err(|error| error.within("imagination"))?;
 
         let (nature, quests) = nature::compile(self, &fields, node)?;
+        imagining.labels = std::mem::take(&mut self.labels);
         self.check_senses(&fields)?;
         let range = |(name, spread): (&String, &super::mind_fields::Spread)| {
             Ok((self.traits.partition_point(|other| other < name), spread.range(&format!("traits.{name}"))?))
@@ -146,6 +146,11 @@ impl Context<'_> {
         }
         Ok(Kind {
             name: name.into(),
+            material: fields
+                .rigid
+                .as_ref()
+                .map_or(Ok(Material::default()), material)
+                .map_err(|error| error.within("rigid"))?,
             knows_all: fields.knows_all.unwrap_or(false),
             traits: fields.traits.iter().map(range).collect::<Result<_, Invalid>>()?,
             knows: table("mind.knows", &fields.mind.knows)?,
@@ -251,21 +256,14 @@ impl Context<'_> {
         let every = self.rate.period("every", eyes.every)?;
         Ok(Eyes { every, offset: eyes.offset.into(), camera: eyes.camera, focus: eyes.focus })
     }
+}
 
-    fn imagining(&self, fields: &fields::Imagination) -> Result<Imagining, Invalid> {
-        let every = self.rate.period("every", fields.every)?;
-        let actions =
-            |field: &str, seconds: f64| self.rate.period(field, seconds).map(|ticks| ticks.div_ceil(every) as usize);
-        let (latency, horizon) =
-            (actions("latency", fields.latency.unwrap_or(0.0))?, actions("horizon", fields.horizon)?);
-        check::that(horizon > latency, "horizon", "must be longer than `latency`, which is at least `every`")?;
-        let most = Playouts::MOST_ACTIONS.min((u64::from(Playouts::MOST_STEPS) / every) as usize);
-        check::that(horizon <= most, "horizon", format_args!("is {horizon} times `every`; the limit is {most}"))?;
-        check::between("playouts", fields.playouts, 1, Playouts::MOST_SEQUENCES)?;
-        check::between("confirm", fields.confirm, 1, Playouts::MOST_SEQUENCES)?;
-        check::between("nearest", fields.nearest, 1, MentalImage::MOST_THINGS - 1)?;
-        let mut search = Search::new(fields.playouts, horizon);
-        search.confirm = fields.confirm;
-        Ok(Imagining { every, latency, search, nearest: fields.nearest })
+fn material(rigid: &fields::Rigid) -> Result<Material, Invalid> {
+    if rigid.gait.is_some() {
+        mindseye_types::refuse_keys!(rigid, "a body with a `gait`"; density, friction, bounce, damping);
     }
+    let mut own = Material::default();
+    (own.density, own.friction) = (rigid.density.unwrap_or(own.density), rigid.friction.unwrap_or(own.friction));
+    (own.bounce, own.damping) = (rigid.bounce.unwrap_or(own.bounce), rigid.damping.unwrap_or(own.damping));
+    own.validate().map(|()| own)
 }

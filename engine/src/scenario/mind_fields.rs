@@ -138,9 +138,28 @@ pub struct Goal {
     pub reliability: Option<f32>,
     pub condition: Option<String>,
     pub name: Option<String>,
+    pub to: Option<String>,
+    pub tilted: Option<f32>,
+    pub costs: Option<Vec<Term>>,
+    pub unless: Option<Vec<Term>>,
+    pub guides: Option<Vec<Term>>,
+    pub effort: Option<f32>,
+    pub judge: Option<String>,
 
     pub pace: Option<f32>,
     pub satisfies: Option<f32>,
     pub changes: Option<BTreeMap<String, f32>>,
     pub event: Option<String>,
+}
+
+/// A condition on an imagined world.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Term {
+    pub what: Option<String>,
+    pub near: Option<String>,
+    pub seen_by: Option<String>,
+    pub within: Option<f32>,
+    pub tilted: Option<f32>,
+    pub weight: Option<f32>,
 }

@@ -4,16 +4,19 @@ mod conditions;
 mod document;
 mod expression;
 mod fields;
+mod imagining;
 mod kind;
 mod mind_fields;
 mod nature;
 mod parameters;
 mod plans;
+mod quests;
 
 pub use fields::Walker;
+pub use imagining::{Imagining, Knowledge};
 pub use kind::{Body, Kind};
 pub use parameters::Parameter;
-pub use plans::Quest;
+pub use quests::Aim;
 
 use crate::{Error, Extensions};
 use document::{Fault, Node};
@@ -175,6 +178,7 @@ impl Scenario {
             texts: Default::default(),
             own_kind: KindId(0),
             variables: Vec::new(),
+            labels: Default::default(),
             rate,
             folder,
         };
@@ -182,6 +186,10 @@ impl Scenario {
             context.own_kind = id;
             let fields = file.kinds.remove(name).expect("both come from one table");
             kinds.push(context.kind(name, fields, node).map_err(|error| error.within(format_args!("kinds.{name}")))?);
+        }
+        for index in (0..kinds.len()).filter(|index| !kinds[*index].quests.is_empty()).collect::<Vec<_>>() {
+            let within = |error: Invalid| error.within(format_args!("kinds.{}.imagination", kinds[index].name));
+            kinds[index].imagining = context.populate(&kinds[index].imagining, &kinds).map_err(within)?;
         }
         set_footprints(&mut kinds);
         let mut spawns = Vec::new();

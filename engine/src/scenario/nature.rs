@@ -4,7 +4,8 @@ use super::conditions::Subject;
 use super::document::Node;
 use super::expression::Syntax;
 use super::kind::Context;
-use super::plans::{Planner, Quest};
+use super::plans::Planner;
+use super::quests::Quest;
 use super::{fields, mind_fields};
 use mindseye_mind::{
     Concept, Desire, Drive, Instinct, MemorySettings, Nature, Need, Operator, Plan, Relevance, State, Value,

@@ -3,6 +3,7 @@
 use super::conditions::Subject;
 use super::kind::Context;
 use super::mind_fields::{self as fields};
+use super::quests::Quest;
 use mindseye_mind::{Goal, Node, Pattern, Plan, Task};
 use mindseye_types::{Act, Invalid, check, refuse_keys};
 use std::collections::BTreeMap;
@@ -25,16 +26,6 @@ const TASKS: [&str; 14] = [
 ];
 /// Plans can name other plans, so a short file could otherwise make a huge tree.
 const MOST_NODES: usize = 512;
-
-/// What a `pursue` goal is after.
-#[derive(Clone, Debug)]
-pub struct Quest {
-    /// Whether each kind will do.
-    pub what: Vec<bool>,
-    /// Between centres.
-    pub within: f32,
-    pub removes: bool,
-}
 
 /// Builds the plans of one kind.
 pub struct Planner<'a, 'b> {
@@ -135,7 +126,7 @@ impl Planner<'_, '_> {
             _ => return Err(Invalid::new("do", "or else one of `sequence`, `all` and `first_of` must be given")),
         };
         refuse_keys!(fields, format_args!("`{what}`"); what, recall, at, within, patience, seconds, distance, removes, error,
-            reliability, condition, name, pace, satisfies, changes, event);
+            reliability, condition, name, pace, satisfies, changes, event, to, tilted, costs, unless, guides, effort, judge);
         Ok(hands_on)
     }
 
@@ -221,11 +212,7 @@ impl Planner<'_, '_> {
             "pursue" => {
                 let quest =
                     u16::try_from(self.quests.len()).map_err(|_| Invalid::new("do", "is one `pursue` too many"))?;
-                self.quests.push(Quest {
-                    what: context.matching("what", &take!(what))?,
-                    within: amount!(within),
-                    removes: take!(removes or false),
-                });
+                self.quests.push(self.context.quest(fields)?);
                 Task::Pursue { quest }
             }
             _ => Task::Custom(context.extensions.action(name, context.frames).ok_or_else(|| {

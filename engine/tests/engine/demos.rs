@@ -3,7 +3,7 @@
 use crate::{count, device, run, start};
 use mindseye::{Backend, Simulation};
 
-fn source(name: &str) -> &'static str {
+pub fn source(name: &str) -> &'static str {
     mindseye_demos::find(name).unwrap().source()
 }
 
@@ -32,19 +32,6 @@ fn the_plaza_runs_with_one_agent_or_none() {
         let mut simulation = start(source("plaza"), &[("agents", &agents.to_string())], &device(Backend::Gpu, 2), 1);
         run(&mut simulation, 1.0);
         assert_eq!(simulation.agents().count(), agents);
-    }
-}
-
-#[test]
-fn the_cat_catches_birds_by_playouts_alone() {
-    for (backend, seed) in [(Backend::Cpu, 1), (Backend::Cpu, 2), (Backend::Cpu, 3), (Backend::Gpu, 4)] {
-        // With one playout it only ever considers the plan that it has, which is to rest.
-        let [thoughtful, thoughtless] = ["128", "1"].map(|playouts| {
-            let mut simulation = start(source("cat-and-birds"), &[("playouts", playouts)], &device(backend, 2), seed);
-            run(&mut simulation, 30.0);
-            count(&simulation, "catch")
-        });
-        assert!(thoughtful >= 3 && thoughtless == 0, "{backend}, seed {seed}: {thoughtful} and {thoughtless}");
     }
 }
 
@@ -140,6 +127,7 @@ fn the_state_hash_follows_the_seed_and_not_the_threads() {
         ("plaza", [("agents", "30")], Backend::Gpu, 1.0),
         ("cat-and-birds", [("playouts", "64")], Backend::Cpu, 12.0),
         ("forum", [("agents", "150")], Backend::Cpu, 20.0),
+        ("pack", [("agents", "12")], Backend::Cpu, 4.0),
         ("cat-and-birds", [("playouts", "64")], Backend::Gpu, 4.0),
     ] {
         let [one, two, other_seed] = [(1, 1), (2, 1), (2, 2)].map(|(threads, seed)| {

@@ -3,6 +3,7 @@
 mod behaviour;
 mod bodies;
 mod demos;
+mod imagining;
 mod minds;
 mod scenarios;
 mod society;

@@ -6,8 +6,9 @@ use fearless_simd_macros::simd;
 use glam::Vec3A;
 use mindseye_shaders::lanes::{Floats, Mask, Vectors, Words};
 use mindseye_shaders::sketch::{
-    EARLY_FALL, Ending, FOOTING_GAP, FOOTING_RISE, FOOTING_SLOPE, HEIGHT_SPRING, JUMP, Job, LEFT, NOBODY, RIGHT, RUN,
-    SPEED_RECOVERY,
+    AIM, BROKEN, CIRCLING_DAMPING, DRIFTS, EARLY_FALL, Ending, FLOCKS, FOLLOWS, FOOTING_GAP, FOOTING_RISE,
+    FOOTING_SLOPE, FOUL, FOULED, GUIDE, HEIGHT_SPRING, JUMP, Job, LARGEST, LEFT, Mover, NOBODY, NOWHERE, RIGHT, RUN,
+    SPEED_RECOVERY, Term,
 };
 
 pub const WIDTH: usize = 16;
@@ -18,9 +19,9 @@ struct Balls<S: Simd> {
     velocity: Vectors<S>,
 }
 
-/// Plays out the sequences from `first` on, one for each of `endings`.
+/// Plays out the sequences from `first` on, one for each of `endings`. `traces` are shaped (playouts, frames, movers).
 #[simd]
-pub fn play<S: Simd>(simd: S, sketch: &Sketch<'_>, first: usize, endings: &mut [Ending]) {
+pub fn play<S: Simd>(simd: S, sketch: &Sketch<'_>, first: usize, endings: &mut [Ending], traces: &mut [[f32; 3]]) {
     let (job, last) = (&sketch.job, first + endings.len() - 1);
     // Spare lanes repeat the last playout.
     let playout = |lane: usize| (first + lane).min(last);
@@ -33,28 +34,37 @@ pub fn play<S: Simd>(simd: S, sketch: &Sketch<'_>, first: usize, endings: &mut [
     let mut next = balls.clone();
     let mut facing = [Floats::splat(simd, job.facing[0]), Floats::splat(simd, job.facing[1])];
     let mut grounded = Mask::splat(simd, job.grounded != 0);
-    let (mut closest, mut reached) = (Floats::splat(simd, 1e30), Words::splat(simd, NOBODY));
+    let (zero, last_step) =
+        (Floats::splat(simd, 0.0), Words::from_fn(simd, |lane| sketch.playouts.steps(playout(lane))));
+    let (mut closest, mut cost, mut reached) = (zero + NOWHERE, zero, Words::splat(simd, NOBODY));
     let (mut steps, mut actions, mut end) = (Words::splat(simd, 0), Words::splat(simd, 0), balls[0].position);
+    let mut open = Mask::splat(simd, true);
 
     for step in 0..=job.steps {
-        let open = reached.simd_eq(NOBODY);
-        (steps, end) = (open.select(Words::splat(simd, step), steps), balls[0].position.or_else(open, end));
-        for (index, (ball, _)) in
-            balls.iter().zip(&sketch.movers).enumerate().filter(|(_, (_, mover))| mover.sought != 0)
-        {
-            let offset = ball.position - balls[0].position;
-            let squared = offset.dot(offset);
-            let nearer = open & squared.simd_lt(closest);
-            closest = nearer.select(squared, closest);
-            reached =
-                (nearer & squared.simd_lt(job.within * job.within)).select(Words::splat(simd, index as u32), reached);
+        if job.frames != 0 && step % job.trace_every == 0 {
+            for (lane, trace) in traces.chunks_mut(sketch.trace_length()).enumerate() {
+                let frame = &mut trace[(step / job.trace_every) as usize * balls.len()..];
+                frame.iter_mut().zip(&balls).for_each(|(place, ball)| *place = ball.position.lane(lane));
+            }
         }
-        if step == job.steps || !reached.simd_eq(NOBODY).any_true() {
+        let mut in_range = open;
+        for Balls { position, .. } in &balls {
+            let Vectors { x, y, z } = position.abs();
+            in_range &= x.simd_le(LARGEST) & y.simd_le(LARGEST) & z.simd_le(LARGEST);
+        }
+        let (distance, cost_per_second, witness) = judge(simd, sketch, &balls);
+        reached = in_range.select(witness, open.select(Words::splat(simd, BROKEN), reached));
+        (steps, end) = (in_range.select(Words::splat(simd, step), steps), balls[0].position.or_else(in_range, end));
+        closest = in_range.select(closest.min(distance), closest);
+        open &= reached.simd_eq(NOBODY) & last_step.simd_ne(step);
+        if !open.any_true() {
             break;
         }
+        cost += open.select(cost_per_second * job.step_seconds, zero);
         if step % job.steps_per_action == 0 {
-            let slot = (step / job.steps_per_action) as usize;
-            actions = Words::from_fn(simd, |lane| sketch.playouts.sequence(playout(lane))[slot].bits());
+            let action =
+                |lane| sketch.playouts.sequences.get(playout(lane)).get((step / job.steps_per_action) as usize);
+            actions = Words::from_fn(simd, |lane| action(lane).map_or(0, |action| action.bits()));
         }
 
         let fall = job.gravity * job.step_seconds;
@@ -65,21 +75,100 @@ pub fn play<S: Simd>(simd: S, sketch: &Sketch<'_>, first: usize, endings: &mut [
         grounded = footing & next[0].velocity.y.simd_lt(FOOTING_RISE);
         for (own, mover) in sketch.movers.iter().enumerate().skip(1) {
             next[own] = balls[own];
-            if mover.flocks == 0 {
-                next[own].position =
-                    balls[own].velocity.mul_add(Floats::splat(simd, job.step_seconds), balls[own].position);
-            } else {
-                next[own].velocity = steer(simd, sketch, &balls, own);
-                travel(simd, sketch, mover.radius, &mut next[own]);
+            if mover.model == FOLLOWS {
+                next[own].velocity =
+                    Vectors::splat(simd, sketch.tracks[(mover.heeds * job.steps + step) as usize].into());
             }
+            if matches!(mover.model, DRIFTS | FOLLOWS) {
+                next[own].position = next[own].velocity.mul_add(zero + job.step_seconds, balls[own].position);
+                continue;
+            }
+            let spotted = spot(simd, sketch, &balls, own);
+            next[own].velocity = match mover.model {
+                FLOCKS => steer(simd, sketch, &balls, own, spotted),
+                _ => pursue(simd, mover, balls[own], spotted, job.step_seconds),
+            };
+            travel(simd, sketch, mover.radius, &mut next[own]);
         }
         std::mem::swap(&mut balls, &mut next);
     }
     for (lane, ending) in endings.iter_mut().enumerate() {
-        let position = [end.x[lane], end.y[lane], end.z[lane]];
-        *ending =
-            Ending { position, closest_squared: closest[lane], steps: steps[lane], reached: reached[lane], ..*ending };
+        let (position, closest, cost) = (end.lane(lane), closest[lane], cost[lane]);
+        *ending = Ending { position, closest, cost, steps: steps[lane], reached: reached[lane], ..*ending };
     }
+}
+
+/// Those of `lanes` in which no obstacle stands between two points.
+#[inline(always)]
+fn is_clear<S: Simd>(simd: S, sketch: &Sketch<'_>, mut lanes: Mask<S>, from: Vectors<S>, to: Vectors<S>) -> Mask<S> {
+    for obstacle in &sketch.obstacles {
+        if !lanes.any_true() {
+            break;
+        }
+        lanes &= !solid::hides(simd, obstacle, from, to);
+    }
+    lanes
+}
+
+/// The least distance between a term's movers, if it has any, and the one that best meets it.
+#[inline(always)]
+fn measure<S: Simd>(simd: S, sketch: &Sketch<'_>, balls: &[Balls<S>], term: &Term) -> (Option<Floats<S>>, Words<S>) {
+    let members = |groups: u32| (0..balls.len()).filter(move |index| sketch.movers[*index].groups & groups != 0);
+    let (mut least, mut best) = (Floats::splat(simd, NOWHERE), Floats::splat(simd, term.within * term.within));
+    let (mut witness, mut has_pair) = (Words::splat(simd, NOBODY), false);
+    for other in members(term.to) {
+        for own in members(term.what).filter(|own| *own != other) {
+            let offset = balls[own].position - balls[other].position;
+            let squared = offset.dot(offset);
+            let mut better = squared.simd_lt(best);
+            if term.in_sight != 0 {
+                better = is_clear(simd, sketch, better, balls[own].position, balls[other].position);
+            }
+            (least, best, has_pair) = (least.min(squared), better.select(squared, best), true);
+            witness = better.select(Words::splat(simd, own as u32), witness);
+        }
+    }
+    (has_pair.then_some(least.sqrt()), witness)
+}
+
+/// How far a moment is from the aim, what a second of it costs, and its [`Ending::reached`].
+#[inline(always)]
+fn judge<S: Simd>(simd: S, sketch: &Sketch<'_>, balls: &[Balls<S>]) -> (Floats<S>, Floats<S>, Words<S>) {
+    let zero = Floats::splat(simd, 0.0);
+    let (mut distance, mut cost, mut reached) = (zero, zero, Words::splat(simd, NOBODY));
+    for term in &sketch.terms {
+        let (gap, witness) = measure(simd, sketch, balls, term);
+        match term.role {
+            AIM => (distance, reached) = (gap.unwrap_or(zero + NOWHERE), witness),
+            FOUL => reached = witness.simd_ne(NOBODY).select(Words::splat(simd, FOULED), reached),
+            GUIDE => distance += gap.unwrap_or(zero) * term.weight,
+            _ => cost += witness.simd_ne(NOBODY).select(zero + term.weight, zero),
+        }
+    }
+    (distance, cost, reached)
+}
+
+/// The way to the nearest mover that one heeds and sees, and the lanes in which there is one.
+#[inline(always)]
+fn spot<S: Simd>(simd: S, sketch: &Sketch<'_>, balls: &[Balls<S>], own: usize) -> (Vectors<S>, Mask<S>) {
+    let (me, here) = (&sketch.movers[own], balls[own].position);
+    let (mut way, mut sees) = (Vectors::splat(simd, Vec3A::ZERO), Mask::splat(simd, false));
+    let mut least = Floats::splat(simd, me.view_distance * me.view_distance);
+    for (index, (other, mover)) in balls.iter().zip(&sketch.movers).enumerate() {
+        if mover.groups & me.heeds != 0 && index != own {
+            let offset = other.position - here;
+            let nearer = is_clear(simd, sketch, offset.dot(offset).simd_lt(least), here, other.position);
+            (way, least, sees) = (offset.or_else(nearer, way), nearer.select(offset.dot(offset), least), sees | nearer);
+        }
+    }
+    (way, sees)
+}
+
+#[inline(always)]
+fn pursue<S: Simd>(simd: S, me: &Mover, own: Balls<S>, (way, sees): (Vectors<S>, Mask<S>), seconds: f32) -> Vectors<S> {
+    let change = level(simd, way).0 * Floats::splat(simd, me.speed) - own.velocity;
+    let share = (Floats::splat(simd, me.agility * seconds) / change.dot(change).sqrt().max(1e-9)).min(1.0);
+    change.mul_add(share, own.velocity).or_else(sees, own.velocity)
 }
 
 #[inline(always)]
@@ -108,12 +197,18 @@ fn level<S: Simd>(simd: S, vector: Vectors<S>) -> (Vectors<S>, Floats<S>) {
 }
 
 #[inline(always)]
-fn steer<S: Simd>(simd: S, sketch: &Sketch<'_>, balls: &[Balls<S>], own: usize) -> Vectors<S> {
+fn steer<S: Simd>(
+    simd: S,
+    sketch: &Sketch<'_>,
+    balls: &[Balls<S>],
+    own: usize,
+    (way, sees): (Vectors<S>, Mask<S>),
+) -> Vectors<S> {
     let (me, Balls { position, velocity }, zero) = (&sketch.movers[own], balls[own], Floats::splat(simd, 0.0));
     let none = Vectors::splat(simd, Vec3A::ZERO);
     let (mut offsets, mut velocities, mut crowding, mut company) = (none, none, none, zero);
     for (index, (other, mover)) in balls.iter().zip(&sketch.movers).enumerate() {
-        if mover.flocks != 0 && index != own {
+        if mover.model == FLOCKS && index != own {
             let offset = other.position - position;
             let squared = offset.dot(offset);
             let nearness = squared.mul_add(-me.over_neighbour_squared, 1.0).max(0.0);
@@ -127,18 +222,12 @@ fn steer<S: Simd>(simd: S, sketch: &Sketch<'_>, balls: &[Balls<S>], own: usize) 
     let (homewards, from_home) = level(simd, home);
     let mut force =
         offsets.mul_add(share * me.cohesion, velocity.mul_add(-company, velocities) * (share * me.alignment));
-    force = homewards.mul_add((from_home - me.home_radius).max(0.0), crowding.mul_add(zero - me.separation, force));
+    let beyond = from_home - me.home_radius;
+    let homesickness = velocity.dot(homewards).mul_add(-CIRCLING_DAMPING, beyond).mul_add(me.circling, beyond.max(0.0));
+    force = homewards.mul_add(homesickness, crowding.mul_add(zero - me.separation, force));
     force.y = (home.y - velocity.y).mul_add(HEIGHT_SPRING, force.y);
 
-    let away = position - balls[0].position;
-    let mut sees = away.dot(away).simd_lt(me.view_distance * me.view_distance);
-    for obstacle in &sketch.obstacles {
-        if !sees.any_true() {
-            break;
-        }
-        sees &= !solid::hides(simd, obstacle, position, balls[0].position);
-    }
-    let away = level(simd, away).0;
+    let away = level(simd, none - way).0;
     let (aside, approach) = (Vectors { x: -away.z, y: zero, z: away.x }, (-velocity.dot(away)).max(0.0).min(1.0));
     let swerve = velocity.dot(aside).simd_lt(0.0).select(-approach, approach);
     force = aside.mul_add(swerve, away).mul_add(sees.select(zero + 2.0 * me.agility, zero), force);

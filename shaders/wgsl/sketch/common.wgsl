@@ -12,8 +12,8 @@ struct Job {
     speed: f32,
     jump_speed: f32,
     gravity: f32,
-    // A sought mover whose centre is nearer than this has been reached.
-    within: f32,
+    // The steps between two frames of a trace.
+    trace_every: u32,
     step_seconds: f32,
     steps: u32,
     steps_per_action: u32,
@@ -25,26 +25,34 @@ struct Job {
     obstacles: u32,
     first_group: u32,
     playouts: u32,
-    // In bytes; each playout has `actions` of them.
-    first_action: u32,
-    actions: u32,
-    // In floats; each playout has three per mover, if the job `varies`.
-    first_velocity: u32,
+    // In `words`. Each playout has two there: its steps, and the word at which its actions start, a byte each. If the job
+    // `varies`, the movers' starting velocities come just before those actions.
+    first_playout: u32,
+    // In `words`: for each mover that FOLLOWS, its velocity at each of the job's `steps`.
+    first_track: u32,
+    // In `words`; the aim comes first.
+    first_term: u32,
+    terms: u32,
+    // In `traces`, which are shaped (playouts, frames, movers, 3).
+    first_trace: u32,
     first_ending: u32,
     grounded: u32,
     varies: u32,
+    // 0 for no trace.
+    frames: u32,
+    padding: u32,
 }
 
-// imagination/src/models.rs explains the flocking.
+// imagination/src/models/ explains the models.
 struct Mover {
     position: vec3f,
     radius: f32,
     velocity: vec3f,
-    sought: u32,
+    groups: u32,
     home: vec3f,
     home_radius: f32,
-    // 0 for the agent, and for things that keep their velocity.
-    flocks: u32,
+    // The agent's is DRIFTS.
+    model: u32,
     speed: f32,
     flee_speed: f32,
     agility: f32,
@@ -54,7 +62,19 @@ struct Mover {
     alignment: f32,
     separation: f32,
     view_distance: f32,
-    padding: vec2u,
+    circling: f32,
+    // The groups that it flees from or chases; or, if it FOLLOWS, the number of its track.
+    heeds: u32,
+}
+
+// It holds if a mover of `what` is nearer than `within` to another, of `to`.
+struct Term {
+    role: u32,
+    what: u32,
+    to: u32,
+    in_sight: u32,
+    within: f32,
+    weight: f32,
 }
 
 struct Obstacle {
@@ -68,13 +88,13 @@ struct Obstacle {
 struct Ending {
     // The agent's, after `steps` steps.
     position: vec3f,
-    closest_squared: f32,
+    closest: f32,
     steps: u32,
-    // The mover that was reached, or NOBODY.
+    // The mover that met the aim, or NOBODY, FOULED or BROKEN.
     reached: u32,
     // The completion mark: how many moments, the start included, have been gone through.
     moments: u32,
-    padding: u32,
+    cost: f32,
 }
 
 // One mover of one playout, between dispatches.
@@ -93,7 +113,16 @@ struct State {
 @group(0) @binding(2) var<storage> jobs: array<Job>;
 @group(0) @binding(3) var<storage> movers: array<Mover>;
 @group(0) @binding(4) var<storage> obstacles: array<Obstacle>;
-@group(0) @binding(5) var<storage> actions: array<u32>;
-@group(0) @binding(6) var<storage> velocities: array<f32>;
+@group(0) @binding(5) var<storage> words: array<u32>;
+@group(0) @binding(6) var<storage, read_write> traces: array<f32>;
 @group(0) @binding(7) var<storage, read_write> states: array<State>;
 @group(0) @binding(8) var<storage, read_write> endings: array<Ending>;
+
+fn vector_at(word: u32) -> vec3f {
+    return bitcast<vec3f>(vec3u(words[word], words[word + 1u], words[word + 2u]));
+}
+
+fn term_at(word: u32) -> Term {
+    let within = bitcast<f32>(words[word + 4u]);
+    return Term(words[word], words[word + 1u], words[word + 2u], words[word + 3u], within, bitcast<f32>(words[word + 5u]));
+}

@@ -1,7 +1,8 @@
 // One invocation per mover; a workgroup holds as many whole playouts as fit. Each dispatch goes on where the last ended.
 
-// Position, and 1 for a sought mover.
-var<workgroup> places: array<vec4f, MOST_MOVERS>;
+var<workgroup> places: array<vec3f, MOST_MOVERS>;
+// Each mover's groups.
+var<workgroup> labels: array<u32, MOST_MOVERS>;
 // Velocity, and 1 for a boid.
 var<workgroup> motions: array<vec4f, MOST_MOVERS>;
 
@@ -17,21 +18,42 @@ fn level_direction(vector: vec3f) -> vec3f {
     return vec3f(vector.x, 0.0, vector.z) / max(length(vector.xz), 1e-6);
 }
 
-fn sees(threat: vec3f) -> bool {
-    var seen = distance(threat, state.position) < me.view_distance;
-    for (var i = 0u; seen && i < job.obstacles; i++) {
-        seen = !hides(obstacles[job.first_obstacle + i], state.position, threat);
+fn is_clear(start: vec3f, end: vec3f) -> bool {
+    var clear = true;
+    for (var i = 0u; clear && i < job.obstacles; i++) {
+        clear = !hides(obstacles[job.first_obstacle + i], start, end);
     }
-    return seen;
+    return clear;
 }
 
-// `agent` is where this playout's movers start in the workgroup, and `own` is this boid among them.
-fn steer(agent: u32, own: u32) {
+// The nearest mover that this one heeds and sees, and 1 in w if there is one.
+// `agent` is where this playout's movers start in the workgroup, and `own` is this one among them.
+fn spot(agent: u32, own: u32) -> vec4f {
+    var nearest = vec4f(0.0);
+    var squared = me.view_distance * me.view_distance;
+    for (var other = 0u; other < job.movers; other++) {
+        if (labels[agent + other] & me.heeds) != 0u && other != own {
+            let offset = places[agent + other] - state.position;
+            if dot(offset, offset) < squared && is_clear(state.position, places[agent + other]) {
+                nearest = vec4f(places[agent + other], 1.0);
+                squared = dot(offset, offset);
+            }
+        }
+    }
+    return nearest;
+}
+
+fn pursue(quarry: vec4f) {
+    let change = level_direction(quarry.xyz - state.position) * me.speed - state.velocity;
+    state.velocity += quarry.w * limited(change, me.agility * job.step_seconds);
+}
+
+fn steer(agent: u32, own: u32, threat: vec4f) {
     var pull = vec3f(0.0);
     var push = vec3f(0.0);
     var company = 1.0;
     for (var other = 1u; other < job.movers; other++) {
-        let offset = places[agent + other].xyz - state.position;
+        let offset = places[agent + other] - state.position;
         let motion = motions[agent + other];
         let counts = select(motion.w, 0.0, other == own);
         let nearness = counts * max(1.0 - dot(offset, offset) * me.over_neighbour_squared, 0.0);
@@ -40,11 +62,14 @@ fn steer(agent: u32, own: u32) {
         company += nearness;
     }
     let home = me.home - state.position;
-    var force = pull / company + me.separation * push + level_direction(home) * max(length(home.xz) - me.home_radius, 0.0);
+    let homewards = level_direction(home);
+    let beyond = length(home.xz) - me.home_radius;
+    let onto_circle = me.circling * (beyond - CIRCLING_DAMPING * dot(state.velocity, homewards));
+    var force = pull / company + me.separation * push + homewards * (max(beyond, 0.0) + onto_circle);
     force.y += HEIGHT_SPRING * (home.y - state.velocity.y);
     var speed = me.speed;
-    if sees(places[agent].xyz) {
-        let away = level_direction(state.position - places[agent].xyz);
+    if threat.w != 0.0 {
+        let away = level_direction(state.position - threat.xyz);
         let aside = vec3f(-away.z, 0.0, away.x);
         let swerve = saturate(-dot(state.velocity, away)) * select(1.0, -1.0, dot(state.velocity, aside) < 0.0);
         force += 2.0 * me.agility * (away + swerve * aside);
@@ -55,9 +80,9 @@ fn steer(agent: u32, own: u32) {
     state.velocity = velocity * (1.0 + recovery * (speed / max(length(velocity), 1e-6) - 1.0));
 }
 
-fn drive(playout: u32) {
-    let byte = job.first_action + playout * job.actions + state.moment / job.steps_per_action;
-    let action = actions[byte / 4u] >> (8u * (byte % 4u));
+fn drive(first_action: u32) {
+    let slot = state.moment / job.steps_per_action;
+    let action = words[first_action + slot / 4u] >> (8u * (slot % 4u));
     if (action & (LEFT | RIGHT)) != 0u {
         let sine = select(-job.turn.y, job.turn.y, (action & LEFT) != 0u);
         state.facing = state.facing * job.turn.x + vec2f(state.facing.y, -state.facing.x) * sine;
@@ -69,7 +94,7 @@ fn drive(playout: u32) {
 }
 
 fn travel(is_agent: bool) {
-    if !is_agent && me.flocks == 0u {
+    if !is_agent && (me.model == DRIFTS || me.model == FOLLOWS) {
         state.position += state.velocity * job.step_seconds;
         return;
     }
@@ -93,15 +118,66 @@ fn travel(is_agent: bool) {
     state.grounded = u32(footing && state.velocity.y < FOOTING_RISE);
 }
 
-fn judge(agent: u32, ending: ptr<function, Ending>) {
+struct Measure {
+    // The least distance between the term's movers, or NOWHERE.
+    gap: f32,
+    // The mover that best meets the term, or NOBODY.
+    witness: u32,
+}
+
+fn measure(agent: u32, term: Term) -> Measure {
+    var least = NOWHERE;
+    var best = term.within * term.within;
+    var witness = NOBODY;
+    for (var other = 0u; other < job.movers; other++) {
+        for (var own = 0u; own < job.movers && (labels[agent + other] & term.to) != 0u; own++) {
+            let offset = places[agent + own] - places[agent + other];
+            if (labels[agent + own] & term.what) != 0u && own != other {
+                least = min(least, dot(offset, offset));
+                if dot(offset, offset) < best && (term.in_sight == 0u || is_clear(places[agent + own], places[agent + other])) {
+                    best = dot(offset, offset);
+                    witness = own;
+                }
+            }
+        }
+    }
+    return Measure(select(NOWHERE, sqrt(least), least < NOWHERE), witness);
+}
+
+fn judge(agent: u32, is_last: bool, ending: ptr<function, Ending>) {
+    for (var other = 0u; other < job.movers; other++) {
+        if !all(abs(places[agent + other]) <= vec3f(LARGEST)) {
+            (*ending).reached = BROKEN;
+            return;
+        }
+    }
     (*ending).position = state.position;
     (*ending).steps = state.moment;
-    for (var other = 1u; other < job.movers; other++) {
-        let offset = places[agent + other].xyz - state.position;
-        if places[agent + other].w != 0.0 && dot(offset, offset) < (*ending).closest_squared {
-            (*ending).closest_squared = dot(offset, offset);
-            (*ending).reached = select(NOBODY, other, dot(offset, offset) < job.within * job.within);
+    var distance = 0.0;
+    var cost = 0.0;
+    for (var i = 0u; i < job.terms; i++) {
+        let term = term_at(job.first_term + 6u * i);
+        let found = measure(agent, term);
+        if term.role == AIM {
+            distance = found.gap;
+            (*ending).reached = found.witness;
+        } else if term.role == GUIDE {
+            distance += select(0.0, term.weight * found.gap, found.gap < NOWHERE);
+        } else if found.witness != NOBODY {
+            cost += term.weight;
+            (*ending).reached = select((*ending).reached, FOULED, term.role == FOUL);
         }
+    }
+    (*ending).closest = min((*ending).closest, distance);
+    (*ending).cost += select(cost * job.step_seconds, 0.0, is_last || (*ending).reached != NOBODY);
+}
+
+fn trace(playout: u32, own: u32) {
+    if job.frames != 0u && state.moment % job.trace_every == 0u {
+        let at = job.first_trace + 3u * ((playout * job.frames + state.moment / job.trace_every) * job.movers + own);
+        traces[at] = state.position.x;
+        traces[at + 1u] = state.position.y;
+        traces[at + 2u] = state.position.z;
     }
 }
 
@@ -110,16 +186,19 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     job = jobs[groups[group.x]];
     let per_group = MOST_MOVERS / job.movers;
     let own = thread % job.movers;
-    let playout = (group.x - job.first_group) * per_group + thread / job.movers;
-    let exists = thread / job.movers < per_group && playout < job.playouts;
+    let wanted = (group.x - job.first_group) * per_group + thread / job.movers;
+    let exists = thread / job.movers < per_group && wanted < job.playouts;
+    let playout = min(wanted, job.playouts - 1u);
+    let steps = words[job.first_playout + 2u * playout];
+    let first_action = words[job.first_playout + 2u * playout + 1u];
     me = movers[job.first_mover + own];
+    labels[thread] = me.groups;
     state = states[group.x * MOST_MOVERS + thread];
-    var ending = Ending(vec3f(0.0), 1e30, 0u, NOBODY, 0u, 0u);
+    var ending = Ending(vec3f(0.0), NOWHERE, 0u, NOBODY, 0u, 0.0);
     if exists && state.moment == 0u {
         state = State(me.position, 0u, me.velocity, job.grounded, job.facing);
         if job.varies != 0u {
-            let at = job.first_velocity + 3u * (playout * job.movers + own);
-            state.velocity = vec3f(velocities[at], velocities[at + 1u], velocities[at + 2u]);
+            state.velocity = vector_at(first_action - 3u * (job.movers - own));
         }
     } else if exists && own == 0u {
         ending = endings[job.first_ending + playout];
@@ -127,18 +206,26 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 
     for (var turn = 0u; turn < pace.steps_per_dispatch; turn++) {
         workgroupBarrier();
-        places[thread] = vec4f(state.position, f32(me.sought));
-        motions[thread] = vec4f(state.velocity, f32(me.flocks));
+        places[thread] = state.position;
+        motions[thread] = vec4f(state.velocity, f32(me.model == FLOCKS));
         workgroupBarrier();
-        if exists && state.moment <= job.steps {
+        if exists && state.moment <= steps {
+            trace(playout, own);
             if own == 0u && ending.reached == NOBODY {
-                judge(thread, &ending);
+                judge(thread, state.moment == steps, &ending);
             }
-            if state.moment < job.steps {
+            if state.moment < steps {
                 if own == 0u {
-                    drive(playout);
-                } else if me.flocks != 0u {
-                    steer(thread - own, own);
+                    drive(first_action);
+                } else if me.model == FOLLOWS {
+                    state.velocity = vector_at(job.first_track + 3u * (me.heeds * job.steps + state.moment));
+                } else if me.model != DRIFTS {
+                    let spotted = spot(thread - own, own);
+                    if me.model == FLOCKS {
+                        steer(thread - own, own, spotted);
+                    } else {
+                        pursue(spotted);
+                    }
                 }
                 travel(own == 0u);
             }
@@ -151,13 +238,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         state.moment = NOBODY;
     }
     workgroupBarrier();
-    places[thread].w = f32(state.moment == NOBODY);
+    labels[thread] = state.moment;
     workgroupBarrier();
     states[group.x * MOST_MOVERS + thread] = state;
     if exists && own == 0u {
         ending.moments = state.moment;
         for (var other = 1u; other < job.movers; other++) {
-            ending.moments = select(ending.moments, NOBODY, places[thread + other].w != 0.0);
+            ending.moments = max(ending.moments, labels[thread + other]);
         }
         endings[job.first_ending + playout] = ending;
     }

@@ -1,58 +1,7 @@
-//! Both tiers on every backend, held to closed forms and to each other.
+//! What both tiers do with bodies.
 
-use glam::Vec3;
-use mindseye_imagination::*;
-use mindseye_shaders::{DeviceOptions, SimdLimit};
+use crate::*;
 use mindseye_types::{Purpose, Stream};
-use std::sync::LazyLock;
-
-const RUN: fn() -> Action = || Action::new(true, Turn::Straight, false);
-const BALL: Shape = Shape::Sphere { radius: 0.5 };
-
-fn device(backend: Backend, simd: SimdLimit, threads: usize) -> Device {
-    let mut options = DeviceOptions::default();
-    (options.backend, options.simd, options.threads) = (backend, simd, Some(threads));
-    Device::open(&options).unwrap()
-}
-
-/// Without an adapter this panics: a GPU test never skips.
-static IMAGINATIONS: LazyLock<[Imagination; 4]> = LazyLock::new(|| {
-    let (best, cpu) = (SimdLimit::Best, Backend::Cpu);
-    [(Backend::Gpu, best), (cpu, best), (cpu, SimdLimit::Avx2), (cpu, SimdLimit::Baseline)]
-        .map(|(backend, simd)| Imagination::new(&device(backend, simd, 2)))
-});
-
-/// The outcomes of the sketch tier on four backends, and then of the physics tier.
-fn everywhere(playouts: &Playouts) -> Vec<Vec<Outcome>> {
-    let batch = std::slice::from_ref(playouts);
-    let sketches = IMAGINATIONS.iter().map(|imagination| imagination.sketch(batch).unwrap().concat());
-    sketches.chain([IMAGINATIONS[1].physics(batch).unwrap().concat()]).collect()
-}
-
-/// A ground, an actor at the origin that faces −Z with the default gait, and more.
-fn image(more: impl IntoIterator<Item = Thing>) -> MentalImage {
-    let start = [
-        Thing::new(1, Shape::Plane, Model::Fixed),
-        Thing::new(2, BALL, Model::Actor(Gait::default())).at([0.0, 0.5, 0.0]),
-    ];
-    MentalImage::new(start.into_iter().chain(more).collect())
-}
-
-/// Actions of half a second, at 30 steps a second.
-fn play(image: MentalImage, within: f32, sequences: &[impl AsRef<[Action]>]) -> Playouts {
-    Playouts::new(image, Goal::reach(within), Timing::new(1.0 / 30.0, 15), sequences).unwrap()
-}
-
-fn assert_ends_at(playouts: &Playouts, expected: &[[f32; 3]], tolerance: f32) {
-    for (tier, outcomes) in everywhere(playouts).into_iter().enumerate() {
-        for (outcome, expected) in outcomes.iter().zip(expected) {
-            assert!(
-                Vec3::from(outcome.position).distance((*expected).into()) < tolerance,
-                "tier {tier}: {outcome:?}, not {expected:?}"
-            );
-        }
-    }
-}
 
 #[test]
 fn the_actor_runs_turns_and_jumps_as_its_gait_says() {
@@ -207,10 +156,6 @@ fn a_batch_larger_than_a_chunk_keeps_its_order() {
     })));
 }
 
-fn crate_ahead() -> MentalImage {
-    image([Thing::new(3, Shape::Box { half_extents: [0.5; 3] }, Model::Rigid).at([0.0, 3.0, -6.0]).sought()])
-}
-
 #[test]
 fn only_physics_plays_out_rigid_things() {
     let playouts = [play(crate_ahead(), 0.0, &[[Action::REST; 4]])];
@@ -222,27 +167,6 @@ fn only_physics_plays_out_rigid_things() {
 }
 
 #[test]
-fn the_planner_finds_a_sequence_that_works_and_keeps_what_is_committed() {
-    let behind = image([Thing::new(3, BALL, Model::Drift).at([4.0, 0.5, 5.0]).sought()]);
-    let mut search = Search::new(600, 12);
-    search.confirm = 40;
-    for backend in [Backend::Gpu, Backend::Cpu] {
-        let mut imagination = Imagination::new(&device(backend, SimdLimit::Best, 2));
-        let question = |image: &MentalImage| {
-            Question::new(image.clone(), Goal::reach(1.2), Timing::new(1.0 / 30.0, 15), search, 5)
-        };
-        let mut questions = vec![question(&behind), question(&crate_ahead())];
-        (questions[0].current, questions[0].committed) = (vec![RUN(), RUN()], 1);
-        let answers = imagination.ask(questions).unwrap().wait().unwrap();
-        assert_eq!(answers[0].actions[0], RUN());
-        for (answer, image) in answers.iter().zip([behind.clone(), crate_ahead()]) {
-            assert_eq!(answer.outcome.reached, Some(3));
-            assert_eq!(imagination.physics(&[play(image, 1.2, &[&answer.actions])]).unwrap(), [[answer.outcome]]);
-        }
-    }
-}
-
-#[test]
 fn a_bad_image_is_refused_by_the_name_of_its_field() {
     let field = |image: MentalImage, sequences: &[&[Action]]| {
         Playouts::new(image, Goal::reach(1.0), Timing::new(0.1, 1), sequences).unwrap_err().field().to_owned()
@@ -250,7 +174,126 @@ fn a_bad_image_is_refused_by_the_name_of_its_field() {
     let one = [&[Action::REST][..]];
     assert_eq!(field(image([Thing::new(3, BALL, Model::Drift).at([f32::NAN; 3])]), &one), "image.things[2].position");
     assert_eq!(field(image([Thing::new(3, BALL, Model::Actor(Gait::default()))]), &one), "image.things");
-    assert_eq!(field(image([Thing::new(3, Shape::Plane, Model::Rigid)]), &one), "image.things[2].shape");
+    assert_eq!(
+        field(image([Thing::new(3, Shape::Plane, Model::Rigid(Material::default()))]), &one),
+        "image.things[2].shape"
+    );
     assert_eq!(field(image([]), &[]), "playouts");
-    assert_eq!(field(image([]), &[one[0], &[]]), "sequences[1]");
+    assert_eq!(field(image([]), &[&[]]), "actions");
+    assert_eq!(field(image([Thing::new(2, BALL, Model::Drift)]), &one), "image.things");
+}
+
+#[test]
+fn sequences_may_differ_in_length() {
+    let sequences: [&[Action]; 3] = [&[RUN(); 3], &[], &[RUN()]];
+    assert_ends_at(&play(image([]), 0.0, &sequences), &[[0.0, 0.5, -12.0], [0.0, 0.5, 0.0], [0.0, 0.5, -4.0]], 0.05);
+}
+
+/// docs/imagination.md states these tolerances.
+#[test]
+fn in_free_flight_the_tiers_agree_within_a_centimetre() {
+    let (mut circling, mut pursuit) = (Flocking::default(), Pursuit::default());
+    (circling.circling, circling.view_distance, pursuit.view_distance) = (0.1, 0.0, 1e4);
+    let mut things = vec![
+        Thing::new(2, BALL, Model::Actor(Gait::default())).at([0.0, 100.0, 0.0]).moving([3.0, 20.0, 0.0]),
+        Thing::new(3, BALL, Model::Drift).moving([1.0, 2.0, 3.0]),
+        Thing::new(4, BALL, Model::Pursuit(pursuit)).at([0.0, 0.0, 40.0]),
+    ];
+    things.extend(
+        (5..10).map(|id| {
+            Thing::new(id, BALL, Model::Boid(circling)).at([id as f32 * 2.0, 3.0, 0.0]).moving([0.0, 0.0, 5.0])
+        }),
+    );
+    let all = everywhere(&play(MentalImage::new(things), 0.0, &[[Action::REST; 10]]).traced(30).unwrap());
+    let physics = all[4][0].trajectory.as_ref().unwrap();
+    for trajectory in all.iter().map(|outcomes| outcomes[0].trajectory.as_ref().unwrap()) {
+        assert_eq!((trajectory.frames().len(), trajectory.interval()), (6, 1.0));
+        let mut pairs = trajectory.frames().flatten().zip(physics.frames().flatten());
+        assert!(pairs.all(|(a, b)| Vec3::from(*a).distance((*b).into()) < 0.01));
+        for (t, (thrown, drifting)) in (0..6).map(|t| t as f32).zip(trajectory.of(2).zip(trajectory.of(3))) {
+            // Rapier's integration falls ahead of the parabola by an eighth of a step.
+            assert!(
+                Vec3::from(thrown).distance(Vec3::new(3.0 * t, 100.0 + 20.0 * t - 4.905 * t * t, 0.0))
+                    < 0.05 * t + 1e-6
+            );
+            assert!(Vec3::from(drifting).distance(Vec3::new(1.0, 2.0, 3.0) * t) < 1e-3);
+        }
+    }
+}
+
+#[test]
+fn each_trajectory_is_its_own_and_ends_with_its_playout() {
+    let post = Thing::new(3, BALL, Model::Fixed).at([0.0, 0.5, -10.5]).sought();
+    let sequences: Vec<Vec<Action>> =
+        (0..70).map(|n| vec![if n % 2 == 0 { RUN() } else { Action::REST }; 3 + n % 3]).collect();
+    for outcomes in everywhere(&play(image([post]), 2.0, &sequences).traced(15).unwrap()) {
+        for (n, trajectory) in outcomes.iter().map(|outcome| outcome.trajectory.as_ref().unwrap()).enumerate() {
+            let path: Vec<f32> = trajectory.of(2).map(|at| at[2].round()).collect();
+            assert_eq!(path, if n % 2 == 0 { vec![0.0, -4.0, -8.0] } else { vec![0.0; 4 + n % 3] });
+            assert!(trajectory.of(3).all(|at| at == [0.0, 0.5, -10.5]) && trajectory.ids() == [1, 2, 3]);
+        }
+    }
+}
+
+#[test]
+fn a_fast_ball_does_not_pass_through_a_thin_wall() {
+    let wall = Thing::new(3, Shape::Box { half_extents: [50.0, 50.0, 0.005] }, Model::Fixed).at([0.0, 0.0, -20.0]);
+    let shot = |id, model| {
+        Thing::new(id, Shape::Sphere { radius: 0.05 }, model).at([id as f32, 20.0, 0.0]).moving([0.0, 0.0, -300.0])
+    };
+    let mut heedless = Pursuit::default();
+    heedless.view_distance = 0.0;
+    let mut image = image([wall, shot(4, Model::Pursuit(heedless))]);
+    image.things[1] = shot(2, Model::Actor(Gait::default()));
+    let mut outcomes = everywhere(&play(image.clone(), 0.0, &[[Action::REST]]).traced(1).unwrap()).concat();
+    image.things.push(shot(5, Model::Rigid(Material::default())));
+    outcomes
+        .extend(IMAGINATIONS[1].physics(&[play(image, 0.0, &[[Action::REST]]).traced(1).unwrap()]).unwrap().concat());
+    for trajectory in outcomes.iter().map(|outcome| outcome.trajectory.as_ref().unwrap()) {
+        for id in trajectory.ids().iter().filter(|id| ![1, 3].contains(*id)) {
+            let furthest = trajectory.of(*id).map(|at| at[2]).fold(0.0, f32::min);
+            assert!((-20.0..-19.5).contains(&furthest), "{id} got to {furthest}");
+        }
+    }
+}
+
+fn stack_ahead() -> MentalImage {
+    let block = |id| Thing::new(id, Shape::Box { half_extents: [0.4; 3] }, Model::Rigid(Material::default()));
+    image((3..8).map(|id| block(id).at([0.03 * id as f32, 0.4 + 0.8 * (id - 3) as f32, -3.0]).sought()))
+}
+
+#[test]
+fn a_fork_taken_in_a_collision_goes_on_bit_for_bit() {
+    let mut world = Rehearsal::new(stack_ahead(), 1.0 / 30.0).unwrap();
+    assert!(world.act(&[RUN()], 10));
+    assert!(world.thing(3).unwrap().velocity[2] < -1.0, "the actor is pushing the lowest block");
+    let mut fork = world.clone();
+    for _ in 0..120 {
+        assert!(world.step(RUN()) && fork.step(RUN()) && world.things().eq(fork.things()));
+    }
+    assert!(world.thing(7).unwrap().position[1] < 1.5, "the stack has fallen");
+}
+
+#[test]
+fn playouts_that_fork_from_a_shared_start_end_as_they_do_alone() {
+    let sequences =
+        [Turn::Left, Turn::Straight, Turn::Right].map(|turn| [RUN(), Action::new(true, turn, false), RUN()]);
+    let run = |sequences: &[[Action; 3]]| {
+        IMAGINATIONS[1].physics(&[play(stack_ahead(), 0.0, sequences).traced(5).unwrap()]).unwrap().concat()
+    };
+    assert_eq!(run(&sequences), sequences.chunks(1).flat_map(run).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_playout_that_leaves_the_range_of_numbers_is_invalid_and_never_wins() {
+    let escaping = Thing::new(3, BALL, Model::Drift).at([1e9, 0.0, 0.0]);
+    let near = Thing::new(4, BALL, Model::Drift).at([0.0, 0.5, -8.0]).sought();
+    let playouts =
+        Playouts::new(image([escaping, near]), Goal::reach(1.0), Timing::new(0.25, 4), &[[RUN()], [Action::REST]]);
+    let mut velocities = [[0.0; 3]; 8];
+    velocities[2][0] = 400.0;
+    for outcomes in everywhere(&playouts.unwrap().with_velocities(&velocities).unwrap()) {
+        assert_eq!([outcomes[0].verdict, outcomes[1].verdict], [Verdict::Invalid, Verdict::Unmet]);
+        assert_eq!([Outcome::best(&outcomes), Outcome::best(&outcomes[..1])], [Some(1), None]);
+    }
 }

@@ -1,0 +1,39 @@
+//! Pure pursuit.
+
+use super::{Ball, FASTEST, level_direction};
+use glam::Vec3A;
+use mindseye_types::{Invalid, check};
+use serde::{Deserialize, Serialize};
+
+/// A chaser that keeps to its height. With no quarry in sight it keeps its velocity.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Pursuit {
+    /// The speed at which it closes in.
+    pub speed: f32,
+    /// Its greatest acceleration.
+    pub agility: f32,
+    /// It goes for a quarry within this distance, unless an obstacle hides it.
+    pub view_distance: f32,
+}
+
+impl Default for Pursuit {
+    fn default() -> Self {
+        Self { speed: 5.0, agility: 10.0, view_distance: 50.0 }
+    }
+}
+
+impl Pursuit {
+    /// Refuses values that are negative or not finite.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        check::between("speed", self.speed, 0.0, FASTEST)?;
+        check::not_negative("agility", self.agility)?;
+        check::not_negative("view_distance", self.view_distance)
+    }
+
+    pub(crate) fn steer(&self, own: &Ball, quarry: Option<Vec3A>, seconds: f32) -> Vec3A {
+        let wanted = quarry.map_or(own.velocity, |quarry| level_direction(quarry - own.position) * self.speed);
+        own.velocity + (wanted - own.velocity).clamp_length_max(self.agility * seconds)
+    }
+}

@@ -1,0 +1,65 @@
+//! Where action sequences come from.
+
+use crate::{Action, Turn};
+use mindseye_types::Stream;
+
+/// One of the twelve actions, each as likely as any other.
+pub fn uniform(random: &mut Stream) -> Action {
+    let choice = random.below(12);
+    Action::new(choice.is_multiple_of(2), [Turn::Left, Turn::Straight, Turn::Right][choice / 4], choice % 4 < 2)
+}
+
+/// The probabilities of running, jumping, turning left and turning right, for one action.
+type Chances = [f32; 4];
+
+/// A body in the air cannot steer, and one that stands gets nowhere.
+const PRIOR: Chances = [0.75, 0.2, 0.2, 0.2];
+/// How far the first odds lie from the prior towards the last plan.
+const WARMTH: f32 = 0.7;
+/// How far a refit moves the odds towards the elite's frequencies. What remains keeps every action possible.
+const STRIDE: f32 = 0.7;
+
+fn certainly(action: Action) -> Chances {
+    [action.runs(), action.jumps(), action.turn() == Turn::Left, action.turn() == Turn::Right].map(f32::from)
+}
+
+fn blend(from: Chances, to: Chances, share: f32) -> Chances {
+    std::array::from_fn(|index| from[index] + share * (to[index] - from[index]))
+}
+
+/// The cross-entropy method's distribution: independent chances for each action of a sequence.
+pub struct Odds(Vec<Chances>);
+
+impl Odds {
+    pub fn around(plan: &[Action], length: usize) -> Self {
+        let chances = |index| plan.get(index).map_or(PRIOR, |action| blend(PRIOR, certainly(*action), WARMTH));
+        Self((0..length).map(chances).collect())
+    }
+
+    /// A sequence's actions from `first` on. Each repeats the one before with the probability `persistence`.
+    pub fn draw(&self, first: usize, persistence: f32, random: &mut Stream) -> impl Iterator<Item = Action> {
+        self.0[first..].iter().scan(None, move |last, [run, jump, left, right]| {
+            let bits = random.bits();
+            let [a, b, c, d] = [0, 16, 32, 48].map(|shift| f32::from((bits >> shift) as u16) / 65536.0);
+            let turn = if c < *left {
+                Turn::Left
+            } else if c < left + right {
+                Turn::Right
+            } else {
+                Turn::Straight
+            };
+            *last = last.filter(|_| d < persistence).or(Some(Action::new(a < *run, turn, b < *jump)));
+            *last
+        })
+    }
+
+    /// A sequence says nothing of the actions after its end.
+    pub fn refit(&mut self, elite: &[&[Action]]) {
+        for (index, chances) in self.0.iter_mut().enumerate() {
+            let own = *chances;
+            let vote = |sequence: &&[Action]| sequence.get(index).map_or(own, |action| certainly(*action));
+            let mean = (1..).zip(elite.iter().map(vote)).fold(own, |mean, (n, vote)| blend(mean, vote, 1.0 / n as f32));
+            *chances = blend(own, mean, STRIDE);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Both tiers on every backend, held to closed forms and to each other.
+
+mod goals;
+mod models;
+mod planners;
+mod tiers;
+
+use glam::Vec3;
+use mindseye_imagination::*;
+use mindseye_shaders::{DeviceOptions, SimdLimit};
+use std::sync::LazyLock;
+
+const RUN: fn() -> Action = || Action::new(true, Turn::Straight, false);
+const BALL: Shape = Shape::Sphere { radius: 0.5 };
+
+fn device(backend: Backend, simd: SimdLimit, threads: usize) -> Device {
+    let mut options = DeviceOptions::default();
+    (options.backend, options.simd, options.threads) = (backend, simd, Some(threads));
+    Device::open(&options).unwrap()
+}
+
+/// Without an adapter this panics: a GPU test never skips.
+static IMAGINATIONS: LazyLock<[Imagination; 4]> = LazyLock::new(|| {
+    let (best, cpu) = (SimdLimit::Best, Backend::Cpu);
+    [(Backend::Gpu, best), (cpu, best), (cpu, SimdLimit::Avx2), (cpu, SimdLimit::Baseline)]
+        .map(|(backend, simd)| Imagination::new(&device(backend, simd, 2)))
+});
+
+/// The outcomes of the sketch tier on four backends, and then of the physics tier.
+fn everywhere(playouts: &Playouts) -> Vec<Vec<Outcome>> {
+    let batch = std::slice::from_ref(playouts);
+    let sketches = IMAGINATIONS.iter().map(|imagination| imagination.sketch(batch).unwrap().concat());
+    sketches.chain([IMAGINATIONS[1].physics(batch).unwrap().concat()]).collect()
+}
+
+/// A ground, an actor at the origin that faces −Z with the default gait, and more.
+fn image(more: impl IntoIterator<Item = Thing>) -> MentalImage {
+    let start = [
+        Thing::new(1, Shape::Plane, Model::Fixed),
+        Thing::new(2, BALL, Model::Actor(Gait::default())).at([0.0, 0.5, 0.0]),
+    ];
+    MentalImage::new(start.into_iter().chain(more).collect())
+}
+
+/// Actions of half a second, at 30 steps a second.
+fn play(image: MentalImage, within: f32, sequences: &[impl AsRef<[Action]>]) -> Playouts {
+    Playouts::new(image, Goal::reach(within), Timing::new(1.0 / 30.0, 15), sequences).unwrap()
+}
+
+fn assert_ends_at(playouts: &Playouts, expected: &[[f32; 3]], tolerance: f32) {
+    for (tier, outcomes) in everywhere(playouts).into_iter().enumerate() {
+        for (outcome, expected) in outcomes.iter().zip(expected) {
+            assert!(
+                Vec3::from(outcome.position).distance((*expected).into()) < tolerance,
+                "tier {tier}: {outcome:?}, not {expected:?}"
+            );
+        }
+    }
+}
+
+fn crate_ahead() -> MentalImage {
+    image([Thing::new(3, Shape::Box { half_extents: [0.5; 3] }, Model::Rigid(Material::default()))
+        .at([0.0, 3.0, -6.0])
+        .sought()])
+}

@@ -1,0 +1,69 @@
+//! Means with confidence intervals, for studies over seeds.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+use std::fmt;
+
+/// The mean of independent samples.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// NaN without samples.
+    pub mean: f64,
+    /// Half the width of its 95% interval, by Student's t; NaN for fewer than two samples.
+    pub margin: f64,
+    /// How many there were.
+    pub samples: usize,
+}
+
+impl Estimate {
+    /// From all samples.
+    pub fn of(samples: impl IntoIterator<Item = f64>) -> Self {
+        let all: Vec<f64> = samples.into_iter().collect();
+        let (samples, count) = (all.len(), all.len() as f64);
+        let mean = all.iter().sum::<f64>() / count;
+        let variance = all.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / (count - 1.0);
+        let margin = if samples < 2 { f64::NAN } else { critical_t(samples - 1) * (variance / count).sqrt() };
+        Self { mean, margin, samples }
+    }
+}
+
+/// The t within which 95% of the distribution lies. With t = √ν tan θ, the density is proportional to cos θ to the ν − 1.
+fn critical_t(freedom: usize) -> f64 {
+    let share_within = |angle: f64| {
+        let (sin, cos) = angle.sin_cos();
+        let (mut sum, mut term) = (0.0, if freedom % 2 == 1 { cos } else { 1.0 });
+        for power in (freedom % 2..freedom - 1).step_by(2) {
+            sum += term;
+            term *= cos * cos * (power + 1) as f64 / (power + 2) as f64;
+        }
+        if freedom % 2 == 1 { 2.0 / PI * (angle + sin * sum) } else { sin * sum }
+    };
+    let halve = |(low, high): (f64, f64), _| match low.midpoint(high) {
+        middle if share_within(middle) < 0.95 => (middle, high),
+        middle => (low, middle),
+    };
+    (freedom as f64).sqrt() * (0..50).fold((0.0, FRAC_PI_2), halve).0.tan()
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = out.precision().unwrap_or(2);
+        match self.samples {
+            0 => out.write_str("none"),
+            1 => write!(out, "{:.digits$}", self.mean),
+            _ => write!(out, "{:.digits$} ± {:.digits$}", self.mean, self.margin),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn follows_the_tables_of_students_t() {
+        for (freedom, t) in [(1, 12.706), (2, 4.303), (5, 2.571), (19, 2.093), (120, 1.980)] {
+            assert!((critical_t(freedom) - t).abs() < 1e-3, "{freedom}: {}", critical_t(freedom));
+        }
+        assert_eq!(Estimate::of([1.0, 2.0, 3.0]).to_string(), "2.00 ± 2.48");
+    }
+}
