@@ -27,10 +27,25 @@ macro_rules! demos {
 
 /// Every demo.
 pub fn all() -> &'static [Demo] {
-    demos!["plaza", "cat-and-birds", "pack", "skittles", "fox-and-rabbit", "forum", "library", "leave-the-room"]
+    demos![
+        "plaza",
+        "cat-and-birds",
+        "pack",
+        "skittles",
+        "murmuration",
+        "fox-and-rabbit",
+        "forum",
+        "library",
+        "leave-the-room"
+    ]
 }
 
 /// The demo that has this name, in any letter case.
 pub fn find(name: &str) -> Option<Demo> {
     all().iter().find(|demo| demo.name.eq_ignore_ascii_case(name)).copied()
+}
+
+/// Every demo's name and TOML, as `Scenario::find` takes them.
+pub fn sources() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
+    all().iter().map(|demo| (demo.name, demo.source))
 }

@@ -2,7 +2,7 @@
 
 use crate::bodies::id_of;
 use crate::imagination::{Action, Flocking, Outcome};
-use crate::perception::{Eye, Request, World};
+use crate::perception::{Eye, Request, Sighting, World};
 use crate::scenario::Body;
 use crate::{Device, Invalid, Scenario, Simulation, minds, senses};
 use mindseye_mind::{Mind, Nature, Store};
@@ -125,12 +125,23 @@ impl<'a> Agent<'a> {
         self.mind()?.0.target()
     }
 
+    /// Each need's name and intensity.
+    pub fn needs(&self) -> impl Iterator<Item = (&'a str, f32)> + use<'a> {
+        let needs = |(mind, nature): (&'a Mind, &'a Nature)| nature.needs.iter().zip(mind.variables());
+        self.mind().into_iter().flat_map(needs).map(|(need, level)| (need.name.as_str(), *level))
+    }
+
+    /// Each concept's name and activation.
+    pub fn feelings(&self) -> impl Iterator<Item = (&'a str, f32)> + use<'a> {
+        let concepts = |(mind, nature): (&'a Mind, &'a Nature)| {
+            nature.concepts.iter().zip(&mind.variables()[nature.needs.len()..])
+        };
+        self.mind().into_iter().flat_map(concepts).map(|(concept, level)| (concept.name.as_str(), *level))
+    }
+
     /// The intensity of the need, or the activation of the concept, that has this name.
     pub fn level(&self, name: &str) -> Option<f32> {
-        let (mind, nature) = self.mind()?;
-        let mut names =
-            nature.needs.iter().map(|need| &need.name).chain(nature.concepts.iter().map(|concept| &concept.name));
-        names.position(|own| own == name).map(|index| mind.variables()[index])
+        self.needs().chain(self.feelings()).find(|(own, _)| *own == name).map(|(_, level)| level)
     }
 
     /// Everything in its memory, whether or not it could recall it.
@@ -218,6 +229,16 @@ impl Simulation {
         &self.device
     }
 
+    /// The seed that it started from.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// What its user should know, though it is no error.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
+    }
+
     /// The ticks so far.
     pub fn ticks(&self) -> u64 {
         self.ticks
@@ -272,6 +293,11 @@ impl Simulation {
         })
     }
 
+    /// The agents that looked in the last tick, each with its sightings.
+    pub fn sightings(&self) -> impl Iterator<Item = (u32, &[Sighting])> {
+        self.senses.eyes.iter().zip(self.senses.looks.iter()).map(|(eye, look)| (eye.id, look.sightings()))
+    }
+
     /// How often each of the scenario's events has happened.
     pub fn event_counts(&self) -> impl Iterator<Item = (&str, u64)> {
         self.scenario.events.iter().map(String::as_str).zip(self.event_counts.iter().copied())
@@ -291,6 +317,7 @@ impl Simulation {
             ("left_out_of_images", self.planning.left_out),
             ("evicted_from_memory", self.minds.evicted()),
             ("births_without_room", self.minds.births_without_room),
+            ("flock_steps_on_cpu", self.bodies.flocks_on_cpu()),
         ]
         .into_iter()
     }

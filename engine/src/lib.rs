@@ -17,6 +17,7 @@
 //! ```
 
 mod bodies;
+mod checkpoint;
 mod error;
 mod extensions;
 mod inspect;

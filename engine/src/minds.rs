@@ -8,7 +8,7 @@ use glam::Vec3;
 use mindseye_mind::{Mind, Nature, Report, Situation};
 use mindseye_types::{Act, Intent, Movement, Percept, Purpose, Senses, Stream};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// An event of this tick.
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +18,7 @@ pub struct Happening {
     pub position: Vec3,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Thinker {
     row: usize,
     mind: Mind,
@@ -30,7 +30,7 @@ struct Thinker {
     reports: Vec<Report>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Minds {
     /// By row.
     thinkers: Vec<Thinker>,
@@ -40,7 +40,7 @@ pub struct Minds {
     #[serde(skip)]
     pub births_without_room: u64,
     #[serde(skip)]
-    evicted_before: u64,
+    pub evicted_before: u64,
 }
 
 pub fn nature_of<'a>(scenario: &'a Scenario, state: &Columns, row: usize) -> &'a Nature {

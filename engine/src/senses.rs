@@ -1,9 +1,9 @@
 //! From bodies to eyes and ears, and from what those report to percepts.
 
 use crate::Error;
-use crate::bodies::{Bodies, Columns, id_of, row_of};
+use crate::bodies::{Bodies, Columns, Threats, id_of, row_of};
 use crate::minds::Minds;
-use crate::scenario::{Knowledge, Scenario};
+use crate::scenario::{Body, Kind, Knowledge, Scenario};
 use crate::simulation::is_turn;
 use glam::{Quat, Vec3};
 use mindseye_mind::Mind;
@@ -106,15 +106,21 @@ fn is_in_field(eye: &Eye, point: Vec3) -> bool {
         && 2.0 * up.abs() <= step_y * eye.camera.height as f32
 }
 
+fn flies(kind: &Kind) -> bool {
+    matches!(kind.body, Body::Flyer(..))
+}
+
 pub struct Senses {
     pub perception: Perception,
     stimuli: Stimuli,
-    /// The rows that have a mind and eyes; that have a mind and ears; and that make a sound.
+    /// The rows that have a use for their eyes; that have a mind and ears; and that make a sound.
     lookers: Vec<usize>,
     listeners: Vec<usize>,
     sounding: Vec<usize>,
-    eyes: Vec<Eye>,
-    looks: Looks,
+    threats: Threats,
+    /// Those of the last tick.
+    pub eyes: Vec<Eye>,
+    pub looks: Looks,
     /// All looks so far.
     pub count: u64,
 }
@@ -125,7 +131,8 @@ impl Senses {
         stimuli.set_muffling(StimulusType::HEARING, scenario.through_walls)?;
         Ok(Self {
             perception: Perception::new(device),
-            lookers: state.rows(scenario, |kind| kind.nature.is_some() && kind.eyes.is_some()),
+            lookers: state.rows(scenario, |kind| kind.eyes.is_some() && (kind.nature.is_some() || flies(kind))),
+            threats: Threats::new(scenario, state),
             listeners: state.rows(scenario, |kind| kind.nature.is_some() && kind.ears.is_some()),
             sounding: state.rows(scenario, |kind| kind.sound.is_some()),
             eyes: Vec::new(),
@@ -136,14 +143,32 @@ impl Senses {
     }
 
     /// Starts the looks of the agents whose turn it is.
-    pub fn submit(&mut self, scenario: &Scenario, bodies: &Bodies, minds: &Minds, tick: u64) -> Result<(), Error> {
+    pub fn submit(&mut self, scenario: &Scenario, bodies: &mut Bodies, minds: &Minds, tick: u64) -> Result<(), Error> {
         let state = &bodies.state;
-        let is_due = |row: &&usize| {
-            state.present[**row] && state.kind(scenario, **row).eyes.is_some_and(|it| is_turn(**row, it.every, tick))
-        };
+        self.threats.update(state);
+        let widest =
+            scenario.kinds.iter().filter(|kind| kind.is_agent()).filter_map(Kind::half_size).map(|half| half.length());
+        let widest = widest.fold(0.0, f32::max);
+        let mut calm = Vec::new();
         self.eyes.clear();
-        self.eyes
-            .extend(self.lookers.iter().filter(is_due).filter_map(|row| eye_of(scenario, state, *row, minds.of(*row))));
+        for row in self.lookers.iter().copied().filter(|row| state.present[*row]) {
+            let kind = state.kind(scenario, row);
+            if !kind.eyes.is_some_and(|eyes| is_turn(row, eyes.every, tick)) {
+                continue;
+            }
+            // A flyer without a mind looks only for threats, so with none in range its look could change nothing.
+            if let (Body::Flyer(flocking, _), None) = (&kind.body, &kind.nature)
+                && self
+                    .threats
+                    .nearest(scenario, state, row, flocking.view_distance + 2.0 * widest, |_, _| true)
+                    .is_none()
+            {
+                calm.extend(state.alarms.contains_key(&row).then_some(row));
+            } else {
+                self.eyes.extend(eye_of(scenario, state, row, minds.of(row)));
+            }
+        }
+        calm.iter().for_each(|row| _ = bodies.state.alarms.remove(row));
         self.count += self.eyes.len() as u64;
         if !self.eyes.is_empty() {
             self.perception.submit(&bodies.world, &self.eyes, &scenario.sight)?;
@@ -188,11 +213,21 @@ impl Senses {
     }
 
     /// Hands the sightings to the minds, which read them from the next tick on.
-    pub fn collect_into(&mut self, scenario: &Scenario, state: &Columns, minds: &mut Minds) -> Result<(), Error> {
+    pub fn collect_into(&mut self, scenario: &Scenario, state: &mut Columns, minds: &mut Minds) -> Result<(), Error> {
         if !self.eyes.is_empty() {
             self.perception.collect(&mut self.looks)?;
         }
         for (row, look) in self.eyes.iter().map(|eye| row_of(eye.id)).zip(self.looks.iter()) {
+            if let Body::Flyer(flocking, flees) = &state.kind(scenario, row).body {
+                let threats = look.sightings().iter().filter(|it| flees[state.kinds[row_of(it.id)].index()]);
+                match threats
+                    .filter(|it| it.distance < flocking.view_distance)
+                    .min_by(|a, b| a.distance.total_cmp(&b.distance))
+                {
+                    Some(threat) => state.alarms.insert(row, threat.position.into()),
+                    None => state.alarms.remove(&row),
+                };
+            }
             let sightings = look.sightings().iter().filter(|it| state.present[row_of(it.id)]);
             minds.receive(
                 row,

@@ -37,7 +37,7 @@ impl Stopwatch {
 pub struct Simulation {
     pub(crate) scenario: Scenario,
     pub(crate) device: Device,
-    seed: u64,
+    pub(crate) seed: u64,
     pub(crate) ticks: u64,
     pub(crate) bodies: Bodies,
     pub(crate) senses: Senses,
@@ -46,12 +46,13 @@ pub struct Simulation {
     /// By event.
     pub(crate) event_counts: Vec<u64>,
     pub(crate) stopwatch: Stopwatch,
+    pub(crate) notices: Vec<String>,
 }
 
 impl Simulation {
     /// Spawns a scenario's things.
     pub fn new(scenario: Scenario, device: &Device, seed: u64) -> Result<Self, Error> {
-        let bodies = Bodies::new(&scenario, seed)?;
+        let bodies = Bodies::new(&scenario, seed, device)?;
         let totals = ["sense", "think", "imagine", "act"].map(|name| (name, Duration::ZERO));
         Ok(Self {
             senses: Senses::new(&scenario, &bodies.state, device)?,
@@ -61,6 +62,7 @@ impl Simulation {
             stopwatch: Stopwatch { totals, since: Instant::now() },
             device: device.clone(),
             ticks: 0,
+            notices: Vec::new(),
             scenario,
             seed,
             bodies,
@@ -84,7 +86,7 @@ impl Simulation {
         planning.welcome(&bodies.arrivals);
         minds.welcome(scenario, bodies, seed, tick);
         stopwatch.lap(Stage::Act);
-        senses.collect_into(scenario, &bodies.state, minds)?;
+        senses.collect_into(scenario, &mut bodies.state, minds)?;
         stopwatch.lap(Stage::Sense);
         minds.happenings.iter().for_each(|happening| self.event_counts[usize::from(happening.report.event)] += 1);
         self.ticks += 1;

@@ -67,6 +67,28 @@ impl Arena {
         self.bodies.clear();
     }
 
+    /// The whole state of the solver, tagged with Rapier's version.
+    pub fn save(&self) -> Vec<u8> {
+        let facings: Vec<Option<Vec2>> = self.bodies.iter().map(|body| body.driven.map(|(_, facing)| facing)).collect();
+        postcard::to_stdvec(&(rapier3d::VERSION, facings, &self.world)).expect("the state is plain data")
+    }
+
+    /// Takes over what an arena with the same things saved. Gives false, and changes nothing, if another Rapier wrote it.
+    pub fn restore(&mut self, saved: &[u8]) -> bool {
+        let Ok((rapier3d::VERSION, rest)) = postcard::take_from_bytes::<&str>(saved) else { return false };
+        let Ok((facings, world)) = postcard::from_bytes::<(Vec<Option<Vec2>>, PhysicsWorld)>(rest) else {
+            return false;
+        };
+        if !self.bodies.iter().all(|body| world.bodies.contains(body.handle)) {
+            return false;
+        }
+        for (body, facing) in self.bodies.iter_mut().zip(facings) {
+            body.driven = body.driven.map(|(gait, _)| gait).zip(facing);
+        }
+        self.world = world;
+        true
+    }
+
     /// Takes over the pipeline of an arena that is done with.
     pub fn take_scratch(&mut self, spent: Self) {
         self.world.physics_pipeline = spent.world.physics_pipeline;

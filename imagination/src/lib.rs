@@ -24,6 +24,8 @@
 #[doc(hidden)]
 pub mod arena;
 mod assignment;
+#[doc(hidden)]
+pub mod flock;
 mod goal;
 mod image;
 mod imagination;
@@ -49,3 +51,8 @@ pub use rehearsal::{Rehearsal, State};
 
 pub use mindseye_shaders::{Backend, Device};
 pub use mindseye_types::{Invalid, Shape};
+
+/// The manual's examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/imagination.md")]
+struct Manual;

@@ -6,7 +6,7 @@ use crate::{Awareness, Inhibition, Misses, Request};
 use glam::{Quat, Vec3};
 use mindseye_shaders::vision::Seen;
 use mindseye_types::{Purpose, Stream};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// People show inhibition of return for about this many places at once.
 pub const MOST_INHIBITED: usize = 4;
@@ -15,7 +15,7 @@ const LONGEST_GLIMPSE: f32 = 0.25;
 /// Awareness below this is forgotten.
 const FAINTEST: f32 = 1e-3;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct History {
     /// When the eye last looked, if a request said so.
     pub time: Option<f64>,
@@ -29,7 +29,7 @@ pub struct History {
     inhibited: Vec<(u32, f64)>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Aware {
     id: u32,
     level: f32,

@@ -142,4 +142,10 @@ impl Perception {
     pub fn histories(&self) -> impl serde::Serialize {
         self.histories.iter().collect::<std::collections::BTreeMap<_, _>>()
     }
+
+    /// The inverse of [`histories`](Self::histories).
+    #[doc(hidden)]
+    pub fn restore_histories<'a, D: serde::Deserializer<'a>>(&mut self, saved: D) -> Result<(), D::Error> {
+        serde::Deserialize::deserialize(saved).map(|histories| self.histories = histories)
+    }
 }

@@ -1,4 +1,4 @@
-//! What the host and the sketch kernel agree on. `wgsl/sketch/common.wgsl` explains the fields.
+//! What the host and the kernels of `wgsl/sketch/` agree on. The WGSL explains the fields.
 
 use crate::kernels::Layout;
 use crate::{shared_constants, twin};
@@ -6,6 +6,8 @@ use crate::{shared_constants, twin};
 shared_constants! {
     /// The invocations of a workgroup, and so the most movers in a sketch.
     MOST_MOVERS: u32 = 128;
+    /// The birds in a workgroup of the flock kernel.
+    FLOCK_GROUP: u32 = 64;
     /// An [`Ending::reached`] that is no mover: the goal is not met…
     NOBODY: u32 = u32::MAX;
     /// …what it forbids came about…
@@ -166,6 +168,32 @@ twin! {
         cost: f32,
     }
 }
+
+twin! {
+    /// A flock's grid.
+    Sky {
+        origin: [f32; 2],
+        cells: [u32; 2],
+        cells_per_metre: f32,
+        seconds: f32,
+        birds: u32,
+        two: u32,
+    }
+}
+
+twin! {
+    /// A member of a flock.
+    Bird {
+        position: [f32; 3],
+        kind: u32,
+        velocity: [f32; 3],
+        reach: f32,
+        threat: [f32; 4],
+    }
+}
+
+/// The flock kernel's structs that have twins.
+pub const FLOCK_LAYOUTS: &[Layout] = &[Sky::LAYOUT, Bird::LAYOUT];
 
 /// The bytes of a `State`, which never leaves the device.
 pub const STATE_BYTES: usize = 48;

@@ -48,7 +48,9 @@ fn every_kernel_lists_its_bindings_and_fits_the_default_limits() {
 
 #[test]
 fn structs_have_the_layout_of_their_twins() {
-    for (family, layouts) in [("vision", vision::LAYOUTS), ("sketch", sketch::LAYOUTS)] {
+    for (family, layouts) in
+        [("vision", vision::LAYOUTS), ("sketch/play", sketch::LAYOUTS), ("sketch/flock", sketch::FLOCK_LAYOUTS)]
+    {
         let (module, _) = compile(ALL.iter().find(|kernel| kernel.name.starts_with(family)).unwrap());
         for layout in layouts {
             let twin = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(layout.name));

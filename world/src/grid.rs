@@ -67,6 +67,19 @@ impl Layer {
     }
 }
 
+/// The cells of a grid, for a shader to walk. Points outside belong to the border cells.
+#[derive(Clone, Copy, Debug)]
+pub struct Cells<'a> {
+    /// The least X and Z of the first cell.
+    pub origin: Vec2,
+    /// The inverse of a cell's side.
+    pub cells_per_metre: f32,
+    /// Columns and rows.
+    pub size: UVec2,
+    /// The first slot of each cell, row after row, and the number of slots at the end.
+    pub starts: &'a [u32],
+}
+
 /// A grid over X and Z that is rebuilt whole, in linear time and in the memory of the last build.
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
@@ -133,6 +146,12 @@ impl Grid {
     /// For each slot, the index of its disc in the last build.
     pub fn order(&self) -> &[u32] {
         &self.order
+    }
+
+    /// Its cells, if it has discs and all are of one world and one order of size.
+    pub fn cells(&self) -> Option<Cells<'_>> {
+        let [Layer { origin, cells_per_metre, size, .. }] = self.layers[..] else { return None };
+        Some(Cells { origin, cells_per_metre, size, starts: &self.starts })
     }
 
     /// Visits runs of slots that hold, once each, all discs of `world` that reach into a rectangle, and a few more.

@@ -3,69 +3,99 @@
 use super::Columns;
 use super::obstacles::Obstacles;
 use crate::scenario::{Body, Scenario};
-use glam::{Quat, Vec3A, Vec3Swizzles};
-use mindseye_imagination::Ball;
+use crate::{Device, Error};
+use glam::{Quat, Vec3, Vec3A, Vec3Swizzles};
+use mindseye_imagination::flock::{Flock, Flyer};
+use mindseye_imagination::{Ball, Flocking};
 use mindseye_types::heading_of;
 use mindseye_world::Grid;
 use rayon::prelude::*;
 
-#[derive(Default)]
-pub struct Flyers {
+/// The things that some flyer flees from.
+pub struct Threats {
     rows: Vec<usize>,
     present: Vec<usize>,
     grid: Grid,
-    /// The things that some flyer flees from.
-    threats: Vec<usize>,
-    present_threats: Vec<usize>,
-    threat_grid: Grid,
 }
 
-impl Flyers {
-    pub fn new(scenario: &Scenario, state: &Columns, rows: Vec<usize>) -> Self {
+impl Threats {
+    pub fn new(scenario: &Scenario, state: &Columns) -> Self {
         let is_feared =
             |kind: usize| scenario.kinds.iter().any(|own| matches!(&own.body, Body::Flyer(_, flees) if flees[kind]));
         let feared: Vec<bool> = (0..scenario.kinds.len()).map(is_feared).collect();
-        let threats = (0..state.kinds.len()).filter(|row| feared[state.kinds[*row].index()]).collect();
-        Self { rows, threats, ..Self::default() }
+        let rows = (0..state.kinds.len()).filter(|row| feared[state.kinds[*row].index()]).collect();
+        Self { rows, present: Vec::new(), grid: Grid::default() }
     }
 
-    pub fn advance(&mut self, scenario: &Scenario, obstacles: &Obstacles, state: &mut Columns) {
+    pub fn update(&mut self, state: &Columns) {
         state.index(&self.rows, &mut self.present, &mut self.grid);
-        state.index(&self.threats, &mut self.present_threats, &mut self.threat_grid);
-        let ball = |row: &usize| {
-            let radius = state.solid(&scenario.kinds, *row).expect("a flyer has a solid").inner_radius();
-            Ball { position: state.positions[*row].into(), velocity: state.velocities[*row].into(), radius }
-        };
-        let balls: Vec<Ball> = self.present.iter().map(ball).collect();
-        let fly = |index: usize| self.fly(scenario, obstacles, state, &balls, index);
-        let moved: Vec<Ball> = (0..balls.len()).into_par_iter().with_min_len(128).map(fly).collect();
-        for (row, ball) in self.present.iter().zip(moved) {
-            (state.positions[*row], state.velocities[*row]) = (ball.position.into(), ball.velocity.into());
-            state.rotations[*row] = Quat::from_rotation_y(heading_of(ball.velocity.into()));
-        }
     }
 
-    fn fly(&self, scenario: &Scenario, obstacles: &Obstacles, state: &Columns, balls: &[Ball], index: usize) -> Ball {
-        let (row, mut own, seconds) = (self.present[index], balls[index], scenario.rate.seconds(1) as f32);
-        let Body::Flyer(flocking, flees) = &scenario.kinds[state.kinds[row].index()].body else {
-            unreachable!("it is a flyer")
-        };
-        let mut threat: Option<Vec3A> = None;
-        self.threat_grid.near(0, own.position.xz(), flocking.view_distance, |other| {
-            let other = self.present_threats[other];
-            let (there, gap) = (Vec3A::from(state.positions[other]), |point: Vec3A| point.distance(own.position));
-            let matters =
-                other != row && flees[state.kinds[other].index()] && threat.is_none_or(|known| gap(there) < gap(known));
-            let between = || obstacles.around(there.midpoint(own.position), gap(there) / 2.0);
-            if matters && gap(there) < flocking.view_distance && !between().any(|it| it.hides(own.position, there)) {
-                threat = Some(there);
+    /// The place of the nearest thing within `range` that a flyer flees from, and that `accept` takes.
+    pub fn nearest(
+        &self,
+        scenario: &Scenario,
+        state: &Columns,
+        row: usize,
+        range: f32,
+        accept: impl Fn(Vec3A, Vec3A) -> bool,
+    ) -> Option<Vec3> {
+        let Body::Flyer(_, flees) = &state.kind(scenario, row).body else { return None };
+        let (here, mut best) = (state.positions[row], (range, None));
+        self.grid.near(0, here.xz(), range, |index| {
+            let (other, there) = (self.present[index], state.positions[self.present[index]]);
+            if here.distance(there) < best.0
+                && other != row
+                && flees[state.kinds[other].index()]
+                && accept(here.into(), there.into())
+            {
+                best = (here.distance(there), Some(there));
             }
         });
-        let mut others = smallvec::SmallVec::<[&Ball; 64]>::new();
-        let radius = flocking.neighbour_radius.max(flocking.separation_radius);
-        self.grid.near(0, own.position.xz(), radius, |other| others.extend((other != index).then(|| &balls[other])));
-        own.velocity = flocking.steer(&own, others, threat, seconds);
-        own.travel(obstacles.around(own.position, 2.0 * own.radius + own.velocity.length() * seconds), seconds);
-        own
+        best.1
+    }
+}
+
+pub struct Flyers {
+    rows: Vec<usize>,
+    threats: Threats,
+    pub flock: Flock,
+}
+
+impl Flyers {
+    pub fn new(scenario: &Scenario, state: &Columns, rows: Vec<usize>, device: &Device) -> Self {
+        Self { rows, threats: Threats::new(scenario, state), flock: Flock::new(device) }
+    }
+
+    pub fn advance(&mut self, scenario: &Scenario, obstacles: &Obstacles, state: &mut Columns) -> Result<(), Error> {
+        let (present, seconds): (Vec<usize>, _) =
+            (self.rows.iter().copied().filter(|row| state.present[*row]).collect(), scenario.rate.seconds(1) as f32);
+        let flocking = |body: &Body| if let Body::Flyer(own, _) = body { *own } else { Flocking::default() };
+        let kinds: Vec<Flocking> = scenario.kinds.iter().map(|kind| flocking(&kind.body)).collect();
+        let radii: Vec<f32> =
+            scenario.kinds.iter().map(|kind| kind.half_size().unwrap_or_default().min_element()).collect();
+        self.threats.update(state);
+        let flyer = |row: &usize| {
+            let (kind, position, velocity) = (state.kinds[*row].index(), state.positions[*row], state.velocities[*row]);
+            let threat = match scenario.kinds[kind].eyes {
+                Some(_) => state.alarms.get(row).copied(),
+                None => self
+                    .threats
+                    .nearest(scenario, state, *row, kinds[kind].view_distance, |from, to| obstacles.is_clear(from, to)),
+            };
+            Flyer { position, velocity, kind, threat }
+        };
+        let mut flyers: Vec<Flyer> = present.par_iter().with_min_len(1024).map(flyer).collect();
+        self.flock.steer(&kinds, &mut flyers, seconds)?;
+        let travel = |flyer: &Flyer| {
+            let mut ball =
+                Ball { position: flyer.position.into(), velocity: flyer.velocity.into(), radius: radii[flyer.kind] };
+            ball.travel(obstacles.around(ball.position, 2.0 * ball.radius + ball.velocity.length() * seconds), seconds);
+            (ball.position.into(), ball.velocity.into(), Quat::from_rotation_y(heading_of(ball.velocity.into())))
+        };
+        for (row, moved) in present.iter().zip(flyers.par_iter().with_min_len(512).map(travel).collect::<Vec<_>>()) {
+            (state.positions[*row], state.velocities[*row], state.rotations[*row]) = moved;
+        }
+        Ok(())
     }
 }

@@ -5,15 +5,17 @@ mod obstacles;
 mod rigid;
 mod walkers;
 
-use crate::Error;
+pub use flyers::Threats;
+
 use crate::scenario::{Body, Kind, Scenario};
 use crate::spawn::{self, Start};
+use crate::{Device, Error};
 use glam::{Quat, Vec3, Vec3Swizzles};
 use mindseye_imagination::{Action, Flocking};
 use mindseye_types::{KindId, Movement, Purpose, Solid, Stream, Traits, heading_of};
 use mindseye_world::{Disc, Grid, World};
 use obstacles::Obstacles;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 pub fn id_of(row: usize) -> u32 {
@@ -26,7 +28,7 @@ pub fn row_of(id: u32) -> usize {
 }
 
 /// What a mind, or a plan, tells a body to do.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Orders {
     pub movement: Movement,
     /// While the movement is `Imagine`.
@@ -34,10 +36,11 @@ pub struct Orders {
 }
 
 /// The state of all things, by row.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Columns {
     pub kinds: Vec<KindId>,
     pub traits: Vec<Traits>,
+    colors: Vec<[u8; 3]>,
     pub positions: Vec<Vec3>,
     pub rotations: Vec<Quat>,
     pub velocities: Vec<Vec3>,
@@ -49,6 +52,8 @@ pub struct Columns {
     pub present: Vec<bool>,
     /// The tick at which each removed thing comes back, and its row.
     returning: Vec<(u64, usize)>,
+    /// For each flyer with eyes whose last look showed a threat: where that was.
+    pub alarms: BTreeMap<usize, Vec3>,
     /// By kind: the flocking that has replaced the scenario's.
     pub flockings: BTreeMap<usize, Flocking>,
 }
@@ -82,7 +87,8 @@ impl Columns {
         (self.positions[row], self.rotations[row]) = (start.position, start.rotation);
         (self.velocities[row], self.angular_velocities[row], self.present[row]) =
             (start.velocity, Vec3::ZERO, !start.is_spare);
-        self.traits[row] = start.traits;
+        (self.traits[row], self.colors[row]) = (start.traits, start.color);
+        self.alarms.remove(&row);
     }
 
     /// Indexes the rows that are present; the grid's indices are then into `present`.
@@ -109,7 +115,7 @@ pub struct Bodies {
 }
 
 impl Bodies {
-    pub fn new(scenario: &Scenario, seed: u64) -> Result<Self, Error> {
+    pub fn new(scenario: &Scenario, seed: u64, device: &Device) -> Result<Self, Error> {
         let starts = spawn::all(scenario, seed)?;
         let (mut state, mut world, count) = (Columns::default(), scenario.stage.clone(), starts.len());
         state.kinds = starts.iter().map(|start| scenario.spawns[start.spawn].kind).collect();
@@ -117,7 +123,7 @@ impl Bodies {
         (state.velocities, state.angular_velocities) = (vec![Vec3::ZERO; count], vec![Vec3::ZERO; count]);
         (state.orders, state.blocked, state.present) =
             (vec![Orders::default(); count], vec![false; count], vec![true; count]);
-        state.traits = vec![Traits::default(); count];
+        (state.traits, state.colors) = (vec![Traits::default(); count], vec![[0; 3]; count]);
         for (row, start) in starts.iter().enumerate() {
             state.put(row, start);
             let look = state.kind(scenario, row).look.as_ref().expect("only kinds with a shape are spawned");
@@ -130,7 +136,7 @@ impl Bodies {
         let obstacles = Obstacles::new(scenario, &state, rows(|body| matches!(body, Body::Fixed)));
         Ok(Self {
             walkers: walkers::Walkers::new(rows(|body| matches!(body, Body::Walker(_)))),
-            flyers: flyers::Flyers::new(scenario, &state, rows(|body| matches!(body, Body::Flyer(..)))),
+            flyers: flyers::Flyers::new(scenario, &state, rows(|body| matches!(body, Body::Flyer(..))), device),
             rigid: rigid::Rigid::new(scenario, &state, &obstacles, rows(|body| matches!(body, Body::Rigid(_)))),
             spawns: starts.iter().map(|start| start.spawn).collect(),
             arrivals: Vec::new(),
@@ -143,7 +149,7 @@ impl Bodies {
     /// Moves everything by one tick.
     pub fn advance(&mut self, scenario: &Scenario, seed: u64, tick: u64) -> Result<(), Error> {
         // Flyers go first, so that they react to the world as it was, as they do in playouts.
-        self.flyers.advance(scenario, &self.obstacles, &mut self.state);
+        self.flyers.advance(scenario, &self.obstacles, &mut self.state)?;
         self.walkers.advance(scenario, &self.obstacles, &mut self.state);
         self.rigid.as_mut().map_or(Ok(()), |rigid| rigid.advance(scenario, &mut self.state))?;
         for (_, row) in self.state.returning.extract_if(.., |(due, _)| *due <= tick).collect::<Vec<_>>() {
@@ -160,6 +166,33 @@ impl Bodies {
                 None => self.state.returning.push((tick + 1, row)),
             }
         }
+        self.show_poses()
+    }
+
+    /// The steps of flocks that the GPU left to the CPU.
+    pub fn flocks_on_cpu(&self) -> u64 {
+        self.flyers.flock.finished_on_cpu
+    }
+
+    /// Rapier's own state, if there are rigid bodies.
+    pub fn solver_state(&self) -> Option<Vec<u8>> {
+        self.rigid.as_ref().map(rigid::Rigid::save)
+    }
+
+    /// Takes over a saved state. Gives false if rigid bodies had to be rebuilt without their solver's.
+    pub fn restore(&mut self, scenario: &Scenario, state: Columns, solver: Option<&[u8]>) -> Result<bool, Error> {
+        self.state = state;
+        for row in 0..self.state.kinds.len() {
+            self.show(scenario, row)?;
+        }
+        self.show_poses()?;
+        self.obstacles.rebuild(scenario, &self.state);
+        let Some(rigid) = &mut self.rigid else { return Ok(true) };
+        rigid.rebuild(scenario, &self.state, &self.obstacles);
+        Ok(solver.is_some_and(|solver| rigid.restore(solver)))
+    }
+
+    fn show_poses(&mut self) -> Result<(), Error> {
         let Columns { positions, rotations, velocities, angular_velocities, .. } = &self.state;
         let strayed = |error| Error::Failed(format!("a body has left the range of numbers: {error}"));
         self.world.set_poses(0, bytemuck::cast_slice(positions), bytemuck::cast_slice(rotations)).map_err(strayed)?;
@@ -171,7 +204,6 @@ impl Bodies {
     fn bring_in(&mut self, scenario: &Scenario, row: usize, start: &Start) -> Result<(), Error> {
         self.state.put(row, start);
         self.arrivals.push(row);
-        self.world.edit(0, id_of(row), |entity| entity.surface.color = start.color)?;
         self.presence_changed(scenario, row)
     }
 
@@ -206,11 +238,7 @@ impl Bodies {
 
     /// Whether no fixed solid stands between two points. The far end is left out, since it may lie on a surface.
     pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
-        let (from, to) = (from.into(), to.move_towards(from, 0.3).into());
-        !self
-            .obstacles
-            .around(glam::Vec3A::midpoint(from, to), from.distance(to) / 2.0)
-            .any(|solid| solid.hides(from, to))
+        self.obstacles.is_clear(from.into(), to.move_towards(from, 0.3).into())
     }
 
     /// Takes a thing out of the world, until its `[[spawn]]` brings it back.
@@ -228,7 +256,13 @@ impl Bodies {
             self.rigid.iter_mut().for_each(|rigid| rigid.rebuild(scenario, &self.state, &self.obstacles));
         }
         self.rigid.iter_mut().for_each(|rigid| rigid.place(scenario, &self.state, row));
-        let glass = !self.state.present[row] || kind.look.as_ref().is_some_and(|look| look.entity.glass);
-        Ok(self.world.edit(0, id_of(row), |entity| entity.glass = glass)?)
+        self.show(scenario, row)
+    }
+
+    /// Gives eyes a thing's colour, and whether it is there.
+    fn show(&mut self, scenario: &Scenario, row: usize) -> Result<(), Error> {
+        let is_glass = self.state.kind(scenario, row).look.as_ref().is_some_and(|look| look.entity.glass);
+        let look = (is_glass || !self.state.present[row], self.state.colors[row]);
+        Ok(self.world.edit(0, id_of(row), |entity| (entity.glass, entity.surface.color) = look)?)
     }
 }

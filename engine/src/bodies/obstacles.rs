@@ -35,6 +35,11 @@ impl Obstacles {
         self.grid.rebuild(&self.solids.iter().map(disc).collect::<Vec<_>>());
     }
 
+    /// Whether none stands between two points.
+    pub fn is_clear(&self, from: Vec3A, to: Vec3A) -> bool {
+        !self.around(from.midpoint(to), from.distance(to) / 2.0).any(|solid| solid.hides(from, to))
+    }
+
     /// The solids whose bounds come within `radius` of a point along every axis.
     pub fn around(&self, point: Vec3A, radius: f32) -> impl Iterator<Item = &Solid> + Clone {
         let mut near = smallvec::SmallVec::<[&Solid; 8]>::new();

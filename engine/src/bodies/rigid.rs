@@ -49,6 +49,15 @@ impl Rigid {
         }
     }
 
+    pub fn save(&self) -> Vec<u8> {
+        self.arena.save()
+    }
+
+    /// See [`Arena::restore`].
+    pub fn restore(&mut self, saved: &[u8]) -> bool {
+        self.arena.restore(saved)
+    }
+
     /// Follows a row's coming or going, if it is a rigid body.
     pub fn place(&mut self, scenario: &Scenario, state: &Columns, row: usize) {
         if let Ok(index) = self.rows.binary_search(&row) {

@@ -33,13 +33,23 @@ impl Folder {
         Ok(Self { path: path.into(), staged: Vec::new(), inputs })
     }
 
+    /// The folder in which one file is to lie, and the file's name there.
+    pub(crate) fn around<'a>(
+        file: &'a Path,
+        inputs: &[impl AsRef<Path>],
+    ) -> Result<(Self, &'a std::ffi::OsStr), Error> {
+        let name = file.file_name().filter(|_| !file.is_dir());
+        let name = name.ok_or_else(|| crate::FileError::new(file, "it is a folder, where a file's name is needed"))?;
+        Ok((Self::create(file.parent().unwrap_or(Path::new("")), inputs)?, name))
+    }
+
     /// Starts a file, and gives it with its own path, for errors.
     pub(crate) fn start(&mut self, name: impl AsRef<Path>) -> Result<(BufWriter<File>, PathBuf), Error> {
         let path = self.path.join(name);
         if path.canonicalize().is_ok_and(|existing| self.inputs.contains(&existing)) {
             return Err(Invalid::new(
                 "out",
-                format!("would overwrite the input {}; choose another folder", path.display()),
+                format!("would overwrite the input {}; choose another place", path.display()),
             )
             .into());
         }

@@ -1,17 +1,23 @@
 //! The files that the commands write. docs/command-line.md describes them.
 
 mod drawing;
+mod film;
 mod folder;
 mod npy;
 mod overview;
 mod recording;
+mod report;
 mod sheet;
 mod table;
+mod vantage;
 mod views;
 
 pub(crate) use drawing::heat_overlay;
+pub use film::Film;
 pub use folder::Folder;
 pub(crate) use npy::write_npy;
 pub use recording::Recording;
 pub(crate) use table::{Table, text};
 pub use views::write_views;
+#[doc(hidden)]
+pub use {drawing::heat, vantage::Vantage};

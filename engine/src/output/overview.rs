@@ -1,9 +1,10 @@
 //! A picture of the world, beside what a few of its agents see and notice.
 
+use super::Vantage;
 use super::drawing::{BEST, FAINT, GAP, INK, LETTER, OTHER, Page, SHOWN_SIGHTINGS, TILE};
-use crate::perception::{Camera, Eye, Look, Outputs, Perception, Request};
+use crate::perception::{Eye, Look, Outputs, Perception};
 use crate::{Agent, Error, Simulation};
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use image::RgbImage;
 
 const MOST_AGENTS: usize = 3;
@@ -17,12 +18,12 @@ const LABELS: [&str; MOST_AGENTS] = ["A", "B", "C"];
 const WIDEST_RADIUS: f32 = 26.0;
 
 pub fn draw(simulation: &Simulation) -> Result<RgbImage, Error> {
-    let (middle, radius) = focus(simulation);
+    let above = Vantage::over(simulation, WIDEST_RADIUS);
     let mut seeing: Vec<(Agent<'_>, Eye)> =
         simulation.agents().filter_map(|agent| Some((agent, agent.eye()?))).collect();
     // One from each side of the middle, so that the views differ.
     let spots = [Vec3::new(-0.4, 0.0, 0.3), Vec3::new(0.0, 0.0, -0.2), Vec3::new(0.4, 0.0, 0.3)]
-        .map(|spot| middle + spot * radius);
+        .map(|spot| above.centre + spot * above.distance / 2.2);
     let mut nearest_to = |spot: Vec3| {
         let gap = |index: &usize| Vec3::from(seeing[*index].0.position()).distance(spot);
         (0..seeing.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))).map(|index| seeing.swap_remove(index))
@@ -32,18 +33,18 @@ pub fn draw(simulation: &Simulation) -> Result<RgbImage, Error> {
     let mut perception = Perception::new(simulation.device());
     let request = simulation.sight().clone().outputs(Outputs::COLOR | Outputs::SALIENCY | Outputs::SIGHTINGS);
     let looks = perception.look(simulation.world(), &eyes, &request)?;
-    let above = eye_above(middle, radius);
-    let scene = perception.look(simulation.world(), &[above], &Request::new(Outputs::COLOR))?;
-    let scene = RgbImage::from_raw(above.camera.width, above.camera.height, scene.eye(0).color().as_flattened().into());
+    let scene = above.render(&mut perception, simulation.world(), SIZE, SUPERSAMPLING)?;
+    let scene = RgbImage::from_raw(SIZE[0], SIZE[1], scene.into_flattened()).expect("it has that size");
 
     let (top, left) = (LETTER[1] + 2 * GAP, SIZE[0] + 2 * GAP);
     let panel = if agents.is_empty() { 0 } else { 2 * (TILE + GAP) + LIST_LETTERS * LETTER[0] + GAP };
     let mut page = Page::new(left + panel, top + SIZE[1] + GAP);
     page.text([GAP, GAP], INK, &title(simulation));
-    let scene = image::imageops::thumbnail(&scene.expect("it has the camera's size"), SIZE[0], SIZE[1]);
     image::imageops::replace(&mut page.0, &scene, GAP.into(), top.into());
     for (index, (agent, look)) in agents.iter().zip(looks.iter()).enumerate() {
-        if let Some([x, y]) = project(&above, eyes[index].position.into()) {
+        let place = above.project(eyes[index].position, SIZE.map(|side| side as f32));
+        if let Some([x, y]) = place.filter(|at| (0..2).all(|axis| (0.0..SIZE[axis] as f32).contains(&at[axis]))) {
+            let [x, y] = [x as u32, y as u32];
             page.badge([GAP + x, (top + y).saturating_sub(16)], BEST, LABELS[index]);
         }
         draw_agent(&mut page, [left, top + index as u32 * ROW], LABELS[index], simulation, agent, &look);
@@ -53,35 +54,9 @@ pub fn draw(simulation: &Simulation) -> Result<RgbImage, Error> {
 
 fn title(simulation: &Simulation) -> String {
     let events: String = simulation.event_counts().map(|(name, count)| format!(", {count} × {name}")).collect();
-    let name = simulation.scenario().path.file_stem().unwrap_or_default().to_string_lossy();
+    let name = simulation.scenario().name();
     let agents = simulation.agents().count();
     format!("{name} after {:.1} s: {agents} agent{}{events}", simulation.time(), if agents == 1 { "" } else { "s" })
-}
-
-/// The middle of all things, and how far around it to show.
-fn focus(simulation: &Simulation) -> (Vec3, f32) {
-    let places = simulation.world().positions().iter().copied().map(Vec3::from);
-    let (least, most) = places.fold((Vec3::MAX, Vec3::MIN), |(least, most), at| (least.min(at), most.max(at)));
-    if least.x > most.x {
-        (Vec3::ZERO, WIDEST_RADIUS)
-    } else {
-        (least.midpoint(most), (least.distance(most) / 2.0 + 3.0).min(WIDEST_RADIUS))
-    }
-}
-
-fn eye_above(middle: Vec3, radius: f32) -> Eye {
-    let (rotation, distance) = (Quat::from_rotation_x(-0.75), 2.2 * radius);
-    let camera = Camera::pinhole(SIZE[0] * SUPERSAMPLING, SIZE[1] * SUPERSAMPLING, 38.0).range(0.1, 4.0 * distance);
-    Eye::new(0, camera).at((middle + rotation * Vec3::Z * distance).into()).turned(rotation.into())
-}
-
-/// Where a point falls in the world's picture, if it does.
-fn project(eye: &Eye, point: Vec3) -> Option<[u32; 2]> {
-    let local = Quat::from_array(eye.rotation).conjugate() * (point - Vec3::from(eye.position));
-    let scale = 1.0 / (-local.z * eye.camera.pixel_size()[0] * SUPERSAMPLING as f32);
-    let [x, y] = [SIZE[0] as f32 / 2.0 + local.x * scale, SIZE[1] as f32 / 2.0 - local.y * scale];
-    (local.z < 0.0 && (0.0..SIZE[0] as f32).contains(&x) && (0.0..SIZE[1] as f32).contains(&y))
-        .then_some([x as u32, y as u32])
 }
 
 fn draw_agent(

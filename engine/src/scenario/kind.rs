@@ -12,7 +12,7 @@ use mindseye_types::{Invalid, KindId, Shape, Solid, check};
 use mindseye_world::{Camera, Entity, Focus, Mesh, ShapeFields, World};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// What moves a thing.
@@ -101,6 +101,8 @@ pub struct Context<'a> {
     pub frames: &'a Frames,
     pub rate: Rate,
     pub folder: &'a Path,
+    /// The files that have been read.
+    pub files: Vec<PathBuf>,
     pub stage: &'a mut World,
     pub events: &'a mut Vec<String>,
     pub parameters: &'a [Parameter],
@@ -211,6 +213,7 @@ impl Context<'_> {
         let fields::Kind { half_extents, radius, half_height, radii, size, .. } = *fields;
         let (file, heights, scale) =
             (fields.file.take(), fields.heights.take(), fields.scale.map(|scale| scale.per_axis()));
+        self.files.extend(file.as_ref().map(|file| self.folder.join(file)));
         let sizes = ShapeFields {
             half_extents,
             radius,

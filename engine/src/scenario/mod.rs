@@ -26,6 +26,7 @@ use mindseye_perception::{Outputs, Request};
 use mindseye_types::{Invalid, KindId, Traits, check};
 use mindseye_world::{FileError, World, text};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 const VERSION: f64 = 1.0;
 
@@ -69,7 +70,7 @@ impl Rate {
     }
 
     /// The nearest whole number of ticks, and at least one.
-    fn period(self, field: &str, seconds: f64) -> Result<u64, Invalid> {
+    pub fn period(self, field: &str, seconds: f64) -> Result<u64, Invalid> {
         check::between(field, seconds, 0.0, 1e9)?;
         Ok(((seconds * self.ticks_per_second).round() as u64).max(1))
     }
@@ -79,6 +80,9 @@ impl Rate {
 #[derive(Clone, Debug)]
 pub struct Scenario {
     pub(crate) path: PathBuf,
+    /// Its TOML, and the further files that this names.
+    pub(crate) source: Arc<str>,
+    pub(crate) files: Vec<PathBuf>,
     description: String,
     parameters: Vec<Parameter>,
     seconds: f64,
@@ -102,6 +106,24 @@ impl Scenario {
     /// Reads a scenario file. `settings` are names and values for the parameters that it declares.
     pub fn load(path: impl AsRef<Path>, settings: &[(&str, &str)]) -> Result<Self, Error> {
         Self::parse(&text::read(path.as_ref())?, path, settings)
+    }
+
+    /// Reads a scenario file or, where there is no such file, the one of `built_in` that has this name in any letter case.
+    /// Those are pairs of a name and its TOML.
+    pub fn find<'a>(
+        path: impl AsRef<Path>,
+        built_in: impl IntoIterator<Item = (&'a str, &'a str)> + Clone,
+        settings: &[(&str, &str)],
+    ) -> Result<Self, Error> {
+        let (path, name) = (path.as_ref(), path.as_ref().to_string_lossy());
+        match built_in.clone().into_iter().find(|(own, _)| own.eq_ignore_ascii_case(&name)) {
+            Some((name, toml)) if !path.is_file() => Self::parse(toml, name, settings),
+            None if !path.exists() && path.extension().is_none() => {
+                let known = check::suggestion(&name, built_in.into_iter().map(|(name, _)| name));
+                Err(FileError::new(path, format_args!("there is no such file, and no such demo; {known}")).into())
+            }
+            _ => Self::load(path, settings),
+        }
     }
 
     /// Reads a scenario from text. `path` names it in errors, and mesh files are relative to it.
@@ -179,6 +201,7 @@ impl Scenario {
             own_kind: KindId(0),
             variables: Vec::new(),
             labels: Default::default(),
+            files: Vec::new(),
             rate,
             folder,
         };
@@ -191,6 +214,7 @@ impl Scenario {
             let within = |error: Invalid| error.within(format_args!("kinds.{}.imagination", kinds[index].name));
             kinds[index].imagining = context.populate(&kinds[index].imagining, &kinds).map_err(within)?;
         }
+        let files = context.files;
         set_footprints(&mut kinds);
         let mut spawns = Vec::new();
         for (index, fields) in file.spawn.iter().enumerate() {
@@ -203,6 +227,8 @@ impl Scenario {
         let fields::Root { description, seconds, .. } = file;
         Ok(Self {
             path: path.into(),
+            source: toml.into(),
+            files,
             description,
             parameters,
             seconds,
@@ -216,6 +242,16 @@ impl Scenario {
             spawns,
             events,
         })
+    }
+
+    /// Its file's name without the extension.
+    pub fn name(&self) -> std::borrow::Cow<'_, str> {
+        self.path.file_stem().unwrap_or_default().to_string_lossy()
+    }
+
+    /// Its own file, and those that it names.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        [&self.path].into_iter().chain(&self.files).map(PathBuf::as_path)
     }
 
     /// What its author says of it.

@@ -10,6 +10,7 @@ use mindseye_types::{Invalid, check};
 pub struct Parameter {
     name: String,
     help: String,
+    choices: Vec<String>,
     pub(super) value: Value,
 }
 
@@ -22,6 +23,11 @@ impl Parameter {
     /// What its author says of it.
     pub fn help(&self) -> &str {
         &self.help
+    }
+
+    /// The values that it can take; none for one that takes any number or text.
+    pub fn choices(&self) -> &[String] {
+        &self.choices
     }
 
     /// Its value in this scenario, as `--set` would take it.
@@ -92,8 +98,10 @@ pub fn settle(
     }
     let settle = |(name, declared): (String, fields::Parameter)| {
         let given = settings.iter().find(|(own, _)| *own == name).map(|(_, text)| declared.parse(text.trim()));
+        let flags = matches!(declared.default, Value::Flag(_)).then(|| [true, false].map(Value::Flag).into());
+        let choices = declared.choices.or(flags).iter().flatten().map(Value::to_string).collect();
         let value = given.transpose().map_err(|problem| Invalid::new(&name, problem))?.unwrap_or(declared.default);
-        Ok(Parameter { name, help: declared.help, value })
+        Ok(Parameter { name, help: declared.help, choices, value })
     };
     declared.into_iter().map(settle).collect()
 }

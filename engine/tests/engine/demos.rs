@@ -121,6 +121,18 @@ fn the_person_takes_the_nearer_thing_then_the_other_and_only_then_leaves() {
 }
 
 #[test]
+fn starlings_escape_the_hawk_only_if_their_eyes_show_it() {
+    // An invisible hawk is as near as ever, so a flock that fled by geometry would not notice the difference.
+    let [seen, unseen] = ["", "glass = true"].map(|key| {
+        let toml = source("murmuration").replace("[kinds.hawk]", &format!("[kinds.hawk]\n{key}"));
+        let mut simulation = start(&toml, &[("agents", "500")], &device(Backend::Cpu, 2), 1);
+        run(&mut simulation, 20.0);
+        count(&simulation, "strike")
+    });
+    assert!(unseen >= 20 && 3 * seen < unseen, "{seen} and {unseen}");
+}
+
+#[test]
 fn the_state_hash_follows_the_seed_and_not_the_threads() {
     for (name, settings, backend, seconds) in [
         ("plaza", [("agents", "600")], Backend::Cpu, 2.0),

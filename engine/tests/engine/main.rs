@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod bodies;
+mod checkpoints;
 mod demos;
 mod imagining;
 mod minds;

@@ -5,6 +5,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use mindseye::perception::Model;
 use mindseye::{Backend, Device, DeviceOptions, Error};
 use std::io::{ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum BackendName {
@@ -102,4 +103,22 @@ pub fn grouped(number: f64) -> String {
 pub fn counted(count: usize, noun: &str) -> String {
     let plural = noun.strip_suffix("ity").map_or(format!("{noun}s"), |stem| format!("{stem}ities"));
     format!("{} {}", grouped(count as f64), if count == 1 { noun } else { &plural })
+}
+
+/// What shells report for a program that Ctrl-C ended.
+pub const INTERRUPTED_CODE: u8 = 130;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// From now on Ctrl-C, or a request to terminate, only sets a flag. A second one ends the process at once.
+pub fn interruption() -> Result<(), Error> {
+    let handler = || match INTERRUPTED.swap(true, Ordering::Relaxed) {
+        true => std::process::exit(INTERRUPTED_CODE.into()),
+        false => say("\nfinishing and closing all files; press Ctrl-C again to stop at once"),
+    };
+    ctrlc::set_handler(handler).map_err(|error| Error::Failed(format!("Ctrl-C cannot be caught: {error}")))
+}
+
+pub fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
 }

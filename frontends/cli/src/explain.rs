@@ -1,12 +1,14 @@
 //! `mindseye explain`
 
 use crate::common::{Report, progress};
-use crate::run::Start;
+use crate::start::Start;
 use mindseye::{Error, Invalid};
 use serde_json::json;
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// A TOML file, or the name of a demo.
+    scenario: std::path::PathBuf,
     /// The agent's id, as in trajectories.csv.
     #[arg(long, value_name = "ID")]
     agent: u32,
@@ -17,8 +19,8 @@ pub struct Arguments {
     start: Start,
 }
 
-pub fn run(Arguments { agent: id, tick, start }: Arguments) -> Result<Report, Error> {
-    let mut simulation = start.simulation()?;
+pub fn run(Arguments { scenario, agent: id, tick, start }: Arguments) -> Result<Report, Error> {
+    let mut simulation = start.simulation(&scenario)?;
     progress(tick, "ticks").wrap_iter(0..tick).try_for_each(|_| simulation.tick())?;
     let Some((agent, explanation)) = simulation.agent(id).and_then(|agent| Some((agent, agent.explain()?))) else {
         let others = simulation.agents().filter(|agent| agent.explain().is_some()).take(5);

@@ -7,6 +7,8 @@ mod explain;
 mod perceive;
 mod run;
 mod saliency;
+mod start;
+mod view;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -26,6 +28,8 @@ struct Arguments {
 enum Command {
     /// Run a scenario file, or a demo by its name.
     Run(run::Arguments),
+    /// Watch a scenario in a window, and look into any agent's mind.
+    View(view::Arguments),
     /// Run a scenario up to a tick, and print what one agent has on its mind.
     Explain(explain::Arguments),
     /// Render every eye of a frame file, with saliency and sightings.
@@ -57,6 +61,7 @@ fn main() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
     let report = match command {
         Command::Run(arguments) => run::run(arguments),
+        Command::View(arguments) => view::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Perceive(arguments) => perceive::run(arguments),
         Command::Saliency(arguments) => saliency::run(arguments),
@@ -65,6 +70,7 @@ fn main() -> ExitCode {
         Command::Devices => catalogue::devices(),
     };
     match report.and_then(|report| report.print(json)) {
+        Ok(()) if common::is_interrupted() => ExitCode::from(common::INTERRUPTED_CODE),
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             common::say(format_args!("error: {error}"));

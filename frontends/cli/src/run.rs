@@ -1,100 +1,112 @@
 //! `mindseye run`
 
-use crate::common::{DeviceArguments, Report, counted, grouped, progress};
-use mindseye::output::{Folder, Recording};
-use mindseye::{Error, FileError, Scenario, Simulation};
+use crate::common::{Report, counted, grouped, interruption, is_interrupted, progress, say};
+use crate::start::Start;
+use mindseye::output::{Film, Folder, Recording};
+use mindseye::{Error, Simulation};
 use mindseye_types::check;
 use serde_json::{Map, Value, json};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
+
+/// Where Ctrl-C saves to, within `--out`, if no other place was given.
+const INTERRUPTED: &str = "interrupted.checkpoint";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[command(flatten)]
-    start: Start,
+    /// A TOML file, or the name of a demo.
+    #[arg(required_unless_present = "resume")]
+    scenario: Option<PathBuf>,
     /// Run this many ticks, in place of the scenario's duration.
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
     ticks: Option<u64>,
     /// Run this many simulated seconds.
     #[arg(long, value_name = "S")]
     seconds: Option<f64>,
-    /// Write trajectories.csv, events.csv and overview.png to this folder.
+    /// Write report.html, trajectories.csv, events.csv and overview.png to this folder.
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-}
-
-/// What it takes to start a simulation.
-#[derive(clap::Args)]
-pub struct Start {
-    /// A TOML file, or the name of a demo.
-    scenario: PathBuf,
-    /// Override a parameter that the scenario declares.
-    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
-    set: Vec<(String, String)>,
-    /// The same seed gives the same run.
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
+    /// Simulated seconds between an agent's rows in trajectories.csv [default: each tick].
+    #[arg(long, value_name = "S", requires = "out")]
+    every: Option<f64>,
+    /// Write an animated .png or .gif.
+    #[arg(long, value_name = "FILE")]
+    film: Option<PathBuf>,
+    /// Save the state here: at the end, at intervals, and on Ctrl-C.
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// Seconds of wall-clock time between checkpoints.
+    #[arg(long, value_name = "S", default_value_t = 300.0, requires = "checkpoint")]
+    checkpoint_every: f64,
+    /// Go on from a checkpoint, which has the scenario, its parameters and the seed.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scenario", "set", "seed"])]
+    resume: Option<PathBuf>,
     #[command(flatten)]
-    device: DeviceArguments,
-}
-
-impl Start {
-    pub fn simulation(self) -> Result<Simulation, Error> {
-        let settings: Vec<(&str, &str)> =
-            self.set.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-        Simulation::new(load(&self.scenario, &settings)?, &self.device.open()?, self.seed)
-    }
-}
-
-fn setting(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=')
-        .map(|(name, value)| (name.trim().into(), value.into()))
-        .ok_or("it must have the form NAME=VALUE")
-}
-
-/// A file wins over a demo of the same name.
-fn load(path: &Path, settings: &[(&str, &str)]) -> Result<Scenario, Error> {
-    let name = path.to_string_lossy();
-    match mindseye_demos::find(&name) {
-        Some(demo) if !path.is_file() => Scenario::parse(demo.source(), demo.name(), settings),
-        None if !path.exists() && path.extension().is_none() => {
-            let demos = check::suggestion(&name, mindseye_demos::all().iter().map(|demo| demo.name()));
-            Err(FileError::new(path, format_args!("there is no such file, and no such demo; {demos}")).into())
-        }
-        _ => Scenario::load(path, settings),
-    }
+    start: Start,
 }
 
 pub fn run(arguments: Arguments) -> Result<Report, Error> {
-    check::between("--seconds", arguments.seconds.unwrap_or(0.0), 0.0, 1e9)?;
-    let (input, seed) = (arguments.start.scenario.clone(), arguments.start.seed);
-    let mut simulation = arguments.start.simulation()?;
-    let seconds = arguments.seconds.unwrap_or(simulation.scenario().seconds());
-    let ticks = arguments.ticks.unwrap_or((seconds * simulation.scenario().ticks_per_second()).round() as u64);
-    let record = |out: &PathBuf| Recording::start(Folder::create(out, &[&input])?, &simulation);
-    let mut recording = arguments.out.as_ref().map(record).transpose()?;
-    let (agents, bar, mut writing) = (simulation.agents().count(), progress(ticks, "ticks"), Duration::ZERO);
-    for _ in 0..ticks {
+    let Arguments { scenario, ticks, seconds, out, every, film, mut checkpoint, checkpoint_every, resume, start } =
+        arguments;
+    for (name, seconds) in [("--seconds", seconds), ("--every", every), ("--checkpoint-every", Some(checkpoint_every))]
+    {
+        check::between(name, seconds.unwrap_or(0.0), 0.0, 1e9)?;
+    }
+    let mut simulation = match &resume {
+        Some(file) => Simulation::resume(file, &start.device.open()?)?,
+        None => start.simulation(&scenario.unwrap_or_default())?,
+    };
+    simulation.notices().iter().for_each(|notice| say(format_args!("note: {notice}")));
+    let (scenario, first) = (simulation.scenario(), simulation.ticks());
+    let seconds = seconds.unwrap_or(scenario.seconds() - simulation.time());
+    let ticks = ticks.unwrap_or((seconds * scenario.ticks_per_second()).round() as u64);
+    let inputs: Vec<_> = scenario.files().chain(resume.as_deref()).collect();
+    let record = |out| Recording::start(Folder::create(out, &inputs)?, &simulation, every.unwrap_or(0.0));
+    let mut recording = out.as_ref().map(record).transpose()?;
+    let mut filming = film.as_ref().map(|path| Film::start(path, &simulation, ticks)).transpose()?;
+    interruption()?;
+
+    let (agents, bar) = (simulation.agents().count(), progress(ticks, "ticks"));
+    let (mut writing, mut saved) = (Duration::ZERO, Instant::now());
+    for _ in bar.wrap_iter(0..ticks).take_while(|_| !is_interrupted()) {
         simulation.tick()?;
         let start = Instant::now();
         recording.as_mut().map_or(Ok(()), |recording| recording.add(&simulation))?;
+        filming.as_mut().map_or(Ok(()), |film| film.add(&simulation))?;
+        if let Some(path) = checkpoint.as_ref().filter(|_| saved.elapsed().as_secs_f64() >= checkpoint_every) {
+            simulation.save(path)?;
+            saved = Instant::now();
+        }
         writing += start.elapsed();
-        bar.inc(1);
     }
-    recording.map_or(Ok(()), |recording| recording.finish(&simulation))?;
-    Ok(report(&simulation, agents, seed, arguments.out.as_deref().map(|out| (out, writing))))
+    bar.finish_and_clear();
+    checkpoint = checkpoint.or(out.as_ref().filter(|_| is_interrupted()).map(|out| out.join(INTERRUPTED)));
+    // Each file is finished even if another cannot be.
+    let results = [
+        checkpoint.as_ref().map(|path| simulation.save(path)),
+        recording.map(|recording| recording.finish(&simulation)),
+        filming.map(Film::finish),
+    ];
+    results.into_iter().flatten().collect::<Result<(), _>>()?;
+
+    let written: Vec<String> =
+        [out, film, checkpoint].iter().flatten().map(|path| path.display().to_string()).collect();
+    let mut report = report(&simulation, agents, simulation.ticks() - first, (!written.is_empty()).then_some(writing));
+    report.text.extend(is_interrupted().then_some("\ninterrupted"));
+    report.text.extend((!written.is_empty()).then(|| format!("\nwrote {}", written.join(", "))));
+    Ok(report)
 }
 
-fn report(simulation: &Simulation, agents: usize, seed: u64, out: Option<(&Path, Duration)>) -> Report {
-    let stages = simulation.stage_times().chain(out.map(|(_, writing)| ("record", writing)));
+/// `ticks` are those of this process; a resumed simulation has had more.
+fn report(simulation: &Simulation, agents: usize, ticks: u64, writing: Option<Duration>) -> Report {
+    let stages = simulation.stage_times().chain(writing.map(|writing| ("record", writing)));
     let stages: Vec<(&str, f64)> = stages.map(|(name, time)| (name, time.as_secs_f64())).collect();
-    let (ticks, total, hash) =
-        (simulation.ticks(), stages.iter().map(|(_, time)| time).sum::<f64>(), simulation.state_hash());
+    let (total, hash) = (stages.iter().map(|(_, time)| time).sum::<f64>(), simulation.state_hash());
     let mut lines = vec![format!(
         "{}, {}: {:.1} simulated s in {total:.2} s",
         counted(agents, "agent"),
         counted(ticks as usize, "tick"),
-        simulation.time()
+        ticks as f64 / simulation.scenario().ticks_per_second()
     )];
     let counts = simulation.event_counts().chain(simulation.tallies().filter(|(_, count)| *count > 0));
     lines.extend(counts.map(|(name, count)| format!("  {name:<20} {:>12}", grouped(count as f64))));
@@ -107,18 +119,15 @@ fn report(simulation: &Simulation, agents: usize, seed: u64, out: Option<(&Path,
         )
     }));
     lines.push(format!("state hash {hash:016x}"));
-    lines.extend(
-        out.map(|(out, _)| format!("wrote trajectories.csv, events.csv and overview.png to {}", out.display())),
-    );
 
     fn table<'a>(pairs: impl IntoIterator<Item = (&'a str, impl Into<Value>)>) -> Map<String, Value> {
         pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
     }
     let json = json!({
-        "ticks": ticks,
+        "ticks": simulation.ticks(),
         "seconds": simulation.time(),
         "agents": agents,
-        "seed": seed,
+        "seed": simulation.seed(),
         "backend": simulation.device().backend().to_string(),
         "state_hash": format!("{hash:016x}"),
         "events": table(simulation.event_counts()),

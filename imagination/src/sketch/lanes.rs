@@ -1,23 +1,17 @@
 //! Sketches on the CPU: each SIMD lane is one playout. The stages have the names of those in `wgsl/sketch/play.wgsl`.
 
+use super::boid::{Balls, Company, level};
 use super::{Sketch, solid};
 use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use glam::Vec3A;
 use mindseye_shaders::lanes::{Floats, Mask, Vectors, Words};
 use mindseye_shaders::sketch::{
-    AIM, BROKEN, CIRCLING_DAMPING, DRIFTS, EARLY_FALL, Ending, FLOCKS, FOLLOWS, FOOTING_GAP, FOOTING_RISE,
-    FOOTING_SLOPE, FOUL, FOULED, GUIDE, HEIGHT_SPRING, JUMP, Job, LARGEST, LEFT, Mover, NOBODY, NOWHERE, RIGHT, RUN,
-    SPEED_RECOVERY, Term,
+    AIM, BROKEN, DRIFTS, EARLY_FALL, Ending, FLOCKS, FOLLOWS, FOOTING_GAP, FOOTING_RISE, FOOTING_SLOPE, FOUL, FOULED,
+    GUIDE, JUMP, Job, LARGEST, LEFT, Mover, NOBODY, NOWHERE, RIGHT, RUN, Term,
 };
 
 pub const WIDTH: usize = 16;
-
-#[derive(Clone, Copy)]
-struct Balls<S: Simd> {
-    position: Vectors<S>,
-    velocity: Vectors<S>,
-}
 
 /// Plays out the sequences from `first` on, one for each of `endings`. `traces` are shaped (playouts, frames, movers).
 #[simd]
@@ -189,54 +183,21 @@ fn drive<S: Simd>(
     Vectors { x: facing[0] * speed, y, z: facing[1] * speed }.or_else(grounded, velocity)
 }
 
-/// A vector's level part at unit length, and that part's length.
-#[inline(always)]
-fn level<S: Simd>(simd: S, vector: Vectors<S>) -> (Vectors<S>, Floats<S>) {
-    let length = vector.x.mul_add(vector.x, vector.z * vector.z).sqrt();
-    (Vectors { y: Floats::splat(simd, 0.0), ..vector } * length.max(1e-6).recip(), length)
-}
-
 #[inline(always)]
 fn steer<S: Simd>(
     simd: S,
     sketch: &Sketch<'_>,
     balls: &[Balls<S>],
     own: usize,
-    (way, sees): (Vectors<S>, Mask<S>),
+    threat: (Vectors<S>, Mask<S>),
 ) -> Vectors<S> {
-    let (me, Balls { position, velocity }, zero) = (&sketch.movers[own], balls[own], Floats::splat(simd, 0.0));
-    let none = Vectors::splat(simd, Vec3A::ZERO);
-    let (mut offsets, mut velocities, mut crowding, mut company) = (none, none, none, zero);
+    let (me, mut company) = (&sketch.movers[own], Company::new(simd));
     for (index, (other, mover)) in balls.iter().zip(&sketch.movers).enumerate() {
         if mover.model == FLOCKS && index != own {
-            let offset = other.position - position;
-            let squared = offset.dot(offset);
-            let nearness = squared.mul_add(-me.over_neighbour_squared, 1.0).max(0.0);
-            offsets = offset.mul_add(nearness, offsets);
-            velocities = other.velocity.mul_add(nearness, velocities);
-            crowding = offset.mul_add(squared.mul_add(-me.over_separation_squared, 1.0).max(0.0), crowding);
-            company += nearness;
+            company.join(me, other.position - balls[own].position, other.velocity);
         }
     }
-    let (share, home) = ((company + 1.0).recip(), Vectors::splat(simd, me.home.into()) - position);
-    let (homewards, from_home) = level(simd, home);
-    let mut force =
-        offsets.mul_add(share * me.cohesion, velocity.mul_add(-company, velocities) * (share * me.alignment));
-    let beyond = from_home - me.home_radius;
-    let homesickness = velocity.dot(homewards).mul_add(-CIRCLING_DAMPING, beyond).mul_add(me.circling, beyond.max(0.0));
-    force = homewards.mul_add(homesickness, crowding.mul_add(zero - me.separation, force));
-    force.y = (home.y - velocity.y).mul_add(HEIGHT_SPRING, force.y);
-
-    let away = level(simd, none - way).0;
-    let (aside, approach) = (Vectors { x: -away.z, y: zero, z: away.x }, (-velocity.dot(away)).max(0.0).min(1.0));
-    let swerve = velocity.dot(aside).simd_lt(0.0).select(-approach, approach);
-    force = aside.mul_add(swerve, away).mul_add(sees.select(zero + 2.0 * me.agility, zero), force);
-
-    let seconds = sketch.job.step_seconds;
-    let velocity =
-        force.mul_add(((zero + me.agility) / force.dot(force).sqrt().max(1e-9)).min(1.0) * seconds, velocity);
-    let ratio = sees.select(zero + me.flee_speed, zero + me.speed) / velocity.dot(velocity).sqrt().max(1e-6);
-    velocity * (ratio - 1.0).mul_add((SPEED_RECOVERY * seconds).min(1.0), 1.0)
+    company.fly(simd, me, balls[own], threat, sketch.job.step_seconds)
 }
 
 /// Moves balls for one step, sliding along what they meet. Gives those that end with something underfoot.

@@ -1,5 +1,6 @@
 //! The sketch tier: balls among fixed shapes, thousands of playouts at a time.
 
+pub mod boid;
 mod lanes;
 mod on_gpu;
 mod solid;

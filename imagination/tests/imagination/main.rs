@@ -1,5 +1,6 @@
 //! Both tiers on every backend, held to closed forms and to each other.
 
+mod flocks;
 mod goals;
 mod models;
 mod planners;

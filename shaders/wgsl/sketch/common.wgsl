@@ -43,30 +43,6 @@ struct Job {
     padding: u32,
 }
 
-// imagination/src/models/ explains the models.
-struct Mover {
-    position: vec3f,
-    radius: f32,
-    velocity: vec3f,
-    groups: u32,
-    home: vec3f,
-    home_radius: f32,
-    // The agent's is DRIFTS.
-    model: u32,
-    speed: f32,
-    flee_speed: f32,
-    agility: f32,
-    over_neighbour_squared: f32,
-    over_separation_squared: f32,
-    cohesion: f32,
-    alignment: f32,
-    separation: f32,
-    view_distance: f32,
-    circling: f32,
-    // The groups that it flees from or chases; or, if it FOLLOWS, the number of its track.
-    heeds: u32,
-}
-
 // It holds if a mover of `what` is nearer than `within` to another, of `to`.
 struct Term {
     role: u32,

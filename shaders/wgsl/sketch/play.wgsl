@@ -10,14 +10,6 @@ var<private> job: Job;
 var<private> me: Mover;
 var<private> state: State;
 
-fn limited(vector: vec3f, most: f32) -> vec3f {
-    return vector * min(most / max(length(vector), 1e-9), 1.0);
-}
-
-fn level_direction(vector: vec3f) -> vec3f {
-    return vec3f(vector.x, 0.0, vector.z) / max(length(vector.xz), 1e-6);
-}
-
 fn is_clear(start: vec3f, end: vec3f) -> bool {
     var clear = true;
     for (var i = 0u; clear && i < job.obstacles; i++) {
@@ -49,35 +41,13 @@ fn pursue(quarry: vec4f) {
 }
 
 fn steer(agent: u32, own: u32, threat: vec4f) {
-    var pull = vec3f(0.0);
-    var push = vec3f(0.0);
-    var company = 1.0;
+    var company = Company();
     for (var other = 1u; other < job.movers; other++) {
-        let offset = places[agent + other] - state.position;
         let motion = motions[agent + other];
         let counts = select(motion.w, 0.0, other == own);
-        let nearness = counts * max(1.0 - dot(offset, offset) * me.over_neighbour_squared, 0.0);
-        pull += nearness * (me.cohesion * offset + me.alignment * (motion.xyz - state.velocity));
-        push -= counts * max(1.0 - dot(offset, offset) * me.over_separation_squared, 0.0) * offset;
-        company += nearness;
+        join(&company, me, places[agent + other] - state.position, motion.xyz - state.velocity, counts);
     }
-    let home = me.home - state.position;
-    let homewards = level_direction(home);
-    let beyond = length(home.xz) - me.home_radius;
-    let onto_circle = me.circling * (beyond - CIRCLING_DAMPING * dot(state.velocity, homewards));
-    var force = pull / company + me.separation * push + homewards * (max(beyond, 0.0) + onto_circle);
-    force.y += HEIGHT_SPRING * (home.y - state.velocity.y);
-    var speed = me.speed;
-    if threat.w != 0.0 {
-        let away = level_direction(state.position - threat.xyz);
-        let aside = vec3f(-away.z, 0.0, away.x);
-        let swerve = saturate(-dot(state.velocity, away)) * select(1.0, -1.0, dot(state.velocity, aside) < 0.0);
-        force += 2.0 * me.agility * (away + swerve * aside);
-        speed = me.flee_speed;
-    }
-    let velocity = state.velocity + limited(force, me.agility) * job.step_seconds;
-    let recovery = min(SPEED_RECOVERY * job.step_seconds, 1.0);
-    state.velocity = velocity * (1.0 + recovery * (speed / max(length(velocity), 1e-6) - 1.0));
+    state.velocity = fly(me, state.position, state.velocity, company, threat, job.step_seconds);
 }
 
 fn drive(first_action: u32) {

@@ -1,7 +1,10 @@
 //! The binary, as its users call it.
 
 mod pictures;
+mod recordings;
 mod runs;
+#[cfg(target_os = "linux")]
+mod screens;
 mod views;
 
 use serde_json::Value;
@@ -74,4 +77,14 @@ fn assert_fails(command: &mut Command, code: i32, message: &str) {
         status.code() == Some(code) && stdout.is_empty() && stderr.contains(message),
         "{command:?}: {status}, {stderr}"
     );
+}
+
+/// The limit only keeps a failing test from hanging.
+#[cfg(unix)]
+fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = std::time::Instant::now();
+    while !holds() {
+        assert!(start.elapsed().as_secs() < 120, "there is no sign of {what}");
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
 }

@@ -16,7 +16,7 @@ fn a_printed_demo_runs_as_the_demo_does() {
         assert_eq!((&by_name[key], &by_file[key]), (&value, &value));
     }
     assert_eq!(by_name["state_hash"], by_file["state_hash"]);
-    assert_eq!(desk.files("out"), ["events.csv", "overview.png", "trajectories.csv"]);
+    assert_eq!(desk.files("out"), ["events.csv", "overview.png", "report.html", "trajectories.csv"]);
     assert_eq!(desk.lines("out/trajectories.csv").len(), 1 + 6 * 12);
     assert!(image::open(desk.path("out/overview.png")).unwrap().width() > 1000);
 }

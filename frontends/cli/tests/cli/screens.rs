@@ -1,0 +1,111 @@
+//! The report in a real browser, and the viewer in a real window. `scripts/test` installs what these need.
+
+use crate::Desk;
+use std::os::unix::fs::MetadataExt;
+use std::process::Command;
+
+fn output(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{:?} did not start: {error}", command.get_program()));
+    String::from_utf8_lossy(&output.stdout).into()
+}
+
+#[test]
+fn the_report_draws_itself_in_chromium_and_text_stays_text() {
+    let (desk, kind) = (Desk::new(), "</script><img src=x onerror=document.body.remove()>");
+    let plaza = String::from_utf8(desk.command("demos plaza").output().unwrap().stdout).unwrap();
+    desk.write(
+        "s.toml",
+        plaza.replace("kinds.stall", &format!("kinds.'{kind}'")).replace("\"stall\"", &format!("'{kind}'")),
+    );
+    let meals = desk.json("run s.toml --set agents=20 --seconds 40 --backend cpu --out out")["events"]["eat"].clone();
+    let mut chromium = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
+    chromium.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking".split(' '));
+    chromium.args(["--disable-component-update", "--disable-sync", "--dump-dom"]);
+    // Chromium refuses to start as root with its sandbox on.
+    chromium.args((desk.path("s.toml").metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
+    let page = output(
+        chromium.arg(format!("--user-data-dir={}", desk.path("profile").display())).arg(desk.path("out/report.html")),
+    );
+    assert!(page.contains("data-ready=\"true\""), "the script did not run to its end");
+    assert!(
+        page.contains(&format!(">{meals}</b>eat"))
+            && page.contains("class=\"bins\"")
+            && page.contains("20 of 20 paths")
+    );
+    assert!(page.contains("&lt;/script&gt;&lt;img src=x") && !page.contains("<img src=\"x\""));
+}
+
+#[cfg(feature = "viewer")]
+mod viewer {
+    use super::*;
+    use crate::{assert_fails, wait_until};
+    use std::io::BufRead;
+    use std::process::{Child, Stdio};
+
+    struct Running(Child);
+
+    impl Drop for Running {
+        fn drop(&mut self) {
+            _ = self.0.kill().and_then(|()| self.0.wait());
+        }
+    }
+
+    /// A cat in the middle, between two dogs.
+    const PETS: &str = "seconds = 1
+        kinds.cat = { shape = 'sphere', radius = 1, eyes = {}, needs.rest = { intensity = 1 } }
+        kinds.dog = { shape = 'sphere', radius = 1, walker = {} }
+        spawn = [{ kind = 'cat', position = [0, 1, 0] }, { kind = 'dog', position = [-3, 1, 0] }, { kind = 'dog', position = [3, 1, 0] }]";
+
+    #[test]
+    fn it_runs_pauses_steps_selects_and_reloads() {
+        let desk = Desk::new();
+        desk.write("pets.toml", PETS);
+        let mut xvfb = Command::new("Xvfb");
+        xvfb.args(["-displayfd", "1", "-screen", "0", "1440x860x24", "-nolisten", "tcp"]).stdout(Stdio::piped());
+        let mut server = Running(xvfb.spawn().expect("Xvfb did not start"));
+        let display =
+            format!(":{}", std::io::BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
+        let _viewer = Running(
+            desk.command("view pets.toml --backend cpu")
+                .env("DISPLAY", &display)
+                .env_remove("WAYLAND_DISPLAY")
+                .spawn()
+                .unwrap(),
+        );
+        let window = |actions: &str| {
+            output(
+                Command::new("xdotool")
+                    .env("DISPLAY", &display)
+                    .args(["search", "--name", "Mindseye"])
+                    .args(actions.split(' ')),
+            )
+        };
+        let shows = |text: &str| wait_until(text, || window("getwindowname").contains(text));
+        let paused_at = || {
+            window("getwindowname")
+                .split_once("paused at ")
+                .and_then(|(_, rest)| rest.split(' ').next()?.parse::<f32>().ok())
+        };
+
+        shows("cat 1");
+        window("windowfocus --sync");
+        output(Command::new("xdotool").env("DISPLAY", &display).args(["key", "space"]));
+        shows("paused at");
+        let time = paused_at().unwrap();
+        output(Command::new("xdotool").env("DISPLAY", &display).args(["key", "period"]));
+        shows(&format!("paused at {:.2} s", time + 0.1));
+        // The picture is 822 points high, and spans 9.1 m: the left dog is 271 points from its middle.
+        wait_until("a click that selects", || {
+            window("mousemove --window %1 384 449 click 1 getwindowname").contains("dog 2")
+        });
+        desk.write("pets.toml", PETS.replace("cat", "lynx"));
+        shows("lynx 1 · paused at 0.00 s");
+    }
+
+    #[test]
+    fn without_a_display_it_points_to_run() {
+        let mut command = Desk::new().command("view --backend cpu");
+        command.current_dir("/").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        assert_fails(&mut command, 1, "no display to open a window on; `mindseye run plaza --out DIR`");
+    }
+}
