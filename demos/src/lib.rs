@@ -1,5 +1,7 @@
 //! Mindseye's demo scenarios, embedded so that they run by name. Each is a scenario file and nothing else.
 
+use std::sync::LazyLock;
+
 /// A scenario that comes with Mindseye.
 #[derive(Clone, Copy, Debug)]
 pub struct Demo {
@@ -17,27 +19,37 @@ impl Demo {
     pub fn source(&self) -> &'static str {
         self.source
     }
+
+    /// Writes its floor plan into it, so that it runs, and can be printed, without that file.
+    fn with_plan(self, file: &str, wkt: &str) -> Self {
+        Self {
+            source: self.source.replace(&format!("file = \"{file}\""), &format!("wkt = '''\n{wkt}'''")).leak(),
+            ..self
+        }
+    }
+}
+
+macro_rules! embedded {
+    ($($name:literal),*) => {
+        include_str!(concat!("../scenarios/", $($name),*))
+    };
 }
 
 macro_rules! demos {
-    ($($name:literal),*) => {
-        &[$(Demo { name: $name, source: include_str!(concat!("../scenarios/", $name, ".toml")) }),*]
+    ($($name:literal $(with $plan:literal)?),*) => {
+        [$(Demo { name: $name, source: embedded!($name, ".toml") }$(.with_plan($plan, embedded!($plan)))?),*].into()
     };
 }
 
 /// Every demo.
 pub fn all() -> &'static [Demo] {
-    demos![
-        "plaza",
-        "cat-and-birds",
-        "pack",
-        "skittles",
-        "murmuration",
-        "fox-and-rabbit",
-        "forum",
-        "library",
-        "leave-the-room"
-    ]
+    static ALL: LazyLock<Vec<Demo>> = LazyLock::new(|| {
+        demos![
+            "plaza", "cat-and-birds", "pack", "skittles", "murmuration", "evacuation" with "evacuation-hall.wkt",
+            "fox-and-rabbit", "forum", "library", "leave-the-room"
+        ]
+    });
+    &ALL
 }
 
 /// The demo that has this name, in any letter case.

@@ -33,7 +33,7 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("the state is plain data")
 }
 
-fn checksums(scenario: &Scenario) -> Result<Vec<u64>, FileError> {
+pub fn checksums(scenario: &Scenario) -> Result<Vec<u64>, FileError> {
     let checksum =
         |path: &PathBuf| std::fs::read(path).map(|bytes| xxh3_64(&bytes)).map_err(|error| FileError::new(path, error));
     scenario.files.iter().map(checksum).collect()
@@ -68,6 +68,7 @@ impl Simulation {
             ("bodies", encode(&self.bodies.state)),
             ("minds", encode(minds)),
             ("imagination", encode(&planning.imaginers)),
+            ("exposures", encode(&(&senses.exposures, &senses.has_looked))),
             ("eyes", encode(&senses.perception.histories())),
         ];
         sections.extend(self.bodies.solver_state().map(|state| ("rapier", state)));
@@ -135,6 +136,7 @@ impl Simulation {
             self.notices.push(format!("{} {notice}", file.path.display()));
         }
         (*minds, planning.imaginers) = (file.read("minds")?, file.read("imagination")?);
+        (senses.exposures, senses.has_looked) = file.read("exposures")?;
         let tallies: [u64; 6];
         (self.event_counts, tallies) = file.read("counts")?;
         [

@@ -19,7 +19,9 @@
 mod bodies;
 mod checkpoint;
 mod error;
+mod exposure;
 mod extensions;
+mod floor;
 mod inspect;
 mod minds;
 pub mod output;
@@ -29,8 +31,10 @@ mod scenario;
 mod senses;
 mod simulation;
 mod spawn;
+pub mod sweep;
 
 pub use error::Error;
+pub use exposure::Exposure;
 pub use extensions::{Action, Extensions, Noticed, Relevance, Sense, Step};
 pub use inspect::{Agent, Event, Explanation, Imagined, Remembered};
 pub use mindseye_mind::Progress;

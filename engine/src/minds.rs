@@ -107,7 +107,6 @@ impl Minds {
 
     /// Lets the agents whose turn it is think, and carries out what they decide.
     pub fn think(&mut self, scenario: &Scenario, bodies: &mut Bodies, seed: u64, tick: u64) -> Result<(), Error> {
-        self.happenings.clear();
         self.thinkers
             .par_iter_mut()
             .with_min_len(64)

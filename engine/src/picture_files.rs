@@ -96,7 +96,7 @@ fn open(path: &Path) -> Result<(impl ImageDecoder, Orientation, [usize; 2]), Box
 }
 
 /// Reads a PNG or JPEG file as it is shown: turned as its EXIF data says, and over white where it is transparent.
-fn read(path: &Path) -> Result<RgbImage, FileError> {
+pub(crate) fn read(path: &Path) -> Result<RgbImage, FileError> {
     let (decoder, orientation, _) = open(path).map_err(|error| FileError::new(path, error))?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(|error| FileError::new(path, error))?;
     picture.apply_orientation(orientation);

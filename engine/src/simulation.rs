@@ -1,6 +1,6 @@
 //! The tick.
 
-use crate::bodies::Bodies;
+use crate::bodies::{Bodies, id_of};
 use crate::minds::Minds;
 use crate::planning::Planning;
 use crate::senses::Senses;
@@ -53,9 +53,10 @@ impl Simulation {
     /// Spawns a scenario's things.
     pub fn new(scenario: Scenario, device: &Device, seed: u64) -> Result<Self, Error> {
         let bodies = Bodies::new(&scenario, seed, device)?;
+        crate::floor::check_ways(&scenario, &bodies.state)?;
         let totals = ["sense", "think", "imagine", "act"].map(|name| (name, Duration::ZERO));
         Ok(Self {
-            senses: Senses::new(&scenario, &bodies.state, device)?,
+            senses: Senses::new(&scenario, &bodies.state, device, seed)?,
             minds: Minds::new(&scenario, &bodies.state, seed),
             planning: Planning::new(&scenario, &bodies.state, device),
             event_counts: vec![0; scenario.events.len()],
@@ -74,6 +75,7 @@ impl Simulation {
         let Self { scenario, bodies, senses, minds, planning, stopwatch, .. } = self;
         let (seed, tick) = (self.seed, self.ticks);
         stopwatch.since = Instant::now();
+        minds.happenings.clear();
         senses.submit(scenario, bodies, minds, tick)?;
         senses.listen(scenario, bodies, minds, tick)?;
         stopwatch.lap(Stage::Sense);
@@ -84,9 +86,10 @@ impl Simulation {
         self.device.install(|| bodies.advance(scenario, seed, tick))?;
         planning.check_quests(scenario, bodies, minds, seed, tick)?;
         planning.welcome(&bodies.arrivals);
+        bodies.arrivals.iter().for_each(|row| senses.perception.reset_eye(0, id_of(*row)));
         minds.welcome(scenario, bodies, seed, tick);
         stopwatch.lap(Stage::Act);
-        senses.collect_into(scenario, &mut bodies.state, minds)?;
+        senses.collect_into(scenario, &mut bodies.state, minds, tick)?;
         stopwatch.lap(Stage::Sense);
         minds.happenings.iter().for_each(|happening| self.event_counts[usize::from(happening.report.event)] += 1);
         self.ticks += 1;
@@ -95,8 +98,14 @@ impl Simulation {
 
     /// A digest of the bodies, the minds and the pending requests. The seed is no part of it.
     pub fn state_hash(&self) -> u64 {
-        let state =
-            (self.ticks, &self.bodies.state, &self.minds, &self.planning.imaginers, self.senses.perception.histories());
+        let state = (
+            self.ticks,
+            &self.bodies.state,
+            &self.minds,
+            &self.planning.imaginers,
+            self.senses.perception.histories(),
+            &self.senses.exposures,
+        );
         xxhash_rust::xxh3::xxh3_64(&postcard::to_stdvec(&state).expect("the state is plain data"))
     }
 }

@@ -1,7 +1,7 @@
 //! Where things start.
 
 use crate::scenario::{Body, Place, Scenario, Spawn};
-use glam::{IVec2, Quat, Vec3, Vec3A, Vec3Swizzles};
+use glam::{IVec2, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use mindseye_types::{Purpose, Solid, Stream, Traits, facing, heading_of};
 use mindseye_world::FileError;
 use rustc_hash::FxHashMap;
@@ -65,27 +65,34 @@ impl Taken {
     }
 }
 
-/// A start for one thing of a spawn, where `is_free` accepts it. `None` if there seems to be no room.
+/// A start for the thing of a spawn that has this `number`, where `is_free` accepts it. `None` if there seems to be no room.
 pub fn start(
     scenario: &Scenario,
-    index: usize,
+    (index, number): (usize, usize),
     random: &mut Stream,
     is_free: impl Fn(&Solid) -> bool,
 ) -> Option<Start> {
-    let Spawn { kind, place, rotation, velocity, .. } = scenario.spawns[index];
+    let Spawn { kind, shape, ref place, height, rotation, velocity, .. } = scenario.spawns[index];
     let (kind, color) = (&scenario.kinds[kind.index()], random.bits() as usize);
     let look = kind.look.as_ref().expect("only kinds with a shape are spawned");
+    let raised = |at: Vec2| Vec3::new(at.x, height, at.y);
     let (position, rotation) = (0..TRIES).find_map(|_| {
         let rotation = rotation.unwrap_or_else(|| Quat::from_rotation_y(random.angle()));
-        let position = match place {
-            Place::At(position) => return Some((position, rotation)),
-            Place::Within { least, most, y } => {
-                Vec3::new(random.between(least.x, most.x), y, random.between(least.y, most.y))
+        match place {
+            Place::At(at) => Some((raised(*at), rotation)),
+            Place::Each(starts) => {
+                Some((raised(starts[number].0), starts[number].1.map_or(rotation, Quat::from_rotation_y)))
             }
-        };
-        look.solid_at(position, rotation)
-            .is_none_or(|solid| !look.solid || is_free(&solid))
-            .then_some((position, rotation))
+            Place::Recorded(replay) => Some((raised(replay.tracks[number].start()), rotation)),
+            Place::Within([least, most], region) => {
+                let at = Vec2::new(random.between(least.x, most.x), random.between(least.y, most.y));
+                let is_within =
+                    region.iter().chain(scenario.floor.iter().map(|floor| &floor.area)).all(|area| area.contains(at));
+                let has_room =
+                    || Solid::new(shape, raised(at), rotation).is_none_or(|solid| !look.solid || is_free(&solid));
+                (is_within && has_room()).then_some((raised(at), rotation))
+            }
+        }
     })?;
     let cruise = if let Body::Flyer(flocking, _) = &kind.body { flocking.speed } else { 0.0 };
     let velocity = velocity.unwrap_or(facing(heading_of(rotation * Vec3::NEG_Z)) * cruise);
@@ -105,22 +112,22 @@ pub fn all(scenario: &Scenario, seed: u64) -> Result<Vec<Start>, FileError> {
     let mut starts: Vec<Start> = spawns.flat_map(rows).collect();
     let mut taken = Taken::default();
     for at_random in [false, true] {
-        for (row, slot) in starts.iter_mut().enumerate() {
+        let numbers = scenario.spawns.iter().flat_map(|spawn| 0..spawn.count + spawn.spare);
+        for ((row, slot), number) in starts.iter_mut().enumerate().zip(numbers) {
             let spawn = &scenario.spawns[slot.spawn];
-            if slot.is_spare || matches!(spawn.place, Place::Within { .. }) != at_random {
+            if slot.is_spare || matches!(spawn.place, Place::Within(..)) != at_random {
                 continue;
             }
             let (kind, mut random) =
                 (&scenario.kinds[spawn.kind.index()], Stream::new(seed, row as u64, 0, Purpose::Spawn));
-            *slot = start(scenario, slot.spawn, &mut random, |solid| taken.is_free(solid)).ok_or_else(|| {
-                let cause = format!("`spawn[{}].area` has no room for {} of `{}`", slot.spawn, spawn.count, kind.name);
-                FileError::new(&scenario.path, cause).at(spawn.line_and_column.0, spawn.line_and_column.1)
-            })?;
-            let solid = kind
-                .look
-                .as_ref()
-                .filter(|look| look.solid)
-                .and_then(|look| look.solid_at(slot.position, slot.rotation));
+            *slot =
+                start(scenario, (slot.spawn, number), &mut random, |solid| taken.is_free(solid)).ok_or_else(|| {
+                    let key = if matches!(spawn.place, Place::Within(_, None)) { "area" } else { "region" };
+                    let cause =
+                        format!("`spawn[{}].{key}` has no room for {} of `{}`", slot.spawn, spawn.count, kind.name);
+                    FileError::new(&scenario.path, cause).at(spawn.line_and_column.0, spawn.line_and_column.1)
+                })?;
+            let solid = Solid::new(spawn.shape, slot.position, slot.rotation).filter(|_| kind.is_solid());
             solid.into_iter().for_each(|solid| taken.add(solid));
         }
     }

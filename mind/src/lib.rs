@@ -26,4 +26,5 @@ pub use mind::{Mind, Report, Situation};
 pub use nature::{Desire, Drive, Instinct, Nature, Need, Relevance, State};
 pub use plan::{Node, Pattern, Plan};
 pub use quad_graph::QuadGraph;
+pub use route::Map;
 pub use tasks::{Custom, Goal, Progress, Search, Task};

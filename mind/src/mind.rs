@@ -4,7 +4,7 @@ use crate::motives::Intention;
 use crate::plan::Status;
 use crate::{Goal, Memory, Nature, Node, Own, Task, Thought};
 use glam::Vec3;
-use mindseye_types::{Intent, Percept, Stream, Traits};
+use mindseye_types::{Act, Intent, Percept, Stream, Traits};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -120,8 +120,10 @@ impl Mind {
         if let Task::Use { keeps: true, .. } = goal.task {
             self.carried.extend(run.stages[node].target.filter(|_| worked));
         }
+        let left_by =
+            run.stages[node].target.filter(|_| matches!(goal.task, Task::Request(Act::Die))).map(|it| it.source);
         if worked {
-            self.complete(goal, other, reports);
+            self.complete(goal, other.or(left_by), reports);
         }
         let is_gone = !worked || matches!(goal.task, Task::Use { removes: true, .. } | Task::Pursue { .. });
         other.filter(|_| is_gone).into_iter().for_each(|source| self.drop_belief(source));

@@ -1,6 +1,6 @@
 //! What all minds of one kind share. Plans are named by their index in `Nature::plans`.
 
-use crate::{Concept, Formula, MemorySettings, Own, Plan};
+use crate::{Concept, Formula, Map, MemorySettings, Own, Plan};
 use glam::Vec2;
 use mindseye_types::Percept;
 
@@ -108,6 +108,8 @@ pub struct Nature {
     pub memory: MemorySettings,
     /// For each kind that it plans routes round: half its size along X and Z, with room for the agent's body.
     pub footprints: Vec<Option<Vec2>>,
+    /// See [`Map`].
+    pub map: Option<Map>,
 }
 
 impl Nature {

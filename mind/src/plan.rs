@@ -166,7 +166,7 @@ impl Mind {
         run.stages[node].status == Status::Done
             && match &thinking.nature.plans[run.plan].nodes[node] {
                 Node::Goal(Goal { task: Task::GoTo { .. } | Task::Flee { .. }, .. }) if moving_on => true,
-                Node::Goal(goal) => self.still_holds(&goal.task, &run.stages[node], thinking.now),
+                Node::Goal(goal) => self.still_holds(&goal.task, &run.stages[node], thinking),
                 Node::Group(Pattern::Sequence, children) => children.last().is_none_or(holds),
                 Node::Group(Pattern::All, children) => children.iter().all(holds),
                 Node::Group(Pattern::FirstOf, children) => children.iter().any(holds),

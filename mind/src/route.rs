@@ -2,11 +2,31 @@
 
 use crate::{Mind, Nature};
 use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+use std::sync::Arc;
 
 /// Routes take account of the obstacles nearest to the straight line, up to this many.
 const MOST_OBSTACLES: usize = 12;
 /// Corners lie this far outside a footprint.
 const MARGIN: f32 = 0.15;
+
+/// A building that an agent knows by heart. From two places it gives the point to head for and the length of the way, if there is one.
+#[derive(Clone)]
+pub struct Map(pub Arc<Wayfinder>);
+
+type Wayfinder = dyn Fn(Vec2, Vec2) -> Option<(Vec2, f32)> + Send + Sync;
+
+impl std::fmt::Debug for Map {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("Map")
+    }
+}
+
+impl Nature {
+    /// The way by its map, or else the straight one. It is infinitely long where the map has none.
+    pub fn way(&self, from: Vec2, to: Vec2) -> (Vec2, f32) {
+        self.map.as_ref().map_or((to, from.distance(to)), |map| map.0(from, to).unwrap_or((to, f32::INFINITY)))
+    }
+}
 
 #[derive(Clone, Copy)]
 struct Footprint {
@@ -68,6 +88,12 @@ fn shortest(from: Vec2, to: Vec2, obstacles: &[Footprint]) -> Option<(Vec2, f32)
 impl Mind {
     /// The point to head for, and the length of the way to `end`.
     pub(crate) fn route(&self, nature: &Nature, position: Vec3, end: Vec2, target: Option<u32>) -> (Vec2, f32) {
+        let (turning, length) = nature.way(position.xz(), end);
+        let (next, to_turning) = self.route_round_things(nature, position, turning, target);
+        (next, to_turning + (length - position.xz().distance(turning)))
+    }
+
+    fn route_round_things(&self, nature: &Nature, position: Vec3, end: Vec2, target: Option<u32>) -> (Vec2, f32) {
         let (start, mut obstacles) = (position.xz(), Vec::new());
         let straight = (end, start.distance(end));
         let Some(largest) = nature.footprints.iter().flatten().map(|half| half.length()).reduce(f32::max) else {

@@ -2,7 +2,7 @@
 
 use crate::mind::Thinking;
 use crate::plan::{Bid, Stage, Status};
-use crate::{Formula, Mind, Own, Situation, Thought};
+use crate::{Formula, Mind, Nature, Own, Situation, Thought};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use mindseye_types::{Act, Movement, Percept, facing, heading_of};
 use std::fmt;
@@ -12,6 +12,8 @@ use std::sync::Arc;
 const ARRIVAL_SLACK: f32 = 0.3;
 /// How far a wanderer's heading drifts in a second, in radians either way.
 const WANDER_DRIFT: f32 = 0.7;
+/// Another match must be this much nearer before an agent changes its mind.
+const NEARER: f32 = 1.0;
 /// The seconds between two tries at recalling one thing.
 const RETRY_SECONDS: f32 = 2.0;
 
@@ -22,6 +24,8 @@ pub struct Search {
     pub what: Formula,
     /// Whether each kind shares an identifier with that, which is enough for a recall. Empty for no recall.
     pub cues: Vec<bool>,
+    /// Whether it takes the match with the shortest way of all that it knows, and changes its mind for a nearer one.
+    pub keeps_to_nearest: bool,
 }
 
 /// What a programmer's own action says after a step.
@@ -120,9 +124,21 @@ fn gap(point: Vec2, now: Situation) -> f32 {
 }
 
 impl Mind {
-    pub(crate) fn still_holds(&self, task: &Task, stage: &Stage, now: Situation) -> bool {
-        let target = stage.target.map(|target| target.position.xz());
+    /// Of all matches in mind or in memory, the one with the shortest way, and that way's length.
+    fn nearest_known(&self, search: &Search, nature: &Nature, position: Vec3) -> Option<(Percept, f32)> {
+        let known = self.working.iter().chain(self.memory.objects().map(|(thought, _)| thought)).map(|it| it.percept);
+        let matches = known.filter(|thing| search.what.is_true_of(&self.own(position), thing));
+        let ways = matches.map(|thing| (thing, nature.way(position.xz(), thing.position.xz()).1));
+        ways.filter(|(_, length)| length.is_finite()).min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    pub(crate) fn still_holds(&self, task: &Task, stage: &Stage, thinking: &Thinking<'_>) -> bool {
+        let (target, now, nature) = (stage.target.map(|target| target.position.xz()), thinking.now, thinking.nature);
         match task {
+            Task::Find(search) if search.keeps_to_nearest => stage.target.is_some_and(|own| {
+                let other = self.nearest_known(search, nature, now.position).filter(|(it, _)| it.source != own.source);
+                other.is_none_or(|(_, length)| length + NEARER > nature.way(now.position.xz(), own.position.xz()).1)
+            }),
             Task::Find(_) => target.is_some(),
             Task::GoTo { place, within, .. } => {
                 place.or(target).is_some_and(|it| gap(it, now) <= within + ARRIVAL_SLACK)
@@ -189,7 +205,10 @@ impl Mind {
             (Task::Find(search), _) => {
                 let may_recall = stage.mark.is_none_or(|due| stage.seconds >= due);
                 stage.mark = if may_recall { Some(stage.seconds + RETRY_SECONDS) } else { stage.mark };
-                stage.target = self.think_of(search, None, may_recall, thinking);
+                stage.target = match search.keeps_to_nearest {
+                    true => self.nearest_known(search, thinking.nature, now.position).map(|(thing, _)| thing),
+                    false => self.think_of(search, None, may_recall, thinking),
+                };
                 if stage.target.is_some() {
                     Status::Done
                 } else {
@@ -216,7 +235,13 @@ impl Mind {
             },
             (Task::GoTo { place: fixed, within, patience }, target) => match fixed.or(place) {
                 None => Status::Failed,
-                Some(end) if gap(end, now) <= *within => Status::Done,
+                // A place beyond a wall is not reached by standing next to it.
+                Some(end)
+                    if gap(end, now) <= *within
+                        && thinking.nature.way(now.position.xz(), end).1 <= within + ARRIVAL_SLACK =>
+                {
+                    Status::Done
+                }
                 Some(end) => {
                     let (next, length) = self.route(thinking.nature, now.position, end, target.map(|it| it.source));
                     if stage.mark.is_none_or(|nearest| length < nearest - 0.1) {

@@ -14,6 +14,8 @@ pub enum Purpose {
     Imagine = 4,
     /// Things that an eye overlooks.
     Miss = 5,
+    /// Whether what a sign or a neighbour shows gets across.
+    Heed = 6,
 }
 
 /// A SplitMix64 stream keyed by seed, agent, tick and purpose.

@@ -7,6 +7,7 @@ mod frame;
 mod grid;
 mod light;
 mod mesh;
+pub mod table;
 pub mod text;
 mod world;
 

@@ -12,11 +12,14 @@ use crate::spawn::{self, Start};
 use crate::{Device, Error};
 use glam::{Quat, Vec3, Vec3Swizzles};
 use mindseye_imagination::{Action, Flocking};
-use mindseye_types::{KindId, Movement, Purpose, Solid, Stream, Traits, heading_of};
+use mindseye_types::{KindId, Movement, Purpose, Shape, Solid, Stream, Traits, heading_of};
 use mindseye_world::{Disc, Grid, World};
 use obstacles::Obstacles;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+
+/// The tag of the things whose kind is a `target`.
+pub const TARGET: &str = "target";
 
 pub fn id_of(row: usize) -> u32 {
     row as u32 + 1
@@ -39,6 +42,8 @@ pub struct Orders {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Columns {
     pub kinds: Vec<KindId>,
+    /// Each row's `[[spawn]]`.
+    pub spawns: Vec<usize>,
     pub traits: Vec<Traits>,
     colors: Vec<[u8; 3]>,
     pub positions: Vec<Vec3>,
@@ -70,7 +75,7 @@ impl Columns {
 
     /// The distance from a point to a thing's surface, or to its centre if it has no solid shape.
     pub fn gap(&self, scenario: &Scenario, row: usize, point: Vec3) -> f32 {
-        self.solid(&scenario.kinds, row)
+        self.solid(scenario, row)
             .map_or(self.positions[row].distance(point), |solid| solid.contact(point.into()).distance)
     }
 
@@ -79,8 +84,17 @@ impl Columns {
     }
 
     /// `None` for a thing without a solid shape.
-    pub fn solid(&self, kinds: &[Kind], row: usize) -> Option<Solid> {
-        kinds[self.kinds[row].index()].look.as_ref()?.solid_at(self.positions[row], self.rotations[row])
+    pub fn solid(&self, scenario: &Scenario, row: usize) -> Option<Solid> {
+        Solid::new(self.shape(scenario, row), self.positions[row], self.rotations[row])
+    }
+
+    pub fn shape(&self, scenario: &Scenario, row: usize) -> Shape {
+        scenario.spawns[self.spawns[row]].shape
+    }
+
+    /// A row's `[[spawn]]`, and its number within that.
+    pub fn origin(&self, row: usize) -> (usize, usize) {
+        (self.spawns[row], row - self.spawns.partition_point(|spawn| *spawn < self.spawns[row]))
     }
 
     fn put(&mut self, row: usize, start: &Start) {
@@ -106,8 +120,8 @@ pub struct Bodies {
     pub world: World,
     /// The rows that have come into the world since the minds last looked.
     pub arrivals: Vec<usize>,
-    /// Each row's `[[spawn]]`.
-    spawns: Vec<usize>,
+    /// The rows that recordings move.
+    replayed: Vec<usize>,
     obstacles: Obstacles,
     walkers: walkers::Walkers,
     flyers: flyers::Flyers,
@@ -118,6 +132,7 @@ impl Bodies {
     pub fn new(scenario: &Scenario, seed: u64, device: &Device) -> Result<Self, Error> {
         let starts = spawn::all(scenario, seed)?;
         let (mut state, mut world, count) = (Columns::default(), scenario.stage.clone(), starts.len());
+        state.spawns = starts.iter().map(|start| start.spawn).collect();
         state.kinds = starts.iter().map(|start| scenario.spawns[start.spawn].kind).collect();
         (state.positions, state.rotations) = (vec![Vec3::ZERO; count], vec![Quat::IDENTITY; count]);
         (state.velocities, state.angular_velocities) = (vec![Vec3::ZERO; count], vec![Vec3::ZERO; count]);
@@ -129,27 +144,51 @@ impl Bodies {
             let look = state.kind(scenario, row).look.as_ref().expect("only kinds with a shape are spawned");
             let mut entity =
                 look.entity.clone().at(start.position.into()).turned(start.rotation.into()).colored(start.color);
-            (entity.id, entity.glass) = (id_of(row), entity.glass || start.is_spare);
+            (entity.id, entity.shape) = (id_of(row), state.shape(scenario, row));
+            entity.glass |= start.is_spare;
+            entity.tags.extend(state.kind(scenario, row).is_target.then(|| TARGET.into()));
             world.add(entity.moving(start.velocity.into()))?;
         }
         let rows = |accept: fn(&Body) -> bool| state.rows(scenario, |kind| accept(&kind.body));
         let obstacles = Obstacles::new(scenario, &state, rows(|body| matches!(body, Body::Fixed)));
-        Ok(Self {
+        let mut bodies = Self {
             walkers: walkers::Walkers::new(rows(|body| matches!(body, Body::Walker(_)))),
             flyers: flyers::Flyers::new(scenario, &state, rows(|body| matches!(body, Body::Flyer(..))), device),
             rigid: rigid::Rigid::new(scenario, &state, &obstacles, rows(|body| matches!(body, Body::Rigid(_)))),
-            spawns: starts.iter().map(|start| start.spawn).collect(),
+            replayed: (0..count).filter(|row| scenario.spawns[state.spawns[*row]].replay().is_some()).collect(),
             arrivals: Vec::new(),
             obstacles,
             state,
             world,
-        })
+        };
+        bodies.replay(scenario, 0)?;
+        bodies.show_poses().map(|()| bodies)
+    }
+
+    /// Puts the things that are replayed where their recordings have them at a tick.
+    fn replay(&mut self, scenario: &Scenario, tick: u64) -> Result<(), Error> {
+        for row in self.replayed.clone() {
+            let ((spawn, number), state) = (self.state.origin(row), &mut self.state);
+            let sample = scenario.spawns[spawn]
+                .replay()
+                .and_then(|replay| replay.tracks[number].at(scenario.rate.seconds(tick)));
+            if let Some((place, velocity, heading)) = sample {
+                state.positions[row] = Vec3::new(place.x, state.positions[row].y, place.y);
+                state.velocities[row] = Vec3::new(velocity.x, 0.0, velocity.y).clamp_length_max(400.0);
+                state.rotations[row] = Quat::from_rotation_y(heading);
+            }
+            if std::mem::replace(&mut state.present[row], sample.is_some()) != sample.is_some() {
+                self.show(scenario, row)?;
+            }
+        }
+        Ok(())
     }
 
     /// Moves everything by one tick.
     pub fn advance(&mut self, scenario: &Scenario, seed: u64, tick: u64) -> Result<(), Error> {
         // Flyers go first, so that they react to the world as it was, as they do in playouts.
         self.flyers.advance(scenario, &self.obstacles, &mut self.state)?;
+        self.replay(scenario, tick + 1)?;
         self.walkers.advance(scenario, &self.obstacles, &mut self.state);
         self.rigid.as_mut().map_or(Ok(()), |rigid| rigid.advance(scenario, &mut self.state))?;
         for (_, row) in self.state.returning.extract_if(.., |(due, _)| *due <= tick).collect::<Vec<_>>() {
@@ -158,7 +197,7 @@ impl Bodies {
             };
             match spawn::start(
                 scenario,
-                self.spawns[row],
+                self.state.origin(row),
                 &mut Stream::new(seed, row as u64, tick, Purpose::Spawn),
                 is_free,
             ) {
@@ -226,7 +265,7 @@ impl Bodies {
                 row,
                 spawn::start(
                     scenario,
-                    self.spawns[row],
+                    self.state.origin(row),
                     &mut Stream::new(seed, row as u64, tick, Purpose::Spawn),
                     |_| true,
                 )?,
@@ -245,7 +284,9 @@ impl Bodies {
     pub fn remove(&mut self, scenario: &Scenario, row: usize, tick: u64) -> Result<(), Error> {
         (self.state.present[row], self.state.velocities[row], self.state.orders[row]) =
             (false, Vec3::ZERO, Orders::default());
-        self.state.returning.extend(scenario.spawns[self.spawns[row]].returns_after.map(|ticks| (tick + ticks, row)));
+        self.state
+            .returning
+            .extend(scenario.spawns[self.state.spawns[row]].returns_after.map(|ticks| (tick + ticks, row)));
         self.presence_changed(scenario, row)
     }
 

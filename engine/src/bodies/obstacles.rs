@@ -25,7 +25,7 @@ impl Obstacles {
     pub fn rebuild(&mut self, scenario: &Scenario, state: &Columns) {
         let rows =
             self.fixed.iter().copied().filter(|row| state.present[*row] && state.kind(scenario, *row).is_solid());
-        let with_solid = |row| state.solid(&scenario.kinds, row).map(|solid| (row, (solid, solid.reach())));
+        let with_solid = |row| state.solid(scenario, row).map(|solid| (row, (solid, solid.reach())));
         (self.rows, self.solids) = rows.filter_map(with_solid).unzip();
         let disc = |(solid, reach): &(Solid, Vec3A)| Disc {
             centre: solid.centre.xz(),

@@ -1,6 +1,7 @@
 //! Walkers stay at their height, keep their distance from each other, and go round what is in their way.
 //!
-//! Between walkers this is a collision-free speed model: neighbours bend the direction, and the gap ahead sets the speed.
+//! Between walkers this is a collision-free speed model: neighbours bend the direction, and the gap ahead sets the speed
+//! (as in JuPedSim). That model locks up in counterflow, so walkers also step aside for oncoming ones.
 
 use super::Columns;
 use super::obstacles::Obstacles;
@@ -11,11 +12,14 @@ use mindseye_types::{Movement, Solid, facing};
 use mindseye_world::Grid;
 use rayon::prelude::*;
 
-/// A walker goes no faster than covers the gap ahead in this many seconds.
-const TIME_GAP: f32 = 0.6;
 /// The strength of the push from a neighbour that touches, and the gap over which it falls to 37%.
 const REPULSION: f32 = 5.0;
 const REPULSION_RANGE: f32 = 0.1;
+/// How hard a walker steps aside for one who is coming at it, and the gap from which it starts to.
+const SIDESTEP: f32 = 0.8;
+const SIDESTEP_RANGE: f32 = 1.5;
+/// It passes on the right, unless the other is further than this to its right.
+const KEEP_RIGHT: f32 = 0.2;
 /// A walker starts to go along an obstacle this far from it.
 const CLEARANCE: f32 = 0.05;
 /// The cosine of the widest angle to a surface that is still a glance.
@@ -29,6 +33,8 @@ struct Figure {
     centre: Vec3A,
     radius: f32,
     half_height: f32,
+    /// The direction that it wants to go in; zero if it stands.
+    wish: Vec2,
 }
 
 impl Figure {
@@ -65,7 +71,12 @@ impl Walkers {
         self.figures.clear();
         self.figures.extend(self.present.iter().map(|row| {
             let size = sizes[state.kinds[*row].index()];
-            Figure { centre: state.positions[*row].into(), radius: size.xz().max_element(), half_height: size.y }
+            let wish = if let Movement::Go { heading, .. } = state.orders[*row].movement {
+                facing(heading).xz()
+            } else {
+                Vec2::ZERO
+            };
+            Figure { centre: state.positions[*row].into(), radius: size.xz().max_element(), half_height: size.y, wish }
         }));
         let widest = self.figures.iter().map(|figure| figure.radius).fold(0.0, f32::max);
         let (seconds, mut moves) = (scenario.rate.seconds(1) as f32, std::mem::take(&mut self.moves));
@@ -112,8 +123,9 @@ impl Walkers {
             }
         }
         let is_deflected = direction != wanted;
-        let (direction, free) = self.among_others(index, direction, widest + speed * TIME_GAP.max(2.0 * seconds));
-        let stride = direction * speed.min(free / TIME_GAP.max(2.0 * seconds)) * seconds;
+        let time_gap = walker.time_gap.max(2.0 * seconds);
+        let (direction, free) = self.among_others(index, direction, widest + (speed * time_gap).max(SIDESTEP_RANGE));
+        let stride = direction * speed.min(free / time_gap) * seconds;
 
         let parts = substeps(stride.length(), own.radius);
         for _ in 0..parts {
@@ -133,7 +145,7 @@ impl Walkers {
     /// The direction that the neighbours leave, and the free distance along it.
     fn among_others(&self, index: usize, wanted: Vec2, reach: f32) -> (Vec2, f32) {
         let (own, mut neighbours) = (self.figures[index], smallvec::SmallVec::<[(Vec2, f32, f32); 32]>::new());
-        let mut direction = wanted;
+        let (mut direction, mut sidestep) = (wanted, 0.0);
         self.grid.near(0, own.centre.xz(), own.radius + reach, |other_index| {
             let other = self.figures[other_index];
             let (offset, touching) = ((other.centre - own.centre).xz(), own.radius + other.radius);
@@ -142,10 +154,15 @@ impl Walkers {
                 // Two on one spot part along X, in the order of their rows.
                 let towards = offset.try_normalize().unwrap_or(if other_index < index { Vec2::NEG_X } else { Vec2::X });
                 direction -= towards * REPULSION * ((touching - offset.length()) / REPULSION_RANGE).min(10.0).exp();
-                neighbours.push((offset, touching, offset.length() - touching));
+                let (gap, to_the_right) = (offset.length() - touching, wanted.perp_dot(offset));
+                if other.wish.dot(wanted) < -0.5 && offset.dot(wanted) > 0.0 && to_the_right.abs() < 1.2 * touching {
+                    sidestep +=
+                        (1.0 - gap / SIDESTEP_RANGE).max(0.0) * if to_the_right > KEEP_RIGHT { -1.0 } else { 1.0 };
+                }
+                neighbours.push((offset, touching, gap));
             }
         });
-        let direction = direction.normalize_or(wanted);
+        let direction = (direction + wanted.perp() * SIDESTEP * f32::clamp(sidestep, -1.0, 1.0)).normalize_or(wanted);
         let ahead = neighbours.iter().filter(|(offset, touching, _)| {
             offset.dot(direction) > 0.0 && offset.perp_dot(direction).abs() < *touching
         });

@@ -4,7 +4,7 @@ use crate::perception::Look;
 use embedded_graphics::mono_font::{MonoTextStyle, iso_8859_1::FONT_7X13};
 use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::*;
-use embedded_graphics::primitives::{Circle, PrimitiveStyle, Rectangle};
+use embedded_graphics::primitives::{Circle, Line, PrimitiveStyle, Rectangle};
 use embedded_graphics::text::{Baseline, Text};
 use image::{Rgb, RgbImage};
 
@@ -87,6 +87,19 @@ impl Page {
     pub fn text(&mut self, at: [u32; 2], color: [u8; 3], text: &str) {
         let Ok(_) =
             Text::with_baseline(text, point(at), MonoTextStyle::new(&FONT_7X13, ink(color)), Baseline::Top).draw(self);
+    }
+
+    pub fn line(&mut self, [from, to]: [[u32; 2]; 2], color: [u8; 3]) {
+        let Ok(()) =
+            Line::new(point(from), point(to)).into_styled(PrimitiveStyle::with_stroke(ink(color), 2)).draw(self);
+    }
+
+    pub fn dot(&mut self, centre: [u32; 2], color: [u8; 3]) {
+        for (diameter, color) in [(11, PAPER), (9, color)] {
+            let Ok(()) = Circle::with_center(point(centre), diameter)
+                .into_styled(PrimitiveStyle::with_fill(ink(color)))
+                .draw(self);
+        }
     }
 
     /// A disc with a short label on it.

@@ -2,6 +2,7 @@
 
 mod drawing;
 mod film;
+mod floor_map;
 mod folder;
 mod npy;
 mod overview;
@@ -15,6 +16,7 @@ mod views;
 pub(crate) use drawing::heat_overlay;
 pub use film::Film;
 pub use folder::Folder;
+pub(crate) use folder::failed;
 pub(crate) use npy::write_npy;
 pub use recording::Recording;
 pub(crate) use table::{Table, text};

@@ -21,9 +21,17 @@ pub struct Table {
 impl Table {
     /// `header` has the columns' names, with commas between them.
     pub fn start(folder: &mut Folder, name: impl AsRef<Path>, header: &str) -> Result<Self, Error> {
+        Self::with_columns(folder, name, header.split(','))
+    }
+
+    pub fn with_columns<'a>(
+        folder: &mut Folder,
+        name: impl AsRef<Path>,
+        columns: impl Iterator<Item = &'a str>,
+    ) -> Result<Self, Error> {
         let (file, path) = folder.start(name)?;
         let mut table = Self { writer: csv::WriterBuilder::new().has_headers(false).from_writer(file), path };
-        table.row(header.split(',').collect::<Vec<_>>())?;
+        table.row(columns.map(text).collect::<Vec<_>>())?;
         Ok(table)
     }
 

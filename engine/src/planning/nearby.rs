@@ -1,8 +1,9 @@
 //! The things near an agent, found without going through all of them.
 
 use crate::bodies::Columns;
-use crate::scenario::{Body, Scenario};
-use glam::{Vec3, Vec3Swizzles};
+use crate::scenario::{Body, Scenario, Spawn};
+use glam::{Quat, Vec3, Vec3Swizzles};
+use mindseye_types::Solid;
 use mindseye_world::{Disc, Grid};
 
 /// An index of either the fixed things or all others.
@@ -22,13 +23,12 @@ impl Layer {
         self.rows.extend((0..state.kinds.len()).filter(belongs));
         self.counts = vec![0; scenario.kinds.len()];
         self.rows.iter().for_each(|row| self.counts[state.kinds[*row].index()] += 1);
-        let radii: Vec<f32> =
-            scenario.kinds.iter().map(|kind| kind.half_size().map_or(0.0, |half| half.length())).collect();
-        let disc = |row: &usize| Disc {
-            centre: state.positions[*row].xz(),
-            radius: radii[state.kinds[*row].index()],
-            world: 0,
+        let reach = |spawn: &Spawn| {
+            Solid::new(spawn.shape, Vec3::ZERO, Quat::IDENTITY).map_or(0.0, |solid| solid.reach().length())
         };
+        let radii: Vec<f32> = scenario.spawns.iter().map(reach).collect();
+        let disc =
+            |row: &usize| Disc { centre: state.positions[*row].xz(), radius: radii[state.spawns[*row]], world: 0 };
         self.grid.rebuild(&self.rows.iter().map(disc).collect::<Vec<_>>());
     }
 

@@ -48,8 +48,8 @@ impl Figure {
 
     /// A shape that bodies cannot touch is imagined as a point.
     pub fn thing(&self, scenario: &Scenario, state: &Columns, model: Model) -> Thing {
-        let shape = state.kind(scenario, self.row).look.as_ref().map(|look| look.entity.shape);
-        let shape = shape.filter(|shape| Solid::new(*shape, Vec3::ZERO, Quat::IDENTITY).is_some());
+        let shape = Some(state.shape(scenario, self.row))
+            .filter(|shape| Solid::new(*shape, Vec3::ZERO, Quat::IDENTITY).is_some());
         let model = if shape == Some(Shape::Plane) { Model::Fixed } else { model };
         let mut thing = Thing::new(id_of(self.row), shape.unwrap_or(Shape::Sphere { radius: 0.1 }), model);
         (thing.angular_velocity, thing.uncertainty) = (self.angular_velocity.into(), self.uncertainty);
@@ -129,8 +129,10 @@ impl Setting<'_> {
             sorts[sort].0.extend((figure.uncertainty <= imagining.most_uncertainty).then_some(figure));
         }
         let gap = |figure: &Figure| {
-            let (look, here) = (state.kind(scenario, figure.row).look.as_ref(), state.positions[self.agent]);
-            let solid = look.and_then(|look| look.solid_at(figure.position, figure.rotation));
+            let (solid, here) = (
+                Solid::new(state.shape(scenario, figure.row), figure.position, figure.rotation),
+                state.positions[self.agent],
+            );
             solid.map_or(figure.position.distance(here), |solid| solid.contact(here.into()).distance)
         };
         for (figures, left_out) in &mut sorts {

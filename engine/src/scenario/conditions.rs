@@ -68,7 +68,7 @@ impl Context<'_> {
             .map(|identifier| self.table(&identifier))
             .reduce(either)
             .unwrap_or(self.table(&Formula::Constant(1.0)));
-        Ok(Search { what, cues: if recalls { cues } else { Vec::new() } })
+        Ok(Search { what, cues: if recalls { cues } else { Vec::new() }, keeps_to_nearest: false })
     }
 
     fn typed(&self, syntax: &Syntax, subject: Subject, wanted: Type) -> Result<Formula, String> {

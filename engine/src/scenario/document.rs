@@ -77,6 +77,12 @@ impl Node {
         if let Content::Table(entries) = &mut self.content { entries } else { &mut [] }
     }
 
+    /// Has errors in all of it point at one place.
+    pub fn relocate(&mut self, offset: usize) {
+        self.offset = offset;
+        self.entries_mut().iter_mut().for_each(|(_, node)| node.relocate(offset));
+    }
+
     /// Replaces each text that starts with `$` by the value of the formula that follows. `$$` stands for a `$`.
     pub fn evaluate_formulas(&mut self, lookup: &dyn Fn(&str) -> Result<Value, String>) -> Result<(), Fault> {
         match &mut self.content {

@@ -3,7 +3,7 @@
 use super::mind_fields;
 use mindseye_imagination::{Flocking, Gait};
 use mindseye_mind::Value;
-use mindseye_perception::{Camera, Checker, Focus, Light, Model, Request};
+use mindseye_perception::{Awareness, Camera, Checker, Focus, Light, Model, Request};
 use mindseye_world::{Color, Scale};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -19,7 +19,8 @@ pub struct Root {
     _parameters: Option<IgnoredAny>,
     #[serde(default)]
     pub description: String,
-    pub seconds: f64,
+    pub seconds: Option<f64>,
+    pub plan: Option<crate::floor::Fields>,
     pub ticks_per_second: Option<f64>,
     pub gravity: Option<f32>,
     #[serde(default)]
@@ -31,7 +32,7 @@ pub struct Root {
     #[serde(default)]
     pub kinds: BTreeMap<String, Kind>,
     #[serde(default)]
-    pub spawn: Vec<Spawn>,
+    pub spawn: Vec<super::spawns::Fields>,
 }
 
 #[derive(Deserialize)]
@@ -51,11 +52,17 @@ pub struct Sight {
     pub model: Model,
     pub sightings: usize,
     pub threshold: f32,
+    pub noticed_at: f32,
+    pub rise_seconds: f32,
+    pub decay_seconds: f32,
+    pub half_angle_degrees: f32,
 }
 
 impl Default for Sight {
     fn default() -> Self {
-        Self { model: Model::Contrast, sightings: 8, threshold: Request::DEFAULT_THRESHOLD }
+        let Awareness { rise_seconds, decay_seconds, half_angle_degrees, .. } = Awareness::default();
+        let (model, threshold) = (Model::Contrast, Request::DEFAULT_THRESHOLD);
+        Self { model, sightings: 8, threshold, noticed_at: 0.5, rise_seconds, decay_seconds, half_angle_degrees }
     }
 }
 
@@ -91,6 +98,9 @@ pub struct Kind {
     pub scenery: Option<bool>,
     pub glass: Option<bool>,
     pub solid: Option<bool>,
+    pub target: Option<bool>,
+    #[serde(default)]
+    pub shows: Vec<Shows>,
 
     pub walker: Option<Walker>,
     pub flyer: Option<Flocking>,
@@ -129,11 +139,12 @@ pub struct Kind {
 pub struct Walker {
     pub speed: f32,
     pub turn_degrees: f32,
+    pub time_gap: f32,
 }
 
 impl Default for Walker {
     fn default() -> Self {
-        Self { speed: 1.33, turn_degrees: 270.0 }
+        Self { speed: 1.33, turn_degrees: 270.0, time_gap: 0.6 }
     }
 }
 
@@ -190,17 +201,20 @@ pub struct Hearing {
     pub through_walls: Option<f32>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    #[default]
+    Sight,
+    Hearing,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Spawn {
-    pub kind: String,
-    pub count: Option<usize>,
-    pub spare: Option<usize>,
-    pub position: Option<[f32; 3]>,
-    pub area: Option<[[f32; 2]; 2]>,
-    pub y: Option<f32>,
-    pub heading_degrees: Option<f32>,
-    pub rotation: Option<[f32; 4]>,
-    pub velocity: Option<[f32; 3]>,
-    pub returns_after: Option<f64>,
+pub struct Shows {
+    pub what: String,
+    #[serde(default)]
+    pub by: Channel,
+    pub rate: Option<f32>,
+    pub event: Option<String>,
 }

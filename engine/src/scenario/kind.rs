@@ -24,6 +24,19 @@ pub enum Body {
     Flyer(Flocking, Vec<bool>),
     /// With a gait, it can be driven.
     Rigid(Option<Gait>),
+    /// A recording moves it.
+    Replayed,
+}
+
+/// What perceiving a thing teaches: of the one it points to, or, if it has a mind, of the one it is heading for.
+#[derive(Clone, Debug)]
+pub struct Shows {
+    /// By kind.
+    pub what: Vec<bool>,
+    pub by: fields::Channel,
+    /// How often it gets across, per second of being perceived.
+    pub rate: f32,
+    pub event: Option<u16>,
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +77,9 @@ pub struct Kind {
     pub ears: Option<fields::Ears>,
     pub sound: Option<fields::Sound>,
     pub knows_all: bool,
+    /// Whether each eye's awareness of its things is followed.
+    pub is_target: bool,
+    pub shows: Vec<Shows>,
     /// The names of a programmer's own senses.
     pub senses: Vec<String>,
     /// Each trait's index, and the range that its value is drawn from.
@@ -132,6 +148,10 @@ impl Context<'_> {
         let (nature, quests) = nature::compile(self, &fields, node)?;
         imagining.labels = std::mem::take(&mut self.labels);
         self.check_senses(&fields)?;
+        let shows = |(index, own)| self.shows(own).map_err(|error| error.within(format_args!("shows[{index}]")));
+        let shows = fields.shows.iter().enumerate().map(shows).collect::<Result<_, _>>()?;
+        let is_target = fields.target.unwrap_or(false);
+        check::that(!is_target || fields.glass != Some(true), "target", "cannot be of `glass`, which no eye sees")?;
         let range = |(name, spread): (&String, &super::mind_fields::Spread)| {
             Ok((self.traits.partition_point(|other| other < name), spread.range(&format!("traits.{name}"))?))
         };
@@ -158,6 +178,8 @@ impl Context<'_> {
             knows: table("mind.knows", &fields.mind.knows)?,
             avoids: table("mind.obstacles", &fields.mind.obstacles)?,
             thinks_every: self.rate.period("mind.every", fields.mind.every)?,
+            is_target,
+            shows,
             ears: fields.ears,
             sound: fields.sound,
             senses: fields.senses,
@@ -168,6 +190,19 @@ impl Context<'_> {
             quests,
             imagining,
         })
+    }
+
+    pub fn event(&mut self, name: Option<&String>) -> Result<Option<u16>, Invalid> {
+        let Some(name) = name else { return Ok(None) };
+        self.events.extend((!self.events.contains(name)).then(|| name.clone()));
+        let index = self.events.iter().position(|own| own == name).and_then(|index| u16::try_from(index).ok());
+        index.map(Some).ok_or_else(|| Invalid::new("event", "is one too many: a scenario has at most 65,536"))
+    }
+
+    fn shows(&mut self, fields: &fields::Shows) -> Result<Shows, Invalid> {
+        check::not_negative("rate", fields.rate.unwrap_or(0.0))?;
+        let (what, rate) = (self.matching("what", &fields.what)?, fields.rate.unwrap_or(f32::INFINITY));
+        Ok(Shows { what, by: fields.by, rate, event: self.event(fields.event.as_ref())? })
     }
 
     fn check_senses(&self, fields: &fields::Kind) -> Result<(), Invalid> {
@@ -195,6 +230,7 @@ impl Context<'_> {
             (Some(walker), None, None) => {
                 check::between("walker.speed", walker.speed, 0.0, 100.0)?;
                 check::positive("walker.turn_degrees", &[walker.turn_degrees])?;
+                check::between("walker.time_gap", walker.time_gap, 0.01, 10.0)?;
                 Ok(Body::Walker(walker))
             }
             (None, Some(flocking), None) => {

@@ -128,6 +128,7 @@ pub struct Goal {
 
     pub what: Option<String>,
     pub recall: Option<bool>,
+    pub nearest: Option<bool>,
     pub at: Option<[f32; 2]>,
     pub within: Option<f32>,
     pub patience: Option<f32>,

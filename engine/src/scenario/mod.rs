@@ -11,52 +11,27 @@ mod nature;
 mod parameters;
 mod plans;
 mod quests;
+mod spawns;
 
-pub use fields::Walker;
+pub use fields::{Channel, Walker};
 pub use imagining::{Imagining, Knowledge};
 pub use kind::{Body, Kind};
 pub use parameters::Parameter;
 pub use quests::Aim;
+pub use spawns::{Place, Spawn};
 
+use crate::floor::{Chart, Floor, Ways};
 use crate::{Error, Extensions};
 use document::{Fault, Node};
-use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
-use mindseye_mind::{Frame, Frames, Value};
-use mindseye_perception::{Outputs, Request};
+use glam::{Vec2, Vec3Swizzles};
+use mindseye_mind::{Frame, Frames, Map, Value};
+use mindseye_perception::{Awareness, Outputs, Request};
 use mindseye_types::{Invalid, KindId, Traits, check};
 use mindseye_world::{FileError, World, text};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 const VERSION: f64 = 1.0;
-
-/// Where the things of one `[[spawn]]` start.
-#[derive(Clone, Copy, Debug)]
-pub enum Place {
-    At(Vec3),
-    /// Anywhere free in a rectangle of X and Z, at one height.
-    Within {
-        least: Vec2,
-        most: Vec2,
-        y: f32,
-    },
-}
-
-#[derive(Clone, Debug)]
-pub struct Spawn {
-    pub kind: KindId,
-    pub count: usize,
-    /// Rows that start out of the world, for those that are born.
-    pub spare: usize,
-    pub place: Place,
-    /// `None` for a random heading.
-    pub rotation: Option<Quat>,
-    pub velocity: Option<Vec3>,
-    /// The ticks after which one that was removed comes back.
-    pub returns_after: Option<u64>,
-    /// Where it stands in the file.
-    pub line_and_column: (usize, usize),
-}
 
 /// The length of a tick.
 #[derive(Clone, Copy, Debug)]
@@ -91,6 +66,10 @@ pub struct Scenario {
     /// The meshes and the light, without entities.
     pub(crate) stage: World,
     pub(crate) sight: Request,
+    /// The awareness at which a target has been noticed.
+    pub(crate) noticed_at: f32,
+    pub(crate) floor: Option<Arc<Floor>>,
+    pub(crate) chart: Chart,
     /// The share of a sound that passes a wall.
     pub(crate) through_walls: f32,
     pub(crate) extensions: Extensions,
@@ -169,20 +148,17 @@ impl Scenario {
         parameters: Vec<Parameter>,
         extensions: Extensions,
     ) -> Result<Self, Invalid> {
+        add_plan_kinds(root);
         let frames = frames_of(root)?;
         inherit(root, &frames);
         let mut file: fields::Root = root.read(None)?;
         let rate = Rate { ticks_per_second: file.ticks_per_second.unwrap_or(10.0) };
         check::between("ticks_per_second", rate.ticks_per_second, 1.0, 10_000.0)?;
-        check::between("seconds", file.seconds, 0.0, 1e9)?;
         let gravity = file.gravity.unwrap_or(9.81);
         check::between("gravity", gravity, 0.0, 1000.0)?;
         let mut stage = World::new();
         stage.set_light(file.light).map_err(|error| error.within("light"))?;
-        let fields::Sight { model, sightings, threshold } = file.sight;
-        check::between("sight.sightings", sightings, 1, Request::MOST_SIGHTINGS)?;
-        let sight = Request::new(Outputs::SIGHTINGS).model(model).most_sightings(sightings).threshold(threshold);
-        sight.validate().map_err(|error| error.within("sight"))?;
+        let sight = file.sight.compile().map_err(|error| error.within("sight"))?;
 
         let (mut events, mut kinds) = (Vec::new(), Vec::new());
         let folder = path.parent().unwrap_or(Path::new(""));
@@ -210,21 +186,46 @@ impl Scenario {
             let fields = file.kinds.remove(name).expect("both come from one table");
             kinds.push(context.kind(name, fields, node).map_err(|error| error.within(format_args!("kinds.{name}")))?);
         }
+        for (index, spawn) in file.spawn.iter().enumerate().filter(|(_, spawn)| spawn.replay.is_some()) {
+            let kind = &mut kinds[frames.named(&format!("spawn[{index}].kind"), &spawn.kind)?.index()];
+            let problem = "needs a kind without `walker`, `flyer` or `rigid`, since the file moves it";
+            check::that(matches!(kind.body, Body::Fixed | Body::Replayed), &format!("spawn[{index}].replay"), problem)?;
+            kind.body = Body::Replayed;
+        }
         for index in (0..kinds.len()).filter(|index| !kinds[*index].quests.is_empty()).collect::<Vec<_>>() {
             let within = |error: Invalid| error.within(format_args!("kinds.{}.imagination", kinds[index].name));
             kinds[index].imagining = context.populate(&kinds[index].imagining, &kinds).map_err(within)?;
         }
-        let files = context.files;
+        let mut files = context.files;
+        let plan =
+            file.plan.as_ref().map(|plan| plan.compile(folder)).transpose().map_err(|error| error.within("plan"))?;
+        let (floor, chart) = plan.map_or((None, Chart::default()), |(floor, chart)| (Some(Arc::new(floor)), chart));
+        let named = file
+            .spawn
+            .iter()
+            .flat_map(|spawn| [&spawn.from, &spawn.replay])
+            .chain(file.plan.iter().map(|plan| &plan.file));
+        files.extend(named.flatten().map(|name| folder.join(name)));
         set_footprints(&mut kinds);
-        let mut spawns = Vec::new();
+        floor.iter().for_each(|floor| set_maps(&mut kinds, floor));
+
+        let (site, mut spawns) =
+            (spawns::Site { frames: &frames, kinds: &kinds, floor: floor.as_deref(), chart, rate, folder }, Vec::new());
+        let place = |field: &str| text::line_and_column(toml, root.locate(field));
         for (index, fields) in file.spawn.iter().enumerate() {
             let field = format!("spawn[{index}]");
-            let place = text::line_and_column(toml, root.locate(&field));
-            spawns.push(fields.compile(&frames, &kinds, rate, place).map_err(|error| error.within(field))?);
+            spawns.push(site.spawn(fields, place(&field)).map_err(|error| error.within(field))?);
         }
+        spawns.extend(site.building(place("plan"))?);
+        let recorded = spawns.iter().filter_map(Spawn::replay).map(|replay| replay.end()).reduce(f64::max);
+        let seconds = file
+            .seconds
+            .or(recorded)
+            .ok_or_else(|| Invalid::new("seconds", "is missing; it says how long a run lasts"))?;
+        check::between("seconds", seconds, 0.0, 1e9)?;
         let (things, most) = (spawns.iter().map(|spawn| spawn.count + spawn.spare).sum::<usize>(), Self::MOST_THINGS);
         check::that(things <= most, "spawn", format_args!("makes {things} things; the limit is {most}"))?;
-        let fields::Root { description, seconds, .. } = file;
+        let fields::Root { description, sight: fields::Sight { noticed_at, .. }, .. } = file;
         Ok(Self {
             path: path.into(),
             source: toml.into(),
@@ -236,6 +237,9 @@ impl Scenario {
             gravity,
             stage,
             sight,
+            noticed_at,
+            floor,
+            chart,
             through_walls,
             extensions,
             kinds,
@@ -264,9 +268,21 @@ impl Scenario {
         &self.parameters
     }
 
+    /// A value of one of its parameters as it would print it, or why it is refused.
+    pub(crate) fn spell(&self, name: &str, value: &str) -> Result<String, Invalid> {
+        let declared = parameters::declared(&Node::parse(&self.source).expect("it has been parsed before"))?;
+        let settled = parameters::settle(declared, &[(name, value)])?;
+        Ok(settled.iter().find(|it| it.name() == name).expect("an unknown name is refused").value())
+    }
+
     /// How long it says it runs.
     pub fn seconds(&self) -> f64 {
         self.seconds
+    }
+
+    /// The point of its floor plan, in metres, that is the world's origin. The plan's (x, y) is the world's (x, −z) from there.
+    pub fn plan_origin(&self) -> [f64; 2] {
+        self.chart.origin.into()
     }
 
     /// Ticks in a simulated second.
@@ -308,6 +324,43 @@ fn set_footprints(kinds: &mut [Kind]) {
     }
 }
 
+/// Lets each walker's mind find its way through the plan. Those of one size share the work.
+fn set_maps(kinds: &mut [Kind], floor: &Arc<Floor>) {
+    let mut maps = std::collections::BTreeMap::new();
+    for kind in kinds.iter_mut().filter(|kind| matches!(kind.body, Body::Walker(_) | Body::Rigid(Some(_)))) {
+        let Some((half, nature)) = kind.half_size().zip(kind.nature.as_mut()) else { continue };
+        let map = maps.entry(half.xz().max_element().to_bits()).or_insert_with(|| {
+            let ways = Ways::new(floor.clone(), half.xz().max_element());
+            Map(Arc::new(move |from, to| ways.between(from, to)))
+        });
+        nature.map = Some(map.clone());
+    }
+}
+
+/// A plan's floor and walls are things of these kinds, whose keys the scenario can override.
+fn add_plan_kinds(root: &mut Node) {
+    const KINDS: &str = "kinds.plan_floor = { shape = 'plane', color = '#6c7076', scenery = true }
+        kinds.plan_wall = { shape = 'box', half_extents = [1, 1, 1], color = '#cfcac0', scenery = true }";
+    if let Some(offset) = root.get("plan").map(|plan| plan.offset) {
+        let mut kinds = Node::parse(KINDS).expect("it is TOML");
+        kinds.relocate(offset);
+        root.inherit(&kinds, &|_| true);
+    }
+}
+
+impl fields::Sight {
+    fn compile(&self) -> Result<Request, Invalid> {
+        check::between("sightings", self.sightings, 1, Request::MOST_SIGHTINGS)?;
+        check::between("noticed_at", self.noticed_at, 0.001, 0.999)?;
+        let mut awareness = Awareness::default();
+        (awareness.rise_seconds, awareness.decay_seconds) = (self.rise_seconds, self.decay_seconds);
+        awareness.half_angle_degrees = self.half_angle_degrees;
+        let request = Request::new(Outputs::SIGHTINGS).model(self.model).most_sightings(self.sightings);
+        let request = request.threshold(self.threshold).awareness(awareness);
+        request.validate().map(|()| request)
+    }
+}
+
 fn check_version(root: &Node) -> Result<(), Invalid> {
     let Some(node) = root.get("version") else { return Ok(()) };
     let version: f64 = node.read(Some("version"))?;
@@ -345,65 +398,5 @@ fn inherit(root: &mut Node, frames: &Frames) {
                 || has_other(&fields::BODIES, key)
                 || has_other(&["color", "colors"], key))
         });
-    }
-}
-
-impl fields::Spawn {
-    fn compile(
-        &self,
-        frames: &Frames,
-        kinds: &[Kind],
-        rate: Rate,
-        line_and_column: (usize, usize),
-    ) -> Result<Spawn, Invalid> {
-        let kind = frames.named("kind", &self.kind)?;
-        let shapeless = || Invalid::new("kind", format!("is `{}`, which has no `shape`", self.kind));
-        let look = kinds[kind.index()].look.as_ref().ok_or_else(shapeless)?;
-        let count = self.count.unwrap_or(1);
-        check::between("count", count, 0, Scenario::MOST_THINGS)?;
-        let spare = self.spare.unwrap_or(0);
-        check::between("spare", spare, 0, Scenario::MOST_THINGS)?;
-        check::finite("velocity", &self.velocity.unwrap_or_default())?;
-        check::between("velocity", Vec3::from(self.velocity.unwrap_or_default()).length(), 0.0, 400.0)?;
-        let coasts = matches!(kinds[kind.index()].body, Body::Flyer(..) | Body::Rigid(_));
-        check::that(coasts || self.velocity.is_none(), "velocity", "applies only to flyers and rigid bodies")?;
-        let rotation = match (self.heading_degrees, self.rotation) {
-            (Some(_), Some(_)) => return Err(Invalid::new("rotation", "and `heading_degrees` cannot both be given")),
-            (Some(degrees), None) => Some(Quat::from_rotation_y(degrees.to_radians())),
-            (None, Some(rotation)) => Some(Quat::from_array(check::rotation("rotation", rotation)?)),
-            (None, None) => self.position.map(|_| Quat::IDENTITY),
-        };
-        let place = match (self.position, self.area) {
-            (Some(position), None) => {
-                check::finite("position", &position)?;
-                check::that(self.y.is_none(), "y", "goes with `area`; a `position` has its own")?;
-                Place::At(position.into())
-            }
-            (None, Some(corners)) => {
-                check::finite("area", corners.as_flattened())?;
-                let resting =
-                    look.solid_at(Vec3::ZERO, rotation.unwrap_or_default()).map_or(0.0, |solid| solid.reach().y);
-                let y = self.y.unwrap_or(if let Body::Flyer(flocking, _) = &kinds[kind.index()].body {
-                    flocking.home[1]
-                } else {
-                    resting
-                });
-                check::finite("y", &[y])?;
-                let [a, b] = corners.map(Vec2::from);
-                Place::Within { least: a.min(b), most: a.max(b), y }
-            }
-            _ => return Err(Invalid::new("position", "or `area` must be given, and not both")),
-        };
-        let returns_after = self.returns_after.map(|seconds| rate.period("returns_after", seconds)).transpose()?;
-        Ok(Spawn {
-            kind,
-            count,
-            spare,
-            place,
-            rotation,
-            velocity: self.velocity.map(Vec3::from),
-            returns_after,
-            line_and_column,
-        })
     }
 }

@@ -116,6 +116,7 @@ pub fn compile(
         concepts: each("concepts", &concepts, |_, name, concept| builder.concept(name, concept, &concepts))?,
         plans: builder.plans,
         footprints: Vec::new(),
+        map: None,
         attention,
         retention,
         commitment,
@@ -198,7 +199,7 @@ impl Builder<'_, '_> {
             name: name.into(),
             trigger: self.planner.context.condition("when", &fields.when, Subject::Agent)?,
             resolution: self.planner.context.condition("until", &fields.until, Subject::Agent)?,
-            event: self.planner.event(fields.event.as_ref())?,
+            event: self.planner.context.event(fields.event.as_ref())?,
             plan: self.add_plan(name, &fields.goals, None)?,
         })
     }

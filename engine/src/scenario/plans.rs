@@ -4,11 +4,11 @@ use super::conditions::Subject;
 use super::kind::Context;
 use super::mind_fields::{self as fields};
 use super::quests::Quest;
-use mindseye_mind::{Goal, Node, Pattern, Plan, Task};
+use mindseye_mind::{Goal, Node, Pattern, Plan, Search, Task};
 use mindseye_types::{Act, Invalid, check, refuse_keys};
 use std::collections::BTreeMap;
 
-const TASKS: [&str; 14] = [
+const TASKS: [&str; 15] = [
     "find",
     "go_to",
     "use",
@@ -22,6 +22,7 @@ const TASKS: [&str; 14] = [
     "pursue",
     "give_birth",
     "die",
+    "leave",
     "plan",
 ];
 /// Plans can name other plans, so a short file could otherwise make a huge tree.
@@ -53,14 +54,6 @@ impl Planner<'_, '_> {
             )
         };
         self.needs.iter().position(|own| *own == name).ok_or_else(unknown)
-    }
-
-    pub fn event(&mut self, name: Option<&String>) -> Result<Option<u16>, Invalid> {
-        let Some(name) = name else { return Ok(None) };
-        let events = &mut self.context.events;
-        events.extend((!events.contains(name)).then(|| name.clone()));
-        let index = events.iter().position(|own| own == name).and_then(|index| u16::try_from(index).ok());
-        index.map(Some).ok_or_else(|| Invalid::new("event", "is one too many: a scenario has at most 65,536"))
     }
 
     /// A list of goals is a sequence.
@@ -125,7 +118,7 @@ impl Planner<'_, '_> {
             }
             _ => return Err(Invalid::new("do", "or else one of `sequence`, `all` and `first_of` must be given")),
         };
-        refuse_keys!(fields, format_args!("`{what}`"); what, recall, at, within, patience, seconds, distance, removes, error,
+        refuse_keys!(fields, format_args!("`{what}`"); what, recall, nearest, at, within, patience, seconds, distance, removes, error,
             reliability, condition, name, pace, satisfies, changes, event, to, tilted, costs, unless, guides, effort, judge);
         Ok(hands_on)
     }
@@ -162,7 +155,7 @@ impl Planner<'_, '_> {
             check::between(&field, amount, -1.0, 1.0)?;
             changes.push((self.need_named(&field, &name)?, amount));
         }
-        Ok(Goal { name: name.into(), task, pace, changes, event: self.event(fields.event.take().as_ref())? })
+        Ok(Goal { name: name.into(), task, pace, changes, event: self.context.event(fields.event.take().as_ref())? })
     }
 
     fn task(&mut self, name: &str, fields: &mut fields::Goal) -> Result<Task, Invalid> {
@@ -179,7 +172,10 @@ impl Planner<'_, '_> {
             }};
         }
         Ok(match name {
-            "find" => Task::Find(context.search("what", &take!(what), take!(recall or true))?),
+            "find" => {
+                let search = context.search("what", &take!(what), take!(recall or true))?;
+                Task::Find(Search { keeps_to_nearest: take!(nearest or false), ..search })
+            }
             "go_to" => {
                 check::finite("at", &fields.at.unwrap_or_default())?;
                 Task::GoTo {
@@ -208,7 +204,7 @@ impl Planner<'_, '_> {
             "wait" => Task::Wait { seconds: amount!(seconds) },
             "until" => Task::Until(context.condition("condition", &take!(condition), Subject::Agent)?),
             "give_birth" => Task::Request(Act::GiveBirth),
-            "die" => Task::Request(Act::Die),
+            "die" | "leave" => Task::Request(Act::Die),
             "pursue" => {
                 let quest =
                     u16::try_from(self.quests.len()).map_err(|_| Invalid::new("do", "is one `pursue` too many"))?;

@@ -4,10 +4,12 @@ mod behaviour;
 mod bodies;
 mod checkpoints;
 mod demos;
+mod floors;
 mod imagining;
 mod minds;
 mod scenarios;
 mod society;
+mod walking;
 
 use mindseye::{Backend, Device, DeviceOptions, Scenario, Simulation};
 

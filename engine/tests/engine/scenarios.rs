@@ -123,7 +123,7 @@ fn a_fault_names_its_line_and_column_and_suggests_a_cure() {
         ("\"$foxes\"", "900", "`spawn[0].area` has no room for 900 of `fox`"),
         ("\"$foxes\"", "9e9", "`spawn[0].count` must be from 0 to 4000000"),
         ("default = 2", "default = 99", "3:11: `parameters.foxes.default` must be at most 50"),
-        ("seconds = 5", "", "missing field `seconds`"),
+        ("seconds = 5", "", "`seconds` is missing"),
         ("seconds = 5", "version = 2\nnovelty = 1", "1:1: `version` is 2; this release reads 1"),
         ("seconds = 5", "version = \"1\"", "1:1: `version` cannot be read"),
     ] {

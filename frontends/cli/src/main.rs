@@ -8,6 +8,7 @@ mod perceive;
 mod run;
 mod saliency;
 mod start;
+mod sweep;
 mod view;
 
 use clap::{Parser, Subcommand};
@@ -30,6 +31,8 @@ enum Command {
     Run(run::Arguments),
     /// Watch a scenario in a window, and look into any agent's mind.
     View(view::Arguments),
+    /// Run a scenario over seeds and parameter values, and plot the means.
+    Sweep(sweep::Arguments),
     /// Run a scenario up to a tick, and print what one agent has on its mind.
     Explain(explain::Arguments),
     /// Render every eye of a frame file, with saliency and sightings.
@@ -62,6 +65,7 @@ fn main() -> ExitCode {
     let report = match command {
         Command::Run(arguments) => run::run(arguments),
         Command::View(arguments) => view::run(arguments),
+        Command::Sweep(arguments) => sweep::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Perceive(arguments) => perceive::run(arguments),
         Command::Saliency(arguments) => saliency::run(arguments),

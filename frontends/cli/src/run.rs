@@ -12,6 +12,9 @@ use std::time::{Duration, Instant};
 /// Where Ctrl-C saves to, within `--out`, if no other place was given.
 const INTERRUPTED: &str = "interrupted.checkpoint";
 
+/// The usual length of a row of trajectories.csv.
+const ROW_BYTES: f64 = 60.0;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A TOML file, or the name of a demo.
@@ -29,6 +32,9 @@ pub struct Arguments {
     /// Simulated seconds between an agent's rows in trajectories.csv [default: each tick].
     #[arg(long, value_name = "S", requires = "out")]
     every: Option<f64>,
+    /// Also write pedpy.txt: the trajectories in plan coordinates, as PedPy loads them.
+    #[arg(long, requires = "out")]
+    pedpy: bool,
     /// Write an animated .png or .gif.
     #[arg(long, value_name = "FILE")]
     film: Option<PathBuf>,
@@ -46,8 +52,19 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Report, Error> {
-    let Arguments { scenario, ticks, seconds, out, every, film, mut checkpoint, checkpoint_every, resume, start } =
-        arguments;
+    let Arguments {
+        scenario,
+        ticks,
+        seconds,
+        out,
+        every,
+        pedpy,
+        film,
+        mut checkpoint,
+        checkpoint_every,
+        resume,
+        start,
+    } = arguments;
     for (name, seconds) in [("--seconds", seconds), ("--every", every), ("--checkpoint-every", Some(checkpoint_every))]
     {
         check::between(name, seconds.unwrap_or(0.0), 0.0, 1e9)?;
@@ -61,12 +78,19 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
     let seconds = seconds.unwrap_or(scenario.seconds() - simulation.time());
     let ticks = ticks.unwrap_or((seconds * scenario.ticks_per_second()).round() as u64);
     let inputs: Vec<_> = scenario.files().chain(resume.as_deref()).collect();
-    let record = |out| Recording::start(Folder::create(out, &inputs)?, &simulation, every.unwrap_or(0.0));
+    let record = |out| {
+        let recording = Recording::start(Folder::create(out, &inputs)?, &simulation, every.unwrap_or(0.0))?;
+        if pedpy { recording.with_pedpy(&simulation) } else { Ok(recording) }
+    };
     let mut recording = out.as_ref().map(record).transpose()?;
     let mut filming = film.as_ref().map(|path| Film::start(path, &simulation, ticks)).transpose()?;
     interruption()?;
 
     let (agents, bar) = (simulation.agents().count(), progress(ticks, "ticks"));
+    let gigabytes = agents as f64 * ticks as f64 * ROW_BYTES / 1e9;
+    if gigabytes > 1.0 && out.is_some() && every.is_none() {
+        say(format_args!("note: trajectories.csv will take about {gigabytes:.0} GB; --every S writes fewer rows"));
+    }
     let (mut writing, mut saved) = (Duration::ZERO, Instant::now());
     for _ in bar.wrap_iter(0..ticks).take_while(|_| !is_interrupted()) {
         simulation.tick()?;
@@ -128,6 +152,7 @@ fn report(simulation: &Simulation, agents: usize, ticks: u64, writing: Option<Du
         "seconds": simulation.time(),
         "agents": agents,
         "seed": simulation.seed(),
+        "plan_origin": simulation.scenario().plan_origin(),
         "backend": simulation.device().backend().to_string(),
         "state_hash": format!("{hash:016x}"),
         "events": table(simulation.event_counts()),

@@ -16,7 +16,7 @@ pub struct Start {
     pub device: DeviceArguments,
 }
 
-fn setting(text: &str) -> Result<(String, String), &'static str> {
+pub fn setting(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=')
         .map(|(name, value)| (name.trim().into(), value.into()))
         .ok_or("it must have the form NAME=VALUE")

@@ -15,7 +15,7 @@ use std::sync::mpsc::Sender;
 
 /// A click picks the nearest agent within this many points.
 const REACH: f32 = 24.0;
-/// A large world starts from no further away than this, so that agents can be told apart.
+/// A large world starts from this far away, or a seventh of the way out, so that agents can be told apart.
 const START_DISTANCE: f32 = 45.0;
 
 pub struct Stage {
@@ -70,7 +70,11 @@ impl Stage {
 
     fn commission(&mut self, ui: &Ui, response: &egui::Response, snapshot: &Arc<Snapshot>) {
         let whole = snapshot.run.vantage;
-        let distance = if snapshot.agents.len() > 100 { whole.distance.min(START_DISTANCE) } else { whole.distance };
+        let distance = if snapshot.agents.len() > 100 {
+            whole.distance.min(START_DISTANCE.max(whole.distance / 7.0))
+        } else {
+            whole.distance
+        };
         if self.vantage.is_none() {
             self.follows = distance < whole.distance;
         }
@@ -160,7 +164,7 @@ impl Canvas<'_> {
             self.painter.add(egui::Shape::convex_polygon(corners.into(), GREEN, Stroke::new(1.5, PAPER)));
             if *is_target {
                 self.painter.extend(egui::Shape::dashed_line(&[own, at], Stroke::new(1.5, GREEN), 7.0, 5.0));
-                self.tag(at - vec2(0.0, 10.0), &format!("{name}, its target"), GREEN);
+                self.tag(at + vec2(0.0, 34.0), &format!("{name}, its target"), GREEN);
             }
         }
         for (rank, (_, sighting)) in portrait.sightings.iter().enumerate().rev() {

@@ -38,8 +38,10 @@ fn animal(eats: u16, fears: u16) -> Nature {
                 event: eats.then_some(7),
             })
         };
-        let goals =
-            [Task::Find(Search { what: is(kind), cues: Vec::new() })].into_iter().chain(then.iter().cloned()).map(goal);
+        let goals = [Task::Find(Search { keeps_to_nearest: false, what: is(kind), cues: Vec::new() })]
+            .into_iter()
+            .chain(then.iter().cloned())
+            .map(goal);
         let nodes = goals.chain([Node::Group(Pattern::Sequence, (0..=then.len()).collect())]).collect();
         let (name, plan) = (["hunger", "safety"][nature.needs.len()].into(), Some(nature.plans.len()));
         nature.needs.push(Need { name, intensity: [intensity; 2], rate: 0.0, relevance: vec![rule(kind, 1.0)], plan });

@@ -1,6 +1,6 @@
 //! How well saliency maps predict where people looked.
 
-use mindseye_world::{FileError, text};
+use mindseye_world::{FileError, table::Table};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -51,52 +51,14 @@ impl Fixations {
     /// Reads a CSV file. It may use semicolons or tabs, and then decimal commas, and may have a title and empty rows.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let (path, mut viewings) = (path.as_ref(), BTreeMap::<String, Viewing>::new());
-        let source = text::read(path)?;
-        let table = |delimiter: u8| {
-            let mut builder = csv::ReaderBuilder::new();
-            let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-            let mut rows = reader.from_reader(source.as_bytes()).into_records();
-            let column =
-                |row: &csv::StringRecord, name: &str| row.iter().position(|cell| cell.eq_ignore_ascii_case(name));
-            let header = |row: csv::StringRecord| {
-                Some(([column(&row, "image")?, column(&row, "x")?, column(&row, "y")?], row.len()))
-            };
-            rows.by_ref().flatten().find_map(header).map(|(columns, width)| (columns, width, rows, delimiter))
-        };
-        let no_header = || FileError::new(path, "has no header row with the columns `image`, `x` and `y`");
-        let ([image, x, y], width, rows, delimiter) = b",;\t".iter().copied().find_map(table).ok_or_else(no_header)?;
-        for row in rows {
-            let row = row.map_err(|error| FileError::new(path, error))?;
-            // The reader counts the empty lines that it skipped as a part of the row.
-            let start = row.position().map_or(0, |position| position.byte() as usize);
-            let start = source.len() - source[start..].trim_start_matches(['\r', '\n']).len();
-            let fault = |column: usize, cause: String| {
-                FileError::new(path, cause).at(text::line_and_column(&source, start).0, column + 1)
-            };
-            if row.iter().all(str::is_empty) {
-                continue;
+        let (table, [image, x, y]) = Table::load(path, ["image", "x", "y"])?;
+        for row in table.rows() {
+            let row = row?;
+            if row.text(image).is_empty() {
+                return Err(row.fault(image, "names no image"));
             }
-            if row.iter().skip(width).any(|cell| !cell.is_empty()) {
-                return Err(fault(
-                    width,
-                    format!("has more cells than the header's {width}; decimal commas need semicolons"),
-                ));
-            }
-            let number = |column: usize| {
-                let cell = row.get(column).unwrap_or_default();
-                let value = if delimiter == b',' { cell.parse::<f64>() } else { cell.replace(',', ".").parse() };
-                value.ok().filter(|value| value.is_finite()).ok_or_else(|| match cell {
-                    "" => fault(column, "is empty, and needs a number of pixels".into()),
-                    _ => fault(column, format!("`{cell}` is not a number of pixels")),
-                })
-            };
-            let name =
-                row.get(image).filter(|name| !name.is_empty()).ok_or_else(|| fault(image, "names no image".into()))?;
-            viewings.entry(name.into()).or_default().points.push(([number(x)?, number(y)?], start));
-        }
-        let line_starts: Vec<usize> = source.match_indices('\n').map(|(at, _)| at).collect();
-        for (_, place) in viewings.values_mut().flat_map(|viewing| &mut viewing.points) {
-            *place = line_starts.partition_point(|at| at < place) + 1;
+            let point = [row.number(x, "a number of pixels")?, row.number(y, "a number of pixels")?];
+            viewings.entry(row.text(image).into()).or_default().points.push((point, row.line));
         }
         Ok(Self { path: path.into(), viewings })
     }

@@ -41,6 +41,9 @@ pub struct Digest {
     /// The rows that the animation shows, out of how many agents' rows.
     pub shown: Vec<usize>,
     pub agents: usize,
+    /// The agents that are in the world, and the most that ever were at once.
+    pub present: usize,
+    pub most_agents: usize,
     /// Their X and Z every so many ticks; NaN while one is out of the world.
     pub frames: Vec<Vec<Vec2>>,
     pub frame_ticks: u64,
@@ -48,7 +51,7 @@ pub struct Digest {
     /// By bin of so many ticks, and then by event.
     pub events: Vec<Vec<u64>>,
     pub bin_ticks: u64,
-    /// By row: the looks in which it was a sighting.
+    /// By row: the looks in which it was a sighting or, for a target, in awareness.
     pub noticed: Vec<u64>,
 }
 
@@ -71,6 +74,8 @@ impl Digest {
             ticks: 0,
             shown: shown.concat(),
             agents: moving.len(),
+            present: 0,
+            most_agents: 0,
             frames: Vec::new(),
             frame_ticks: 1,
             density: Density { side: 0.25, counts: FxHashMap::default(), bounds: None },
@@ -83,7 +88,9 @@ impl Digest {
     }
 
     fn add_positions(&mut self, simulation: &Simulation) {
-        simulation.agents().for_each(|agent| self.density.add(glam::Vec3::from(agent.position()).xz()));
+        self.present =
+            simulation.agents().inspect(|agent| self.density.add(glam::Vec3::from(agent.position()).xz())).count();
+        self.most_agents = self.most_agents.max(self.present);
         if self.ticks.is_multiple_of(self.frame_ticks) {
             let state = &simulation.bodies.state;
             let place = |row: &usize| if state.present[*row] { state.positions[*row].xz() } else { Vec2::NAN };
@@ -103,7 +110,14 @@ impl Digest {
         let bin = (self.ticks / self.bin_ticks) as usize;
         self.events.resize(bin + 1, vec![0; simulation.scenario().events.len()]);
         simulation.minds.happenings.iter().for_each(|it| self.events[bin][usize::from(it.report.event)] += 1);
-        simulation.sightings().flat_map(|(_, sightings)| sightings).for_each(|it| self.noticed[row_of(it.id)] += 1);
+        let sightings = simulation.sightings().flat_map(|(_, sightings)| sightings).map(|it| row_of(it.id));
+        sightings
+            .filter(|row| !simulation.bodies.state.kind(simulation.scenario(), *row).is_target)
+            .for_each(|row| self.noticed[row] += 1);
+        let aware = simulation.senses.looks.iter().take(simulation.senses.eyes.len()).flat_map(|look| look.targets());
+        aware
+            .filter(|it| it.pixels > 0.0 && it.awareness >= simulation.scenario().noticed_at)
+            .for_each(|it| self.noticed[row_of(it.id)] += 1);
         self.ticks += 1;
         self.add_positions(simulation);
     }

@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 /// The fixed things that maps show; the largest come first.
 const MOST_OUTLINES: usize = 5000;
 const MOST_LISTED: usize = 10;
+pub const MOST_MAPS: usize = 12;
 /// The coordinate of an agent that is out of the world.
 const ABSENT: u16 = u16::MAX;
 
@@ -23,21 +24,19 @@ fn css([red, green, blue]: [u8; 3]) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-pub fn inline(picture: &RgbImage) -> String {
+fn inline(picture: &RgbImage) -> String {
     let mut png = std::io::Cursor::new(Vec::new());
     picture.write_to(&mut png, image::ImageFormat::Png).expect("a picture in memory can be encoded");
     format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png.into_inner()))
 }
 
-/// The ground's colour, and each fixed thing as seen from above.
-fn ground(simulation: &Simulation) -> (Option<String>, Vec<Value>) {
+/// Each fixed thing but the ground, as seen from above.
+fn outlines(simulation: &Simulation) -> Vec<Value> {
     let (scenario, state, world) = (simulation.scenario(), &simulation.bodies.state, simulation.world());
     let fixed = state.rows(scenario, |kind| matches!(kind.body, Body::Fixed) && !kind.is_agent());
     let color = |row: usize| css(world.surfaces()[row].color);
-    let (planes, others): (Vec<usize>, Vec<usize>) =
-        fixed.into_iter().partition(|row| world.shapes()[*row] == Shape::Plane);
-    let mut solids: Vec<_> =
-        others.into_iter().filter_map(|row| Some((row, state.solid(&scenario.kinds, row)?))).collect();
+    let others = fixed.into_iter().filter(|row| world.shapes()[*row] != Shape::Plane);
+    let mut solids: Vec<_> = others.filter_map(|row| Some((row, state.solid(scenario, row)?))).collect();
     solids.sort_by(|a, b| b.1.reach().xz().element_product().total_cmp(&a.1.reach().xz().element_product()));
     let outline = |(row, solid): (usize, mindseye_types::Solid)| {
         let is_upright = solid.axes.y_axis.y.abs() > 0.99;
@@ -45,7 +44,7 @@ fn ground(simulation: &Simulation) -> (Option<String>, Vec<Value>) {
             if is_upright { (solid.half + solid.rounding, state.heading(row)) } else { (solid.reach(), 0.0) };
         json!([solid.centre.x, solid.centre.z, half.x, half.z, heading, solid.round && is_upright, color(row)])
     };
-    (planes.first().map(|row| color(*row)), solids.into_iter().take(MOST_OUTLINES).map(outline).collect())
+    solids.into_iter().take(MOST_OUTLINES).map(outline).collect()
 }
 
 fn animation(simulation: &Simulation, digest: &Digest) -> Value {
@@ -108,8 +107,8 @@ fn noticed(simulation: &Simulation, digest: &Digest) -> Value {
     json!({"kinds": kinds, "most": rows.iter().take(MOST_LISTED).filter(|row| digest.noticed[**row] > 0).map(thing).collect::<Vec<_>>()})
 }
 
-pub fn page(simulation: &Simulation, digest: &Digest, overview: &RgbImage) -> String {
-    let (scenario, (ground, outlines)) = (simulation.scenario(), ground(simulation));
+pub fn page(simulation: &Simulation, digest: &Digest, overview: &RgbImage, maps: &[RgbImage]) -> String {
+    let scenario = simulation.scenario();
     let data = json!({
         "name": scenario.name(),
         "description": scenario.description(),
@@ -120,10 +119,9 @@ pub fn page(simulation: &Simulation, digest: &Digest, overview: &RgbImage) -> St
         "start": scenario.rate.seconds(digest.first_tick),
         "end": simulation.time(),
         "ticks": digest.ticks,
-        "agents": simulation.agents().count(),
+        "agents": digest.most_agents,
         "kinds": scenario.kinds.iter().map(|kind| &kind.name).collect::<Vec<_>>(),
-        "ground": ground,
-        "outlines": outlines,
+        "outlines": outlines(simulation),
         "animation": animation(simulation, digest),
         "density": density(digest),
         "events": {"names": scenario.events, "interval": scenario.rate.seconds(digest.bin_ticks), "bins": digest.events},
@@ -131,6 +129,7 @@ pub fn page(simulation: &Simulation, digest: &Digest, overview: &RgbImage) -> St
         "tallies": simulation.tallies().filter(|(_, count)| *count > 0).collect::<Vec<_>>(),
         "stages": simulation.stage_times().map(|(name, time)| (name, time.as_secs_f64())).collect::<Vec<_>>(),
         "overview": inline(overview),
+        "maps": maps.iter().map(inline).collect::<Vec<_>>(),
     });
     // Without a `<`, no text can end the script that holds it.
     let parts = [include_str!("page.css"), &data.to_string().replace('<', "\\u003c"), include_str!("page.js"), ""];

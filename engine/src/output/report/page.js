@@ -86,20 +86,28 @@ function drawPath(pen, agent, first, last, head) {
   pen.stroke();
 }
 
+// The same hue, light enough to show on a dark map.
+function brightened(color) {
+  const channels = [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16) + 8);
+  return `rgb(${channels.map((value) => (240 * value) / Math.max(...channels))})`;
+}
+
 function showAnimation() {
   const canvas = map("animation", 1300);
   const { pen, pixel } = canvas;
   const [slider, button, last] = [byId("time"), byId("play"), animation.frames - 1];
   const speed = Math.max(1, Math.round((last * animation.interval) / 30));
+  const colors = animation.agents.map(([, , , color]) => brightened(color));
   const draw = () => {
     const [frame, part] = [Math.floor(slider.value), slider.value % 1];
-    canvas.fill(data.ground ?? "#2a2e38");
+    canvas.fill("#0c0d11");
     drawOutlines(canvas);
-    animation.agents.forEach(([, , radius, color], agent) => {
+    animation.agents.forEach(([, , radius], agent) => {
+      const color = colors[agent];
       const [from, to] = [place(frame, agent), place(Math.min(frame + 1, last), agent)];
       if (!from) return;
       const at = isStep(from, to) ? from.map((value, axis) => value + part * (to[axis] - value)) : from;
-      const size = Math.max(radius, (animation.agents.length - agent < 30 ? 3.5 : 1.3) * pixel);
+      const size = Math.max(radius, (animation.agents.length - agent < 30 ? 3.5 : 2) * pixel);
       Object.assign(pen, { strokeStyle: color, fillStyle: color, lineWidth: size, globalAlpha: 0.3 });
       drawPath(pen, agent, Math.max(0, frame - TAIL_FRAMES), frame, at);
       pen.globalAlpha = 1;
@@ -207,6 +215,8 @@ function showHeadlines() {
   byId("name").textContent = data.name;
   byId("description").textContent = data.description;
   byId("overview").src = data.overview;
+  byId("targets").hidden = !data.maps.length;
+  byId("maps").append(...data.maps.map((src) => Object.assign(new Image(), { src, alt: "A map of one target" })));
   const events = data.events.names.map((name, index) => [name, data.events.bins.reduce((sum, bin) => sum + bin[index], 0)]);
   const tallies = data.tallies.map(([name, count]) => [name.replaceAll("_", " "), count]);
   for (const [name, count] of [["agents", data.agents], ["simulated seconds", data.end - data.start], ...events, ...tallies]) {

@@ -5,6 +5,7 @@ mod recordings;
 mod runs;
 #[cfg(target_os = "linux")]
 mod screens;
+mod studies;
 mod views;
 
 use serde_json::Value;

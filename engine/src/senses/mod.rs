@@ -1,9 +1,12 @@
 //! From bodies to eyes and ears, and from what those report to percepts.
 
+mod signs;
+
 use crate::Error;
-use crate::bodies::{Bodies, Columns, Threats, id_of, row_of};
+use crate::bodies::{Bodies, Columns, TARGET, Threats, id_of, row_of};
+use crate::exposure::Exposures;
 use crate::minds::Minds;
-use crate::scenario::{Body, Kind, Knowledge, Scenario};
+use crate::scenario::{Body, Channel, Kind, Knowledge, Scenario};
 use crate::simulation::is_turn;
 use glam::{Quat, Vec3};
 use mindseye_mind::Mind;
@@ -28,7 +31,7 @@ pub fn eye_of(scenario: &Scenario, state: &Columns, row: usize, mind: Option<&Mi
 }
 
 /// What an agent makes of the thing in `row`. It grasps the true centre of an obstacle that it plans routes round,
-/// and, if it imagines from its beliefs, of anything that is no agent.
+/// and, if it imagines from its beliefs or has a plan to place it on, of anything that is no agent.
 pub fn percept(
     scenario: &Scenario,
     state: &Columns,
@@ -41,7 +44,7 @@ pub fn percept(
     let nature = state.kind(scenario, agent).nature.as_ref();
     let is_obstacle = nature.is_some_and(|nature| nature.footprints.get(kind.index()).is_some_and(Option::is_some));
     let believes = state.kind(scenario, agent).imagining.knowledge == Knowledge::Beliefs;
-    let is_grasped = is_obstacle || believes && !state.kind(scenario, row).is_agent();
+    let is_grasped = is_obstacle || (believes || scenario.floor.is_some()) && !state.kind(scenario, row).is_agent();
     let (position, heading) = if is_grasped { (state.positions[row], state.heading(row)) } else { (position, 0.0) };
     Percept { heading, traits: state.traits[row], ..Percept::new(id_of(row), kind, position, through) }
 }
@@ -118,6 +121,11 @@ pub struct Senses {
     listeners: Vec<usize>,
     sounding: Vec<usize>,
     threats: Threats,
+    signs: signs::Signs,
+    has_targets: bool,
+    pub exposures: Exposures,
+    /// By row.
+    pub has_looked: Vec<bool>,
     /// Those of the last tick.
     pub eyes: Vec<Eye>,
     pub looks: Looks,
@@ -126,12 +134,18 @@ pub struct Senses {
 }
 
 impl Senses {
-    pub fn new(scenario: &Scenario, state: &Columns, device: &Device) -> Result<Self, Error> {
+    pub fn new(scenario: &Scenario, state: &Columns, device: &Device, seed: u64) -> Result<Self, Error> {
+        let has_targets = !state.rows(scenario, |kind| kind.is_target).is_empty();
         let mut stimuli = Stimuli::new(device);
         stimuli.set_muffling(StimulusType::HEARING, scenario.through_walls)?;
         Ok(Self {
             perception: Perception::new(device),
-            lookers: state.rows(scenario, |kind| kind.eyes.is_some() && (kind.nature.is_some() || flies(kind))),
+            lookers: state
+                .rows(scenario, |kind| kind.eyes.is_some() && (kind.nature.is_some() || flies(kind) || has_targets)),
+            signs: signs::Signs::new(scenario, state, seed),
+            exposures: Exposures::default(),
+            has_looked: vec![false; state.kinds.len()],
+            has_targets,
             threats: Threats::new(scenario, state),
             listeners: state.rows(scenario, |kind| kind.nature.is_some() && kind.ears.is_some()),
             sounding: state.rows(scenario, |kind| kind.sound.is_some()),
@@ -158,6 +172,7 @@ impl Senses {
             }
             // A flyer without a mind looks only for threats, so with none in range its look could change nothing.
             if let (Body::Flyer(flocking, _), None) = (&kind.body, &kind.nature)
+                && !self.has_targets
                 && self
                     .threats
                     .nearest(scenario, state, row, flocking.view_distance + 2.0 * widest, |_, _| true)
@@ -171,7 +186,10 @@ impl Senses {
         calm.iter().for_each(|row| _ = bodies.state.alarms.remove(row));
         self.count += self.eyes.len() as u64;
         if !self.eyes.is_empty() {
-            self.perception.submit(&bodies.world, &self.eyes, &scenario.sight)?;
+            let request = scenario.sight.clone();
+            let request =
+                if self.has_targets { request.target_tag(TARGET).at(scenario.rate.seconds(tick)) } else { request };
+            self.perception.submit(&bodies.world, &self.eyes, &request)?;
         }
         Ok(())
     }
@@ -202,6 +220,9 @@ impl Senses {
             self.stimuli.emit(stimulus, time)?;
         }
         for (row, links) in rows.into_iter().zip(self.stimuli.sense(&bodies.world, &receptors, time)?) {
+            links.iter().for_each(|link| {
+                self.signs.heed((scenario, state), minds, [row, row_of(link.source)], Channel::Hearing, tick)
+            });
             minds.receive(
                 row,
                 links.iter().map(|link| {
@@ -213,11 +234,19 @@ impl Senses {
     }
 
     /// Hands the sightings to the minds, which read them from the next tick on.
-    pub fn collect_into(&mut self, scenario: &Scenario, state: &mut Columns, minds: &mut Minds) -> Result<(), Error> {
+    pub fn collect_into(
+        &mut self,
+        scenario: &Scenario,
+        state: &mut Columns,
+        minds: &mut Minds,
+        tick: u64,
+    ) -> Result<(), Error> {
         if !self.eyes.is_empty() {
             self.perception.collect(&mut self.looks)?;
         }
-        for (row, look) in self.eyes.iter().map(|eye| row_of(eye.id)).zip(self.looks.iter()) {
+        for (eye, look) in self.eyes.iter().zip(self.looks.iter()) {
+            let row = row_of(eye.id);
+            self.has_looked[row] = true;
             if let Body::Flyer(flocking, flees) = &state.kind(scenario, row).body {
                 let threats = look.sightings().iter().filter(|it| flees[state.kinds[row_of(it.id)].index()]);
                 match threats
@@ -228,10 +257,18 @@ impl Senses {
                     None => state.alarms.remove(&row),
                 };
             }
-            let sightings = look.sightings().iter().filter(|it| state.present[row_of(it.id)]);
+            // A target gets through by awareness alone, so that minds and noticed.csv agree on who noticed it.
+            let aware = self.exposures.add(scenario, state, (row, eye.position.into()), &look, tick);
+            let sightings = look.sightings().iter().map(|it| (row_of(it.id), Vec3::from(it.position)));
+            let sightings = sightings.filter(|(other, _)| !state.kind(scenario, *other).is_target);
+            let seen = sightings
+                .chain(aware.iter().map(|other| (*other, state.positions[*other])))
+                .filter(|(other, _)| state.present[*other]);
+            seen.clone()
+                .for_each(|(other, _)| self.signs.heed((scenario, state), minds, [row, other], Channel::Sight, tick));
             minds.receive(
                 row,
-                sightings.map(|it| percept(scenario, state, row, row_of(it.id), it.position.into(), Through::SIGHT)),
+                seen.map(|(other, position)| percept(scenario, state, row, other, position, Through::SIGHT)),
             );
         }
         Ok(())

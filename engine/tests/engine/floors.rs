@@ -1,0 +1,163 @@
+//! Plans, starts and recordings from users' files.
+
+use crate::walking::building;
+use crate::{device, run};
+use mindseye::{Backend, Scenario, Simulation};
+
+struct Project(tempfile::TempDir);
+
+impl Project {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        Self(folder)
+    }
+
+    fn start(&self, toml: &str) -> Result<Simulation, String> {
+        let scenario = Scenario::parse(toml, self.0.path().join("s.toml"), &[]).map_err(|error| error.to_string())?;
+        Simulation::new(scenario, &device(Backend::Cpu, 1), 1).map_err(|error| error.to_string())
+    }
+}
+
+fn on_plan(simulation: &Simulation, id: u32) -> Option<[f64; 2]> {
+    let ([x, _, z], [east, north]) = (simulation.agent(id)?.position(), simulation.scenario().plan_origin());
+    Some([east + f64::from(x), north - f64::from(z)])
+}
+
+/// An L: 10 m along the bottom and 8 m up the right, 2 m wide, with a pillar in its corner.
+const ELL: &str = "POLYGON((0 0, 10 0, 10 8, 8 8, 8 2, 0 2, 0 0), (9.3 0.4, 9.6 0.4, 9.6 0.7, 9.3 0.7, 9.3 0.4))";
+
+#[test]
+fn every_form_of_one_plan_gives_the_same_walk() {
+    let rooms = r#"{"type": "FeatureCollection", "features": [
+        {"type": "Feature", "properties": {}, "geometry": {"type": "Polygon", "coordinates": [[[0, 0], [0, 2], [10, 2], [10, 0], [0, 0]]]}},
+        {"type": "Feature", "properties": null, "geometry": {"type": "Polygon", "coordinates": [[[8, 2], [10, 2], [10, 8], [8, 8], [8, 2]]]}}]}"#;
+    let far = "SRID=32632;POLYGON Z((691000 5334000 1, 691010 5334000 1, 691010 5334008 1, 691008 5334008 1, 691008 5334002 1, 691000 5334002 1, 691000 5334000 1))";
+    let millimetres =
+        "POLYGON((0 0, 10000 0, 10000 2000, 0 2000, 0 0))\r\npolygon((8000 0, 10000 0, 10000 8000, 8000 8000, 8000 0))";
+    let project = Project::with(&[("a.wkt", ELL), ("a.geojson", rooms), ("far.wkt", far), ("mm.txt", millimetres)]);
+    let picture = image::GrayImage::from_fn(120, 100, |x, y| {
+        let is_floor = (10..110).contains(&x) && (10..90).contains(&y) && (x >= 90 || y >= 70);
+        image::Luma([if is_floor { 255 } else { 0 }])
+    });
+    picture.save(project.0.path().join("a.png")).unwrap();
+    for (plan, [east, north], unit) in [
+        ("file = 'a.wkt'", [0.0, 0.0], 1.0),
+        ("file = 'a.geojson'", [0.0, 0.0], 1.0),
+        ("file = 'far.wkt'", [691_000.0, 5_334_000.0], 1.0),
+        ("file = 'mm.txt', unit = 'mm'", [0.0, 0.0], 1000.0),
+        ("file = 'a.png', metres_per_pixel = 0.1, origin = [-1, -1]", [0.0, 0.0], 1.0),
+    ] {
+        let at = |x: f64, y: f64| format!("at = [{}, {}]", east + x * unit, north + y * unit);
+        let spawns = format!("{{ kind = 'east', {} }}, {{ kind = 'sunrise', {} }}", at(1.28, 1.72), at(8.28, 7.5));
+        let mut simulation = project.start(&building(plan, &spawns)).unwrap();
+        run(&mut simulation, 8.0);
+        // 7 m to the turning point, 28 cm off the inner corner, and the rest of 10.64 m from there.
+        let [x, y] = on_plan(&simulation, 1).unwrap();
+        assert!((x - east - 8.28).hypot(y - north - 5.36) < 0.2, "{plan}: at {x}, {y}");
+    }
+}
+
+#[test]
+fn a_plan_is_not_mirrored_and_its_walls_block_sight() {
+    let spawns = "{ kind = 'watcher', at = [1, 1], heading_degrees = -90 }, { kind = 'lamp', at = [6, 1.8] }, { kind = 'lamp', at = [9, 6] }";
+    let kinds = "\n[kinds.watcher]\nshape = 'sphere'\nradius = 0.2\neyes = {}\n[kinds.lamp]\nshape = 'sphere'\nradius = 0.2\ncolor = [255, 0, 0]\ntarget = true";
+    let mut simulation = Project::with(&[]).start(&(building(&format!("wkt = '{ELL}'"), spawns) + kinds)).unwrap();
+    run(&mut simulation, 3.0);
+    // Facing east, what lies to the north is on the left.
+    let (_, sightings) = simulation.sightings().next().unwrap();
+    assert!(sightings.len() == 1 && sightings[0].id == 2 && sightings[0].bounds[2] < 32, "{sightings:?}");
+    let exposures: Vec<_> =
+        simulation.exposures().map(|it| (it.target, it.first_visible, it.first_noticed.is_some(), it.dwell)).collect();
+    assert_eq!(exposures, [(2, Some(0.0), true, 3.0), (3, None, false, 0.0)]);
+}
+
+#[test]
+fn starts_come_from_a_table_as_a_spreadsheet_saves_it() {
+    let project = Project::with(&[(
+        "starts.csv",
+        "\u{feff}Ground floor\r\n\r\nName;X;Y;heading_degrees\r\nA;1,5;1;90\r\n;;;\r\nB;9;7,25;0\r\n",
+    )]);
+    let simulation =
+        project.start(&building(&format!("wkt = '{ELL}'"), "{ kind = 'east', from = 'starts.csv' }")).unwrap();
+    assert_eq!([1, 2].map(|id| on_plan(&simulation, id)), [Some([1.5, 1.0]), Some([9.0, 7.25])]);
+    assert!((simulation.agent(1).unwrap().heading().to_degrees() - 90.0).abs() < 1e-3);
+}
+
+const GHOSTS: &str = "ticks_per_second = 4\nkinds.ghost = { shape = 'sphere', radius = 0.2 }\n";
+
+#[test]
+fn a_recording_is_replayed_between_its_samples_from_csv_and_from_sqlite() {
+    let rows = [(0, 7, 1.0, 1.0), (2, 7, 3.0, 1.0), (4, 7, 3.0, 1.5), (2, 9, 9.0, 5.0), (3, 9, 9.0, 6.0)];
+    let csv: String = rows.iter().map(|(frame, id, x, y)| format!("\n{id},{frame},{x},{y}")).collect();
+    let project = Project::with(&[("t.csv", &format!("id,frame,x,y{csv}"))]);
+    let file = rusqlite::Connection::open(project.0.path().join("t.sqlite")).unwrap();
+    let values: Vec<String> = rows.iter().map(|row| format!("{row:?}")).collect();
+    file.execute_batch(&format!(
+        "CREATE TABLE trajectory_data(frame, id, pos_x, pos_y); INSERT INTO trajectory_data VALUES {};
+        CREATE TABLE metadata(key, value); INSERT INTO metadata VALUES ('fps', '2.0');
+        CREATE TABLE geometry(hash, wkt); INSERT INTO geometry VALUES (1, '{ELL}');",
+        values.join(", ")
+    ))
+    .unwrap();
+    for source in ["replay = 't.csv', frame_rate = 2", "replay = 't.sqlite'"] {
+        let mut simulation = project
+            .start(&format!("{GHOSTS}plan.file = 't.sqlite'\nspawn = [{{ kind = 'ghost', {source} }}]"))
+            .unwrap();
+        assert_eq!(simulation.scenario().seconds(), 2.0);
+        let mut after = |seconds| {
+            run(&mut simulation, seconds);
+            ([1, 2].map(|id| on_plan(&simulation, id)), simulation.agent(1).map(|it| it.heading().to_degrees().round()))
+        };
+        assert_eq!(after(0.0), ([Some([1.0, 1.0]), None], Some(-90.0)));
+        assert_eq!(after(1.25), ([Some([3.0, 1.125]), Some([9.0, 5.5])], Some(0.0)));
+        assert_eq!(after(0.75).0, [Some([3.0, 1.5]), None]);
+        assert_eq!(after(0.25).0, [None; 2]);
+    }
+}
+
+#[test]
+fn mistakes_in_plans_say_what_and_where() {
+    let project = Project::with(&[
+        ("bow.wkt", "POLYGON((0 0, 10 10, 10 0, 0 10, 0 0))"),
+        ("starts.csv", "x,y\n1,1\n\n9.5,0.5"),
+        ("twice.csv", "id,time,x,y\na,0,1,1\na,0,2,1"),
+        ("summed.csv", "name,x,y\na,1,1\nTotal,1,1"),
+        ("line.json", r#"{"type": "LineString", "coordinates": [[3, 4], [5, 6]]}"#),
+    ]);
+    let (ell, walker) = (&format!("wkt = '{ELL}'")[..], "{ kind = 'east', at = [1, 1] }");
+    let slit = "wkt = 'POLYGON((0 0, 4 0, 4 0.9, 5 0.9, 5 0, 9 0, 9 2, 5 2, 5 1.2, 4 1.2, 4 2, 0 2, 0 0))'";
+    let beyond = &format!("{walker},\n{{ kind = 'sunrise', at = [8, 1] }}")[..];
+    for (plan, spawns, cause) in [
+        ("file = 'bow.wkt'", "", "bow.wkt: has a polygon that crosses itself at (5.000, 5.000)"),
+        (
+            "wkt = 'POLYGON((0 0, 40000 0, 40000 20000, 0 0))'",
+            "",
+            "s.toml:3:18: `plan.wkt` spans 40000 × 20000, so it looks to be in millimetres",
+        ),
+        ("wkt = 'POLYGON((11.5 48.1, 11.501 48.1, 11.501 48.101, 11.5 48.1))'", "", "looks to be in degrees"),
+        (
+            "wkt = 'POLYGON((0 0, 4 0, 4 4, 0 0), (7 7, 8 7, 8 8, 7 7))'",
+            "",
+            "a hole at (7, 7) that lies outside its polygon",
+        ),
+        ("wkt = 'POLYGON((0 0, 4 0'", "", "is not WKT"),
+        ("file = 'line.json'", "", "has a point or a line at (3, 4)"),
+        ("file = 'a.png'", "", "`plan.metres_per_pixel` is missing"),
+        (ell, "{ kind = 'east', at = [4, 5] }", "s.toml:4:35: `spawn[0].at` is (4, 5), which is inside a wall"),
+        (
+            ell,
+            "{ kind = 'east', from = 'starts.csv' }",
+            "starts.csv:4:1: the start is (9.5, 0.5), which is inside a wall",
+        ),
+        (ell, "{ kind = 'east', from = 'summed.csv' }", "summed.csv:3:1: is a row of totals"),
+        (ell, "{ kind = 'place', replay = 'twice.csv' }", "twice.csv: has two rows for a at 0 s"),
+        (ell, "{ kind = 'east', replay = 'twice.csv' }", "needs a kind without `walker`"),
+        (ell, "{ kind = 'sunrise', at = [4, 5] }", "the `sunrise` 1 at (4, 5) is unreachable: it lies 3.0 m outside"),
+        (slit, beyond, "s.toml:5:1: the `sunrise` 2 at (8, 1) is unreachable: walls, or gaps narrower than a body"),
+        (slit, &format!("{beyond}, {{ kind = 'east', at = [6, 1] }}"), "the `east` 1 at (1, 1) is walled in"),
+    ] {
+        let error = project.start(&building(plan, spawns)).err().unwrap_or_default();
+        assert!(error.contains(cause), "{error}, and not {cause}");
+    }
+}
