@@ -4,6 +4,7 @@
 //! figure only after its results have been checked.
 
 mod crowd;
+mod frame;
 mod playouts;
 mod plaza;
 mod sight;
@@ -13,6 +14,9 @@ pub use plaza::plaza;
 use mindseye::perception::Frame;
 use mindseye::{Device, Error};
 use std::time::{Duration, Instant};
+
+/// The usual number of people on the plaza.
+pub const PLAZA_AGENTS: usize = 1024;
 
 /// Something to time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,12 +34,14 @@ pub enum Workload {
     Physics,
     /// The plaza demo, with every agent looking and thinking at every tick.
     Crowd,
+    /// Guards in a mesh level who watch for one player, within 2 ms a frame.
+    Frame,
 }
 
 impl Workload {
     /// Every workload.
     pub const ALL: &[Self] =
-        &[Self::Vision, Self::Saliency, Self::Perception, Self::Sketch, Self::Physics, Self::Crowd];
+        &[Self::Vision, Self::Saliency, Self::Perception, Self::Sketch, Self::Physics, Self::Crowd, Self::Frame];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
@@ -46,6 +52,7 @@ impl Workload {
             Self::Sketch => "sketch",
             Self::Physics => "physics",
             Self::Crowd => "crowd",
+            Self::Frame => "frame",
         }
     }
 
@@ -55,6 +62,7 @@ impl Workload {
             Self::Vision | Self::Saliency | Self::Perception => "views",
             Self::Sketch | Self::Physics => "simulated s",
             Self::Crowd => "agent-ticks",
+            Self::Frame => "answers",
         }
     }
 
@@ -65,7 +73,8 @@ impl Workload {
 
     /// Times it, and checks its results.
     pub fn measure(self, device: &Device, settings: &Settings) -> Result<Measurement, Error> {
-        let plaza = || Ok::<_, Error>(Frame::parse(&plaza(settings.agents, settings.seed)?, "plaza")?);
+        let plaza =
+            || Ok::<_, Error>(Frame::parse(&plaza(settings.agents.unwrap_or(PLAZA_AGENTS), settings.seed)?, "plaza")?);
         let frame = || settings.frame.clone().map_or_else(plaza, Ok);
         let timer = Timer { device, least: settings.duration };
         match self {
@@ -74,7 +83,8 @@ impl Workload {
             Self::Perception => sight::perception(&timer, frame()?),
             Self::Sketch => playouts::sketch(&timer, settings.seed),
             Self::Physics => playouts::physics(&timer, settings.seed),
-            Self::Crowd => crowd::crowd(&timer, settings.agents, settings.seed),
+            Self::Crowd => crowd::crowd(&timer, settings.agents.unwrap_or(PLAZA_AGENTS), settings.seed),
+            Self::Frame => frame::frame(&timer, settings.agents.unwrap_or(frame::GUARDS), settings.seed),
         }
     }
 }
@@ -83,8 +93,8 @@ impl Workload {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The eyes or agents on the plaza.
-    pub agents: usize,
+    /// The eyes or agents on the plaza, or the guards in the level, in place of the usual number.
+    pub agents: Option<usize>,
     /// A scene to look at in place of the plaza.
     pub frame: Option<Frame>,
     /// Lays out the plaza, and starts the playouts.
@@ -95,7 +105,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { agents: 1024, frame: None, seed: 1, duration: Duration::from_secs(2) }
+        Self { agents: None, frame: None, seed: 1, duration: Duration::from_secs(2) }
     }
 }
 
@@ -113,6 +123,24 @@ pub struct Measurement {
     pub per_round: f64,
     /// The bytes that a round sends to a GPU and reads back.
     pub bytes_per_round: [u64; 2],
+    /// For [`Workload::Frame`].
+    pub frames: Option<FrameCosts>,
+}
+
+/// What a game's frames cost.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct FrameCosts {
+    /// What a frame's looks were allowed.
+    pub budget: Duration,
+    /// What they took in the median frame.
+    pub median: Duration,
+    /// What they took at the 99th percentile.
+    pub p99: Duration,
+    /// The 99th percentile of the time that the game's own thread spent on setting poses and submitting.
+    pub blocking_p99: Duration,
+    /// The longest that any guard went without a look, at 60 frames a second.
+    pub oldest_look: Duration,
 }
 
 struct Timer<'a> {
@@ -140,6 +168,7 @@ impl Timer<'_> {
             rounds,
             per_round,
             bytes_per_round,
+            frames: None,
         })
     }
 }

@@ -122,6 +122,7 @@ impl Simulation {
         let mut simulation = Self::new(scenario, device, origin.seed)?;
         simulation.ticks = origin.ticks;
         simulation.restore(&file, state)?;
+        simulation.first_agents = simulation.agents().count();
         Ok(simulation)
     }
 

@@ -5,6 +5,7 @@ use crate::minds::Minds;
 use crate::planning::Planning;
 use crate::senses::Senses;
 use crate::{Device, Error, Scenario};
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 /// Whether a row does at this tick what it does every so many. Rows are spread evenly over the ticks.
@@ -47,6 +48,8 @@ pub struct Simulation {
     pub(crate) event_counts: Vec<u64>,
     pub(crate) stopwatch: Stopwatch,
     pub(crate) notices: Vec<String>,
+    /// How many there were when it was started or resumed.
+    pub(crate) first_agents: usize,
 }
 
 impl Simulation {
@@ -55,7 +58,8 @@ impl Simulation {
         let bodies = Bodies::new(&scenario, seed, device)?;
         crate::floor::check_ways(&scenario, &bodies.state)?;
         let totals = ["sense", "think", "imagine", "act"].map(|name| (name, Duration::ZERO));
-        Ok(Self {
+        let mut simulation = Self {
+            first_agents: 0,
             senses: Senses::new(&scenario, &bodies.state, device, seed)?,
             minds: Minds::new(&scenario, &bodies.state, seed),
             planning: Planning::new(&scenario, &bodies.state, device),
@@ -67,11 +71,14 @@ impl Simulation {
             scenario,
             seed,
             bodies,
-        })
+        };
+        simulation.first_agents = simulation.agents().count();
+        Ok(simulation)
     }
 
     /// Advances by one tick. Minds read the looks of the tick before, so the CPU thinks while a GPU looks.
     pub fn tick(&mut self) -> Result<(), Error> {
+        mindseye_shaders::process::claim()?;
         let Self { scenario, bodies, senses, minds, planning, stopwatch, .. } = self;
         let (seed, tick) = (self.seed, self.ticks);
         stopwatch.since = Instant::now();
@@ -94,6 +101,23 @@ impl Simulation {
         minds.happenings.iter().for_each(|happening| self.event_counts[usize::from(happening.report.event)] += 1);
         self.ticks += 1;
         Ok(())
+    }
+
+    /// What `mindseye run --json` prints.
+    #[doc(hidden)]
+    pub fn summary(&self) -> serde_json::Value {
+        serde_json::json!({
+            "ticks": self.ticks,
+            "seconds": self.time(),
+            "agents": self.first_agents,
+            "seed": self.seed,
+            "plan_origin": self.scenario.plan_origin(),
+            "backend": self.device.backend().to_string(),
+            "state_hash": format!("{:016x}", self.state_hash()),
+            "events": self.event_counts().collect::<BTreeMap<_, _>>(),
+            "counts": self.tallies().collect::<BTreeMap<_, _>>(),
+            "stage_seconds": self.stage_times().map(|(name, time)| (name, time.as_secs_f64())).collect::<BTreeMap<_, _>>(),
+        })
     }
 
     /// A digest of the bodies, the minds and the pending requests. The seed is no part of it.

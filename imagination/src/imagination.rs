@@ -34,12 +34,14 @@ pub struct Tiers {
 
 impl Tiers {
     pub fn sketch(&self, sketches: &[Sketch<'_>]) -> Result<Vec<Vec<Outcome>>, Error> {
+        mindseye_shaders::process::claim()?;
         let mut buffers = self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
         let buffers = self.device.gpu().map(|gpu| buffers.get_or_insert_with(|| sketch::Buffers::new(gpu)));
         sketch::run(&self.device, buffers, sketches)
     }
 
     pub fn play(&self, batch: &[Playouts]) -> Result<Vec<Vec<Outcome>>, Error> {
+        mindseye_shaders::process::claim()?;
         let sketches: Vec<_> = self.device.install(|| batch.par_iter().map(|it| Sketch::new(it).ok()).collect());
         let is_sketched: Vec<bool> = sketches.iter().map(Option::is_some).collect();
         let rest = batch.iter().zip(&is_sketched).filter(|(_, is_sketched)| !**is_sketched);
@@ -50,6 +52,7 @@ impl Tiers {
     }
 
     pub fn physics(&self, batch: &[Playouts]) -> Result<Vec<Vec<Outcome>>, Error> {
+        mindseye_shaders::process::claim()?;
         if batch.iter().all(|playouts| playouts.count() == 0) {
             return Ok(vec![Vec::new(); batch.len()]);
         }
@@ -91,6 +94,7 @@ impl Imagination {
 
     /// Starts to look for plans, as one batch, and returns at once.
     pub fn ask(&mut self, questions: Vec<Question>) -> Result<Pending, Error> {
+        mindseye_shaders::process::claim()?;
         let check = |(index, question)| {
             Deliberation::new(question).map_err(|error| error.within(format_args!("questions[{index}]")))
         };

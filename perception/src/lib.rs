@@ -19,7 +19,10 @@ mod error;
 mod gpu;
 mod history;
 mod lens;
+mod lookout;
 mod looks;
+#[cfg(feature = "wgpu-30")]
+mod on_host;
 mod perception;
 mod pictures;
 mod plan;
@@ -29,11 +32,14 @@ mod scene;
 mod stimuli;
 
 pub use error::Error;
-pub use looks::{Images, Look, Looks, Sighting, Target, Visible};
+pub use lookout::{Lookout, Round};
+pub use looks::{Images, Look, Looks, Sheets, Sighting, Target, Visible};
 pub use perception::Perception;
 pub use pictures::{Fixations, GazeScore, Picture, Region, Saliency, SaliencyMap};
 pub use request::{Awareness, Inhibition, Misses, Model, Outputs, Request};
 pub use stimuli::{Link, Receptor, Stimuli, Stimulus, StimulusType};
+#[cfg(feature = "wgpu-30")]
+pub use {mindseye_shaders::wgpu, on_host::Destinations};
 
 pub use mindseye_shaders::{Adapter, Backend, Device, DeviceError, DeviceOptions, SimdLimit, Traffic, adapters};
 pub use mindseye_types::{Invalid, MeshId, Shape};
@@ -46,4 +52,5 @@ pub use mindseye_world::{
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/perception.md")]
 #[doc = include_str!("../../docs/attention.md")]
+#[doc = include_str!("../../docs/games.md")]
 struct Manual;

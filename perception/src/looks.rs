@@ -57,6 +57,8 @@ pub(crate) struct Lists {
     pub visible: Vec<Visible>,
     pub sightings: Vec<Sighting>,
     pub targets: Vec<Target>,
+    /// Whether its eye was left for a later round.
+    pub deferred: bool,
 }
 
 /// The views of all eyes that have one camera, end to end. An image that was not asked for is empty.
@@ -73,6 +75,32 @@ pub struct Images {
     saliency: Vec<f32>,
 }
 
+/// Memory of your own for images, each shaped as in [`Images`]. Those that are empty stay in the [`Looks`].
+#[derive(Debug, Default)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each is the image of its name")]
+pub struct Sheets<'a> {
+    pub color: &'a mut [[u8; 3]],
+    pub depth: &'a mut [f32],
+    pub id: &'a mut [u32],
+    pub normals: &'a mut [[f32; 3]],
+    pub motion: &'a mut [[f32; 2]],
+    pub saliency: &'a mut [f32],
+}
+
+impl Sheets<'_> {
+    pub(crate) fn lengths(&self) -> [(&'static str, Outputs, usize); 6] {
+        [
+            ("color", Outputs::COLOR, self.color.len()),
+            ("depth", Outputs::DEPTH, self.depth.len()),
+            ("id", Outputs::ID, self.id.len()),
+            ("normals", Outputs::NORMALS, self.normals.len()),
+            ("motion", Outputs::MOTION, self.motion.len()),
+            ("saliency", Outputs::SALIENCY, self.saliency.len()),
+        ]
+    }
+}
+
 /// Where a backend writes one view. Images that were not asked for are empty.
 pub(crate) struct Canvas<'a> {
     pub color: &'a mut [[u8; 3]],
@@ -86,24 +114,25 @@ pub(crate) struct Canvas<'a> {
 
 impl Images {
     /// Makes room for new views, in the memory of the old ones.
-    pub(crate) fn canvases(&mut self, outputs: Outputs) -> Vec<Canvas<'_>> {
+    pub(crate) fn canvases<'a>(&'a mut self, outputs: Outputs, sheets: Sheets<'a>) -> Vec<Canvas<'a>> {
         fn views<'a, T: Clone + Default>(
             image: &'a mut Vec<T>,
+            sheet: &'a mut [T],
             pixels: usize,
             count: usize,
         ) -> impl FnMut() -> &'a mut [T] {
-            image.resize(pixels * count, T::default());
-            let mut views = image.chunks_mut(pixels.max(1));
+            image.resize(if sheet.is_empty() { pixels * count } else { 0 }, T::default());
+            let mut views = if sheet.is_empty() { image } else { sheet }.chunks_mut(pixels.max(1));
             move || views.next().unwrap_or_default()
         }
         let (count, pixels) = (self.eyes.len(), self.camera.pixels());
         let size = |output| if outputs.any_of(output) { pixels } else { 0 };
-        let mut color = views(&mut self.color, size(Outputs::COLOR), count);
-        let mut depth = views(&mut self.depth, size(Outputs::DEPTH), count);
-        let mut id = views(&mut self.id, size(Outputs::ID), count);
-        let mut normals = views(&mut self.normals, size(Outputs::NORMALS), count);
-        let mut motion = views(&mut self.motion, size(Outputs::MOTION), count);
-        let mut saliency = views(&mut self.saliency, size(Outputs::SALIENCY), count);
+        let mut color = views(&mut self.color, sheets.color, size(Outputs::COLOR), count);
+        let mut depth = views(&mut self.depth, sheets.depth, size(Outputs::DEPTH), count);
+        let mut id = views(&mut self.id, sheets.id, size(Outputs::ID), count);
+        let mut normals = views(&mut self.normals, sheets.normals, size(Outputs::NORMALS), count);
+        let mut motion = views(&mut self.motion, sheets.motion, size(Outputs::MOTION), count);
+        let mut saliency = views(&mut self.saliency, sheets.saliency, size(Outputs::SALIENCY), count);
         self.lists.resize_with(count, Lists::default);
         let mut canvases = Vec::with_capacity(count);
         for lists in &mut self.lists {
@@ -176,6 +205,11 @@ pub struct Looks {
 }
 
 impl Looks {
+    pub(crate) fn is_deferred(&self, index: usize) -> bool {
+        let (batch, place) = self.places[index];
+        self.batches[batch as usize].lists[place as usize].deferred
+    }
+
     /// The number of eyes.
     pub fn len(&self) -> usize {
         self.places.len()

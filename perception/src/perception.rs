@@ -1,9 +1,9 @@
 //! Looking: eyes go in, and what they saw comes out.
 
 use crate::history::{self, History};
-use crate::plan::{Group, Plan};
+use crate::plan::{Group, Plan, Ration};
 use crate::scene::Scene;
-use crate::{Error, Looks, Request, cpu, gpu};
+use crate::{Error, Looks, Request, Sheets, cpu, gpu};
 use mindseye_shaders::Device;
 use mindseye_types::{Invalid, check};
 use mindseye_world::{Eye, World};
@@ -14,10 +14,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// Each call names its own world and eyes, so both may change freely between calls. Only `ava`'s motion channel,
 /// awareness and inhibition of return remember anything; that history is kept under an eye's world and id.
 pub struct Perception {
-    device: Device,
-    scene: Scene,
+    pub(crate) device: Device,
+    pub(crate) scene: Scene,
     cpu: cpu::Eyes,
-    gpu: Option<gpu::Eyes>,
+    pub(crate) gpu: Option<gpu::Eyes>,
     histories: FxHashMap<(u32, u32), History>,
     pending: Option<(Plan, Vec<Group>)>,
 }
@@ -45,15 +45,30 @@ impl Perception {
 
     /// Starts a look at the world as it is now. A GPU works on it while the caller does other things.
     pub fn submit(&mut self, world: &World, eyes: &[Eye], request: &Request) -> Result<(), Error> {
-        if self.pending.is_some() {
-            return Err(Error::OutOfTurn("the last look must be collected before another is submitted"));
-        }
+        self.submit_rationed(world, eyes, request, Ration::default())
+    }
+
+    pub(crate) fn check_turn(&self) -> Result<(), Error> {
+        mindseye_shaders::process::claim()?;
+        self.pending
+            .as_ref()
+            .map_or(Ok(()), |_| Err(Error::OutOfTurn("the last look must be collected before another is submitted")))
+    }
+
+    pub(crate) fn submit_rationed(
+        &mut self,
+        world: &World,
+        eyes: &[Eye],
+        request: &Request,
+        ration: Ration,
+    ) -> Result<(), Error> {
+        self.check_turn()?;
         request.validate()?;
         if request.keeps_history() {
             self.check_histories(eyes, request)?;
         }
         self.scene.update(world, |role| !role.glass);
-        let (plan, mut groups) = Plan::new(&self.scene, world, eyes, request)?;
+        let (plan, mut groups) = Plan::new(&self.scene, world, eyes, request, ration)?;
         if request.keeps_frames() {
             for Group { optics, sights } in &mut groups {
                 for sight in sights {
@@ -64,7 +79,7 @@ impl Perception {
             }
         }
         if let Some((eyes, gpu)) = self.gpu.as_mut().zip(self.device.gpu()) {
-            eyes.submit(gpu, &self.scene, &plan, &groups)?;
+            gpu.scoped(|| eyes.submit(gpu, &self.scene, &plan, &groups))?;
         }
         self.pending = Some((plan, groups));
         Ok(())
@@ -88,7 +103,21 @@ impl Perception {
 
     /// Finishes the submitted look, and writes it over `looks`.
     pub fn collect(&mut self, looks: &mut Looks) -> Result<(), Error> {
+        self.collect_into(looks, Sheets::default())
+    }
+
+    /// As [`collect`](Self::collect), with images written straight into memory of your own. Its eyes must have one camera.
+    pub fn collect_into(&mut self, looks: &mut Looks, sheets: Sheets<'_>) -> Result<(), Error> {
+        mindseye_shaders::process::claim()?;
         let (plan, mut groups) = self.pending.take().ok_or(Error::OutOfTurn("no look has been submitted"))?;
+        let pixels = if let [group] = &groups[..] { group.sights.len() * group.optics.camera.pixels() } else { 0 };
+        for (name, output, length) in sheets.lengths().into_iter().filter(|(.., length)| *length > 0) {
+            let problem = format_args!(
+                "has {length} pixels; it must be an output that was asked for, of {pixels} from one camera"
+            );
+            check::that(plan.request.wants(output) && length == pixels, name, problem)?;
+        }
+        let mut sheets = Some(sheets);
         looks.batches.resize_with(groups.len(), Default::default);
         looks.places.resize(groups.iter().map(|group| group.sights.len()).sum(), (0, 0));
         (looks.skipped, looks.finished_on_cpu) = (0, 0);
@@ -99,13 +128,14 @@ impl Perception {
             for (place, sight) in group.sights.iter().enumerate() {
                 images.eyes.push(sight.index);
                 looks.places[sight.index] = (batch as u32, place as u32);
-                looks.skipped += usize::from(sight.skipped);
+                looks.skipped += usize::from(sight.skipped && !sight.deferred);
             }
-            canvases.push(images.canvases(plan.request.outputs));
+            canvases.push(images.canvases(plan.request.outputs, sheets.take().unwrap_or_default()));
         }
 
         let on_gpu = self.gpu.as_mut().zip(self.device.gpu());
-        let left_over = on_gpu.map(|(eyes, gpu)| eyes.collect(gpu, &self.scene, &plan, &mut groups, &mut canvases));
+        let left_over =
+            on_gpu.map(|(eyes, gpu)| gpu.scoped(|| eyes.collect(gpu, &self.scene, &plan, &mut groups, &mut canvases)));
         let left_over = left_over.transpose()?;
         looks.finished_on_cpu = left_over.as_ref().map_or(0, FxHashSet::len);
         for (Group { optics, sights }, canvases) in groups.iter_mut().zip(canvases) {
@@ -117,6 +147,10 @@ impl Perception {
 
         for (group, images) in groups.into_iter().zip(&mut looks.batches) {
             for (mut sight, lists) in group.sights.into_iter().zip(&mut images.lists) {
+                lists.deferred = sight.deferred;
+                if sight.deferred {
+                    continue;
+                }
                 let mut history = plan.request.keeps_history().then(|| self.histories.entry(sight.key).or_default());
                 if let Some(history) = history.as_mut().filter(|_| plan.request.keeps_frames()) {
                     history.frame = std::mem::take(&mut sight.frame);

@@ -9,6 +9,7 @@ use mindseye_types::{Invalid, check};
 use mindseye_world::{EVERY_WORLD, Eye, World};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+use std::time::Instant;
 
 /// What `contrast` makes of a neutral [`Focus`](crate::Focus).
 pub const NEUTRAL_WEIGHTS: [f32; 8] = [1.0, 1.0, 1.0, 1.0, YELLOW_BLUE_WEIGHT, YELLOW_BLUE_WEIGHT, MOTION_WEIGHT, 0.0];
@@ -23,8 +24,10 @@ pub struct Sight {
     /// The slots in all its spans: an upper bound on its candidates.
     pub slots: usize,
     pub aims: Range<usize>,
-    /// Only targets are wanted, and none can be in view.
+    /// No backend works on it: only targets are wanted and none can be in view, or else it is `deferred`.
     pub skipped: bool,
+    /// The ration did not reach it, so it has not looked.
+    pub deferred: bool,
     /// For `ava`: the colours of its last look, and afterwards of this one. Empty before the first.
     pub frame: Vec<u32>,
 }
@@ -44,20 +47,39 @@ pub struct Group {
     pub sights: Vec<Sight>,
 }
 
+/// Limits on one call's work. Eyes are served in their order.
+#[derive(Clone, Copy, Default)]
+pub struct Ration {
+    pub most_views: Option<usize>,
+    /// The CPU path starts no view after this, but for the first.
+    pub deadline: Option<Instant>,
+}
+
 /// What all eyes of a call share.
 pub struct Plan {
     pub request: Request,
     pub spans: Vec<[u32; 2]>,
     pub aims: Vec<Aim>,
+    pub ration: Ration,
+    /// The eyes that are not skipped, and the index of the first.
+    views: usize,
+    pub first_view: usize,
 }
 
 /// The records of each target's body, by world.
 type Targets = FxHashMap<u32, Vec<Range<usize>>>;
 
 impl Plan {
-    pub fn new(scene: &Scene, world: &World, eyes: &[Eye], request: &Request) -> Result<(Self, Vec<Group>), Invalid> {
+    pub fn new(
+        scene: &Scene,
+        world: &World,
+        eyes: &[Eye],
+        request: &Request,
+        ration: Ration,
+    ) -> Result<(Self, Vec<Group>), Invalid> {
         let targets = if request.has_targets() { find_targets(scene, world, request)? } else { Targets::default() };
-        let mut plan = Self { request: request.clone(), spans: Vec::new(), aims: Vec::new() };
+        let mut plan =
+            Self { request: request.clone(), spans: Vec::new(), aims: Vec::new(), ration, views: 0, first_view: 0 };
         let mut groups: Vec<Group> = Vec::new();
         let mut group_of = FxHashMap::default();
         for (index, eye) in eyes.iter().enumerate() {
@@ -94,7 +116,11 @@ impl Plan {
             self.aims.extend(aim.filter(|aim| aim.whole != owner));
         }
         let aims = first_aim..self.aims.len();
-        let skipped = aims.is_empty() && self.request.outputs == Outputs::NONE;
+        let is_idle = aims.is_empty() && self.request.outputs == Outputs::NONE;
+        let deferred = !is_idle && Some(self.views) == self.ration.most_views;
+        let skipped = is_idle || deferred;
+        self.first_view = if self.views == 0 { index } else { self.first_view };
+        self.views += usize::from(!skipped);
 
         let (first_span, mut slots) = (self.spans.len(), 0);
         if !skipped {
@@ -108,7 +134,7 @@ impl Plan {
         weights.iter_mut().zip(eye.focus.weights()).for_each(|(weight, focus)| *weight *= focus);
         let (first_span, span_count) = (first_span as u32, (self.spans.len() - first_span) as u32);
         let view = View { position: eye.position, owner, rotation, weights, first_span, span_count, ..View::default() };
-        Ok(Sight { index, key: (eye.world, eye.id), view, slots, aims, skipped, frame: Vec::new() })
+        Ok(Sight { index, key: (eye.world, eye.id), view, slots, aims, skipped, deferred, frame: Vec::new() })
     }
 
     pub fn spans_of(&self, view: &View) -> &[[u32; 2]] {

@@ -66,6 +66,11 @@ pub enum DeviceError {
     /// There is no adapter at all.
     #[error("no GPU adapter was found; install a Vulkan, Metal or DirectX 12 driver, or use the `cpu` backend")]
     NoAdapter,
+    /// The process was forked from one that had used Mindseye.
+    #[error(
+        "this process was forked from one that had used Mindseye, whose threads and GPU do not survive that; start it with `spawn`"
+    )]
+    Forked,
     /// The device refused work, ran out of memory or was lost.
     #[error("the device failed: {0}")]
     Failed(String),
@@ -98,7 +103,10 @@ pub struct Adapter {
 
 impl Adapter {
     fn describe(adapter: &wgpu::Adapter) -> Self {
-        let info = adapter.get_info();
+        Self::from_info(adapter.get_info())
+    }
+
+    fn from_info(info: wgpu::AdapterInfo) -> Self {
         Self {
             name: info.name,
             api: format!("{:?}", info.backend),
@@ -161,13 +169,28 @@ impl Device {
 
     /// Opens a device.
     pub fn open(options: &DeviceOptions) -> Result<Self, DeviceError> {
+        crate::process::claim()?;
+        let open = |adapter| Gpu::open(&adapter).map(|gpu| (gpu, Adapter::describe(&adapter)));
+        Self::with_gpu(options, choose(options)?.map(open).transpose()?)
+    }
+
+    /// Works on a host's own device, which needs wgpu's default limits. Its callbacks for errors and for loss stay as they are:
+    /// perception's errors are caught in scopes. `backend` and `adapter` of the options are not used.
+    #[cfg(feature = "wgpu-30")]
+    pub fn on_wgpu(device: &wgpu::Device, queue: &wgpu::Queue, options: &DeviceOptions) -> Result<Self, DeviceError> {
+        crate::process::claim()?;
+        Self::with_gpu(
+            options,
+            Some((Gpu::new(device.clone(), queue.clone(), true), Adapter::from_info(device.adapter_info()))),
+        )
+    }
+
+    fn with_gpu(options: &DeviceOptions, gpu: Option<(Gpu, Adapter)>) -> Result<Self, DeviceError> {
         let threads = options.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         check::between("threads", threads, 1, 1024)?;
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|n| format!("mindseye-{n}")).build();
         let pool = pool.map_err(|error| DeviceError::Failed(format!("worker threads did not start: {error}")))?;
-        let open = |adapter| Gpu::open(&adapter).map(|gpu| (gpu, Adapter::describe(&adapter)));
-        let gpu = choose(options)?.map(open).transpose()?;
         Ok(Self(Arc::new(Shared { pool, simd: simd_level(options.simd), gpu })))
     }
 

@@ -28,6 +28,8 @@ pub struct Traffic {
 pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
+    /// Whether the device is a host's.
+    is_borrowed: bool,
     /// The first error. What follows it is only its echo.
     fault: Arc<OnceLock<String>>,
     pipelines: Mutex<HashMap<&'static str, wgpu::ComputePipeline>>,
@@ -47,12 +49,30 @@ impl Gpu {
         let request = wgpu::DeviceDescriptor { label: Some("mindseye"), required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&request))
             .map_err(|error| DeviceError::Failed(format!("{} did not open: {error}", adapter.get_info().name)))?;
-        let fault = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (fault.clone(), fault.clone());
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
-        device.set_device_lost_callback(move |reason, why| _ = on_loss.set(format!("it was lost ({reason:?}) {why}")));
-        let (pipelines, spare_staging, traffic) = Default::default();
-        Ok(Self { device, queue, fault, pipelines, spare_staging, traffic })
+        let gpu = Self::new(device, queue, false);
+        let (on_error, on_loss) = (gpu.fault.clone(), gpu.fault.clone());
+        gpu.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
+        gpu.device
+            .set_device_lost_callback(move |reason, why| _ = on_loss.set(format!("it was lost ({reason:?}) {why}")));
+        Ok(gpu)
+    }
+
+    pub(crate) fn new(device: wgpu::Device, queue: wgpu::Queue, is_borrowed: bool) -> Self {
+        let (fault, pipelines, spare_staging, traffic) = Default::default();
+        Self { device, queue, is_borrowed, fault, pipelines, spare_staging, traffic }
+    }
+
+    /// Runs `work` so that its errors come back as a value, even on a host's device, whose own callback must not get them.
+    pub fn scoped<R>(&self, work: impl FnOnce() -> Result<R, DeviceError>) -> Result<R, DeviceError> {
+        if !self.is_borrowed {
+            return work();
+        }
+        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Internal];
+        let (scopes, result) = (filters.map(|filter| self.device.push_error_scope(filter)), work());
+        for scope in scopes.into_iter().rev() {
+            pollster::block_on(scope.pop()).into_iter().for_each(|error| _ = self.fault.set(error.to_string()));
+        }
+        self.check().and(result)
     }
 
     /// Fails if anything has gone wrong on the device.

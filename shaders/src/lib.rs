@@ -6,6 +6,8 @@ mod gpu;
 pub mod kernels;
 #[doc(hidden)]
 pub mod lanes;
+#[doc(hidden)]
+pub mod process;
 pub mod sketch;
 pub mod vision;
 mod work;
@@ -13,6 +15,7 @@ mod work;
 pub use buffer::{Buffer, Mirror};
 pub use device::{Adapter, Backend, Device, DeviceError, DeviceOptions, SimdLimit, adapters};
 pub use gpu::{Gpu, LARGEST_BINDING, Traffic};
+pub use wgpu;
 pub use work::{Readback, Submission};
 
 /// Declares a struct that has a twin of the same name in WGSL, with the field offsets that a test compares.

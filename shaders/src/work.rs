@@ -4,7 +4,6 @@ use crate::kernels::Kernel;
 use crate::{Buffer, DeviceError, Gpu};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc;
 
 /// Commands that run in the order in which they are recorded.
 pub struct Submission<'a> {
@@ -45,6 +44,17 @@ impl<'a> Submission<'a> {
         self.gpu.count(|traffic| traffic.dispatches += 1);
     }
 
+    /// Copies a range of words to a host's buffer, from the word `to` on.
+    pub fn copy(&mut self, buffer: &Buffer, words: Range<usize>, destination: &wgpu::Buffer, to: usize) {
+        self.encoder.copy_buffer_to_buffer(
+            &buffer.raw,
+            4 * words.start as u64,
+            destination,
+            4 * to as u64,
+            4 * words.len() as u64,
+        );
+    }
+
     /// Submits the commands without waiting for them.
     pub fn submit(self) -> Result<(), DeviceError> {
         Self::send(self.gpu, self.encoder).map(drop)
@@ -69,7 +79,7 @@ impl<'a> Submission<'a> {
         }
         self.gpu.count(|traffic| traffic.read_back += bytes);
         let submission = Self::send(self.gpu, self.encoder)?;
-        let (sender, mapped) = mpsc::channel();
+        let (sender, mapped) = crossbeam_channel::bounded(1);
         staging.map_async(wgpu::MapMode::Read, ..bytes, move |result| _ = sender.send(result));
         Ok(Readback { staging, bytes, submission, mapped })
     }
@@ -80,7 +90,7 @@ pub struct Readback {
     staging: wgpu::Buffer,
     bytes: u64,
     submission: wgpu::SubmissionIndex,
-    mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
+    mapped: crossbeam_channel::Receiver<Result<(), wgpu::BufferAsyncError>>,
 }
 
 impl Readback {

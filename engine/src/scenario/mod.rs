@@ -117,6 +117,7 @@ impl Scenario {
         settings: &[(&str, &str)],
         extensions: &Extensions,
     ) -> Result<Self, Error> {
+        mindseye_shaders::process::claim()?;
         let path = path.as_ref();
         let at = |(offset, cause): Fault| {
             let (line, column) = text::line_and_column(toml, offset);

@@ -75,15 +75,14 @@ pub fn draw(sweep: &Sweep, summary: &Summary) -> Result<String, Box<dyn std::err
                     .filter(|(_, it)| it.samples > 0)
             };
             chart.draw_series(LineSeries::new(points().map(|(x, it)| (x, it.mean)), color(own).mix(0.5)))?;
-            let interval = |(x, it): (f64, mindseye_types::Estimate)| {
-                [(x, (it.mean - it.margin).max(least)), (x, it.mean + it.margin)]
-            };
-            chart.draw_series(
-                points()
-                    .filter(|(_, it)| it.samples > 1)
-                    .map(|it| PathElement::new(interval(it), color(own).stroke_width(2))),
-            )?;
-            chart.draw_series(points().map(|(x, it)| Circle::new((x, it.mean), 4, color(own).filled())))?;
+            for (x, it) in points().filter(|(_, it)| it.samples > 1) {
+                let (low, high, cap) =
+                    ((it.mean - it.margin).max(least), it.mean + it.margin, 0.02 * values.len() as f64);
+                let strokes =
+                    [[(x, low), (x, high)], [(x - cap, low), (x + cap, low)], [(x - cap, high), (x + cap, high)]];
+                chart.draw_series(strokes.map(|stroke| PathElement::new(stroke, color(own))))?;
+            }
+            chart.draw_series(points().map(|(x, it)| Circle::new((x, it.mean), 2, color(own).filled())))?;
         }
     }
     page.present()?;

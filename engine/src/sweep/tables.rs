@@ -27,8 +27,14 @@ fn cell(value: &str) -> String {
 
 impl Summary {
     pub fn of(sweep: &Sweep) -> Self {
-        let results = sweep.runs().filter_map(|(_, result)| result?.as_ref().ok());
-        let measures: std::collections::BTreeSet<&String> = results.flatten().map(|(name, _)| name).collect();
+        let results = sweep.runs.iter().filter_map(|run| sweep.results.get(run)?.as_ref().ok());
+        let mut measures: std::collections::BTreeSet<&String> =
+            results.clone().flatten().map(|(name, _)| name).collect();
+        // Where an event only ever has one kind of target, the count by kind says nothing new.
+        measures.retain(|name| {
+            name.rsplit_once(BY_TARGET)
+                .is_none_or(|(event, _)| results.clone().any(|run| value(run, name) != value(run, event)))
+        });
         let combination = |runs: &[super::Run]| {
             let done = || runs.iter().filter_map(|run| sweep.results.get(run)?.as_ref().ok());
             (

@@ -4,7 +4,7 @@ use crate::common::{DeviceArguments, Report, grouped, progress, say};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mindseye::Error;
 use mindseye::perception::Frame;
-use mindseye_benches::{Settings, Workload};
+use mindseye_benches::{FrameCosts, Settings, Workload};
 use mindseye_types::check;
 use serde_json::json;
 use std::path::PathBuf;
@@ -18,7 +18,7 @@ pub struct Arguments {
     /// Look at this frame file in place of the plaza.
     #[arg(long, value_name = "FILE", conflicts_with = "agents")]
     frame: Option<PathBuf>,
-    /// The eyes, or agents, on the plaza [default: 1024].
+    /// The eyes, or agents, on the plaza [default: 1024], or the guards of `frame` [default: 2000].
     #[arg(long, value_name = "N")]
     agents: Option<usize>,
     /// The least time to spend on each workload.
@@ -46,14 +46,21 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
     if let Some(workload) = arguments.workload.filter(|workload| !workload.takes_a_frame()) {
         let problem = format_args!("does not apply to `{}`", workload.name());
         check::that(arguments.frame.is_none(), "--frame", problem)?;
-        check::that(arguments.agents.is_none() || workload == Workload::Crowd, "--agents", problem)?;
+        check::that(
+            arguments.agents.is_none() || matches!(workload, Workload::Crowd | Workload::Frame),
+            "--agents",
+            problem,
+        )?;
     }
     let mut settings = Settings::default();
     settings.frame = arguments.frame.map(Frame::load).transpose()?;
-    settings.agents = arguments.agents.unwrap_or(settings.agents);
+    settings.agents = arguments.agents;
     (settings.seed, settings.duration) = (arguments.seed, Duration::from_secs_f64(arguments.seconds));
     if arguments.print_frame {
-        return Ok(Report { text: mindseye_benches::plaza(settings.agents, settings.seed)?, json: json!({}) });
+        return Ok(Report {
+            text: mindseye_benches::plaza(settings.agents.unwrap_or(mindseye_benches::PLAZA_AGENTS), settings.seed)?,
+            json: json!({}),
+        });
     }
     let device = arguments.device.open()?;
     if cfg!(debug_assertions) {
@@ -85,6 +92,17 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
             "bytes_uploaded_per_round": found.bytes_per_round[0],
             "bytes_read_back_per_round": found.bytes_per_round[1],
         });
+        if let Some(FrameCosts { budget, median, p99, blocking_p99, oldest_look, .. }) = found.frames {
+            let names = ["budget_ms", "median_ms", "p99_ms", "blocking_p99_ms", "oldest_look_ms"];
+            let times @ [budget, median, p99, blocking, oldest] =
+                [budget, median, p99, blocking_p99, oldest_look].map(|time| 1e3 * time.as_secs_f64());
+            names.into_iter().zip(times).for_each(|(name, time)| all[workload.name()][name] = time.into());
+            text +=
+                &format!("  of a budget of {budget} ms a frame: median {median:.2} ms, 99th percentile {p99:.2} ms\n");
+            text += &format!(
+                "  on the game's own thread: 99th percentile {blocking:.2} ms\n  oldest look: {oldest:.0} ms\n"
+            );
+        }
     }
     let mut json =
         arguments.workload.map_or_else(|| json!({"workloads": all}), |workload| all[workload.name()].clone());

@@ -5,7 +5,6 @@ use crate::start::Start;
 use mindseye::output::{Film, Folder, Recording};
 use mindseye::{Error, Simulation};
 use mindseye_types::check;
-use serde_json::{Map, Value, json};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -125,7 +124,7 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
 fn report(simulation: &Simulation, agents: usize, ticks: u64, writing: Option<Duration>) -> Report {
     let stages = simulation.stage_times().chain(writing.map(|writing| ("record", writing)));
     let stages: Vec<(&str, f64)> = stages.map(|(name, time)| (name, time.as_secs_f64())).collect();
-    let (total, hash) = (stages.iter().map(|(_, time)| time).sum::<f64>(), simulation.state_hash());
+    let (total, mut json) = (stages.iter().map(|(_, time)| time).sum::<f64>(), simulation.summary());
     let mut lines = vec![format!(
         "{}, {}: {:.1} simulated s in {total:.2} s",
         counted(agents, "agent"),
@@ -142,22 +141,8 @@ fn report(simulation: &Simulation, agents: usize, ticks: u64, writing: Option<Du
             100.0 * time / total.max(1e-12)
         )
     }));
-    lines.push(format!("state hash {hash:016x}"));
+    lines.push(format!("state hash {}", json["state_hash"].as_str().unwrap_or_default()));
 
-    fn table<'a>(pairs: impl IntoIterator<Item = (&'a str, impl Into<Value>)>) -> Map<String, Value> {
-        pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
-    }
-    let json = json!({
-        "ticks": simulation.ticks(),
-        "seconds": simulation.time(),
-        "agents": agents,
-        "seed": simulation.seed(),
-        "plan_origin": simulation.scenario().plan_origin(),
-        "backend": simulation.device().backend().to_string(),
-        "state_hash": format!("{hash:016x}"),
-        "events": table(simulation.event_counts()),
-        "counts": table(simulation.tallies()),
-        "stage_seconds": table(stages),
-    });
+    writing.into_iter().for_each(|time| json["stage_seconds"]["record"] = time.as_secs_f64().into());
     Report { text: lines.join("\n"), json }
 }

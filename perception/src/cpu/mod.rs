@@ -108,6 +108,12 @@ impl Eyes {
         self.columns.update(scene);
         let rays = Rays::new(optics);
         let one = |(sight, mut canvas): (&mut Sight, Canvas<'_>)| {
+            if plan.ration.deadline.is_some_and(|deadline| std::time::Instant::now() > deadline)
+                && sight.index != plan.first_view
+            {
+                sight.deferred = true;
+                return;
+            }
             let to_world = Mat3A::from_quat(Quat::from_array(sight.view.rotation));
             let towards_sun = to_world.mul_transpose_vec3a(scene.light.towards_sun.into());
             let look = Look { scene, plan, optics, rays: &rays, view: sight.view, to_world, towards_sun };

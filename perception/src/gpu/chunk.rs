@@ -40,14 +40,15 @@ fn wanted_planes(plan: &Plan, batch: &Batch) -> [(u32, usize); 6] {
 }
 
 impl Chunk {
-    pub fn launch(
-        self,
+    /// Writes its inputs. Gives its settings, the words of its results, and its number of probes.
+    fn prepare(
+        &self,
         gpu: &Gpu,
         buffers: &mut Buffers,
         scene: &Scene,
         plan: &Plan,
         group: &Group,
-    ) -> Result<Launched, DeviceError> {
+    ) -> Result<(Batch, usize, u32), DeviceError> {
         let count = self.members.len();
         let (mut batch, plane_words) = layout::batch(scene, plan, &group.optics, count);
         let (mut views, mut spans, mut probes) = (Vec::new(), Vec::new(), Vec::new());
@@ -90,10 +91,46 @@ impl Chunk {
             buffers.planes.write_at(gpu, 4 * batch.previous as usize, &frames);
         }
 
-        let all = buffers.all();
+        Ok((batch, result_words, probes.len() as u32))
+    }
+
+    /// Submits it, with its results copied to a host's buffers. Its members are consecutive eyes.
+    #[cfg(feature = "wgpu-30")]
+    pub fn deliver(
+        self,
+        gpu: &Gpu,
+        buffers: &mut Buffers,
+        (scene, plan, group): (&Scene, &Plan, &Group),
+        to: &crate::Destinations<'_>,
+    ) -> Result<(), DeviceError> {
+        let (batch, result_words, probes) = self.prepare(gpu, buffers, scene, plan, group)?;
+        let (all, count, pixels) = (buffers.all(), self.members.len(), group.optics.camera.pixels());
         let mut work = Submission::new(gpu, &all);
         work.clear(&buffers.results, result_words);
-        dispatch(&mut work, &batch, count as u32, probes.len() as u32);
+        dispatch(&mut work, &batch, count as u32, probes);
+        let planes = [(batch.color, to.color), (batch.depth, to.depth), (batch.id, to.id)];
+        let planes = planes.map(|(start, to)| (&buffers.planes, start as usize, pixels, to));
+        for (buffer, start, words, to) in
+            planes.into_iter().chain([(&buffers.results, 0, layout::header_words(plan), to.sightings)])
+        {
+            to.into_iter().for_each(|to| work.copy(buffer, start..start + count * words, to, self.members[0] * words));
+        }
+        work.submit()
+    }
+
+    pub fn launch(
+        self,
+        gpu: &Gpu,
+        buffers: &mut Buffers,
+        scene: &Scene,
+        plan: &Plan,
+        group: &Group,
+    ) -> Result<Launched, DeviceError> {
+        let (batch, result_words, probes) = self.prepare(gpu, buffers, scene, plan, group)?;
+        let (all, count) = (buffers.all(), self.members.len());
+        let mut work = Submission::new(gpu, &all);
+        work.clear(&buffers.results, result_words);
+        dispatch(&mut work, &batch, count as u32, probes);
         let mut parts = vec![(&buffers.results, 0..result_words)];
         let planes = wanted_planes(plan, &batch).map(|(start, words)| start as usize..start as usize + count * words);
         parts.extend(planes.map(|words| (&buffers.planes, words)));

@@ -48,6 +48,30 @@ impl Eyes {
         self.launch(gpu, scene, plan, groups)
     }
 
+    /// Submits one group whose results stay on the device.
+    #[cfg(feature = "wgpu-30")]
+    pub fn deliver(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        plan: &Plan,
+        group: &Group,
+        to: &crate::Destinations<'_>,
+    ) -> Result<(), crate::Error> {
+        let (chunks, too_large) = layout::chunks(scene, plan, &group.optics, &group.sights);
+        if let Some(index) = too_large.first() {
+            return Err(
+                crate::Invalid::new(format!("eyes[{index}]"), "has a view that is too large for one launch").into()
+            );
+        }
+        Ok(gpu.scoped(|| {
+            self.buffers.upload(gpu, scene)?;
+            chunks.into_iter().try_for_each(|members| {
+                Chunk { group: 0, members }.deliver(gpu, &mut self.buffers, (scene, plan, group), to)
+            })
+        })?)
+    }
+
     fn launch(&mut self, gpu: &Gpu, scene: &Scene, plan: &Plan, groups: &[Group]) -> Result<(), DeviceError> {
         let mut bytes: usize = self.in_flight.iter().map(|launched| launched.readback.bytes()).sum();
         while let Some(chunk) = self.waiting.pop_front_if(|_| bytes < MOST_BYTES_IN_FLIGHT) {

@@ -156,6 +156,7 @@ impl Saliency {
         model: Model,
         maps: &mut Vec<SaliencyMap>,
     ) -> Result<(), Error> {
+        mindseye_shaders::process::claim()?;
         maps.resize_with(pictures.len(), SaliencyMap::default);
         for (map, picture) in maps.iter_mut().zip(pictures) {
             map.size = picture.size();

@@ -2,7 +2,10 @@
 
 mod attention;
 mod common;
+#[cfg(feature = "wgpu-30")]
+mod hosts;
 mod light;
+mod lookout;
 mod meshes;
 mod pictures;
 mod reference;

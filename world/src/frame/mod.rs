@@ -114,6 +114,21 @@ impl Frame {
         Self::build(fields, path.parent().unwrap_or(Path::new(""))).map_err(|error| FileError::new(path, error))
     }
 
+    /// Reads one entity as a frame file has it, without adding it. If `mesh` is given, the entity is an instance of that.
+    #[doc(hidden)]
+    pub fn entity(json: &str, mesh: Option<MeshId>, world: &mut World) -> Result<Entity, Invalid> {
+        let unreadable = |field: String, cause: String| {
+            Invalid::new(field, format!("cannot be read: {}", check::in_plain_words(&cause)))
+        };
+        let value: Value =
+            serde_json::from_str(json).map_err(|error| unreadable("entity".into(), error.to_string()))?;
+        let mut fields: EntityFields = serde_path_to_error::deserialize(value)
+            .map_err(|error| unreadable(error.path().to_string(), error.inner().to_string()))?;
+        // It is passed off as a file that has been loaded already.
+        fields.file = mesh.map(|_| PathBuf::new()).or(fields.file);
+        fields.build(world, Path::new(""), &mut mesh.map(|mesh| (PathBuf::new(), mesh)).into_iter().collect())
+    }
+
     fn build(fields: FrameFields, folder: &Path) -> Result<Self, Invalid> {
         check_version(fields.version)?;
         fields.camera.validate().map_err(|error| error.within("camera"))?;

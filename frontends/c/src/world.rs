@@ -1,0 +1,173 @@
+//! Entities and meshes.
+
+use crate::boundary::{MindseyeStatus, array, given, guard};
+use mindseye_perception::{Entity, Invalid, Mesh, MeshId, MeshPart, Shape, World};
+use std::mem::MaybeUninit;
+
+/// Entities, meshes and daylight.
+pub struct MindseyeWorld(pub(crate) World);
+
+/// What `MindseyeEntity.size` means.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum MindseyeShape {
+    /// Half its extents.
+    Box = 0,
+    /// Its radius.
+    Sphere = 1,
+    /// Its radius, and half its height without the caps. It lies along local Y.
+    Capsule = 2,
+    /// Its radius, and half its height. It lies along local Y.
+    Cylinder = 3,
+    /// Its radii.
+    Ellipsoid = 4,
+    /// Nothing: it is the unbounded plane of local X and Z.
+    Plane = 5,
+    /// Its scale along each axis.
+    Mesh = 6,
+}
+
+/// A thing in a world. Start from `mindseye_entity_default`.
+#[repr(C)]
+pub struct MindseyeEntity {
+    /// Any number but 0, unique within the world.
+    pub id: u32,
+    /// A `MindseyeShape`.
+    pub shape: u32,
+    /// See `MindseyeShape`.
+    pub size: [f32; 3],
+    /// From `mindseye_world_add_mesh`.
+    pub mesh: u32,
+    /// Metres; +Y is up.
+    pub position: [f32; 3],
+    /// x, y, z, w.
+    pub rotation: [f32; 4],
+    /// Red, green and blue.
+    pub color: [u8; 3],
+    /// Scenery blocks sight but is never a sighting.
+    pub scenery: bool,
+    /// At 1 it shows its full colour in the dark.
+    pub glow: f32,
+    /// The id of the entity whose sighting it counts towards, or 0.
+    pub part_of: u32,
+}
+
+/// A grey box of 2 m at the origin, which still needs an id.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_entity_default() -> MindseyeEntity {
+    let (size, position, rotation, color) = ([1.0; 3], [0.0; 3], mindseye_types::NO_ROTATION, [200; 3]);
+    MindseyeEntity { id: 0, shape: 0, size, mesh: 0, position, rotation, color, scenery: false, glow: 0.0, part_of: 0 }
+}
+
+/// An empty world. It never fails.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_world_new() -> Box<MindseyeWorld> {
+    Box::new(MindseyeWorld(World::new()))
+}
+
+/// Frees a world. Null is fine.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_world_free(world: Option<Box<MindseyeWorld>>) {
+    drop(world);
+}
+
+/// Copies a mesh in, for any number of entities, and gives its number. There are three floats to a vertex, and three indices to a triangle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mindseye_world_add_mesh(
+    world: Option<&mut MindseyeWorld>,
+    vertices: *const f32,
+    vertex_count: usize,
+    triangles: *const u32,
+    triangle_count: usize,
+    mesh: Option<&mut MaybeUninit<u32>>,
+) -> MindseyeStatus {
+    guard(|| {
+        // SAFETY: the caller vouches for the arrays.
+        let (vertices, triangles) = unsafe {
+            (
+                array::<[f32; 3]>("vertices", vertices.cast(), vertex_count)?,
+                array("triangles", triangles.cast(), triangle_count)?,
+            )
+        };
+        let (world, mesh) = (given("world", world)?, given("mesh", mesh)?);
+        mesh.write(world.0.add_mesh(Mesh::new(&[MeshPart::new(vertices, triangles)])?).0);
+        Ok(MindseyeStatus::Ok)
+    })
+}
+
+/// Adds an entity in the next row. A whole must come before its parts.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_world_add(
+    world: Option<&mut MindseyeWorld>,
+    entity: Option<&MindseyeEntity>,
+) -> MindseyeStatus {
+    guard(|| {
+        let (world, own) = (given("world", world)?, given("entity", entity)?);
+        let size @ [radius, half_height, _] = own.size;
+        let shapes = [
+            Shape::Box { half_extents: size },
+            Shape::Sphere { radius },
+            Shape::Capsule { radius, half_height },
+            Shape::Cylinder { radius, half_height },
+            Shape::Ellipsoid { radii: size },
+            Shape::Plane,
+            Shape::Mesh { mesh: MeshId(own.mesh), scale: size },
+        ];
+        let shape = shapes
+            .get(own.shape as usize)
+            .ok_or_else(|| Invalid::new("shape", format!("is {}, which is no MindseyeShape", own.shape)))?;
+        let mut entity =
+            Entity::new(own.id, *shape).at(own.position).turned(own.rotation).colored(own.color).glowing(own.glow);
+        (entity.scenery, entity.part_of) = (own.scenery, (own.part_of != 0).then_some(own.part_of));
+        world.0.add(entity)?;
+        Ok(MindseyeStatus::Ok)
+    })
+}
+
+/// Removes an entity and its parts. The last row moves into each one that is freed.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_world_remove(world: Option<&mut MindseyeWorld>, id: u32) -> MindseyeStatus {
+    guard(|| Ok(given("world", world)?.0.remove(0, id).map(|()| MindseyeStatus::Ok)?))
+}
+
+/// Gives the row of an entity.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_world_row(
+    world: Option<&MindseyeWorld>,
+    id: u32,
+    row: Option<&mut MaybeUninit<usize>>,
+) -> MindseyeStatus {
+    guard(|| {
+        let found = given("world", world)?
+            .0
+            .row(0, id)
+            .ok_or_else(|| Invalid::new("id", format!("is {id}, which no entity has")))?;
+        given("row", row)?.write(found);
+        Ok(MindseyeStatus::Ok)
+    })
+}
+
+/// Places `count` entities from `first_row` on, with three and four floats each. If `seconds` is not 0, they get the velocities
+/// that take them there in that time, which eyes see as motion.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mindseye_world_set_poses(
+    world: Option<&mut MindseyeWorld>,
+    first_row: usize,
+    positions: *const f32,
+    rotations: *const f32,
+    count: usize,
+    seconds: f32,
+) -> MindseyeStatus {
+    guard(|| {
+        // SAFETY: the caller vouches for the arrays.
+        let (positions, rotations) =
+            unsafe { (array("positions", positions.cast(), count)?, array("rotations", rotations.cast(), count)?) };
+        let world = &mut given("world", world)?.0;
+        if seconds == 0.0 {
+            world.set_poses(first_row, positions, rotations)
+        } else {
+            world.move_to(first_row, positions, rotations, seconds)
+        }?;
+        Ok(MindseyeStatus::Ok)
+    })
+}

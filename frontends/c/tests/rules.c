@@ -1,0 +1,58 @@
+// Results, errors and forks, as a C caller meets them.
+
+#include <assert.h>
+#include <math.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "mindseye.h"
+
+#define REFUSED(call, words) assert((call) == MINDSEYE_STATUS_INVALID && strstr(mindseye_error_message(), words))
+
+int main(void) {
+    MindseyeWorld *world = mindseye_world_new();
+    MindseyeEntity box = mindseye_entity_default();
+    box.position[2] = -5, box.color[1] = box.color[2] = 0;
+    REFUSED(mindseye_world_add(world, &box), "`id`");
+    box.id = 7;
+    REFUSED(mindseye_world_add(NULL, &box), "`world` is null");
+    assert(mindseye_world_add(world, &box) == MINDSEYE_STATUS_OK);
+    box.id = 8, box.shape = 99;
+    REFUSED(mindseye_world_add(world, &box), "no MindseyeShape");
+    REFUSED(mindseye_world_set_poses(world, 0, (float[]){NAN, 0, 0}, box.rotation, 1, 0), "positions[0]");
+    REFUSED(mindseye_world_set_poses(world, 0, NULL, box.rotation, 1, 0), "`positions` is null");
+
+    MindseyeLookout *lookout;
+    REFUSED(mindseye_lookout_new(&(MindseyeOptions){.backend = 9}, &lookout), "no MindseyeBackend");
+    assert(!lookout && mindseye_lookout_new(&(MindseyeOptions){.backend = MINDSEYE_BACKEND_GPU}, &lookout) == 0);
+    MindseyeEye eyes[] = {mindseye_eye_default(), mindseye_eye_default()};
+    eyes[1].id = 1, eyes[1].owner = 7;
+    MindseyeRequest request = {.sightings = 2, .images = true, .targets = (uint32_t[]){7}, .target_count = 1};
+    MindseyeRound round;
+    assert(mindseye_lookout_poll(lookout, false, &round) == MINDSEYE_STATUS_NOT_READY);
+    assert(mindseye_lookout_submit(lookout, world, eyes, 2, &request) == MINDSEYE_STATUS_OK);
+    assert(mindseye_lookout_submit(lookout, world, eyes, 2, &request) == MINDSEYE_STATUS_NOT_READY);
+    while (mindseye_lookout_poll(lookout, false, &round) == MINDSEYE_STATUS_NOT_READY) {
+    }
+    // A face of 2 m at 4 m covers a quarter of each side of the view.
+    const MindseyeLook *look = &round.looks[0];
+    assert(round.look_count == 2 && look->sightings[0].id == 7 && look->sightings[0].pixels == 16 * 16);
+    assert(look->id[32 * 64 + 32] == 7 && fabsf(look->depth[32 * 64 + 32] - 4) < 1e-4f && look->targets[0].id == 7);
+    assert(round.looks[1].eye == 1 && round.looks[1].sighting_count == 0 && round.looks[1].target_count == 0);
+
+    if (fork() == 0) {
+        assert(mindseye_lookout_submit(lookout, world, eyes, 2, &request) == MINDSEYE_STATUS_DEVICE);
+        mindseye_lookout_free(lookout);
+        _exit(!strstr(mindseye_error_message(), "spawn"));
+    }
+    int child;
+    assert(wait(&child) > 0 && child == 0);
+
+    size_t row;
+    assert(mindseye_world_row(world, 7, &row) == 0 && row == 0 && mindseye_world_remove(world, 7) == 0);
+    assert(mindseye_lookout_submit(lookout, world, eyes, 1, &request) == MINDSEYE_STATUS_OK);
+    REFUSED(mindseye_lookout_poll(lookout, true, &round), "`target` is 7");
+    mindseye_lookout_free(lookout), mindseye_lookout_free(NULL), mindseye_world_free(world), mindseye_world_free(NULL);
+    return 0;
+}

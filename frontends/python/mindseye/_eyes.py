@@ -1,0 +1,203 @@
+"""Poses in, sightings out."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arrays import Array, Backend, array, choice, column, numbers, to_json
+from ._world import World
+
+#: The last axis of `Looks.sightings`. The point is the mean of those seen, and the box is in pixels.
+FEATURES = ("x", "y", "z", "distance", "salience", "pixels", "left", "top", "right", "bottom")
+#: The last axis of `Looks.targets`.
+TARGET_FEATURES = ("pixels", "unoccluded", "salience", "awareness")
+
+Model = Literal["contrast", "ava"]
+Output = Literal["sightings", "color", "depth", "id", "normals", "motion", "saliency"]
+
+_IMAGES: dict[str, tuple[tuple[int, ...], type]] = {
+    "color": ((3,), np.uint8),
+    "depth": ((), np.float32),
+    "id": ((), np.uint32),
+    "normals": ((3,), np.float32),
+    "motion": ((2,), np.float32),
+    "saliency": ((), np.float32),
+}
+_NATIVE_ARRAYS = (*_IMAGES, "sightings", "sighting_ids", "targets")
+
+
+@dataclass(frozen=True)
+class Camera:
+    """The size, lens and range of a view. Only a panorama has `fov_x_degrees`, which is 360 by default."""
+
+    width: int = 64
+    height: int = 64
+    fov_y_degrees: float = 90.0
+    near: float = 0.05
+    far: float = 30.0
+    lens: Literal["pinhole", "panoramic"] = "pinhole"
+    fov_x_degrees: float | None = None
+
+
+class Looks:
+    """What eyes saw. Every array starts with the axes (worlds, eyes), and is there only if it was asked for."""
+
+    sightings: Array
+    """(…, k, 10) float32, the best first and padded with zeros; `FEATURES` names the last axis."""
+    sighting_ids: Array
+    """(…, k) uint32; 0 for padding."""
+    mask: Array
+    """(…, k) bool; false for padding."""
+    targets: Array
+    """(…, targets, 4) float32; `TARGET_FEATURES` names the last axis."""
+    color: Array
+    """(…, height, width, 3) uint8, with the top row first."""
+    depth: Array
+    """(…, height, width) float32; 0 where nothing was hit."""
+    id: Array
+    """(…, height, width) uint32; 0 where nothing was hit."""
+    normals: Array
+    """(…, height, width, 3) float32, in the world's frame."""
+    motion: Array
+    """(…, height, width, 2) float32, in pixels per second to the right and down."""
+    saliency: Array
+    """(…, height, width) float32, from 0 to 1."""
+
+    def __init__(self, **arrays: Array) -> None:
+        """For `out=`: arrays of your own, by name."""
+        for name in arrays:
+            choice("Looks", name, *_NATIVE_ARRAYS, "mask")
+        vars(self).update(arrays)
+
+    def __repr__(self) -> str:
+        return f"Looks({', '.join(f'{name}={values.shape}' for name, values in vars(self).items())})"
+
+
+def _room(name: str, given: Any, shape: tuple[int, ...], dtype: type) -> Array:
+    if given is None:
+        return np.empty(shape, dtype)
+    if not (isinstance(given, np.ndarray) and (given.shape, given.dtype) == (shape, dtype) and given.flags.carray):
+        raise ValueError(f"`{name}` must be a writable, contiguous array of {np.dtype(dtype)} with the shape {shape}")
+    return given
+
+
+class Eyes:
+    """Eyes that share one camera.
+
+    Args:
+        sightings: The most per eye: k.
+        threshold: The least salience of a sighting.
+        backend: "auto" takes a hardware GPU, or else the CPU; "gpu" takes any adapter.
+        threads: A cap on worker threads.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        camera: Camera | None = None,
+        *,
+        sightings: int = 8,
+        threshold: float = 0.1,
+        model: Model = "contrast",
+        backend: Backend = "auto",
+        threads: int | None = None,
+        adapter: str | None = None,
+    ) -> None:
+        self._world, self._camera, self._sightings = world, camera or Camera(), sightings
+        device, model_name = _native.Device(backend, threads, adapter), choice("model", model, "contrast", "ava")
+        self._native = _native.Eyes(device, to_json(asdict(self._camera)), to_json(model_name), sightings, threshold)
+
+    def look(
+        self,
+        positions: ArrayLike,
+        rotations: ArrayLike,
+        *,
+        owners: ArrayLike | None = None,
+        outputs: Output | Iterable[Output] = "sightings",
+        frame: Literal["world", "eye"] = "world",
+        targets: ArrayLike = (),
+        time: float | None = None,
+        out: Looks | None = None,
+    ) -> Looks:
+        """Looks at the world as it is now.
+
+        Args:
+            positions, rotations: Shaped (worlds, eyes, 3) and (worlds, eyes, 4).
+            owners: Shaped (eyes,): the entity that each eye never sees, or 0.
+            frame: The frame of the sightings' points.
+            targets: The ids of bodies to measure in every view.
+            time: In seconds. With it, each eye's awareness of the targets builds up from look to look.
+            out: Its arrays are written over, and it is returned. Without it, the arrays are new and never change.
+        """
+        axes, worlds, camera = self._world._axes, self._world.worlds, self._camera
+        places = axes.vectors(column("positions", positions, worlds, "eyes", 3))
+        eyes = ("eyes", places.shape[1])
+        turns = axes.rotations("rotations", column("rotations", rotations, worlds, eyes, 4))
+        bodies = np.zeros(eyes[1], np.uint32) if owners is None else array("owners", owners, np.uint32, (eyes,))
+        watched = array("targets", targets, np.uint32, ("targets",)).tolist()
+
+        layout: dict[str, tuple[tuple[int, ...], type]] = {}
+        for output in [outputs] if isinstance(outputs, str) else outputs:
+            name, k = choice("outputs", output, "sightings", *_IMAGES), self._sightings
+            if name == "sightings":
+                layout |= {
+                    name: ((k, len(FEATURES)), np.float32),
+                    "sighting_ids": ((k,), np.uint32),
+                    "mask": ((k,), bool),
+                }
+            else:
+                layout[name] = ((camera.height, camera.width, *_IMAGES[name][0]), _IMAGES[name][1])
+        if watched:
+            layout["targets"] = ((len(watched), len(TARGET_FEATURES)), np.float32)
+        looks = Looks() if out is None else out
+        arrays = {
+            name: _room(f"out.{name}", vars(looks).get(name), (worlds, eyes[1], *shape), dtype)
+            for name, (shape, dtype) in layout.items()
+        }
+
+        in_eye_frame, wanted = (
+            choice("frame", frame, "world", "eye") == "eye",
+            {n: arrays.get(n) for n in _NATIVE_ARRAYS},
+        )
+        self._native.look(self._world._native, places, turns, bodies, watched, time, in_eye_frame, wanted)
+        for name in arrays.keys() & {"sightings", "normals"}:
+            axes.restore(arrays[name])
+        if "mask" in arrays:
+            np.not_equal(arrays["sighting_ids"], 0, out=arrays["mask"])
+        vars(looks).update(arrays)
+        return looks
+
+    def reset(self, worlds: ArrayLike | None = None) -> None:
+        """Forgets the awareness, and `ava`'s last frames, of the eyes in these worlds or in all."""
+        chosen = np.arange(self._world.worlds) if worlds is None else worlds
+        self._native.reset(array("worlds", chosen, np.uint32, ("worlds",), ()).reshape(-1).tolist())
+
+
+def saliency(
+    images: ArrayLike,
+    *,
+    model: Model = "contrast",
+    sequence: bool = False,
+    backend: Backend = "auto",
+    threads: int | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Gives maps from 0 to 1 for RGB pictures shaped (height, width, 3), or (pictures, height, width, 3).
+
+    Pictures are bytes, or floats from 0 to 1. With `sequence` they are the frames of a film, and change counts as motion.
+    """
+    pixels = numbers("images", images)
+    if pixels.dtype.kind == "f":
+        if pixels.size and not 0 <= pixels.min() <= pixels.max() <= 1:
+            raise ValueError("`images` holds floats, which must be from 0 to 1")
+        pixels = np.round(pixels * 255)
+    pixels = array("images", pixels, np.uint8, ("height", "width", 3), ("pictures", "height", "width", 3))
+    maps, name = _room("out", out, pixels.shape[:-1], np.float32), to_json(choice("model", model, "contrast", "ava"))
+    _native.saliency(
+        _native.Device(backend, threads, None), pixels if pixels.ndim == 4 else pixels[None], name, sequence, maps
+    )
+    return maps

@@ -1,0 +1,136 @@
+"""Sweeps, in this process or on Ray."""
+
+import contextlib
+import csv
+import os
+import tempfile
+from collections.abc import Generator, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import _native
+from ._arrays import Backend
+from ._simulation import FilePath, Parameters, load
+
+Result = tuple[list[tuple[str, float]], str | None]
+
+#: How often a run is started again after its worker was lost.
+_RETRIES = 3
+
+
+@dataclass(frozen=True)
+class _Parcel:
+    """All that a worker on another machine needs: it has none of our files."""
+
+    scenario: str
+    #: By their paths below `root`. A demo has none.
+    files: dict[str, bytes]
+    root: str
+    parameters: dict[str, object]
+    seconds: float | None
+    backend: Backend
+    threads: int
+
+
+def _measure(parcel: _Parcel, run: str) -> Result:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, contents in parcel.files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(contents)
+        scenario = load(Path(folder, parcel.scenario) if parcel.files else parcel.scenario, parcel.parameters)
+        measures, error = scenario.measure(run, parcel.seconds, _native.Device(parcel.backend, parcel.threads, None))
+        return measures, error and error.replace(folder, parcel.root)
+
+
+def _on_ray(
+    parcel: _Parcel, runs: list[str], address: str | None, workers: int | None
+) -> Generator[tuple[str, Result], None, None]:
+    try:
+        import ray
+    except ImportError as error:
+        raise ImportError("sweeps on Ray need the extra: pip install 'mindseye[ray]'") from error
+
+    is_ours = not ray.is_initialized()
+    if is_ours and address is None:
+        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+        cpus = workers and workers * parcel.threads
+        ray.init("local", num_cpus=cpus, include_dashboard=False, _node_ip_address="127.0.0.1")
+    elif is_ours:
+        ray.init(address)
+    elif address is not None:
+        raise ValueError("`ray` is an address, but this process is connected to Ray already; pass True to use that")
+    task = ray.remote(num_cpus=parcel.threads, num_gpus=int(parcel.backend == "gpu"), max_retries=_RETRIES)(_measure)
+    waiting = {}
+    try:
+        shared = ray.put(parcel)
+        waiting = {task.remote(shared, run): run for run in runs}
+        while waiting:
+            (done,), _ = ray.wait(list(waiting))
+            try:
+                result = ray.get(done)
+            except ray.exceptions.RayError as error:
+                result = [], str(error)
+            yield waiting.pop(done), result
+    finally:
+        for unfinished in waiting:
+            ray.cancel(unfinished)
+        if is_ours:
+            ray.shutdown()
+
+
+def _cell(text: str) -> str | float | None:
+    for kind in (int, float):
+        with contextlib.suppress(ValueError):
+            return kind(text)
+    return text or None
+
+
+def sweep(
+    scenario: FilePath,
+    vary: Mapping[str, Iterable[object]] | None = None,
+    *,
+    out: FilePath,
+    seeds: int = 10,
+    first_seed: int = 1,
+    parameters: Parameters | None = None,
+    seconds: float | None = None,
+    backend: Backend = "auto",
+    threads: int | None = None,
+    ray: bool | str = False,
+    workers: int | None = None,
+) -> list[dict[str, str | float | None]]:
+    """Runs a scenario for each seed and each combination of values, as `mindseye sweep` does, and gives sweep.csv's rows.
+
+    A run that fails has its `error` in its row. Runs that `out` already has are not done again.
+
+    Args:
+        ray: True for the Ray that this process is connected to, or else a new local one; or a cluster's address.
+        workers: The runs at once on a new local Ray; one per core by default.
+        threads: For each run; on Ray, 1 by default.
+    """
+    for name, values in (vary or {}).items():
+        if name in (parameters or {}) or isinstance(values, str):
+            raise ValueError(f"`{name}` must be varied over a list of values, and not also be among `parameters`")
+    # With its whole path, an error names the same file wherever the run was done.
+    loaded = load(os.path.abspath(scenario) if os.path.isfile(scenario) else scenario, parameters)
+    varied = [(name, [str(value) for value in values]) for name, values in (vary or {}).items()]
+    books = _native.Sweep(out, loaded, varied, (first_seed, first_seed + seeds), seconds)
+    try:
+        runs = books.pending()
+        if ray and runs:
+            paths = [os.path.abspath(path) for path in loaded.files() if path.is_file()]
+            root = os.path.commonpath([os.path.dirname(path) for path in paths] or [""])
+            files = {Path(path).relative_to(root).as_posix(): Path(path).read_bytes() for path in paths}
+            name = next(iter(files), os.fspath(scenario))
+            parcel = _Parcel(name, files, root, dict(parameters or {}), seconds, backend, threads or 1)
+            results = _on_ray(parcel, runs, None if ray is True else ray, workers)
+        else:
+            device = _native.Device(backend, threads, None)
+            results = ((run, loaded.measure(run, seconds, device)) for run in runs)
+        with contextlib.closing(results):
+            for run, (measures, error) in results:
+                books.record(run, measures, error)
+    finally:
+        books.close()
+    with Path(out, "sweep.csv").open(newline="", encoding="utf-8") as table:
+        return [{name: _cell(text) for name, text in row.items()} for row in csv.DictReader(table)]

@@ -1,0 +1,28 @@
+//! Puts the package together around the extension that cargo has built, and runs pytest on it.
+//!
+//! `MINDSEYE_PYTHON` names an interpreter that has `requirements.txt`; `scripts/test` sets one up.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::path::Path;
+use std::process::Command;
+
+#[test]
+fn the_package_passes_its_tests() {
+    let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir().unwrap());
+    let package = folder.path().join("mindseye");
+    std::fs::create_dir(&package).unwrap();
+    for file in root
+        .join("mindseye")
+        .read_dir()
+        .unwrap()
+        .map(Result::unwrap)
+        .filter(|it| it.path().extension().is_some_and(|it| it == "py"))
+    {
+        std::fs::copy(file.path(), package.join(file.file_name())).unwrap();
+    }
+    let extension = std::env::current_exe().unwrap().with_file_name(format!("{DLL_PREFIX}mindseye_python{DLL_SUFFIX}"));
+    std::fs::copy(extension, package.join(if cfg!(windows) { "_native.pyd" } else { "_native.abi3.so" })).unwrap();
+    let mut python = Command::new(std::env::var_os("MINDSEYE_PYTHON").unwrap_or("python3".into()));
+    python.args(["-m", "pytest", "-q", "-p", "no:cacheprovider"]).arg(root.join("tests")).current_dir(folder.path());
+    assert!(python.env("PYTHONPATH", folder.path()).env("PYTHONDONTWRITEBYTECODE", "1").status().unwrap().success());
+}
