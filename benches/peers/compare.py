@@ -1,56 +1,136 @@
 #!/usr/bin/env python3
-"""Times Mindseye and its peers in one run, and prints their ratios as a Markdown table.
+"""Times Mindseye beside its peers, and beside itself, and prints the ratios as a Markdown table.
 
-Usage: compare.py MINDSEYE [cpu|gpu [FRAME.json]]      (default: cpu, on the 1,024-eye plaza)
-Needs: pip install -r requirements.txt, and Debian's libusb-1.0-0 for Open3D
+The two sides of each row take turns, so that a machine whose speed drifts treats them alike.
 """
 
+import argparse
 import json
+import os
+import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
 
 HERE = Path(__file__).resolve().parent
-# A workload, and a peer to hold it against. Mindseye gets as many threads as the peer used.
-PAIRS = [
-    ("vision", "embree"),
-    ("vision", "mujoco-warp"),
-    ("saliency", "opencv"),
-    ("perception", "embree"),
-    ("sketch", "mujoco"),
-    ("physics", "mujoco"),
-]
+Timing = Callable[[], float]
 
 
-def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+class Row(NamedTuple):
+    workload: str
+    ours: Timing
+    against: str
+    theirs: Timing
+    target: float
 
 
-def time_peer(peer: str, frame: Path) -> tuple[float, str]:
-    """The peer's figure, and the threads that it ran on."""
-    script: list[str | Path] = [HERE / "playout_peers.py"] if peer == "mujoco" else [HERE / "vision_peers.py", frame]
-    # Some peers print their own start-up lines before the result.
-    result = json.loads(output_of(sys.executable, *script, peer).splitlines()[-1])
-    return result.get("views_per_s") or result["simulated_s_per_s"], str(result["threads"])
+def output_of(*command: str | Path, **environment: str) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, check=False)
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+    return done.stdout
 
 
-def compare(mindseye: str, backend: str, frame: Path) -> None:
-    peers = {peer: time_peer(peer, frame) for peer in dict.fromkeys(peer for _, peer in PAIRS)}
-    print("| workload | threads | Mindseye | peer | its figure | ratio |\n|---|---|---|---|---|---|")
-    for workload, peer in PAIRS:
-        theirs, threads = peers[peer]
-        flags: list[str | Path] = ["--threads", threads] if threads.isdigit() else []
-        flags += [] if peer == "mujoco" else ["--frame", frame]
-        ours = json.loads(output_of(mindseye, "bench", workload, "--json", "--backend", backend, *flags))
-        figure = f"{ours['per_second']:,.0f} {ours['unit']}/s"
-        print(f"| `{workload}` | {threads} | {figure} | {peer} | {theirs:,.0f} | {ours['per_second'] / theirs:.1f}× |")
+def result_of(*command: str | Path, **environment: str) -> Any:
+    # Some peers print their own start-up lines first.
+    return json.loads(output_of(*command, **environment).splitlines()[-1])
+
+
+def write_mesh_plaza(plaza: Path, path: Path) -> None:
+    """The plaza with a turned figure of 2,000 triangles in place of each capsule."""
+    up, around = np.meshgrid(np.linspace(-1, 1, 41), np.arange(25) * 2 * np.pi / 25, indexing="ij")
+    girth = np.sqrt(1 - up**8) * (0.18 + 0.06 * np.cos(8 * up))
+    points = np.stack([girth * np.cos(around), 0.85 * up, girth * np.sin(around)], -1).reshape(-1, 3)
+    own = np.arange(1, len(points) + 1).reshape(up.shape)
+    beside = np.roll(own, -1, axis=1)
+    faces = np.stack([own[:-1], own[1:], beside[:-1], beside[:-1], own[1:], beside[1:]], -1).reshape(-1, 3)
+    with path.with_suffix(".obj").open("w") as figure:
+        np.savetxt(figure, points, "v %.5f %.5f %.5f")
+        np.savetxt(figure, faces, "f %d %d %d")
+    frame = json.loads(plaza.read_text())
+    for entity in frame["entities"]:
+        if entity["shape"] == "capsule":
+            del entity["radius"], entity["half_height"]
+            entity.update(shape="mesh", file=str(path.with_suffix(".obj")))
+    path.write_text(json.dumps(frame))
+
+
+def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
+    def ours(
+        workload: str, *flags: str | Path, backend: str = backend, key: str = "per_second", **environment: str
+    ) -> Timing:
+        return lambda: result_of(mindseye, "bench", workload, "--json", "--backend", backend, *flags, **environment)[
+            key
+        ]
+
+    def peer(name: str, frame: Path = plaza) -> Timing:
+        return lambda: result_of(sys.executable, HERE / "vision_peers.py", frame, name)["views_per_s"]
+
+    def rollout() -> float:
+        return result_of(sys.executable, HERE / "playout_peers.py", "mujoco")["simulated_s_per_s"]
+
+    on_plaza, one, two = ("--frame", plaza), ("--threads", "1"), ("--threads", "2")
+    if backend == "gpu":
+        return [
+            Row("`perception`", ours("perception", *on_plaza), "MuJoCo Warp", peer("mujoco-warp"), 3),
+            Row("`crowd`, 100,000", ours("crowd", "--agents", "100000"), "10 looks a second", lambda: 1e6, 1),
+            Row("`sketch`", ours("sketch"), "MuJoCo's rollout", rollout, 20),
+        ]
+    crowd, large = ("crowd", "--agents", "10000"), ("crowd", "--agents", "100000")
+    rest = ours(*crowd, *one, key="microseconds_outside_perception_each")
+    software = ours("vision", *on_plaza, *one, "--adapter", "llvmpipe", backend="gpu", LP_NUM_THREADS="1")
+    table = [
+        Row("`vision`", ours("vision", *on_plaza), "Embree", peer("embree"), 12),
+        Row("`vision`, one thread", ours("vision", *on_plaza, *one), "MuJoCo Warp", peer("mujoco-warp"), 15),
+        Row("`vision`, meshes", ours("vision", "--frame", meshes), "Embree", peer("embree", meshes), 1),
+        Row("`saliency`, one thread", ours("saliency", *on_plaza, *one), "OpenCV", peer("opencv"), 3),
+        Row("`perception`", ours("perception", *on_plaza), "Embree", peer("embree"), 6),
+        Row("`physics`", ours("physics"), "MuJoCo's rollout", rollout, 1.2),
+        Row("`sketch`", ours("sketch"), "MuJoCo's rollout", rollout, 20),
+        Row("`crowd` of 10,000 less perception, one thread", lambda: 1e6 / rest(), "20 µs each", lambda: 5e4, 1),
+        Row("`crowd` of 100,000", ours(*large), "10,000", ours(*crowd), 1 / 1.25),
+        Row("`crowd` of 10,000, two threads", ours(*crowd, *two), "one", ours(*crowd, *one), 1.8),
+        Row("`perception`, two threads", ours("perception", *two), "one", ours("perception", *one), 1.8),
+    ]
+    if "llvmpipe" in output_of(mindseye, "devices"):
+        table.append(Row("`vision` on llvmpipe, one thread", software, "MuJoCo Warp", peer("mujoco-warp"), 0.5))
+    return table
+
+
+def report(row: Row, turns: int) -> str:
+    pairs = [(row.ours(), row.theirs()) for _ in range(turns)]
+    ours, theirs = (f"{statistics.median(side):,.0f}" for side in zip(*pairs))
+    ratios = [a / b for a, b in pairs]
+    ratio = statistics.median(ratios)
+    spread, verdict = f"{min(ratios):.3g} to {max(ratios):.3g}", "" if ratio >= row.target else ", missed"
+    return (
+        f"| {row.workload} | {ours} | {row.against} | {theirs} | {ratio:.3g}× | {spread} | {row.target:g}×{verdict} |"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mindseye", help="the binary")
+    parser.add_argument("--backend", choices=["cpu", "gpu"], default="cpu")
+    parser.add_argument("--frame", type=Path, help="a plaza of your own")
+    parser.add_argument("--mesh-frame", type=Path, help="a plaza with meshes of your own")
+    parser.add_argument("--turns", type=int, default=5)
+    parser.add_argument("--only", default="", help="only the rows whose workload has this text")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        plaza, meshes = Path(folder, "plaza.json"), Path(folder, "meshes.json")
+        plaza.write_text(output_of(given.mindseye, "bench", "--print-frame"))
+        write_mesh_plaza(plaza, meshes)
+        print("| workload | a second | against | a second | ratio | range | target |\n|---|---|---|---|---|---|---|")
+        for row in rows(given.mindseye, given.backend, given.frame or plaza, given.mesh_frame or meshes):
+            if given.only in row.workload:
+                print(report(row, given.turns), flush=True)
 
 
 if __name__ == "__main__":
-    if not 2 <= len(sys.argv) <= 4:
-        sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as folder:
-        plaza = Path(folder, "plaza.json")
-        plaza.write_text(output_of(sys.argv[1], "bench", "--print-frame"))
-        compare(sys.argv[1], (sys.argv[2:] or ["cpu"])[0], Path(sys.argv[3]) if sys.argv[3:] else plaza)
+    main()

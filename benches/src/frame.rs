@@ -1,13 +1,12 @@
 //! A game's frames: guards on patrol in a mesh level watch for one player, within a budget.
 
-use crate::{FrameCosts, Measurement, Timer, require};
+use crate::{Measurement, Timer};
 use glam::{Quat, Vec2, Vec3};
 use mindseye::Error;
 use mindseye::perception::{Camera, Entity, Eye, Lookout, Mesh, MeshPart, Outputs, Perception, Request, Shape, World};
 use mindseye_types::{Purpose, Stream};
 use std::time::{Duration, Instant};
 
-pub const GUARDS: usize = 2000;
 const BUDGET: Duration = Duration::from_millis(2);
 const FRAME_SECONDS: f32 = 1.0 / 60.0;
 /// The frames before this are left out, while the lookout learns what a view costs.
@@ -74,7 +73,7 @@ pub fn frame(timer: &Timer<'_>, guards: usize, seed: u64) -> Result<Measurement,
         (Lookout::new(timer.device, Some(BUDGET))?, Request::new(Outputs::NONE).target(PLAYER));
     let (mut costs, mut oldest, mut checks, mut plain) =
         (Vec::new(), 0.0_f64, Vec::new(), Perception::new(&crate::plain_device()?));
-    let mut measurement = timer.time(|| {
+    let mut measurement = timer.time(guards, || {
         let time = costs.len() as f32 * FRAME_SECONDS;
         let (positions, rotations): (Vec<_>, Vec<_>) = patrols.iter().map(|patrol| patrol.pose(time)).unzip();
         let eye = |id: u32| {
@@ -96,14 +95,19 @@ pub fn frame(timer: &Timer<'_>, guards: usize, seed: u64) -> Result<Measurement,
         }
         Ok(round.looks().count() as f64)
     })?;
-    require("views of the player agree with the plain path", 0.9, checks)?;
+    measurement.require("views of the player agree with the CPU's plainest path", 0.9, checks)?;
     let percentile = |part: usize, share: f64| {
         let mut times: Vec<Duration> = costs[WARM_UP.min(costs.len() / 2)..].iter().map(|cost| cost[part]).collect();
         times.sort_unstable();
         times[((times.len() as f64 * share).ceil() as usize).max(1) - 1]
     };
-    let (median, p99, blocking_p99) = (percentile(0, 0.5), percentile(0, 0.99), percentile(1, 0.99));
-    measurement.frames =
-        Some(FrameCosts { budget: BUDGET, median, p99, blocking_p99, oldest_look: Duration::from_secs_f64(oldest) });
+    let times = [
+        ("budget_ms", BUDGET),
+        ("median_ms", percentile(0, 0.5)),
+        ("p99_ms", percentile(0, 0.99)),
+        ("blocking_p99_ms", percentile(1, 0.99)),
+        ("oldest_look_ms", Duration::from_secs_f64(oldest)),
+    ];
+    measurement.figures.extend(times.map(|(name, time)| (name, 1e3 * time.as_secs_f64())));
     Ok(measurement)
 }

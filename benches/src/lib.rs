@@ -7,20 +7,24 @@ mod crowd;
 mod frame;
 mod playouts;
 mod plaza;
+mod plot;
 mod sight;
+mod study;
+mod tables;
+mod timer;
 
 pub use plaza::plaza;
+pub use study::{Run, Study};
+pub use timer::{Check, Measurement};
 
 use mindseye::perception::Frame;
 use mindseye::{Device, Error};
-use std::time::{Duration, Instant};
-
-/// The usual number of people on the plaza.
-pub const PLAZA_AGENTS: usize = 1024;
+use std::time::Duration;
+use timer::Timer;
 
 /// Something to time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Workload {
     /// Colour, depth and id views.
     Vision,
@@ -71,115 +75,74 @@ impl Workload {
         matches!(self, Self::Vision | Self::Saliency | Self::Perception)
     }
 
-    /// Times it, and checks its results.
-    pub fn measure(self, device: &Device, settings: &Settings) -> Result<Measurement, Error> {
-        let plaza =
-            || Ok::<_, Error>(Frame::parse(&plaza(settings.agents.unwrap_or(PLAZA_AGENTS), settings.seed)?, "plaza")?);
-        let frame = || settings.frame.clone().map_or_else(plaza, Ok);
-        let timer = Timer { device, least: settings.duration };
+    /// Its usual number of eyes, playouts, agents or guards.
+    pub fn usual_batch(self) -> usize {
         match self {
-            Self::Vision => sight::vision(&timer, frame()?),
-            Self::Saliency => sight::saliency(&timer, frame()?),
-            Self::Perception => sight::perception(&timer, frame()?),
-            Self::Sketch => playouts::sketch(&timer, settings.seed),
-            Self::Physics => playouts::physics(&timer, settings.seed),
-            Self::Crowd => crowd::crowd(&timer, settings.agents.unwrap_or(PLAZA_AGENTS), settings.seed),
-            Self::Frame => frame::frame(&timer, settings.agents.unwrap_or(frame::GUARDS), settings.seed),
+            Self::Vision | Self::Saliency | Self::Perception | Self::Crowd => 1024,
+            Self::Sketch => 4096,
+            Self::Physics => 256,
+            Self::Frame => 2000,
         }
     }
 }
 
-/// The size of the work.
+/// A workload at one size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub struct Case {
+    /// What is timed.
+    pub workload: Workload,
+    /// The pixels along each side of the plaza's views; none for other workloads and for a frame file.
+    pub view: Option<u32>,
+    /// The eyes, playouts, agents or guards.
+    pub batch: usize,
+}
+
+impl Case {
+    /// A workload at its usual size, or with this `batch`.
+    pub fn new(workload: Workload, batch: Option<usize>, settings: &Settings) -> Self {
+        match settings.frame.as_ref().filter(|_| workload.takes_a_frame()) {
+            Some(frame) => Self { workload, view: None, batch: frame.eyes.len() },
+            None => Self {
+                workload,
+                view: workload.takes_a_frame().then_some(64),
+                batch: batch.unwrap_or(workload.usual_batch()),
+            },
+        }
+    }
+
+    /// Times it, and checks its results.
+    pub fn measure(self, device: &Device, settings: &Settings) -> Result<Measurement, Error> {
+        let (Self { workload, view, batch }, seed) = (self, settings.seed);
+        let plaza = || {
+            let mut frame = Frame::parse(&plaza(batch, seed)?, "plaza")?;
+            for (camera, side) in frame.eyes.iter_mut().filter_map(|eye| Some((&mut eye.camera, view?))) {
+                (camera.width, camera.height) = (side, side);
+            }
+            Ok::<_, Error>(frame)
+        };
+        let frame = || settings.frame.clone().map_or_else(plaza, Ok);
+        let timer = Timer { device, least: settings.duration };
+        match workload {
+            Workload::Vision => sight::vision(&timer, frame()?),
+            Workload::Saliency => sight::saliency(&timer, frame()?),
+            Workload::Perception => sight::perception(&timer, frame()?),
+            Workload::Sketch => playouts::sketch(&timer, batch, seed),
+            Workload::Physics => playouts::physics(&timer, batch, seed),
+            Workload::Crowd => crowd::crowd(&timer, batch, seed),
+            Workload::Frame => frame::frame(&timer, batch, seed),
+        }
+    }
+}
+
+/// What all cases of a study share.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Settings {
-    /// The eyes or agents on the plaza, or the guards in the level, in place of the usual number.
-    pub agents: Option<usize>,
     /// A scene to look at in place of the plaza.
     pub frame: Option<Frame>,
     /// Lays out the plaza, and starts the playouts.
     pub seed: u64,
     /// The least time to spend on timed rounds. There are always three or more.
     pub duration: Duration,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { agents: None, frame: None, seed: 1, duration: Duration::from_secs(2) }
-    }
-}
-
-/// How fast a workload ran, in its [`unit`](Workload::unit) per second.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Measurement {
-    /// The median over the rounds.
-    pub per_second: f64,
-    /// The lower and the upper quartile.
-    pub quartiles: [f64; 2],
-    /// The timed rounds, which follow one that warms up.
-    pub rounds: usize,
-    /// The work in a round.
-    pub per_round: f64,
-    /// The bytes that a round sends to a GPU and reads back.
-    pub bytes_per_round: [u64; 2],
-    /// For [`Workload::Frame`].
-    pub frames: Option<FrameCosts>,
-}
-
-/// What a game's frames cost.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct FrameCosts {
-    /// What a frame's looks were allowed.
-    pub budget: Duration,
-    /// What they took in the median frame.
-    pub median: Duration,
-    /// What they took at the 99th percentile.
-    pub p99: Duration,
-    /// The 99th percentile of the time that the game's own thread spent on setting poses and submitting.
-    pub blocking_p99: Duration,
-    /// The longest that any guard went without a look, at 60 frames a second.
-    pub oldest_look: Duration,
-}
-
-struct Timer<'a> {
-    device: &'a Device,
-    least: Duration,
-}
-
-impl Timer<'_> {
-    /// `round` does the work once, and says how much that was.
-    fn time(&self, mut round: impl FnMut() -> Result<f64, Error>) -> Result<Measurement, Error> {
-        let mut per_round = round()?;
-        let (start, before, mut rates) = (Instant::now(), self.device.traffic(), Vec::new());
-        while rates.len() < 3 || start.elapsed() < self.least {
-            let start = Instant::now();
-            per_round = round()?;
-            rates.push(per_round / start.elapsed().as_secs_f64());
-        }
-        rates.sort_by(f64::total_cmp);
-        let (after, rounds) = (self.device.traffic(), rates.len());
-        let bytes_per_round =
-            [after.uploaded - before.uploaded, after.read_back - before.read_back].map(|sum| sum / rounds as u64);
-        Ok(Measurement {
-            per_second: rates[rounds / 2],
-            quartiles: [rates[rounds / 4], rates[3 * rounds / 4]],
-            rounds,
-            per_round,
-            bytes_per_round,
-            frames: None,
-        })
-    }
-}
-
-/// Fails unless at least the share `least` of `checks` hold.
-fn require(what: &str, least: f64, checks: impl IntoIterator<Item = bool>) -> Result<(), Error> {
-    let (held, all) = checks.into_iter().fold((0, 0), |(held, all), check| (held + u64::from(check), all + 1));
-    if held as f64 >= least * all as f64 {
-        return Ok(());
-    }
-    Err(Error::Failed(format!("the results are wrong, so there is no figure: only {held} of {all} {what}")))
 }
 
 /// The CPU path at its narrowest, to check other paths against.

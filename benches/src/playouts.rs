@@ -2,15 +2,13 @@
 //!
 //! The sizes and starting places are those of `peers/playout_peers.py`. Here the birds also flock, and flee on sight.
 
-use crate::{Measurement, Timer, require};
+use crate::{Measurement, Timer};
 use mindseye::Error;
 use mindseye::imagination::{
     Action, Flocking, Gait, Goal, Imagination, MentalImage, Model, Outcome, Playouts, Shape, Thing, Timing, Turn,
 };
 use mindseye_types::{Purpose, Stream};
 
-const SKETCHES: usize = 4096;
-const PHYSICS_PLAYOUTS: usize = 256;
 const ACTIONS: usize = 30;
 
 /// The first `count` playouts of a seed, cut to their first `actions` actions of half a second each.
@@ -55,30 +53,30 @@ type Tier = fn(&Imagination, &[Playouts]) -> Result<Vec<Vec<Outcome>>, mindseye:
 fn measure(timer: &Timer<'_>, tier: Tier, count: usize, seed: u64) -> Result<Measurement, Error> {
     let (imagination, batch, mut outcomes) =
         (Imagination::new(timer.device), [cat_and_birds(count, ACTIONS, seed)?], Vec::new());
-    let measurement = timer.time(|| {
+    let mut measurement = timer.time(count, || {
         outcomes = tier(&imagination, &batch)?.concat();
         Ok(outcomes.iter().map(|outcome| f64::from(outcome.seconds)).sum())
     })?;
     let is_sound = |outcome: &Outcome| {
         (outcome.seconds - 15.0).abs() < 1e-3 && outcome.closest < 16.0 && (0.8..3.2).contains(&outcome.position[1])
     };
-    require("playouts ran for 15 s and kept the cat on the ground", 1.0, outcomes.iter().map(is_sound))?;
+    measurement.require("playouts ran for 15 s and kept the cat on the ground", 1.0, outcomes.iter().map(is_sound))?;
     // The tiers share no arithmetic. They are compared over one second, before flocks drift apart.
     let short = [cat_and_birds(64, 2, seed)?];
     let pairs = imagination.sketch(&short)?.concat().into_iter().zip(imagination.physics(&short)?.concat());
     let near = |a: &[f32], b: &[f32]| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 0.1);
-    require(
-        "playouts end alike in both tiers",
+    measurement.require(
+        "sketches end as the CPU's physics tier does",
         0.95,
         pairs.map(|(a, b)| near(&a.position, &b.position) && near(&[a.closest], &[b.closest])),
     )?;
     Ok(measurement)
 }
 
-pub fn sketch(timer: &Timer<'_>, seed: u64) -> Result<Measurement, Error> {
-    measure(timer, Imagination::sketch, SKETCHES, seed)
+pub fn sketch(timer: &Timer<'_>, count: usize, seed: u64) -> Result<Measurement, Error> {
+    measure(timer, Imagination::sketch, count, seed)
 }
 
-pub fn physics(timer: &Timer<'_>, seed: u64) -> Result<Measurement, Error> {
-    measure(timer, Imagination::physics, PHYSICS_PLAYOUTS, seed)
+pub fn physics(timer: &Timer<'_>, count: usize, seed: u64) -> Result<Measurement, Error> {
+    measure(timer, Imagination::physics, count, seed)
 }

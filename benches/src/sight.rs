@@ -1,6 +1,6 @@
 //! The workloads of perception.
 
-use crate::{Measurement, Timer, plain_device, require};
+use crate::{Measurement, Timer, plain_device};
 use glam::{Quat, Vec3};
 use mindseye::Error;
 use mindseye::perception::{
@@ -23,13 +23,17 @@ fn time_looks(timer: &Timer<'_>, frame: &mut Frame, outputs: Outputs) -> Result<
     let (positions, rotations, request) =
         (world.positions().to_vec(), world.rotations().to_vec(), Request::new(outputs));
     let (mut perception, mut looks) = (Perception::new(timer.device), Looks::default());
-    let measurement = timer.time(|| {
+    let mut measurement = timer.time(eyes.len(), || {
         world.set_poses(0, &positions, &rotations)?;
         perception.submit(world, eyes, &request)?;
         perception.collect(&mut looks)?;
         Ok(eyes.len() as f64)
     })?;
-    require("views were done on the device", 1.0, (0..looks.len()).map(|view| view >= looks.finished_on_cpu()))?;
+    measurement.require(
+        "views were done on the device",
+        1.0,
+        (0..looks.len()).map(|view| view >= looks.finished_on_cpu()),
+    )?;
     let sampled: Vec<Eye> = sample(eyes.len()).map(|index| eyes[index]).collect();
     Ok((measurement, looks, Perception::new(&plain_device()?).look(world, &sampled, &request)?))
 }
@@ -47,22 +51,27 @@ fn on_surfaces<'a>(world: &'a World, eye: &'a Eye, look: Look<'a>) -> impl Itera
 }
 
 pub fn vision(timer: &Timer<'_>, mut frame: Frame) -> Result<Measurement, Error> {
-    let (measurement, looks, expected) = time_looks(timer, &mut frame, Outputs::COLOR | Outputs::DEPTH | Outputs::ID)?;
+    let (mut measurement, looks, expected) =
+        time_looks(timer, &mut frame, Outputs::COLOR | Outputs::DEPTH | Outputs::ID)?;
     let pairs = || sample(looks.len()).map(|index| looks.eye(index)).zip(expected.iter());
-    require(
-        "ids agree with the plain path",
+    measurement.require(
+        "ids agree with the CPU's plainest path",
         0.998,
         pairs().flat_map(|(a, b)| a.id().iter().zip(b.id()).map(|(a, b)| a == b)),
     )?;
     let channels = pairs().flat_map(|(a, b)| a.color().as_flattened().iter().zip(b.color().as_flattened()));
-    require("colours agree with the plain path", 0.99, channels.map(|(a, b)| a.abs_diff(*b) <= 2))?;
+    measurement.require(
+        "colours agree with the CPU's plainest path",
+        0.99,
+        channels.map(|(a, b)| a.abs_diff(*b) <= 2),
+    )?;
     let hits = sample(looks.len()).flat_map(|index| on_surfaces(&frame.world, &frame.eyes[index], looks.eye(index)));
-    require("hits lie on their entity's surface", 0.999, hits)?;
+    measurement.require("hits lie on their entity's surface", 0.999, hits)?;
     Ok(measurement)
 }
 
 pub fn perception(timer: &Timer<'_>, mut frame: Frame) -> Result<Measurement, Error> {
-    let (measurement, looks, expected) = time_looks(timer, &mut frame, Outputs::SIGHTINGS)?;
+    let (mut measurement, looks, expected) = time_looks(timer, &mut frame, Outputs::SIGHTINGS)?;
     let found = sample(looks.len()).zip(expected.iter()).flat_map(|(index, expected)| {
         let got = looks.eye(index).sightings();
         expected
@@ -70,7 +79,7 @@ pub fn perception(timer: &Timer<'_>, mut frame: Frame) -> Result<Measurement, Er
             .iter()
             .map(|it| got.iter().any(|own| own.id == it.id && (own.salience - it.salience).abs() < 0.03))
     });
-    require("sightings agree with the plain path", 0.9, found)?;
+    measurement.require("sightings agree with the CPU's plainest path", 0.9, found)?;
     Ok(measurement)
 }
 
@@ -83,13 +92,18 @@ pub fn saliency(timer: &Timer<'_>, mut frame: Frame) -> Result<Measurement, Erro
     let pictures =
         looks.iter().map(|look| Picture::new(64, 64, look.color().as_flattened())).collect::<Result<Vec<_>, _>>()?;
     let (mut saliency, mut maps, mut expected) = (Saliency::new(timer.device), Vec::new(), Vec::new());
-    let measurement = timer
-        .time(|| Ok(saliency.analyse(&pictures, Model::Contrast, &mut maps).map(|()| pictures.len() as f64)?))?;
+    let mut measurement = timer.time(pictures.len(), || {
+        Ok(saliency.analyse(&pictures, Model::Contrast, &mut maps).map(|()| pictures.len() as f64)?)
+    })?;
     let sampled: Vec<Picture<'_>> = sample(pictures.len()).map(|index| pictures[index]).collect();
     Saliency::new(&plain_device()?).analyse(&sampled, Model::Contrast, &mut expected)?;
     let pairs = || sample(maps.len()).map(|index| &maps[index]).zip(&expected);
     let values = pairs().flat_map(|(got, expected)| got.values().iter().zip(expected.values()));
-    require("values agree with the plain path", 1.0, values.map(|(a, b)| (a - b).abs() < 2e-3))?;
-    require("counts of objects agree with it", 0.8, pairs().map(|(a, b)| a.objects().len() == b.objects().len()))?;
+    measurement.require("values agree with the CPU's plainest path", 1.0, values.map(|(a, b)| (a - b).abs() < 2e-3))?;
+    measurement.require(
+        "counts of objects agree with the CPU's plainest path",
+        0.8,
+        pairs().map(|(a, b)| a.objects().len() == b.objects().len()),
+    )?;
     Ok(measurement)
 }

@@ -21,26 +21,17 @@ struct Record {
 pub struct Exposures(BTreeMap<(usize, usize), Record>);
 
 impl Exposures {
-    /// Takes in a look from `eye`. Gives the rows of the targets in view that the agent is aware of.
-    pub fn add(
-        &mut self,
-        scenario: &Scenario,
-        state: &Columns,
-        (row, eye): (usize, Vec3),
-        look: &Look<'_>,
-        tick: u64,
-    ) -> Vec<usize> {
-        let (every, mut aware) = (state.kind(scenario, row).eyes.map_or(1, |eyes| eyes.every), Vec::new());
+    /// Takes in a look from `eye`.
+    pub fn add(&mut self, scenario: &Scenario, state: &Columns, (row, eye): (usize, Vec3), look: &Look<'_>, tick: u64) {
+        let every = state.kind(scenario, row).eyes.map_or(1, |eyes| eyes.every);
         for target in look.targets().iter().filter(|target| target.pixels > 0.0) {
             let new = Record { first_visible: tick, noticed: None, ticks_in_view: 0 };
             let record = self.0.entry((row, row_of(target.id))).or_insert(new);
             record.ticks_in_view += every;
             if target.awareness >= scenario.noticed_at {
                 record.noticed.get_or_insert((tick, eye, eye.distance(state.positions[row_of(target.id)])));
-                aware.push(row_of(target.id));
             }
         }
-        aware
     }
 }
 

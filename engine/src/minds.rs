@@ -87,11 +87,14 @@ impl Minds {
     }
 
     pub fn receive(&mut self, row: usize, percepts: impl Iterator<Item = Percept>) {
-        let Some(Thinker { inbox, .. }) = self.index(row).map(|index| &mut self.thinkers[index]) else { return };
-        for percept in percepts {
-            inbox.retain(|earlier| (earlier.source, earlier.senses) != (percept.source, percept.senses));
-            inbox.push(percept);
+        if let Some(index) = self.index(row) {
+            self.thinkers[index].receive(percepts);
         }
+    }
+
+    /// Gives every mind what `percepts_of` has for its row.
+    pub fn receive_all<I: Iterator<Item = Percept>>(&mut self, percepts_of: impl Fn(usize) -> I + Sync) {
+        self.thinkers.par_iter_mut().with_min_len(512).for_each(|thinker| thinker.receive(percepts_of(thinker.row)));
     }
 
     /// Gives those that have come into the world, by birth or by returning, new minds.
@@ -199,6 +202,13 @@ impl Minds {
 }
 
 impl Thinker {
+    fn receive(&mut self, percepts: impl Iterator<Item = Percept>) {
+        for percept in percepts {
+            self.inbox.retain(|earlier| (earlier.source, earlier.senses) != (percept.source, percept.senses));
+            self.inbox.push(percept);
+        }
+    }
+
     fn think(&mut self, scenario: &Scenario, bodies: &Bodies, seed: u64, tick: u64) -> Result<(), Error> {
         let (row, state) = (self.row, &bodies.state);
         if !state.present[row] || !is_turn(row, state.kind(scenario, row).thinks_every, tick) {

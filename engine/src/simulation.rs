@@ -103,6 +103,12 @@ impl Simulation {
         Ok(())
     }
 
+    /// The part of the stage `sense` that went into rendering, saliency and sightings.
+    #[doc(hidden)]
+    pub fn perception_time(&self) -> Duration {
+        self.senses.perceiving
+    }
+
     /// What `mindseye run --json` prints.
     #[doc(hidden)]
     pub fn summary(&self) -> serde_json::Value {

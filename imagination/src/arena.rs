@@ -5,11 +5,14 @@ use crate::{Action, Gait, Material, Model, Thing};
 use glam::{Quat, Vec2, Vec3, Vec3A};
 use mindseye_types::{Shape, Solid, heading_of};
 use rapier3d::prelude::{
-    CoefficientCombineRule, ColliderBuilder, PhysicsPipeline, PhysicsWorld, Pose, RigidBodyBuilder, RigidBodyHandle,
+    BroadPhaseBvh, BvhOptimizationStrategy, CoefficientCombineRule, ColliderBuilder, PhysicsPipeline, PhysicsWorld,
+    Pose, RigidBodyBuilder, RigidBodyHandle,
 };
 
 /// The furthest, in metres, that Rapier looks along a body's velocity for contacts.
 const LOOK_AHEAD: f32 = 2.0;
+/// With fewer bodies than this, keeping the broad phase's tree in shape costs more than it saves.
+const MANY_BODIES: usize = 16;
 
 #[derive(Clone, Copy)]
 struct Body {
@@ -35,6 +38,8 @@ pub struct Arena {
     world: PhysicsWorld,
     obstacles: Vec<Solid>,
     bodies: Vec<Body>,
+    /// Whether it has taken no step since it was reset.
+    is_new: bool,
 }
 
 /// Rapier's world is not `Clone`, because of its pipelines; those hold only scratch memory.
@@ -53,7 +58,7 @@ impl Clone for Arena {
             multibody_joints: own.multibody_joints.clone(),
             ..PhysicsWorld::default()
         };
-        Self { world, obstacles: self.obstacles.clone(), bodies: self.bodies.clone() }
+        Self { world, obstacles: self.obstacles.clone(), bodies: self.bodies.clone(), is_new: self.is_new }
     }
 }
 
@@ -65,18 +70,19 @@ impl Arena {
         self.world.integration_parameters.dt = step_seconds;
         self.obstacles.clear();
         self.bodies.clear();
+        self.is_new = true;
     }
 
     /// The whole state of the solver, tagged with Rapier's version.
     pub fn save(&self) -> Vec<u8> {
         let facings: Vec<Option<Vec2>> = self.bodies.iter().map(|body| body.driven.map(|(_, facing)| facing)).collect();
-        postcard::to_stdvec(&(rapier3d::VERSION, facings, &self.world)).expect("the state is plain data")
+        postcard::to_stdvec(&(rapier3d::VERSION, facings, self.is_new, &self.world)).expect("the state is plain data")
     }
 
     /// Takes over what an arena with the same things saved. Gives false, and changes nothing, if another Rapier wrote it.
     pub fn restore(&mut self, saved: &[u8]) -> bool {
         let Ok((rapier3d::VERSION, rest)) = postcard::take_from_bytes::<&str>(saved) else { return false };
-        let Ok((facings, world)) = postcard::from_bytes::<(Vec<Option<Vec2>>, PhysicsWorld)>(rest) else {
+        let Ok((facings, is_new, world)) = postcard::from_bytes::<(Vec<Option<Vec2>>, bool, PhysicsWorld)>(rest) else {
             return false;
         };
         if !self.bodies.iter().all(|body| world.bodies.contains(body.handle)) {
@@ -85,7 +91,7 @@ impl Arena {
         for (body, facing) in self.bodies.iter_mut().zip(facings) {
             body.driven = body.driven.map(|(gait, _)| gait).zip(facing);
         }
-        self.world = world;
+        (self.world, self.is_new) = (world, is_new);
         true
     }
 
@@ -170,6 +176,9 @@ impl Arena {
     /// One step. False if a body went non-finite.
     #[must_use]
     pub fn step(&mut self) -> bool {
+        if std::mem::take(&mut self.is_new) && self.bodies.len() < MANY_BODIES {
+            self.world.broad_phase = BroadPhaseBvh::with_optimization_strategy(BvhOptimizationStrategy::None);
+        }
         self.world.step();
         self.world.quarantine().is_empty()
     }

@@ -1,7 +1,7 @@
 //! Where things fall in a view. `wgsl/vision/cull.wgsl` has the same projection.
 
 use glam::{Mat3A, Vec2, Vec3A, Vec3Swizzles};
-use mindseye_world::{Camera, Lens};
+use mindseye_world::{Area, Camera, Lens};
 use std::f32::consts::TAU;
 
 /// A rectangle of the image, in pixels from its top left corner. It may reach beyond the image.
@@ -47,15 +47,28 @@ impl Optics {
         self.camera.far * if self.panoramic { 1.0 } else { corner.length() }
     }
 
-    /// A rectangle of the X–Z plane around everything in view.
-    pub fn footprint(&self, position: Vec3A, to_world: Mat3A) -> (Vec2, Vec2) {
-        let far = self.camera.far * 1.001;
+    /// A part of the X–Z plane around everything in view.
+    pub fn footprint(&self, position: Vec3A, to_world: Mat3A) -> Area<3> {
+        let (far, pivot) = (self.camera.far * 1.001, position.xz());
         if self.panoramic {
-            return (position.xz() - far, position.xz() + far);
+            return Area { least: pivot - far, most: pivot + far, pivot, cuts: [(Vec2::ZERO, 0.0); 3] };
         }
-        let half = self.size * self.pixel_size * far / 2.0;
-        let (middle, spread) = (position - to_world.z_axis * far, to_world.abs() * Vec3A::new(half.x, half.y, 0.0));
-        (position.min(middle - spread).xz(), position.max(middle + spread).xz())
+        let slope = self.size * self.pixel_size / 2.0;
+        let [right, up, ahead] =
+            [to_world.x_axis * slope.x, to_world.y_axis * slope.y, -to_world.z_axis].map(|axis| far * axis.xz());
+        let spread = right.abs() + up.abs();
+        // These are the sides and the far end for a level eye. For any other they are still true, if less tight.
+        let cuts = [Vec3A::new(1.0, 0.0, slope.x), Vec3A::new(-1.0, 0.0, slope.x), Vec3A::NEG_Z].map(|normal| {
+            let way = (to_world * normal).xz();
+            let furthest = way.dot(ahead) + way.dot(right).abs() + way.dot(up).abs();
+            (way, furthest.max(0.0) + 1e-3 * far * (1.0 + slope.x))
+        });
+        Area {
+            least: pivot + (ahead - spread).min(Vec2::ZERO),
+            most: pivot + (ahead + spread).max(Vec2::ZERO),
+            pivot,
+            cuts,
+        }
     }
 
     /// Outlines a box that is aligned with the eye. A panorama gives a second outline, a full turn away.

@@ -54,7 +54,7 @@ impl Perception {
         let is_plain = !request.keeps_history() && !request.has_targets() && request.misses.is_none();
         check::that(is_plain, "request", "has targets, misses or a history, which need results on the host")?;
         self.scene.update(world, |role| !role.glass);
-        let (plan, groups) = Plan::new(&self.scene, world, eyes, &request, Ration::default())?;
+        let (plan, groups) = Plan::new(&self.device, (&self.scene, world), eyes, &request, Ration::default())?;
         check::that(groups.len() <= 1, "eyes", "must all have one camera")?;
         let (on_gpu, gpu) =
             self.gpu.as_mut().zip(self.device.gpu()).ok_or_else(|| Invalid::new("device", "has no GPU"))?;

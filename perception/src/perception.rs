@@ -1,12 +1,14 @@
 //! Looking: eyes go in, and what they saw comes out.
 
 use crate::history::{self, History};
-use crate::plan::{Group, Plan, Ration};
+use crate::looks::Lists;
+use crate::plan::{EYES_AT_A_TIME, Group, Plan, Ration, Sight};
 use crate::scene::Scene;
 use crate::{Error, Looks, Request, Sheets, cpu, gpu};
 use mindseye_shaders::Device;
 use mindseye_types::{Invalid, check};
 use mindseye_world::{Eye, World};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Renders eyes in batches, and says what they notice.
@@ -68,7 +70,7 @@ impl Perception {
             self.check_histories(eyes, request)?;
         }
         self.scene.update(world, |role| !role.glass);
-        let (plan, mut groups) = Plan::new(&self.scene, world, eyes, request, ration)?;
+        let (plan, mut groups) = Plan::new(&self.device, (&self.scene, world), eyes, request, ration)?;
         if request.keeps_frames() {
             for Group { optics, sights } in &mut groups {
                 for sight in sights {
@@ -134,8 +136,9 @@ impl Perception {
         }
 
         let on_gpu = self.gpu.as_mut().zip(self.device.gpu());
-        let left_over =
-            on_gpu.map(|(eyes, gpu)| gpu.scoped(|| eyes.collect(gpu, &self.scene, &plan, &mut groups, &mut canvases)));
+        let left_over = on_gpu.map(|(eyes, gpu)| {
+            self.device.install(|| gpu.scoped(|| eyes.collect(gpu, &self.scene, &plan, &mut groups, &mut canvases)))
+        });
         let left_over = left_over.transpose()?;
         looks.finished_on_cpu = left_over.as_ref().map_or(0, FxHashSet::len);
         for (Group { optics, sights }, canvases) in groups.iter_mut().zip(canvases) {
@@ -145,20 +148,32 @@ impl Perception {
             self.cpu.look(&self.device, &self.scene, &plan, optics, work.collect());
         }
 
-        for (group, images) in groups.into_iter().zip(&mut looks.batches) {
-            for (mut sight, lists) in group.sights.into_iter().zip(&mut images.lists) {
-                lists.deferred = sight.deferred;
-                if sight.deferred {
-                    continue;
-                }
-                let mut history = plan.request.keeps_history().then(|| self.histories.entry(sight.key).or_default());
-                if let Some(history) = history.as_mut().filter(|_| plan.request.keeps_frames()) {
-                    history.frame = std::mem::take(&mut sight.frame);
-                }
-                history::conclude(&plan.request, &sight, plan.aims_of(&sight), lists, history);
-            }
-        }
+        groups
+            .into_iter()
+            .zip(&mut looks.batches)
+            .for_each(|(group, images)| self.conclude(&plan, group.sights, &mut images.lists));
         Ok(())
+    }
+
+    fn conclude(&mut self, plan: &Plan, sights: Vec<Sight>, lists: &mut [Lists]) {
+        let one = |sight: &Sight, lists: &mut Lists, history: Option<&mut History>| {
+            lists.deferred = sight.deferred;
+            if !sight.deferred {
+                history::conclude(&plan.request, sight, plan.aims_of(sight), lists, history);
+            }
+        };
+        if !plan.request.keeps_history() && sights.len() > EYES_AT_A_TIME {
+            let all = sights.par_iter().zip(lists).with_min_len(256);
+            return self.device.install(|| all.for_each(|(sight, lists)| one(sight, lists, None)));
+        }
+        for (mut sight, lists) in sights.into_iter().zip(lists) {
+            let remembers = plan.request.keeps_history() && !sight.deferred;
+            let mut history = remembers.then(|| self.histories.entry(sight.key).or_default());
+            if let Some(history) = history.as_mut().filter(|_| plan.request.keeps_frames()) {
+                history.frame = std::mem::take(&mut sight.frame);
+            }
+            one(&sight, lists, history);
+        }
     }
 
     /// Forgets one eye's history, so that its next look is as its first. Call it also for an eye that is gone.

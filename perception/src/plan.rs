@@ -2,11 +2,12 @@
 
 use crate::lens::{Optics, Outline};
 use crate::scene::{self, Scene};
-use crate::{Outputs, Request};
+use crate::{Camera, Device, Outputs, Request};
 use glam::{Mat3A, Quat, Vec2, Vec3A};
 use mindseye_shaders::vision::{MOTION_WEIGHT, View, YELLOW_BLUE_WEIGHT};
 use mindseye_types::{Invalid, check};
 use mindseye_world::{EVERY_WORLD, Eye, World};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::time::Instant;
@@ -61,7 +62,7 @@ pub struct Plan {
     pub spans: Vec<[u32; 2]>,
     pub aims: Vec<Aim>,
     pub ration: Ration,
-    /// The eyes that are not skipped, and the index of the first.
+    /// For the ration: the eyes that are not skipped, and the index of the first.
     views: usize,
     pub first_view: usize,
 }
@@ -69,33 +70,71 @@ pub struct Plan {
 /// The records of each target's body, by world.
 type Targets = FxHashMap<u32, Vec<Range<usize>>>;
 
+/// More eyes than this are planned in parts, on all threads: beside a GPU, the host's serial work is what limits a crowd.
+pub const EYES_AT_A_TIME: usize = 2048;
+
+/// The groups of a call, by camera.
+#[derive(Default)]
+struct Groups {
+    all: Vec<Group>,
+    places: FxHashMap<(u32, u32, u8, [u32; 4]), usize>,
+}
+
+impl Groups {
+    fn of(&mut self, camera: Camera) -> &mut Group {
+        let numbers = [camera.fov_x_degrees.unwrap_or(0.0), camera.fov_y_degrees, camera.near, camera.far];
+        let key = (camera.width, camera.height, camera.lens as u8, numbers.map(f32::to_bits));
+        let place = *self.places.entry(key).or_insert_with(|| {
+            self.all.push(Group { optics: Optics::new(camera), sights: Vec::new() });
+            self.all.len() - 1
+        });
+        &mut self.all[place]
+    }
+}
+
 impl Plan {
     pub fn new(
-        scene: &Scene,
-        world: &World,
+        device: &Device,
+        (scene, world): (&Scene, &World),
         eyes: &[Eye],
         request: &Request,
         ration: Ration,
     ) -> Result<(Self, Vec<Group>), Invalid> {
         let targets = if request.has_targets() { find_targets(scene, world, request)? } else { Targets::default() };
-        let mut plan =
-            Self { request: request.clone(), spans: Vec::new(), aims: Vec::new(), ration, views: 0, first_view: 0 };
-        let mut groups: Vec<Group> = Vec::new();
-        let mut group_of = FxHashMap::default();
-        for (index, eye) in eyes.iter().enumerate() {
-            eye.validate(world).map_err(|error| error.within(format_args!("eyes[{index}]")))?;
-            let camera = eye.camera;
-            let numbers = [camera.fov_x_degrees.unwrap_or(0.0), camera.fov_y_degrees, camera.near, camera.far];
-            let key = (camera.width, camera.height, camera.lens as u8, numbers.map(f32::to_bits));
-            let group = *group_of.entry(key).or_insert_with(|| {
-                groups.push(Group { optics: Optics::new(camera), sights: Vec::new() });
-                groups.len() - 1
-            });
-            let Group { optics, sights } = &mut groups[group];
-            let owner = eye.owner.and_then(|id| world.row(eye.world, id)).map_or(0, |row| world.roles()[row].whole);
-            sights.push(plan.sight(scene, optics, index, eye, owner, &targets)?);
+        let part = |first: usize, eyes: &[Eye]| {
+            let mut plan =
+                Self { request: request.clone(), spans: Vec::new(), aims: Vec::new(), ration, views: 0, first_view: 0 };
+            let mut groups = Groups::default();
+            for (index, eye) in (first..).zip(eyes) {
+                eye.validate(world).map_err(|error| error.within(format_args!("eyes[{index}]")))?;
+                let Group { optics, sights } = groups.of(eye.camera);
+                let owner = eye.owner.and_then(|id| world.row(eye.world, id)).map_or(0, |row| world.roles()[row].whole);
+                sights.push(plan.sight(scene, optics, index, eye, owner, &targets)?);
+            }
+            Ok((plan, groups))
+        };
+        // A ration is handed out in the order of the eyes.
+        if eyes.len() <= EYES_AT_A_TIME || ration.most_views.is_some() {
+            return part(0, eyes).map(|(plan, groups)| (plan, groups.all));
         }
-        Ok((plan, groups))
+        let parts = eyes.par_chunks(EYES_AT_A_TIME).enumerate().map(|(index, eyes)| part(index * EYES_AT_A_TIME, eyes));
+        let (mut plan, mut groups) = part(0, &[])?;
+        for part in device.install(|| parts.collect::<Vec<_>>()) {
+            plan.append(&mut groups, part?);
+        }
+        Ok((plan, groups.all))
+    }
+
+    fn append(&mut self, groups: &mut Groups, (plan, own): (Self, Groups)) {
+        for Group { optics, mut sights } in own.all {
+            for Sight { view, aims, .. } in &mut sights {
+                view.first_span += self.spans.len() as u32;
+                *aims = aims.start + self.aims.len()..aims.end + self.aims.len();
+            }
+            groups.of(optics.camera).sights.append(&mut sights);
+        }
+        self.spans.extend(plan.spans);
+        self.aims.extend(plan.aims);
     }
 
     fn sight(
@@ -124,10 +163,12 @@ impl Plan {
 
         let (first_span, mut slots) = (self.spans.len(), 0);
         if !skipped {
-            let (least, most) = optics.footprint(position, to_world);
-            scene.grid.spans(eye.world, least, most, |span| {
+            scene.grid.spans_within(eye.world, &optics.footprint(position, to_world), |span| {
                 slots += span.len();
-                self.spans.push([span.start, span.end]);
+                match self.spans[first_span..].last_mut() {
+                    Some([_, end]) if *end == span.start => *end = span.end,
+                    _ => self.spans.push([span.start, span.end]),
+                }
             });
         }
         let mut weights = NEUTRAL_WEIGHTS;

@@ -8,7 +8,7 @@ use mindseye_world::{Disc, Grid, Light, Mesh, Role, World};
 use std::sync::Arc;
 
 /// Stands in for a plane's size, far beyond any camera's range.
-const UNBOUNDED: f32 = 1e12;
+pub const UNBOUNDED: f32 = 1e12;
 
 #[derive(Default)]
 pub struct Scene {
@@ -65,6 +65,18 @@ impl Scene {
 pub fn bounds(record: &Record, to_frame: Mat3A, origin: Vec3A) -> (Vec3A, Vec3A) {
     let turn = to_frame * Mat3A::from_quat(Quat::from_array(record.rotation));
     (to_frame * (Vec3A::from(record.centre) - origin), turn.abs() * Vec3A::from(record.bounds) + record.rounding)
+}
+
+/// As [`bounds`], with a plane cut down to what lies within `reach` of the origin.
+pub fn bounds_within(record: &Record, to_frame: Mat3A, origin: Vec3A, reach: f32) -> (Vec3A, Vec3A) {
+    if record.shape != vision::PLANE {
+        return bounds(record, to_frame, origin);
+    }
+    let (turn, centre) = (
+        to_frame * Mat3A::from_quat(Quat::from_array(record.rotation)),
+        to_frame * (Vec3A::from(record.centre) - origin),
+    );
+    (turn.y_axis * turn.y_axis.dot(centre), turn.abs() * Vec3A::new(reach, 1e-5 * centre.length(), reach))
 }
 
 fn record(world: &World, row: usize) -> Record {

@@ -1,6 +1,6 @@
 //! Choosing where work runs.
 
-use crate::{Gpu, Traffic};
+use crate::{Gpu, Profile, Traffic};
 use fearless_simd::Level;
 use mindseye_types::{Invalid, check};
 use std::fmt;
@@ -212,6 +212,13 @@ impl Device {
     /// What has gone to and from the GPU so far; all zero on the CPU path.
     pub fn traffic(&self) -> Traffic {
         self.gpu().map(Gpu::traffic).unwrap_or_default()
+    }
+
+    /// Counts and times what the GPU does during `work`, which slows it. The CPU path gives no profile.
+    #[doc(hidden)]
+    pub fn profile<R>(&self, work: impl FnOnce() -> R) -> (R, Option<Profile>) {
+        self.gpu().map(|gpu| gpu.swap_profile(Some(Profile::default())));
+        (work(), self.gpu().and_then(|gpu| gpu.swap_profile(None)))
     }
 
     /// Runs `work` where rayon's parallel iterators use this device's threads.

@@ -1,7 +1,7 @@
 //! An open GPU: its pipelines, its spare staging buffers and its faults.
 
-use crate::DeviceError;
 use crate::kernels::Kernel;
+use crate::{DeviceError, Profile};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -35,6 +35,7 @@ pub struct Gpu {
     pipelines: Mutex<HashMap<&'static str, wgpu::ComputePipeline>>,
     spare_staging: Mutex<Vec<wgpu::Buffer>>,
     traffic: Mutex<Traffic>,
+    profile: Mutex<Option<Profile>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -46,7 +47,13 @@ impl Gpu {
         // Only a scene that cannot be cut into chunks ever uses more than the default limits.
         let wgpu::Limits { max_storage_buffer_binding_size, max_buffer_size, .. } = adapter.limits();
         let required_limits = wgpu::Limits { max_storage_buffer_binding_size, max_buffer_size, ..Default::default() };
-        let request = wgpu::DeviceDescriptor { label: Some("mindseye"), required_limits, ..Default::default() };
+        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let request = wgpu::DeviceDescriptor {
+            label: Some("mindseye"),
+            required_limits,
+            required_features,
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&request))
             .map_err(|error| DeviceError::Failed(format!("{} did not open: {error}", adapter.get_info().name)))?;
         let gpu = Self::new(device, queue, false);
@@ -58,8 +65,8 @@ impl Gpu {
     }
 
     pub(crate) fn new(device: wgpu::Device, queue: wgpu::Queue, is_borrowed: bool) -> Self {
-        let (fault, pipelines, spare_staging, traffic) = Default::default();
-        Self { device, queue, is_borrowed, fault, pipelines, spare_staging, traffic }
+        let (fault, pipelines, spare_staging, traffic, profile) = Default::default();
+        Self { device, queue, is_borrowed, fault, pipelines, spare_staging, traffic, profile }
     }
 
     /// Runs `work` so that its errors come back as a value, even on a host's device, whose own callback must not get them.
@@ -78,6 +85,21 @@ impl Gpu {
     /// Fails if anything has gone wrong on the device.
     pub fn check(&self) -> Result<(), DeviceError> {
         self.fault.get().map_or(Ok(()), |fault| Err(DeviceError::Failed(fault.clone())))
+    }
+
+    /// Starts a profile, or with `None` ends it. Gives the one that was under way.
+    pub(crate) fn swap_profile(&self, profile: Option<Profile>) -> Option<Profile> {
+        std::mem::replace(&mut lock(&self.profile), profile)
+    }
+
+    /// Whether kernels are to count their work.
+    pub fn is_profiling(&self) -> bool {
+        lock(&self.profile).is_some()
+    }
+
+    /// Adds to the profile, if one is under way.
+    pub fn note(&self, add: impl FnOnce(&mut Profile)) {
+        lock(&self.profile).as_mut().map(add);
     }
 
     pub(crate) fn traffic(&self) -> Traffic {

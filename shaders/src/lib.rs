@@ -8,6 +8,7 @@ pub mod kernels;
 pub mod lanes;
 #[doc(hidden)]
 pub mod process;
+mod profile;
 pub mod sketch;
 pub mod vision;
 mod work;
@@ -15,6 +16,7 @@ mod work;
 pub use buffer::{Buffer, Mirror};
 pub use device::{Adapter, Backend, Device, DeviceError, DeviceOptions, SimdLimit, adapters};
 pub use gpu::{Gpu, LARGEST_BINDING, Traffic};
+pub use profile::Profile;
 pub use wgpu;
 pub use work::{Readback, Submission};
 

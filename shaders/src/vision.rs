@@ -25,7 +25,7 @@ shared_constants! {
     BANDS: u32 = 64;
     /// The words of a body's tally: pixels, peak, four for its box, and three sums of two words.
     TALLY_WORDS: u32 = 12;
-    /// The words before a view's sightings: marks, and the numbers of sightings and of visible bodies.
+    /// The words before a view's sightings: marks, and the numbers of sightings, of visible bodies and of shape tests.
     HEADER_WORDS: u32 = 4;
     /// A completion mark.
     CULLED: u32 = 1;
@@ -178,6 +178,10 @@ twin! {
         findings: u32,
         visible: u32,
         two: u32,
+        counts_tests: u32,
+        contrast: u32,
+        reach: f32,
+        spare: u32,
     }
 }
 

@@ -1,6 +1,7 @@
 //! One submission: dispatches, then copies of their results to the host.
 
 use crate::kernels::Kernel;
+use crate::profile::Stamps;
 use crate::{Buffer, DeviceError, Gpu};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,12 +12,18 @@ pub struct Submission<'a> {
     /// By binding number.
     buffers: &'a [&'a Buffer],
     encoder: wgpu::CommandEncoder,
+    stamps: Stamps,
 }
 
 impl<'a> Submission<'a> {
     /// `buffers` has every buffer of a family of kernels, in the order of their binding numbers.
     pub fn new(gpu: &'a Gpu, buffers: &'a [&'a Buffer]) -> Self {
-        Self { gpu, buffers, encoder: gpu.device.create_command_encoder(&Default::default()) }
+        Self {
+            gpu,
+            buffers,
+            stamps: Stamps::default(),
+            encoder: gpu.device.create_command_encoder(&Default::default()),
+        }
     }
 
     /// Zeroes the first `words` of a buffer.
@@ -36,8 +43,8 @@ impl<'a> Submission<'a> {
             layout: &pipeline.get_bind_group_layout(0),
             entries: &kernel.bindings.iter().map(entry).collect::<Vec<_>>(),
         });
-        let label = Some(kernel.name);
-        let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
+        let (label, timestamp_writes) = (Some(kernel.name), self.stamps.next(self.gpu, kernel.name));
+        let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.dispatch_workgroups(x, y, z);
@@ -70,7 +77,8 @@ impl<'a> Submission<'a> {
     /// Submits the commands, followed by copies of ranges of words, which will be read back end to end.
     pub fn read_back(mut self, parts: &[(&Buffer, Range<usize>)]) -> Result<Readback, DeviceError> {
         let bytes = parts.iter().map(|(_, words)| 4 * words.len() as u64).sum();
-        let staging = self.gpu.staging(bytes);
+        let staging = self.gpu.staging(bytes + self.stamps.bytes());
+        self.stamps.copy(self.gpu, &mut self.encoder, &staging, bytes);
         let mut offset = 0;
         for (buffer, words) in parts.iter().filter(|(_, words)| !words.is_empty()) {
             let size = 4 * words.len() as u64;
@@ -80,8 +88,8 @@ impl<'a> Submission<'a> {
         self.gpu.count(|traffic| traffic.read_back += bytes);
         let submission = Self::send(self.gpu, self.encoder)?;
         let (sender, mapped) = crossbeam_channel::bounded(1);
-        staging.map_async(wgpu::MapMode::Read, ..bytes, move |result| _ = sender.send(result));
-        Ok(Readback { staging, bytes, submission, mapped })
+        staging.map_async(wgpu::MapMode::Read, ..bytes + self.stamps.bytes(), move |result| _ = sender.send(result));
+        Ok(Readback { staging, bytes, stamps: self.stamps, submission, mapped })
     }
 }
 
@@ -89,6 +97,8 @@ impl<'a> Submission<'a> {
 pub struct Readback {
     staging: wgpu::Buffer,
     bytes: u64,
+    /// They follow the results.
+    stamps: Stamps,
     submission: wgpu::SubmissionIndex,
     mapped: crossbeam_channel::Receiver<Result<(), wgpu::BufferAsyncError>>,
 }
@@ -108,8 +118,10 @@ impl Readback {
         gpu.check()?;
         // Another thread's poll may be the one that runs the callback, so this can block for a moment.
         self.mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
-        let view = self.staging.get_mapped_range(..self.bytes).map_err(|error| failed(&error))?;
-        let result = read(bytemuck::cast_slice(&view));
+        let view = self.staging.get_mapped_range(..self.bytes + self.stamps.bytes()).map_err(|error| failed(&error))?;
+        let (results, times) = view.split_at(self.bytes as usize);
+        self.stamps.add_to_profile(gpu, times);
+        let result = read(bytemuck::cast_slice(results));
         drop(view);
         self.staging.unmap();
         gpu.recycle(self.staging);

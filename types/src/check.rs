@@ -15,6 +15,7 @@ pub struct Invalid {
 
 impl Invalid {
     /// `problem` continues a sentence that starts with the field's name, as in "must be above 0".
+    #[cold]
     pub fn new(field: impl Into<String>, problem: impl Into<String>) -> Self {
         Self { field: field.into(), problem: problem.into() }
     }
@@ -33,11 +34,13 @@ impl Invalid {
 }
 
 /// Passes if `holds`; otherwise says that `field` `problem`.
+#[inline]
 pub fn that(holds: bool, field: &str, problem: impl Display) -> Result<(), Invalid> {
     if holds { Ok(()) } else { Err(Invalid::new(field, problem.to_string())) }
 }
 
 /// Every value is finite and within [`LARGEST`] of 0.
+#[inline]
 pub fn finite(field: &str, values: &[f32]) -> Result<(), Invalid> {
     match values.iter().find(|value| !(-LARGEST..=LARGEST).contains(*value)) {
         Some(value) => Err(Invalid::new(field, format!("must be finite and within ±{LARGEST:e}, but has {value:?}"))),
@@ -46,6 +49,7 @@ pub fn finite(field: &str, values: &[f32]) -> Result<(), Invalid> {
 }
 
 /// Every value is finite and at least a micro-unit, so that it can divide.
+#[inline]
 pub fn positive(field: &str, values: &[f32]) -> Result<(), Invalid> {
     finite(field, values)?;
     match values.iter().find(|value| **value < 1e-6) {
@@ -55,17 +59,20 @@ pub fn positive(field: &str, values: &[f32]) -> Result<(), Invalid> {
 }
 
 /// The value is finite and not below 0.
+#[inline]
 pub fn not_negative(field: &str, value: f32) -> Result<(), Invalid> {
     finite(field, &[value])?;
     that(value >= 0.0, field, format_args!("must not be negative, but is {value}"))
 }
 
 /// The value lies in `least..=most`.
+#[inline]
 pub fn between<T: PartialOrd + Display>(field: &str, value: T, least: T, most: T) -> Result<(), Invalid> {
     that(least <= value && value <= most, field, format_args!("must be from {least} to {most}, but is {value}"))
 }
 
 /// The quaternion at unit length. Any length but 0 stands for a rotation.
+#[inline]
 pub fn rotation(field: &str, quaternion: [f32; 4]) -> Result<[f32; 4], Invalid> {
     finite(field, &quaternion)?;
     let quaternion = glam::Vec4::from(quaternion);

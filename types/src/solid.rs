@@ -56,8 +56,15 @@ impl Solid {
         self.half.min_element() + self.rounding
     }
 
+    #[inline]
     fn local(&self, direction: Vec3A) -> Vec3A {
         self.axes.mul_transpose_vec3a(direction)
+    }
+
+    /// A quick test that is true of every point within `distance` of it, and of few others.
+    #[inline]
+    pub fn may_be_within(&self, point: Vec3A, distance: f32) -> bool {
+        (self.local(point - self.centre).abs() - self.half).cmple(Vec3A::splat(distance + self.rounding)).all()
     }
 
     /// The signed distance to `point`, and the way out.
@@ -80,6 +87,7 @@ impl Solid {
     }
 
     /// Whether it stands between two points. Spheres and capsules hide what their bounding cylinder does.
+    #[inline]
     pub fn hides(&self, from: Vec3A, to: Vec3A) -> bool {
         let (origin, step) = (self.local(from - self.centre), self.local(to - from));
         let step = Vec3A::select(step.abs().cmplt(Vec3A::splat(1e-9)), Vec3A::splat(1e-9), step);

@@ -16,6 +16,37 @@ pub struct Disc {
     pub world: u32,
 }
 
+/// A convex part of the X–Z plane: a rectangle, less what lies beyond some lines.
+#[derive(Clone, Copy, Debug)]
+pub struct Area<const CUTS: usize> {
+    /// The rectangle's corners.
+    pub least: Vec2,
+    /// See `least`.
+    pub most: Vec2,
+    /// Cuts are measured from here, so that they stay exact far from the origin.
+    pub pivot: Vec2,
+    /// For each, a direction and the most that the dot product of a point with it may be.
+    pub cuts: [(Vec2, f32); CUTS],
+}
+
+impl<const CUTS: usize> Area<CUTS> {
+    /// The least and most X, between two values of Z, of the centres of discs that reach into it.
+    #[inline]
+    fn across(&self, z: [f32; 2], radius: f32) -> [f32; 2] {
+        let [mut least, mut most] = [self.least.x - radius, self.most.x + radius];
+        for (direction, limit) in self.cuts {
+            let [near, far] = z.map(|z| direction.y * (z - self.pivot.y));
+            let x = self.pivot.x + (limit + radius * direction.abs().element_sum() - near.min(far)) / direction.x;
+            if direction.x > 0.0 {
+                most = most.min(x);
+            } else if direction.x < 0.0 {
+                least = least.max(x);
+            }
+        }
+        [least, most]
+    }
+}
+
 /// The discs of one world and one order of size. A large floor thus never widens the search for small things.
 #[derive(Clone, Debug, Default)]
 struct Layer {
@@ -155,22 +186,38 @@ impl Grid {
     }
 
     /// Visits runs of slots that hold, once each, all discs of `world` that reach into a rectangle, and a few more.
-    pub fn spans(&self, world: u32, least: Vec2, most: Vec2, mut visit: impl FnMut(Range<u32>)) {
+    pub fn spans(&self, world: u32, least: Vec2, most: Vec2, visit: impl FnMut(Range<u32>)) {
+        self.spans_within(world, &Area { least, most, pivot: Vec2::ZERO, cuts: [] }, visit);
+    }
+
+    /// As [`spans`](Self::spans), for an area with cuts.
+    pub fn spans_within<const CUTS: usize>(&self, world: u32, area: &Area<CUTS>, mut visit: impl FnMut(Range<u32>)) {
         let own = if world == EVERY_WORLD { None } else { self.worlds.get(&world) };
         for (_, layer) in own.into_iter().chain(self.worlds.get(&EVERY_WORLD)).flatten() {
             let layer = &self.layers[*layer as usize];
-            let (least, most) = (least - layer.largest_radius, most + layer.largest_radius);
+            let (least, most) = (area.least - layer.largest_radius, area.most + layer.largest_radius);
             if least.cmpgt(layer.most).any() || most.cmplt(layer.least).any() {
                 continue;
             }
             let (first, last) = (layer.cell(least), layer.cell(most));
             let span = |from, to| self.starts[layer.index(from)]..self.starts[layer.index(to) + 1];
-            if last.x - first.x + 1 == layer.size.x {
+            if (CUTS == 0 || layer.size.x == 1) && last.x - first.x + 1 == layer.size.x {
                 visit(span(first, last));
-            } else {
-                let rows = (first.y..=last.y).map(|y| span(first.with_y(y), last.with_y(y)));
-                rows.filter(|span| !span.is_empty()).for_each(&mut visit);
+                continue;
             }
+            // The slack covers the rounding of the rows' edges.
+            let radius = layer.largest_radius + 1e-6 * (layer.origin.abs() + area.pivot.abs()).max_element();
+            let edge = |row: u32| layer.origin.y + row as f32 / layer.cells_per_metre;
+            let row = |y: u32| {
+                if CUTS == 0 {
+                    return span(first.with_y(y), last.with_y(y));
+                }
+                let z = [if y == first.y { least.y } else { edge(y) }, if y == last.y { most.y } else { edge(y + 1) }];
+                let [left, right] = area.across(z, radius);
+                let cell = |x: f32| layer.cell(Vec2::new(x, 0.0)).with_y(y);
+                if left <= right { span(cell(left), cell(right)) } else { 0..0 }
+            };
+            (first.y..=last.y).map(row).filter(|span| !span.is_empty()).for_each(&mut visit);
         }
     }
 

@@ -15,7 +15,7 @@ pub use camera::{Camera, Eye, Focus, Lens};
 pub use entity::{Checker, EVERY_WORLD, Entity, Surface};
 pub use error::FileError;
 pub use frame::{Color, Frame, Scale, ShapeFields};
-pub use grid::{Cells, Disc, Grid};
+pub use grid::{Area, Cells, Disc, Grid};
 pub use light::Light;
 pub use mesh::{Mesh, MeshPart, Texture, Wrap, layout};
 pub use world::{Role, World};

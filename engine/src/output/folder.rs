@@ -60,7 +60,8 @@ impl Folder {
     }
 
     /// Writes a whole file.
-    pub(crate) fn write(
+    #[doc(hidden)]
+    pub fn write(
         &mut self,
         name: impl AsRef<Path>,
         fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,

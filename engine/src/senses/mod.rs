@@ -10,8 +10,12 @@ use crate::scenario::{Body, Channel, Kind, Knowledge, Scenario};
 use crate::simulation::is_turn;
 use glam::{Quat, Vec3};
 use mindseye_mind::Mind;
-use mindseye_perception::{Device, Eye, Focus, Lens, Looks, Perception, Receptor, Stimuli, Stimulus, StimulusType};
+use mindseye_perception::{
+    Device, Eye, Focus, Lens, Look, Looks, Perception, Receptor, Stimuli, Stimulus, StimulusType,
+};
 use mindseye_types::{Percept, Senses as Through};
+use rayon::prelude::*;
+use std::time::{Duration, Instant};
 
 /// An agent can tell that a place is empty up to this far away.
 const PLAIN_VIEW: f32 = 8.0;
@@ -131,6 +135,8 @@ pub struct Senses {
     pub looks: Looks,
     /// All looks so far.
     pub count: u64,
+    /// The wall-clock time within `perception`.
+    pub perceiving: Duration,
 }
 
 impl Senses {
@@ -152,6 +158,7 @@ impl Senses {
             eyes: Vec::new(),
             looks: Looks::default(),
             count: 0,
+            perceiving: Duration::ZERO,
             stimuli,
         })
     }
@@ -163,33 +170,30 @@ impl Senses {
         let widest =
             scenario.kinds.iter().filter(|kind| kind.is_agent()).filter_map(Kind::half_size).map(|half| half.length());
         let widest = widest.fold(0.0, f32::max);
-        let mut calm = Vec::new();
+        let is_due = |row: &usize| {
+            state.present[*row] && state.kind(scenario, *row).eyes.is_some_and(|eyes| is_turn(*row, eyes.every, tick))
+        };
+        // A flyer without a mind looks only for threats, so with none in range its look could change nothing.
+        let is_calm = |row: usize| match state.kind(scenario, row) {
+            Kind { body: Body::Flyer(flocking, _), nature: None, .. } if !self.has_targets => {
+                self.threats.nearest(scenario, state, row, flocking.view_distance + 2.0 * widest, |_, _| true).is_none()
+            }
+            _ => false,
+        };
+        let looking = self.lookers.par_iter().with_min_len(512).copied().filter(|row| is_due(row) && !is_calm(*row));
         self.eyes.clear();
-        for row in self.lookers.iter().copied().filter(|row| state.present[*row]) {
-            let kind = state.kind(scenario, row);
-            if !kind.eyes.is_some_and(|eyes| is_turn(row, eyes.every, tick)) {
-                continue;
-            }
-            // A flyer without a mind looks only for threats, so with none in range its look could change nothing.
-            if let (Body::Flyer(flocking, _), None) = (&kind.body, &kind.nature)
-                && !self.has_targets
-                && self
-                    .threats
-                    .nearest(scenario, state, row, flocking.view_distance + 2.0 * widest, |_, _| true)
-                    .is_none()
-            {
-                calm.extend(state.alarms.contains_key(&row).then_some(row));
-            } else {
-                self.eyes.extend(eye_of(scenario, state, row, minds.of(row)));
-            }
-        }
-        calm.iter().for_each(|row| _ = bodies.state.alarms.remove(row));
+        let eyes = looking.filter_map(|row| eye_of(scenario, state, row, minds.of(row)));
+        self.perception.device().install(|| self.eyes.par_extend(eyes));
+        let calmed: Vec<usize> = state.alarms.keys().copied().filter(|row| is_due(row) && is_calm(*row)).collect();
+        calmed.iter().for_each(|row| _ = bodies.state.alarms.remove(row));
         self.count += self.eyes.len() as u64;
         if !self.eyes.is_empty() {
             let request = scenario.sight.clone();
             let request =
                 if self.has_targets { request.target_tag(TARGET).at(scenario.rate.seconds(tick)) } else { request };
+            let start = Instant::now();
             self.perception.submit(&bodies.world, &self.eyes, &request)?;
+            self.perceiving += start.elapsed();
         }
         Ok(())
     }
@@ -241,9 +245,13 @@ impl Senses {
         minds: &mut Minds,
         tick: u64,
     ) -> Result<(), Error> {
-        if !self.eyes.is_empty() {
-            self.perception.collect(&mut self.looks)?;
+        if self.eyes.is_empty() {
+            return Ok(());
         }
+        let start = Instant::now();
+        self.perception.collect(&mut self.looks)?;
+        self.perceiving += start.elapsed();
+        let has_signs = scenario.kinds.iter().any(|kind| !kind.shows.is_empty());
         for (eye, look) in self.eyes.iter().zip(self.looks.iter()) {
             let row = row_of(eye.id);
             self.has_looked[row] = true;
@@ -257,20 +265,28 @@ impl Senses {
                     None => state.alarms.remove(&row),
                 };
             }
-            // A target gets through by awareness alone, so that minds and noticed.csv agree on who noticed it.
-            let aware = self.exposures.add(scenario, state, (row, eye.position.into()), &look, tick);
-            let sightings = look.sightings().iter().map(|it| (row_of(it.id), Vec3::from(it.position)));
-            let sightings = sightings.filter(|(other, _)| !state.kind(scenario, *other).is_target);
-            let seen = sightings
-                .chain(aware.iter().map(|other| (*other, state.positions[*other])))
-                .filter(|(other, _)| state.present[*other]);
-            seen.clone()
-                .for_each(|(other, _)| self.signs.heed((scenario, state), minds, [row, other], Channel::Sight, tick));
-            minds.receive(
-                row,
-                seen.map(|(other, position)| percept(scenario, state, row, other, position, Through::SIGHT)),
-            );
+            self.exposures.add(scenario, state, (row, eye.position.into()), &look, tick);
+            for (other, _) in has_signs.then(|| noticed(scenario, state, look)).into_iter().flatten() {
+                self.signs.heed((scenario, state), minds, [row, other], Channel::Sight, tick);
+            }
         }
+        let (state, eyes, looks) = (&*state, &self.eyes, &self.looks);
+        let percepts_of = |row: usize| {
+            let look = eyes.binary_search_by_key(&id_of(row), |eye| eye.id).map(|index| looks.eye(index));
+            let seen = look.into_iter().flat_map(|look| noticed(scenario, state, look));
+            seen.map(move |(other, position)| percept(scenario, state, row, other, position, Through::SIGHT))
+        };
+        self.perception.device().install(|| minds.receive_all(percepts_of));
         Ok(())
     }
+}
+
+/// The rows and places of what a look brings to mind. A target gets through by awareness alone, so that minds and
+/// noticed.csv agree on who noticed it.
+fn noticed<'a>(scenario: &'a Scenario, state: &'a Columns, look: Look<'a>) -> impl Iterator<Item = (usize, Vec3)> + 'a {
+    let sightings = look.sightings().iter().map(|it| (row_of(it.id), Vec3::from(it.position)));
+    let aware = look.targets().iter().filter(|it| it.pixels > 0.0 && it.awareness >= scenario.noticed_at);
+    (sightings.filter(|(other, _)| !state.kind(scenario, *other).is_target))
+        .chain(aware.map(|it| (row_of(it.id), state.positions[row_of(it.id)])))
+        .filter(|(other, _)| state.present[*other])
 }

@@ -114,7 +114,7 @@ fn the_person_takes_the_nearer_thing_then_the_other_and_only_then_leaves() {
         let mut events = Vec::new();
         watch("leave-the-room", &[], seed, |now| events.extend(now.events().map(|it| (it.name.to_owned(), it.target))));
         let [first, second] = if key_is_nearer { [2, 3] } else { [3, 2] };
-        assert_eq!(events, [("take".into(), Some(first)), ("take".into(), Some(second)), ("leave".into(), None)]);
+        assert_eq!(events, [("take".into(), Some(first)), ("take".into(), Some(second)), ("leave".into(), Some(4))]);
         orders.insert(first);
     }
     assert_eq!(orders.len(), 2);

@@ -1,10 +1,11 @@
 //! `mindseye bench`
 
-use crate::common::{DeviceArguments, Report, grouped, progress, say};
+use crate::common::{DeviceArguments, Report, progress, say};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mindseye::Error;
+use mindseye::output::Folder;
 use mindseye::perception::Frame;
-use mindseye_benches::{FrameCosts, Settings, Workload};
+use mindseye_benches::{Case, Settings, Study, Workload};
 use mindseye_types::check;
 use serde_json::json;
 use std::path::PathBuf;
@@ -12,7 +13,7 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// What to time [default: everything].
+    /// What to time [default: everything, at several sizes, within two minutes].
     #[arg(value_parser = workload(), ignore_case = true)]
     workload: Option<Workload>,
     /// Look at this frame file in place of the plaza.
@@ -21,14 +22,17 @@ pub struct Arguments {
     /// The eyes, or agents, on the plaza [default: 1024], or the guards of `frame` [default: 2000].
     #[arg(long, value_name = "N")]
     agents: Option<usize>,
-    /// The least time to spend on each workload.
-    #[arg(long, value_name = "S", default_value_t = 2.0)]
-    seconds: f64,
+    /// The least time to spend on each case [default: 2, or 1 without a workload].
+    #[arg(long, value_name = "S")]
+    seconds: Option<f64>,
+    /// Also write the results to this folder: as text, JSON, CSV and a plot.
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// Lays out the plaza, and starts the playouts.
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Time nothing, and print the plaza as a frame file.
-    #[arg(long, conflicts_with_all = ["workload", "frame", "json"])]
+    #[arg(long, conflicts_with_all = ["workload", "frame", "json", "out"])]
     print_frame: bool,
     #[command(flatten)]
     device: DeviceArguments,
@@ -42,7 +46,8 @@ fn workload() -> impl TypedValueParser<Value = Workload> {
 }
 
 pub fn run(arguments: Arguments) -> Result<Report, Error> {
-    check::between("--seconds", arguments.seconds, 0.0, 3600.0)?;
+    let seconds = arguments.seconds.unwrap_or(if arguments.workload.is_some() { 2.0 } else { 1.0 });
+    check::between("--seconds", seconds, 0.0, 3600.0)?;
     if let Some(workload) = arguments.workload.filter(|workload| !workload.takes_a_frame()) {
         let problem = format_args!("does not apply to `{}`", workload.name());
         check::that(arguments.frame.is_none(), "--frame", problem)?;
@@ -52,61 +57,50 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
             problem,
         )?;
     }
-    let mut settings = Settings::default();
-    settings.frame = arguments.frame.map(Frame::load).transpose()?;
-    settings.agents = arguments.agents;
-    (settings.seed, settings.duration) = (arguments.seed, Duration::from_secs_f64(arguments.seconds));
     if arguments.print_frame {
-        return Ok(Report {
-            text: mindseye_benches::plaza(settings.agents.unwrap_or(mindseye_benches::PLAZA_AGENTS), settings.seed)?,
-            json: json!({}),
-        });
+        let agents = arguments.agents.unwrap_or(Workload::Vision.usual_batch());
+        return Ok(Report { text: mindseye_benches::plaza(agents, arguments.seed)?, json: json!({}) });
     }
+    let frame = arguments.frame.as_ref().map(Frame::load).transpose()?;
+    let settings = Settings { frame, seed: arguments.seed, duration: Duration::from_secs_f64(seconds) };
+    let folder = arguments.out.as_ref().map(|out| Folder::create(out, arguments.frame.as_slice())).transpose()?;
     let device = arguments.device.open()?;
     if cfg!(debug_assertions) {
         say("note: this is a debug build; build with --release for real figures");
     }
 
-    let workloads = arguments.workload.as_ref().map_or(Workload::ALL, std::slice::from_ref);
-    let bar = progress(workloads.len() as u64, "workloads");
-    let (mut text, mut all) =
-        (format!("{:<11} {:>11} {:<14} middle half of rounds\n", "workload", "median", ""), json!({}));
-    for workload in workloads {
-        bar.set_message(workload.name());
-        let found = workload.measure(&device, &settings)?;
-        bar.inc(1);
-        let ([low, high], unit) = (found.quartiles.map(grouped), format!("{}/s", workload.unit()));
-        text += &format!(
-            "{:<11} {:>11} {unit:<14} {low} to {high} in {}\n",
-            workload.name(),
-            grouped(found.per_second),
-            found.rounds
-        );
-        all[workload.name()] = json!({
-            "workload": workload.name(),
-            "per_second": found.per_second,
-            "unit": workload.unit(),
-            "quartiles": found.quartiles,
-            "rounds": found.rounds,
-            "per_round": found.per_round,
-            "bytes_uploaded_per_round": found.bytes_per_round[0],
-            "bytes_read_back_per_round": found.bytes_per_round[1],
-        });
-        if let Some(FrameCosts { budget, median, p99, blocking_p99, oldest_look, .. }) = found.frames {
-            let names = ["budget_ms", "median_ms", "p99_ms", "blocking_p99_ms", "oldest_look_ms"];
-            let times @ [budget, median, p99, blocking, oldest] =
-                [budget, median, p99, blocking_p99, oldest_look].map(|time| 1e3 * time.as_secs_f64());
-            names.into_iter().zip(times).for_each(|(name, time)| all[workload.name()][name] = time.into());
-            text +=
-                &format!("  of a budget of {budget} ms a frame: median {median:.2} ms, 99th percentile {p99:.2} ms\n");
-            text += &format!(
-                "  on the game's own thread: 99th percentile {blocking:.2} ms\n  oldest look: {oldest:.0} ms\n"
-            );
+    let (mut study, bar) = (Study::new(&device, &settings, env!("MINDSEYE_COMMIT")), progress(1, "cases"));
+    let starting = |case: Case, index: usize, count: usize| {
+        bar.set_length(count as u64);
+        bar.set_position(index as u64);
+        bar.set_message(case.to_string());
+    };
+    if arguments.workload.is_none() && arguments.agents.is_none() && arguments.frame.is_none() {
+        study.add_all(&device, &settings, starting);
+    } else {
+        let workloads = arguments.workload.as_ref().map_or(Workload::ALL, std::slice::from_ref);
+        for (index, workload) in workloads.iter().enumerate() {
+            let agents = arguments.agents.filter(|_| !matches!(workload, Workload::Sketch | Workload::Physics));
+            let case = Case::new(*workload, agents, &settings);
+            starting(case, index, workloads.len());
+            study.add(case, &device, &settings)?;
         }
     }
-    let mut json =
-        arguments.workload.map_or_else(|| json!({"workloads": all}), |workload| all[workload.name()].clone());
-    (json["backend"], json["device"]) = (device.backend().to_string().into(), device.to_string().into());
-    json["threads"] = device.threads().into();
-    Ok(Report { text, json })
+    bar.finish_and_clear();
+    folder.map_or(Ok(()), |folder| study.write(folder))?;
+    if let Some(failure) = &study.failure {
+        say(&study);
+        return Err(Error::Failed(failure.clone()));
+    }
+    match (&arguments.out, arguments.workload) {
+        (Some(out), _) => say(format_args!("wrote {}", out.display())),
+        (None, None) => say("note: --out DIR also writes this as JSON, CSV and a plot"),
+        (None, Some(_)) => {}
+    }
+    let mut json = json!(study);
+    if let (Some(_), Some(all)) = (arguments.workload, json.as_object_mut()) {
+        let run = all.remove("runs").and_then(|runs| runs[0].as_object().cloned());
+        all.extend(run.into_iter().flatten());
+    }
+    Ok(Report { text: study.to_string(), json })
 }

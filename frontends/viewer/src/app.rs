@@ -35,7 +35,7 @@ pub struct App {
     /// After `orders`, whose end tells it to stop.
     _runner: Joined,
     source: Source,
-    modified: Option<SystemTime>,
+    modified: Option<(SystemTime, u64)>,
     backend: String,
     snapshot: Option<Arc<Snapshot>>,
     is_loading: bool,
@@ -48,8 +48,10 @@ pub struct App {
     inspector: Inspector,
 }
 
-fn modified(source: &Source) -> Option<SystemTime> {
-    source.scenario.metadata().ok().filter(std::fs::Metadata::is_file)?.modified().ok()
+/// With the length, since an editor can empty a file and fill it within one step of the clock.
+fn modified(source: &Source) -> Option<(SystemTime, u64)> {
+    let file = source.scenario.metadata().ok().filter(std::fs::Metadata::is_file)?;
+    Some((file.modified().ok()?, file.len()))
 }
 
 impl App {

@@ -27,6 +27,9 @@ impl Ball {
         for _ in 0..parts {
             self.position += self.velocity * (seconds / parts as f32);
             for solid in obstacles.clone() {
+                if !solid.may_be_within(self.position, self.radius) {
+                    continue;
+                }
                 let contact = solid.contact(self.position);
                 if contact.distance < self.radius {
                     self.position += (self.radius - contact.distance) * contact.normal;
@@ -39,7 +42,8 @@ impl Ball {
 
 /// Whether a ball stands on one of the solids.
 pub fn has_footing<'a>(ball: &Ball, solids: impl IntoIterator<Item = &'a Solid>) -> bool {
-    let mut contacts = solids.into_iter().map(|solid| solid.contact(ball.position));
+    let near = solids.into_iter().filter(|solid| solid.may_be_within(ball.position, ball.radius + FOOTING_GAP));
+    let mut contacts = near.map(|solid| solid.contact(ball.position));
     ball.velocity.y < FOOTING_RISE
         && contacts.any(|c| c.distance - ball.radius < FOOTING_GAP && c.normal.y > FOOTING_SLOPE)
 }

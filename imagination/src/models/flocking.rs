@@ -105,6 +105,9 @@ impl Flocking {
         let (mut pull, mut push, mut company) = (Vec3A::ZERO, Vec3A::ZERO, 1.0);
         for other in others {
             let offset = other.position - own.position;
+            if offset.length_squared() * over_neighbour.min(over_separation) >= 1.0 {
+                continue;
+            }
             let nearness = (1.0 - offset.length_squared() * over_neighbour).max(0.0);
             pull += nearness * (self.cohesion * offset + self.alignment * (other.velocity - own.velocity));
             push -= (1.0 - offset.length_squared() * over_separation).max(0.0) * offset;

@@ -120,7 +120,7 @@ pub fn cull<S: Simd>(simd: S, look: &Look<'_>, columns: &Columns, culled: &mut C
     culled.bodies.clear();
     for [start, end] in look.plan.spans_of(&look.view).iter().map(|span| span.map(|slot| slot as usize)) {
         if look.optics.panoramic {
-            (start..end).for_each(|slot| through_panorama(look, slot, culled));
+            (start..end).for_each(|slot| one_alone(look, slot, culled));
         } else {
             for first in (start..end).step_by(16) {
                 through_pinhole(simd, look, columns, first, end, culled);
@@ -130,9 +130,11 @@ pub fn cull<S: Simd>(simd: S, look: &Look<'_>, columns: &Columns, culled: &mut C
     culled.sort(look.optics.camera.far);
 }
 
-fn through_panorama(look: &Look<'_>, slot: usize, culled: &mut Culled) {
+/// For panoramas and for planes.
+fn one_alone(look: &Look<'_>, slot: usize, culled: &mut Culled) {
     let record = &look.scene.records[look.scene.grid.order()[slot] as usize];
-    let (centre, half) = scene::bounds(record, look.to_world.transpose(), look.view.position.into());
+    let (centre, half) =
+        scene::bounds_within(record, look.to_world.transpose(), look.view.position.into(), look.optics.reach());
     for outline in look.optics.project(centre, half).into_iter().flatten() {
         let first = (outline.least - 0.5 - look.plan.margin()).ceil().max(Vec2::ZERO);
         let last = (outline.most - 0.5 + look.plan.margin()).floor().min(look.optics.size - 1.0);
@@ -143,7 +145,7 @@ fn through_panorama(look: &Look<'_>, slot: usize, culled: &mut Culled) {
     }
 }
 
-/// `Optics::project` for sixteen slots.
+/// `project` of `wgsl/vision/cull.wgsl`, for sixteen slots.
 #[inline(always)]
 fn through_pinhole<S: Simd>(
     simd: S,
@@ -178,19 +180,33 @@ fn through_pinhole<S: Simd>(
     let nearest = (-high.z).max(look.optics.camera.near);
     let farthest = (-low.z).min(look.optics.camera.far);
     let (over_nearest, over_farthest) = (nearest.recip(), farthest.max(nearest).recip());
+    // The box without its rounding.
+    let (core_nearest, core_farthest) = (-high.z + rounding, -low.z - rounding);
+    let (is_ahead, over_core) =
+        (core_nearest.simd_gt(1e-6), [core_nearest.max(1e-6).recip(), core_farthest.max(1e-6).recip()]);
     let mut in_view = nearest.simd_le(farthest);
     let mut ranges = [[i32x16::splat(simd, 0); 2]; 2];
     for (axis, (low, high)) in [(low.x, high.x), (-high.y, -low.y)].into_iter().enumerate() {
         let (per_pixel, size) = (look.optics.pixel_size[axis].recip(), look.optics.size[axis]);
         let (middle, margin) = (size / 2.0 - 0.5, look.plan.margin());
-        let first = (low * over_nearest).min(low * over_farthest).mul_add(per_pixel, middle - margin).ceil().max(0.0);
-        let last =
-            (high * over_nearest).max(high * over_farthest).mul_add(per_pixel, middle + margin).floor().min(size - 1.0);
+        let (least, most) =
+            ((low * over_nearest).min(low * over_farthest), (high * over_nearest).max(high * over_farthest));
+        let steepest = most.max(-least).min(size / (2.0 * per_pixel));
+        let growth = rounding * (steepest.mul_add(steepest, 1.0).sqrt() - 1.0);
+        let (low, high) = (low - growth, high + growth);
+        let least = is_ahead.select(least.max((low * over_core[0]).min(low * over_core[1])), least);
+        let most = is_ahead.select(most.min((high * over_core[0]).max(high * over_core[1])), most);
+        let first = least.mul_add(per_pixel, middle - margin).ceil().max(0.0);
+        let last = most.mul_add(per_pixel, middle + margin).floor().min(size - 1.0);
         in_view &= first.simd_le(last);
         ranges[axis] = [first.to_int(), last.to_int()];
     }
     let (nearest, [[left, right], [top, bottom]]) = (nearest.to_array(), ranges);
     for lane in set_lanes(in_view).take_while(|lane| first + lane < end) {
+        if along_x[lane] == scene::UNBOUNDED {
+            one_alone(look, first + lane, culled);
+            continue;
+        }
         let (columns, rows) = ([left[lane] as u16, right[lane] as u16], [top[lane] as u16, bottom[lane] as u16]);
         culled.add(look, first + lane, nearest[lane], Rectangle { columns, rows });
     }

@@ -1,15 +1,16 @@
 //! One submission of views: its dispatches, and the unpacking of what comes back.
 
 use super::buffers::Buffers;
-use super::layout;
+use super::layout::{self, wanted_planes};
 use crate::Outputs;
 use crate::looks::{Canvas, Visible};
 use crate::plan::{Group, Plan, Sight};
-use crate::resample::{self, CELLS};
+use crate::resample;
 use crate::scene::Scene;
 use bytemuck::cast_slice;
 use mindseye_shaders::vision::{self, Batch, NONE, Probe, View};
 use mindseye_shaders::{DeviceError, Gpu, Readback, Submission, kernels};
+use rayon::prelude::*;
 
 /// Some views of one group.
 pub struct Chunk {
@@ -23,20 +24,6 @@ pub struct Launched {
     batch: Batch,
     result_words: usize,
     pub readback: Readback,
-}
-
-/// The planes that come back, in order: where each starts, and its words per view.
-fn wanted_planes(plan: &Plan, batch: &Batch) -> [(u32, usize); 6] {
-    let (request, pixels) = (&plan.request, (batch.size[0] * batch.size[1]) as usize);
-    [
-        (batch.color, pixels, request.wants(Outputs::COLOR) || request.keeps_frames()),
-        (batch.depth, pixels, request.wants(Outputs::DEPTH)),
-        (batch.id, pixels, request.wants(Outputs::ID)),
-        (batch.normal, 3 * pixels, request.wants(Outputs::NORMALS)),
-        (batch.flow, 2 * pixels, request.wants(Outputs::MOTION)),
-        (batch.map, if batch.ava == 0 { CELLS } else { pixels }, request.wants(Outputs::SALIENCY)),
-    ]
-    .map(|(start, words, wanted)| if wanted { (start, words) } else { (0, 0) })
 }
 
 impl Chunk {
@@ -72,6 +59,15 @@ impl Chunk {
             batch.visible = result_words as u32;
             result_words += 2 * slots;
         }
+
+        batch.counts_tests = gpu.is_profiling().into();
+        gpu.note(|profile| {
+            let per_slot = vision::PROJECTION_BYTES + vision::CANDIDATE_BYTES;
+            let inputs = size_of_val(&views[..]) + size_of_val(&spans[..]) + size_of_val(&probes[..]);
+            profile.view_bytes += (inputs + slots * per_slot + 4 * (table_words + plane_words + result_words)) as u64;
+            profile.views += count as u64;
+            profile.pixels += (count * group.optics.camera.pixels()) as u64;
+        });
 
         buffers.batch.write(gpu, &[batch])?;
         buffers.views.write(gpu, &views)?;
@@ -145,7 +141,7 @@ fn dispatch(work: &mut Submission<'_>, batch: &Batch, views: u32, probes: u32) {
     work.dispatch(&kernels::RENDER, per_pixel);
     if batch.response != NONE && batch.ava != 0 {
         work.dispatch(&kernels::AVA, per_pixel);
-    } else if batch.response != NONE {
+    } else if batch.contrast != 0 {
         if batch.cell_color != batch.color {
             work.dispatch(&kernels::POOL, [vision::SIDE / 8, vision::SIDE / 8, views]);
         }
@@ -155,7 +151,9 @@ fn dispatch(work: &mut Submission<'_>, batch: &Batch, views: u32, probes: u32) {
         }
     }
     if batch.slot != NONE {
-        work.dispatch(&kernels::TALLY, [width.div_ceil(64), height.div_ceil(8), views]);
+        if batch.contrast == 0 || batch.cell_color != batch.color {
+            work.dispatch(&kernels::TALLY, [width.div_ceil(64), height.div_ceil(8), views]);
+        }
         work.dispatch(&kernels::RANK, per_view);
     }
     if probes > 0 {
@@ -173,7 +171,7 @@ impl Launched {
         canvases: &mut [Canvas<'_>],
     ) -> Result<Vec<usize>, DeviceError> {
         let Self { chunk, batch, result_words, readback } = self;
-        let surveyed = if batch.response != NONE && batch.ava == 0 { vision::SURVEYED } else { 0 };
+        let surveyed = if batch.contrast != 0 { vision::SURVEYED } else { 0 };
         let complete = vision::CULLED | surveyed | if batch.slot == NONE { 0 } else { vision::RANKED };
         readback.wait(gpu, |words| {
             let (results, mut rest) = words.split_at(result_words);
@@ -181,9 +179,15 @@ impl Launched {
                 wanted_planes(plan, &batch).map(|(_, words)| (take(&mut rest, words * chunk.members.len()), words));
             let (mut headers, mut findings) = results.split_at(batch.findings as usize);
             let mut visible = results.get(batch.visible as usize..);
-            let mut cut_short = Vec::new();
+            let (mut cut_short, mut paintings, mut canvases) =
+                (Vec::new(), Vec::new(), canvases.iter_mut().enumerate().skip(chunk.members[0]));
+            gpu.note(|profile| {
+                profile.shape_tests +=
+                    headers.chunks(layout::header_words(plan)).map(|header| u64::from(header[3])).sum::<u64>()
+            });
             for index in chunk.members {
-                let (sight, canvas) = (&mut sights[index], &mut canvases[index]);
+                let (sight, (_, canvas)) =
+                    (&mut sights[index], canvases.find(|(own, _)| *own == index).expect("members are in order"));
                 let (header, seen) =
                     take(&mut headers, layout::header_words(plan)).split_at(vision::HEADER_WORDS as usize);
                 let findings: &[vision::Finding] = cast_slice(take(&mut findings, 4 * sight.aims.len()));
@@ -203,8 +207,9 @@ impl Launched {
                 if batch.previous != NONE {
                     planes[0].clone_into(&mut sight.frame);
                 }
-                paint(&batch, planes, canvas);
+                paintings.extend(planes.iter().any(|plane| !plane.is_empty()).then_some((planes, canvas)));
             }
+            paintings.into_par_iter().with_min_len(8).for_each(|(planes, canvas)| paint(&batch, planes, canvas));
             Ok(cut_short)
         })?
     }

@@ -12,6 +12,8 @@ use mindseye_world::layout::pack;
 
 /// wgpu's default limit on workgroups along one axis.
 const MOST_WORKGROUPS: usize = 65_535;
+/// Images come back in chunks of about this size, so that the host unpacks one while the device computes the next.
+const READBACK_BYTES: usize = 16 << 20;
 
 /// The settings of a chunk of `views` views, and the words of `planes` that it needs.
 pub fn batch(scene: &Scene, plan: &Plan, optics: &Optics, views: usize) -> (Batch, usize) {
@@ -26,7 +28,8 @@ pub fn batch(scene: &Scene, plan: &Plan, optics: &Optics, views: usize) -> (Batc
     let (contrast, pooled) = (salient && !ava, [camera.width, camera.height] != [SIDE as u32; 2]);
     let color = plane(salient || request.wants(Outputs::COLOR), pixels);
     let shift = plane(contrast && scene.anything_moves, pixels);
-    let response = plane(salient, if ava { pixels } else { CELLS });
+    let response =
+        plane(salient && (ava || pooled || request.wants(Outputs::SALIENCY)), if ava { pixels } else { CELLS });
     let batch = Batch {
         towards_sun: light.towards_sun,
         sun: light.sun,
@@ -56,11 +59,27 @@ pub fn batch(scene: &Scene, plan: &Plan, optics: &Optics, views: usize) -> (Batc
         ava: ava.into(),
         threshold: request.threshold,
         most_sightings: request.sightings_to_find() as u32,
-        // A run of eight pixels then stays within an i32.
-        units_per_metre: (1 << 27) as f32 / optics.reach(),
+        contrast: contrast.into(),
+        reach: optics.reach(),
+        // The sum over sixteen pixels then stays within an i32.
+        units_per_metre: (1 << 26) as f32 / optics.reach(),
         ..empty_batch()
     };
     (batch, words)
+}
+
+/// The planes that come back, in order: where each starts, and its words per view.
+pub fn wanted_planes(plan: &Plan, batch: &Batch) -> [(u32, usize); 6] {
+    let (request, pixels) = (&plan.request, (batch.size[0] * batch.size[1]) as usize);
+    [
+        (batch.color, pixels, request.wants(Outputs::COLOR) || request.keeps_frames()),
+        (batch.depth, pixels, request.wants(Outputs::DEPTH)),
+        (batch.id, pixels, request.wants(Outputs::ID)),
+        (batch.normal, 3 * pixels, request.wants(Outputs::NORMALS)),
+        (batch.flow, 2 * pixels, request.wants(Outputs::MOTION)),
+        (batch.map, if batch.ava == 0 { CELLS } else { pixels }, request.wants(Outputs::SALIENCY)),
+    ]
+    .map(|(start, words, wanted)| if wanted { (start, words) } else { (0, 0) })
 }
 
 /// The words of a view's table, if all its slots became candidates.
@@ -75,20 +94,30 @@ pub fn header_words(plan: &Plan) -> usize {
 
 /// Cuts a group's sights into chunks that fit the default limits, and lists those that do not fit even alone.
 pub fn chunks(scene: &Scene, plan: &Plan, optics: &Optics, sights: &[Sight]) -> (Vec<Vec<usize>>, Vec<usize>) {
-    let plane_bytes = 4 * batch(scene, plan, optics, 1).1;
-    let limits = [LARGEST_BINDING, LARGEST_BINDING, LARGEST_BINDING, LARGEST_BINDING, MOST_WORKGROUPS, MOST_WORKGROUPS];
-    let (mut chunks, mut too_large, mut room) = (Vec::<Vec<usize>>::new(), Vec::new(), [0; 6]);
+    let (one, plane_words) = batch(scene, plan, optics, 1);
+    let image_bytes = 4 * wanted_planes(plan, &one).iter().map(|(_, words)| words).sum::<usize>();
+    let limits = [
+        LARGEST_BINDING,
+        LARGEST_BINDING,
+        LARGEST_BINDING,
+        LARGEST_BINDING,
+        MOST_WORKGROUPS,
+        MOST_WORKGROUPS,
+        READBACK_BYTES,
+    ];
+    let (mut chunks, mut too_large, mut room) = (Vec::<Vec<usize>>::new(), Vec::new(), [0; 7]);
     for (index, sight) in sights.iter().enumerate().filter(|(_, sight)| !sight.skipped) {
         let result_bytes = 4 * (header_words(plan) + 4 * sight.aims.len() + 2 * sight.slots);
         let needs = [
-            plane_bytes,
+            4 * plane_words,
             CANDIDATE_BYTES * sight.slots,
             4 * table_words(sight.slots),
             result_bytes,
             1,
             sight.aims.len(),
+            image_bytes.min(READBACK_BYTES),
         ];
-        let fits = |room: &[usize; 6]| needs.iter().zip(room).all(|(need, room)| need <= room);
+        let fits = |room: &[usize; 7]| needs.iter().zip(room).all(|(need, room)| need <= room);
         if !fits(&limits) {
             too_large.push(index);
             continue;

@@ -8,6 +8,7 @@ mod light;
 mod lookout;
 mod meshes;
 mod pictures;
+mod properties;
 mod reference;
 mod saliency;
 mod stimuli;

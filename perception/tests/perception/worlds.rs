@@ -63,6 +63,39 @@ fn the_gpu_works_in_chunks_and_moves_little_data() {
     assert!(after.uploaded - before.uploaded < 128 * 1500, "the eyes go up, but not all the entities");
 }
 
+#[test]
+fn a_profile_counts_the_shape_tests_that_geometry_calls_for() {
+    let device = Device::new(Backend::Gpu).unwrap();
+    let tests = |entity: Entity| {
+        let work = || look(&mut Perception::new(&device), &world_of([entity]), &[eye()], &IMAGES());
+        let profile = device.profile(work).1.unwrap();
+        assert!(profile.pixels == 4096 && profile.view_bytes > 12 * 4096);
+        profile.shape_tests
+    };
+    assert_eq!(tests(backdrop(GREY, 5.0)), 4096);
+    // The ground leaves the range of 30 m at 1.6 / 30 × 32 = 1.7 rows below the horizon.
+    assert_eq!(tests(Entity::new(1, Shape::Plane).at([0.0, -1.6, 0.0])), 30 * 64);
+    // Its outline is 0.25 / cos 37° × 32 = 10 pixels wide and 8 high. The box around it would cover 14 by 10.
+    assert!((80..=110).contains(&tests(ball(1, 1.0, [6.0, 0.0, -8.0]))));
+}
+
+#[test]
+fn thousands_of_eyes_in_one_call_see_what_they_see_in_small_ones() {
+    let (world, request) = (replicas(50), Request::new(Outputs::SIGHTINGS).target(1));
+    let camera = |n: u32| Camera::pinhole(if n.is_multiple_of(7) { 12 } else { 8 }, 8, 70.0);
+    let mut eyes: Vec<Eye> =
+        (0..4500).map(|n| Eye::new(n, camera(n)).at([n as f32 / 5000.0, 0.0, 0.0]).in_world(n % 50)).collect();
+    let mut perception = Perception::new(&devices()[1]);
+    let mut lists = |eyes: &[Eye]| {
+        let looks = perception.look(&world, eyes, &request).unwrap();
+        looks.iter().map(|look| (look.sightings().to_vec(), look.targets().to_vec())).collect::<Vec<_>>()
+    };
+    let all = lists(&eyes);
+    assert!(all == eyes.chunks(1000).flat_map(lists).collect::<Vec<_>>() && !all[3000].1.is_empty());
+    [4400, 2500].into_iter().for_each(|index| eyes[index].owner = Some(9));
+    assert!(perception.look(&world, &eyes, &request).unwrap_err().to_string().contains("eyes[2500].owner"));
+}
+
 /// A figure whose root is out of view, behind the eye.
 fn figure() -> World {
     world_of([

@@ -113,6 +113,12 @@ struct Batch {
     findings: u32,
     visible: u32,
     two: u32,
+    counts_tests: u32,
+    // Whether that model runs. Where a pixel is a cell it does the tallies too, and needs `response` only for the map.
+    contrast: u32,
+    // The greatest distance to a point in view.
+    reach: f32,
+    spare: u32,
 }
 
 // The pixels that an entity may cover. Each range is first + (last << 16), and empty if first is above last.

@@ -197,6 +197,38 @@ fn offset_of(index: u32) -> vec2i {
     return vec2i(vec2u(index % 4u, index / 4u));
 }
 
+// Where a pixel is a cell, responses go from registers straight into the tallies: once for each body in the block.
+fn tally_block(view: u32, response: mat4x4f) {
+    var waiting = 0u;
+    for (var i = 0u; i < 16u; i++) {
+        waiting |= u32(planes[batch.slot + cell_index(view, offset_of(i))] != NONE) << i;
+    }
+    while waiting != 0u {
+        let slot = planes[batch.slot + cell_index(view, offset_of(firstTrailingBit(waiting)))];
+        var first = vec2u(SIDE);
+        var last = vec2u(0u);
+        var count = 0u;
+        var peak = 0.0;
+        var sum = vec3i(0);
+        for (var rest = waiting; rest != 0u; rest &= rest - 1u) {
+            let i = firstTrailingBit(rest);
+            let pixel = cell_index(view, offset_of(i));
+            if planes[batch.slot + pixel] == slot {
+                let at = 4u * block + vec2u(offset_of(i));
+                waiting ^= 1u << i;
+                first = min(first, at);
+                last = max(last, at);
+                count++;
+                // Picking by products keeps the matrix in registers, where an index would spill it.
+                let row = response * vec4f(vec4u(i / 4u) == vec4u(0u, 1u, 2u, 3u));
+                peak = max(peak, dot(row, vec4f(vec4u(i % 4u) == vec4u(0u, 1u, 2u, 3u))));
+                sum += point_at(at, pixel);
+            }
+        }
+        flush(first_tally(view) + slot * TALLY_WORDS, first, last, count, peak, sum);
+    }
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
     let view = group.x;
@@ -245,8 +277,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     keep(view, GAINS + 6u * 256u + thread, bitcast<u32>(gain));
     response += gain * values;
 
-    for (var i = 0u; i < 16u; i++) {
-        planes[batch.response + cell_index(view, offset_of(i))] = bitcast<u32>(max(response[i / 4u][i % 4u], 0.0));
+    if batch.response != NONE {
+        for (var i = 0u; i < 16u; i++) {
+            planes[batch.response + cell_index(view, offset_of(i))] = bitcast<u32>(max(response[i / 4u][i % 4u], 0.0));
+        }
+    }
+    if batch.slot != NONE && batch.cell_color == batch.color {
+        tally_block(view, response);
     }
     if thread == 0u {
         mark(view, SURVEYED);

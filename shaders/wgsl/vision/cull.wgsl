@@ -15,8 +15,8 @@ fn covered(least: f32, most: f32, size: u32) -> u32 {
     return select(EMPTY, u32(first) | (u32(last) << 16u), first <= last);
 }
 
-// Projects the box, aligned with the eye, that has this centre and these half extents.
-fn project(centre: vec3f, half: vec3f) -> Projection {
+// Projects the box, aligned with the eye, that has this centre and these half extents, and edges rounded by this much.
+fn project(centre: vec3f, half: vec3f, rounding: f32) -> Projection {
     var found = Projection(EMPTY, EMPTY, EMPTY, 0.0, 0u, NONE);
     let low = centre - half;
     let high = centre + half;
@@ -24,10 +24,18 @@ fn project(centre: vec3f, half: vec3f) -> Projection {
         found.nearest = max(-high.z, batch.near);
         let farthest = min(-low.z, batch.far);
         if found.nearest <= farthest {
-            let least = min(low.xy / found.nearest, low.xy / farthest) / batch.pixel_size;
-            let most = max(high.xy / found.nearest, high.xy / farthest) / batch.pixel_size;
-            found.columns = covered(least.x, most.x, batch.size.x);
-            found.rows = covered(-most.y, -least.y, batch.size.y);
+            var least = min(low.xy / found.nearest, low.xy / farthest);
+            var most = max(high.xy / found.nearest, high.xy / farthest);
+            let core = vec2f(-high.z + rounding, -low.z - rounding);
+            if core.x > 1e-6 {
+                // A ray of slope t that meets a ball passes its centre, sideways, by at most the radius × √(1 + t²).
+                let steepest = min(max(most, -least), vec2f(batch.size) * batch.pixel_size / 2.0);
+                let growth = rounding * (sqrt(1.0 + steepest * steepest) - 1.0);
+                least = max(least, min((low.xy - growth) / core.x, (low.xy - growth) / core.y));
+                most = min(most, max((high.xy + growth) / core.x, (high.xy + growth) / core.y));
+            }
+            found.columns = covered(least.x / batch.pixel_size.x, most.x / batch.pixel_size.x, batch.size.x);
+            found.rows = covered(-most.y / batch.pixel_size.y, -least.y / batch.pixel_size.y, batch.size.y);
         }
         return found;
     }
@@ -58,11 +66,17 @@ fn project(centre: vec3f, half: vec3f) -> Projection {
 
 fn find(view: u32, record: u32) -> Projection {
     let to_eye = transpose(axes(views[view].rotation));
-    let centre = to_eye * (records[record].centre - views[view].position);
+    var centre = to_eye * (records[record].centre - views[view].position);
     let turn = to_eye * axes(records[record].rotation);
-    let half = mat3x3f(abs(turn[0]), abs(turn[1]), abs(turn[2])) * records[record].bounds + records[record].rounding;
+    var bounds = records[record].bounds;
+    if records[record].shape == PLANE {
+        bounds = vec3f(batch.reach, 1e-5 * length(centre), batch.reach);
+        centre = turn[1] * dot(turn[1], centre);
+    }
+    let rounding = records[record].rounding;
+    let half = mat3x3f(abs(turn[0]), abs(turn[1]), abs(turn[2])) * bounds + rounding;
     // The padding covers rounding errors, so that culling never changes a pixel.
-    var found = project(centre, half + 1e-5 * (dot(abs(centre), vec3f(1.0)) + dot(half, vec3f(1.0))));
+    var found = project(centre, half + 1e-5 * (dot(abs(centre), vec3f(1.0)) + dot(half, vec3f(1.0))), rounding);
     let in_view = found.rows != EMPTY && (found.columns != EMPTY || found.wrapped_columns != EMPTY);
     if in_view && records[record].whole != views[view].owner {
         let below_far = (bitcast<u32>(batch.far) >> 21u) - (bitcast<u32>(found.nearest) >> 21u);

@@ -85,6 +85,8 @@ fn intersect(view: u32, candidate: u32, eye_ray: vec3f, limit: f32) -> Hit {
     }
 }
 
+var<private> shape_tests = 0u;
+
 struct Traced {
     hit: Hit,
     // NONE for the sky.
@@ -120,6 +122,7 @@ fn trace(view: u32, pixel: vec2u, ray: vec3f, sought: u32) -> Traced {
             }
             continue;
         }
+        shape_tests++;
         let hit = intersect(view, candidate, ray, select(best.hit.depth, batch.far, is_sought));
         if hit.depth >= batch.near && hit.depth <= batch.far {
             best.on_sought |= is_sought;

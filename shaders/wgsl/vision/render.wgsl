@@ -34,5 +34,8 @@ fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(workgroup_id) gro
     put(batch.normal, 3u * pixel + 2u, bitcast<u32>(shaded.normal.z));
     put(batch.flow, 2u * pixel, bitcast<u32>(shaded.flow.x));
     put(batch.flow, 2u * pixel + 1u, bitcast<u32>(shaded.flow.y));
+    if batch.counts_tests != 0u {
+        atomicAdd(&results[header(view) + 3u], shape_tests);
+    }
     mark_if_cut_short(view);
 }

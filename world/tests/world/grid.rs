@@ -1,6 +1,6 @@
 use glam::Vec2;
 use mindseye_types::{Purpose, Stream};
-use mindseye_world::{Disc, EVERY_WORLD, Grid};
+use mindseye_world::{Area, Disc, EVERY_WORLD, Grid};
 use proptest::prelude::*;
 
 proptest! {
@@ -30,6 +30,14 @@ proptest! {
                 let is_there = [world, EVERY_WORLD].contains(&other.world);
                 let touches = other.centre.distance(centre) <= other.radius + radius;
                 prop_assert!(visits <= i32::from(is_there) && visits >= i32::from(is_there && touches));
+            }
+            let cuts = [centre.x, centre.y].map(|angle| (Vec2::from_angle(angle), radius / 4.0));
+            let (area, mut visits) = (Area { least: centre - 8.0 * radius, most: centre + 8.0 * radius, pivot: centre, cuts }, vec![0; count]);
+            grid.spans_within(world, &area, |span| span.for_each(|slot| visits[grid.order()[slot as usize] as usize] += 1));
+            for (other, visits) in discs.iter().zip(visits) {
+                let is_within = |point: Vec2| point.abs().max_element() <= 8.0 * radius && cuts.iter().all(|(way, most)| way.dot(point) <= *most);
+                let touches = [0.0, 1.0, -1.0].iter().any(|side| is_within(other.centre - centre + side * other.radius));
+                prop_assert!(visits <= 1 && visits >= i32::from([world, EVERY_WORLD].contains(&other.world) && touches));
             }
         }
     }

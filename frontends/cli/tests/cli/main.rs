@@ -1,5 +1,6 @@
 //! The binary, as its users call it.
 
+mod benches;
 mod pictures;
 mod recordings;
 mod runs;

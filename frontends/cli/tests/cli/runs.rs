@@ -1,4 +1,4 @@
-//! `run`, `demos`, `devices` and `bench`.
+//! `run`, `demos` and `devices`.
 
 use crate::{Desk, assert_fails};
 use serde_json::json;
@@ -98,26 +98,4 @@ fn an_output_that_cannot_be_written_exits_with_1() {
     let desk = Desk::new();
     desk.write("taken", "a file");
     assert_fails(&mut desk.command("run plaza --set agents=1 --ticks 1 --out taken"), 1, "taken could not be written");
-}
-
-#[test]
-fn every_workload_passes_its_checks_on_both_backends() {
-    let desk = Desk::new();
-    for backend in ["cpu", "gpu"] {
-        for (workload, per_round) in [("vision", 24.0), ("saliency", 24.0), ("perception", 24.0), ("crowd", 24.0)] {
-            let report = desk.json(&format!("bench {workload} --agents 24 --seconds 0 --backend {backend}"));
-            assert!(
-                report["per_round"] == per_round
-                    && report["backend"] == backend
-                    && report["per_second"].as_f64().unwrap() > 0.0
-            );
-        }
-    }
-    desk.write("plaza.json", desk.command("bench --print-frame --agents 9").output().unwrap().stdout);
-    assert_eq!(desk.json("bench vision --frame plaza.json --seconds 0")["per_round"], 9.0);
-    for (workload, playouts) in [("sketch", 4096.0), ("physics", 256.0)] {
-        let per_round =
-            desk.json(&format!("bench {workload} --seconds 0 --backend cpu"))["per_round"].as_f64().unwrap();
-        assert!((per_round / playouts - 15.0).abs() < 1e-3);
-    }
 }

@@ -98,8 +98,13 @@ mod viewer {
         wait_until("a click that selects", || {
             window("mousemove --window %1 384 449 click 1 getwindowname").contains("dog 2")
         });
-        desk.write("pets.toml", PETS.replace("cat", "lynx"));
-        shows("lynx 1 · paused at 0.00 s");
+        desk.write("pets.toml", PETS.replace("cat", "lynx").replace("dog", "wolf"));
+        // A click that was still on its way may select the wolf.
+        wait_until("a reload", || {
+            ["lynx 1", "wolf 2"]
+                .iter()
+                .any(|who| window("getwindowname").contains(&format!("{who} · paused at 0.00 s")))
+        });
     }
 
     #[test]

@@ -1,0 +1,72 @@
+//! What holds of any scene.
+
+use crate::common::*;
+use crate::reference;
+use glam::{Quat, Vec3};
+use mindseye_perception::*;
+use proptest::prelude::*;
+
+/// Primitives from a hair to a house in size, on a tilted plane, and eyes that look every way among them.
+fn scattered(seed: u64, camera: Camera) -> (Vec<Entity>, Vec<Eye>) {
+    let mut random = random(seed);
+    let tilt = Quat::from_rotation_z(random.between(-0.3, 0.3));
+    let mut entities = vec![Entity::new(1, Shape::Plane).at([0.0, -3.0, 0.0]).turned(tilt.into()).as_scenery()];
+    let mut eyes = Vec::new();
+    for id in 2..400 {
+        let [a, b, c] = [0; 3].map(|_| 0.01 + 3.0 * random.unit().powi(4));
+        let shape = match random.below(5) {
+            0 => Shape::Box { half_extents: [a, b, c] },
+            1 => Shape::Sphere { radius: a },
+            2 => Shape::Capsule { radius: a, half_height: b },
+            3 => Shape::Cylinder { radius: a, half_height: b },
+            _ => Shape::Ellipsoid { radii: [a, b, c] },
+        };
+        let position = Vec3::new(30.0, 2.0, 30.0) * Vec3::from([0; 3].map(|_| random.between(-1.0, 1.0)));
+        let mut entity = Entity::new(id, shape).at(position.into()).turned(any_rotation(&mut random));
+        entity.velocity[0] = random.between(-1.0, 1.0);
+        entities.push(entity.colored([0; 3].map(|_| random.below(256) as u8)));
+        let rotation =
+            if id % 200 == 0 { Quat::from_rotation_y(random.angle()).into() } else { any_rotation(&mut random) };
+        eyes.extend((id % 100 == 0).then(|| Eye::new(id, camera).at(position.into()).turned(rotation).owned_by(id)));
+    }
+    (entities, eyes)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 12, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn culling_loses_nothing_and_the_backends_agree(seed: u64, side in prop::sample::select(vec![23, 64]), fov in 20.0..160.0_f32, far in 5.0..60.0_f32) {
+        let mut camera = Camera::pinhole(side, side, fov);
+        camera.far = far;
+        let (entities, eyes) = scattered(seed, camera);
+        let world = world_of(entities);
+        let expected: Vec<u32> = eyes.iter().flat_map(|eye| reference::view(&world, &[], eye)).map(|hit| hit.id).collect();
+        let request = Request::new(Outputs::ID | Outputs::SIGHTINGS);
+        let [gpu, cpu] = [0, 1].map(|device| look(&mut Perception::new(&devices()[device]), &world, &eyes, &request));
+        for looks in [&gpu, &cpu] {
+            let wrong = looks.batches()[0].id().iter().zip(&expected).filter(|(a, b)| a != b).count();
+            prop_assert!(wrong <= 2, "{wrong} pixels differ");
+        }
+        for (a, b) in gpu.iter().zip(cpu.iter()).filter(|(a, b)| a.id() == b.id()) {
+            for (a, b) in a.sightings().iter().zip(b.sightings()) {
+                prop_assert!((a.salience - b.salience).abs() < 0.02, "{a:?} {b:?}");
+                let is_alike = (a.pixels, a.bounds) == (b.pixels, b.bounds) && Vec3::from(a.position).distance(b.position.into()) < 0.01;
+                prop_assert!(a.id != b.id || is_alike, "{a:?} {b:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn no_eyes_no_entities_and_everything_on_one_spot_all_work() {
+    let heap = world_of((1..=3000).map(|id| ball(id, 0.5, [0.0, 0.0, -4.0]).colored(RED)));
+    let request = Request::new(Outputs::ALL);
+    on_every_backend(|perception| {
+        assert!(look(perception, &heap, &[], &request).is_empty());
+        let nothing = look(perception, &World::new(), &[eye()], &request);
+        assert!(nothing.eye(0).id() == [0; 4096] && nothing.eye(0).sightings().is_empty());
+        let looks = look(perception, &heap, &[eye(), eye().at([0.0, 0.0, -4.0])], &request);
+        assert_eq!([ids(looks.eye(0)), ids(looks.eye(1))], [vec![1], vec![]]);
+    });
+}

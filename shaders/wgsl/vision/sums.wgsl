@@ -1,0 +1,34 @@
+// Adding pixels to the tallies of the bodies that they show.
+// All sums are of integers, so the order in which invocations arrive does not matter.
+
+fn first_tally(view: u32) -> u32 {
+    let table = views[view].first_word;
+    return table + tally_offset(atomicLoad(&shared_tables[table]), 0u);
+}
+
+// The point that a pixel shows, in the eye's frame and the tallies' units.
+fn point_at(at: vec2u, pixel: u32) -> vec3i {
+    return vec3i(round(ray_through(vec2f(at) + 0.5) * number(batch.depth + pixel) * batch.units_per_metre));
+}
+
+fn add_wide(low_word: u32, value: i32) {
+    let before = atomicAdd(&shared_tables[low_word], bitcast<u32>(value));
+    let carry = i32(before + bitcast<u32>(value) < before) + (value >> 31u);
+    if carry != 0 {
+        atomicAdd(&shared_tables[low_word + 1u], bitcast<u32>(carry));
+    }
+}
+
+fn flush(tally: u32, first: vec2u, last: vec2u, count: u32, peak: f32, sum: vec3i) {
+    atomicAdd(&shared_tables[tally], count);
+    // Floats that are not negative are ordered as their bits are.
+    atomicMax(&shared_tables[tally + 1u], bitcast<u32>(peak));
+    // Tallies start at 0, so the least x and y are kept inverted.
+    atomicMax(&shared_tables[tally + 2u], ~first.x);
+    atomicMax(&shared_tables[tally + 3u], ~first.y);
+    atomicMax(&shared_tables[tally + 4u], last.x);
+    atomicMax(&shared_tables[tally + 5u], last.y);
+    add_wide(tally + 6u, sum.x);
+    add_wide(tally + 8u, sum.y);
+    add_wide(tally + 10u, sum.z);
+}
