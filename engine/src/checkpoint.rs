@@ -1,13 +1,15 @@
 //! Checkpoints. docs/command-line.md describes the format.
 
 use crate::bodies::Columns;
+use crate::minds::Minds;
 use crate::output::Folder;
+use crate::planning::Planning;
 use crate::scenario::Body;
 use crate::{Device, Error, Extensions, FileError, Scenario, Simulation};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -92,6 +94,13 @@ impl Simulation {
         folder.commit()
     }
 
+    /// Whether a file starts as a checkpoint does.
+    #[doc(hidden)]
+    pub fn is_checkpoint(path: &Path) -> bool {
+        let mut start = [0; MAGIC.len()];
+        std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *MAGIC
+    }
+
     /// Goes on from a checkpoint, on any device. On the backend that wrote it, the run is bit for bit an unbroken one.
     pub fn resume(path: impl AsRef<Path>, device: &Device) -> Result<Self, Error> {
         Self::resume_with(path, device, &Extensions::new())
@@ -128,7 +137,7 @@ impl Simulation {
 
     fn restore(&mut self, file: &Sections<'_>, state: Columns) -> Result<(), Error> {
         let Self { scenario, bodies, minds, planning, senses, .. } = self;
-        if state.kinds != bodies.state.kinds {
+        if !state.can_replace(&bodies.state, scenario) {
             return Err(FileError::new(file.path, "its things are not those of its scenario").into());
         }
         if !bodies.restore(scenario, state, file.sections.get("rapier").copied())? {
@@ -136,10 +145,20 @@ impl Simulation {
                 "has no solver state for this version of Rapier, so its rigid bodies go on nearly, not exactly";
             self.notices.push(format!("{} {notice}", file.path.display()));
         }
+        let sizes = |minds: &Minds, planning: &Planning, has_looked: &[bool], events: &[u64]| {
+            let rows: Vec<usize> = minds.rows().chain(planning.imaginers.iter().map(|it| it.row)).collect();
+            (rows, planning.imaginers.len(), has_looked.len(), events.len())
+        };
+        let expected = sizes(minds, planning, &senses.has_looked, &self.event_counts);
         (*minds, planning.imaginers) = (file.read("minds")?, file.read("imagination")?);
         (senses.exposures, senses.has_looked) = file.read("exposures")?;
         let tallies: [u64; 6];
         (self.event_counts, tallies) = file.read("counts")?;
+        if sizes(minds, planning, &senses.has_looked, &self.event_counts) != expected
+            || !planning.imaginers.iter().all(|imaginer| imaginer.fits(scenario, &bodies.state, self.ticks))
+        {
+            return Err(FileError::new(file.path, "its agents are not those of its scenario").into());
+        }
         [
             senses.count,
             planning.playouts,

@@ -86,7 +86,7 @@ impl Extensions {
     /// Adds a sense.
     #[must_use]
     pub fn with_sense(mut self, name: &str, sense: impl Sense) -> Self {
-        self.senses.insert(name.into(), Arc::new(sense));
+        self.senses.insert(name.to_lowercase(), Arc::new(sense));
         self
     }
 
@@ -114,12 +114,12 @@ impl Extensions {
     /// Adds a closure that judges each moment of a playout, for a `pursue` goal's `judge`.
     #[must_use]
     pub fn with_judge(mut self, name: &str, judge: impl Fn(&Rehearsal) -> Judgement + Send + Sync + 'static) -> Self {
-        self.judges.insert(name.into(), Arc::new(judge));
+        self.judges.insert(name.to_lowercase(), Arc::new(judge));
         self
     }
 
     pub(crate) fn judged(&self, goal: Goal, name: &str) -> Result<Goal, Invalid> {
-        let judge = self.judges.get(name).cloned().ok_or_else(|| {
+        let judge = self.judges.get(&name.to_lowercase()).cloned().ok_or_else(|| {
             let known = check::suggestion(name, self.judges.keys().map(String::as_str));
             Invalid::new("judge", format!("is `{name}`, which is no judge that the program has added; {known}"))
         })?;

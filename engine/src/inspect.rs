@@ -141,7 +141,7 @@ impl<'a> Agent<'a> {
 
     /// The intensity of the need, or the activation of the concept, that has this name.
     pub fn level(&self, name: &str) -> Option<f32> {
-        self.needs().chain(self.feelings()).find(|(own, _)| *own == name).map(|(_, level)| level)
+        self.needs().chain(self.feelings()).find(|(own, _)| check::same(own, name)).map(|(_, level)| level)
     }
 
     /// Everything in its memory, whether or not it could recall it.
@@ -353,7 +353,7 @@ impl Simulation {
                 format!("is `{kind}`, which is no flyer; {}", check::suggestion(kind, flyers().map(|it| it.0))),
             )
         };
-        flyers().find(|(name, _)| *name == kind).map(|(_, flyer)| flyer).ok_or_else(unknown)
+        flyers().find(|(name, _)| check::same(name, kind)).map(|(_, flyer)| flyer).ok_or_else(unknown)
     }
 
     /// How a kind of flyer flies.
@@ -378,6 +378,9 @@ impl Simulation {
         let (mind, nature) = self.mind_mut(agent)?;
         let names = || nature.needs.iter().map(|need| need.name.as_str());
         let unknown = || Invalid::new("need", format!("is `{need}`; {}", check::suggestion(need, names())));
-        names().position(|own| own == need).map(|index| mind.set_intensity(index, intensity)).ok_or_else(unknown)
+        names()
+            .position(|own| check::same(own, need))
+            .map(|index| mind.set_intensity(index, intensity))
+            .ok_or_else(unknown)
     }
 }

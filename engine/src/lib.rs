@@ -25,12 +25,14 @@ mod floor;
 mod inspect;
 mod minds;
 pub mod output;
+#[doc(hidden)]
 pub mod picture_files;
 mod planning;
 mod scenario;
 mod senses;
 mod simulation;
 mod spawn;
+#[doc(hidden)]
 pub mod sweep;
 
 pub use error::Error;
@@ -45,7 +47,13 @@ pub use mindseye_imagination as imagination;
 pub use mindseye_perception as perception;
 pub use mindseye_perception::{Backend, Device, DeviceOptions, FileError, Invalid};
 
+/// The JSON Schemas of the files that users write, by name.
+#[doc(hidden)]
+pub const SCHEMAS: [(&str, &str); 2] =
+    [("scenario", include_str!("../schemas/scenario.json")), ("frame", include_str!("../schemas/frame.json"))];
+
 /// The manual's examples run as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/mind.md")]
+#[doc = include_str!("../../docs/rust.md")]
 struct Manual;

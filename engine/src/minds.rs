@@ -68,6 +68,11 @@ impl Minds {
         Self { thinkers: thinkers.collect(), happenings: Vec::new(), births_without_room: 0, evicted_before: 0 }
     }
 
+    /// The rows that have a mind.
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        self.thinkers.iter().map(|thinker| thinker.row)
+    }
+
     fn index(&self, row: usize) -> Option<usize> {
         self.thinkers.binary_search_by_key(&row, |thinker| thinker.row).ok()
     }

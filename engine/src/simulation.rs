@@ -55,6 +55,7 @@ pub struct Simulation {
 impl Simulation {
     /// Spawns a scenario's things.
     pub fn new(scenario: Scenario, device: &Device, seed: u64) -> Result<Self, Error> {
+        let device = &device.with_rescue();
         let bodies = Bodies::new(&scenario, seed, device)?;
         crate::floor::check_ways(&scenario, &bodies.state)?;
         let totals = ["sense", "think", "imagine", "act"].map(|name| (name, Duration::ZERO));
@@ -77,8 +78,12 @@ impl Simulation {
     }
 
     /// Advances by one tick. Minds read the looks of the tick before, so the CPU thinks while a GPU looks.
+    ///
+    /// If the GPU is lost or exhausted, the tick is finished on the CPU and gives [`Error::Device`], as all later ones do.
+    /// The state is whole, and can be [saved](Self::save) and resumed on another device.
     pub fn tick(&mut self) -> Result<(), Error> {
         mindseye_shaders::process::claim()?;
+        self.check_device()?;
         let Self { scenario, bodies, senses, minds, planning, stopwatch, .. } = self;
         let (seed, tick) = (self.seed, self.ticks);
         stopwatch.since = Instant::now();
@@ -100,7 +105,11 @@ impl Simulation {
         stopwatch.lap(Stage::Sense);
         minds.happenings.iter().for_each(|happening| self.event_counts[usize::from(happening.report.event)] += 1);
         self.ticks += 1;
-        Ok(())
+        self.check_device()
+    }
+
+    fn check_device(&self) -> Result<(), Error> {
+        self.device.failure().map_or(Ok(()), |failure| Err(Error::Device(failure.clone())))
     }
 
     /// The part of the stage `sense` that went into rendering, saliency and sightings.

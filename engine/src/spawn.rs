@@ -125,7 +125,7 @@ pub fn all(scenario: &Scenario, seed: u64) -> Result<Vec<Start>, FileError> {
                     let key = if matches!(spawn.place, Place::Within(_, None)) { "area" } else { "region" };
                     let cause =
                         format!("`spawn[{}].{key}` has no room for {} of `{}`", slot.spawn, spawn.count, kind.name);
-                    FileError::new(&scenario.path, cause).at(spawn.line_and_column.0, spawn.line_and_column.1)
+                    scenario.fault(spawn, cause)
                 })?;
             let solid = Solid::new(spawn.shape, slot.position, slot.rotation).filter(|_| kind.is_solid());
             solid.into_iter().for_each(|solid| taken.add(solid));

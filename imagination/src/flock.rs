@@ -58,11 +58,15 @@ impl Flock {
         let kinds: Vec<Mover> = kinds.iter().map(Flocking::as_mover).collect();
         let step = Step { grid: &self.grid, cells, birds: &self.birds, kinds: &kinds, seconds };
         let mut velocities = None;
-        if let Some(gpu) = self.device.gpu().filter(|_| flyers.len() >= WORTH_A_LAUNCH) {
+        if flyers.len() >= WORTH_A_LAUNCH {
             let names = ["settings", "birds", "cells", "kinds", "velocities"];
-            let new = |name| if name == "settings" { Buffer::uniform(gpu, name) } else { Buffer::storage(gpu, name) };
-            velocities = step.on_gpu(gpu, self.buffers.get_or_insert_with(|| names.map(new)))?;
-            self.finished_on_cpu += u64::from(velocities.is_none());
+            let tried = self.device.try_gpu(|gpu| {
+                let new =
+                    |name| if name == "settings" { Buffer::uniform(gpu, name) } else { Buffer::storage(gpu, name) };
+                step.on_gpu(gpu, self.buffers.get_or_insert_with(|| names.map(new)))
+            })?;
+            self.finished_on_cpu += u64::from(matches!(tried, Some(None)));
+            velocities = tried.flatten();
         }
         for (index, velocity) in self.grid.order().iter().zip(velocities.unwrap_or_else(|| step.in_lanes(&self.device)))
         {

@@ -49,7 +49,7 @@ pub use planner::{Answer, Method, Question, Search};
 pub use playouts::{Playouts, Timing};
 pub use rehearsal::{Rehearsal, State};
 
-pub use mindseye_shaders::{Backend, Device};
+pub use mindseye_shaders::{Backend, Device, DeviceError, DeviceOptions};
 pub use mindseye_types::{Invalid, Shape};
 
 /// The manual's examples run as tests.

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 /// What keeps an activation within 0 and 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Squash {
     /// It is cut off.

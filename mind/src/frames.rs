@@ -7,6 +7,7 @@ use std::fmt;
 
 /// The value of an attribute.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected true, false, a number or a text")]
 pub enum Value {
     /// True or false.
@@ -15,6 +16,13 @@ pub enum Value {
     Number(f64),
     /// A word.
     Text(String),
+}
+
+impl Value {
+    /// Whether two are equal, but for the letter case of a text.
+    pub fn is_like(&self, other: &Self) -> bool {
+        if let (Self::Text(a), Self::Text(b)) = (self, other) { check::same(a, b) } else { self == other }
+    }
 }
 
 impl fmt::Display for Value {
@@ -80,7 +88,7 @@ impl Frames {
 
     /// The kind that has this name. `field` is where the name was written, for the error.
     pub fn named(&self, field: &str, name: &str) -> Result<KindId, Invalid> {
-        self.ids().find(|kind| self.name(*kind) == name).ok_or_else(|| {
+        self.ids().find(|kind| check::same(self.name(*kind), name)).ok_or_else(|| {
             let known = check::suggestion(name, self.ids().map(|kind| self.name(kind)));
             Invalid::new(field, format!("names the unknown kind `{name}`; {known}"))
         })
@@ -101,7 +109,8 @@ impl Frames {
         let mut numbers = BTreeMap::new();
         let names: std::collections::BTreeSet<&str> = self.attribute_names().collect();
         let mut of_kind = |kind: KindId| {
-            let attributes = names.iter().filter_map(|name| Some((*name, self.attribute(kind, name)?.to_string())));
+            let attributes =
+                names.iter().filter_map(|name| Some((*name, self.attribute(kind, name)?.to_string().to_lowercase())));
             let mut number = |feature| {
                 let next = numbers.len() as u32;
                 *numbers.entry(feature).or_insert(next)

@@ -61,6 +61,15 @@ pub(crate) struct Lists {
     pub deferred: bool,
 }
 
+impl Lists {
+    /// Empties what a backend fills.
+    pub fn clear(&mut self) {
+        self.seen.clear();
+        self.findings.clear();
+        self.visible.clear();
+    }
+}
+
 /// The views of all eyes that have one camera, end to end. An image that was not asked for is empty.
 #[derive(Clone, Debug, Default)]
 pub struct Images {
@@ -136,9 +145,7 @@ impl Images {
         self.lists.resize_with(count, Lists::default);
         let mut canvases = Vec::with_capacity(count);
         for lists in &mut self.lists {
-            lists.seen.clear();
-            lists.findings.clear();
-            lists.visible.clear();
+            lists.clear();
             let (color, depth, id) = (color(), depth(), id());
             canvases.push(Canvas {
                 color,

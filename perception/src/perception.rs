@@ -4,7 +4,7 @@ use crate::history::{self, History};
 use crate::looks::Lists;
 use crate::plan::{EYES_AT_A_TIME, Group, Plan, Ration, Sight};
 use crate::scene::Scene;
-use crate::{Error, Looks, Request, Sheets, cpu, gpu};
+use crate::{Camera, Error, Looks, Outputs, Request, Sheets, cpu, gpu};
 use mindseye_shaders::Device;
 use mindseye_types::{Invalid, check};
 use mindseye_world::{Eye, World};
@@ -25,6 +25,9 @@ pub struct Perception {
 }
 
 impl Perception {
+    /// The most pixels of images in one look: a million views of 64×64. Sightings alone have no such limit.
+    pub const MOST_PIXELS: u64 = 1 << 32;
+
     /// Perception on a device.
     pub fn new(device: &Device) -> Self {
         let gpu = device.gpu().map(gpu::Eyes::new);
@@ -66,6 +69,13 @@ impl Perception {
     ) -> Result<(), Error> {
         self.check_turn()?;
         request.validate()?;
+        if request.wants(Outputs::IMAGES) || request.keeps_frames() {
+            let pixels =
+                eyes.iter().map(|eye| eye.camera.pixels().min(Camera::MOST_PIXELS as usize) as u64).sum::<u64>();
+            let problem =
+                format_args!("have {pixels} pixels of images in all; the limit for one look is {}", Self::MOST_PIXELS);
+            check::that(pixels <= Self::MOST_PIXELS, "eyes", problem)?;
+        }
         if request.keeps_history() {
             self.check_histories(eyes, request)?;
         }
@@ -80,8 +90,8 @@ impl Perception {
                 }
             }
         }
-        if let Some((eyes, gpu)) = self.gpu.as_mut().zip(self.device.gpu()) {
-            gpu.scoped(|| eyes.submit(gpu, &self.scene, &plan, &groups))?;
+        if let Some(eyes) = &mut self.gpu {
+            self.device.try_gpu(|gpu| eyes.submit(gpu, &self.scene, &plan, &groups))?;
         }
         self.pending = Some((plan, groups));
         Ok(())
@@ -135,11 +145,13 @@ impl Perception {
             canvases.push(images.canvases(plan.request.outputs, sheets.take().unwrap_or_default()));
         }
 
-        let on_gpu = self.gpu.as_mut().zip(self.device.gpu());
-        let left_over = on_gpu.map(|(eyes, gpu)| {
-            self.device.install(|| gpu.scoped(|| eyes.collect(gpu, &self.scene, &plan, &mut groups, &mut canvases)))
-        });
-        let left_over = left_over.transpose()?;
+        let mut left_over = None;
+        if let Some(eyes) = &mut self.gpu {
+            let collect = |gpu: &_| eyes.collect(gpu, &self.scene, &plan, &mut groups, &mut canvases);
+            left_over = self.device.install(|| self.device.try_gpu(collect))?;
+            // A GPU that failed may have filled some of them.
+            canvases.iter_mut().flatten().filter(|_| left_over.is_none()).for_each(|canvas| canvas.lists.clear());
+        }
         looks.finished_on_cpu = left_over.as_ref().map_or(0, FxHashSet::len);
         for (Group { optics, sights }, canvases) in groups.iter_mut().zip(canvases) {
             let work = sights.iter_mut().zip(canvases);

@@ -198,7 +198,7 @@ fn find_targets(scene: &Scene, world: &World, request: &Request) -> Result<Targe
         check::that(exists, "target", format_args!("is {id}, which is no entity's id"))?;
     }
     let all_tags = || world.tags().iter().flatten();
-    if let Some(tag) = request.target_tags.iter().find(|tag| !all_tags().any(|known| known == *tag)) {
+    if let Some(tag) = request.target_tags.iter().find(|tag| !all_tags().any(|known| check::same(known, tag))) {
         let known: std::collections::BTreeSet<&str> = all_tags().map(String::as_str).collect();
         return Err(Invalid::new(
             "target",
@@ -208,7 +208,7 @@ fn find_targets(scene: &Scene, world: &World, request: &Request) -> Result<Targe
     let is_named = |row: usize| {
         let role = world.roles()[row];
         request.target_ids.iter().any(|id| [role.id, role.whole].contains(id))
-            || world.tags()[row].iter().any(|tag| request.target_tags.contains(tag))
+            || world.tags()[row].iter().any(|tag| request.target_tags.iter().any(|wanted| check::same(wanted, tag)))
     };
     let mut targets = Targets::default();
     let mut first = 0;

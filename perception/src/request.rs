@@ -29,8 +29,11 @@ impl Outputs {
     pub const VISIBLE: Self = Self(1 << 7);
     /// All of the above.
     pub const ALL: Self = Self((1 << 8) - 1);
+    /// Those that have a value for each pixel.
+    pub(crate) const IMAGES: Self = Self((1 << 6) - 1);
 
     /// Whether any of `others` is in the set.
+    #[doc(hidden)]
     pub fn any_of(self, others: Self) -> bool {
         self.0 & others.0 != 0
     }
@@ -46,6 +49,7 @@ impl BitOr for Outputs {
 
 /// A saliency model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Model {

@@ -4,7 +4,7 @@ use crate::{Gpu, Profile, Traffic};
 use fearless_simd::Level;
 use mindseye_types::{Invalid, check};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Which path does the heavy work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -153,7 +153,7 @@ fn choose(options: &DeviceOptions) -> Result<Option<wgpu::Adapter>, DeviceError>
 
 /// Worker threads, and a GPU if one was chosen. Clones share them.
 #[derive(Clone)]
-pub struct Device(Arc<Shared>);
+pub struct Device(Arc<Shared>, Option<Arc<OnceLock<DeviceError>>>);
 
 struct Shared {
     pool: rayon::ThreadPool,
@@ -191,7 +191,7 @@ impl Device {
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|n| format!("mindseye-{n}")).build();
         let pool = pool.map_err(|error| DeviceError::Failed(format!("worker threads did not start: {error}")))?;
-        Ok(Self(Arc::new(Shared { pool, simd: simd_level(options.simd), gpu })))
+        Ok(Self(Arc::new(Shared { pool, simd: simd_level(options.simd), gpu }), None))
     }
 
     /// `Gpu` or `Cpu`: what `Auto` turned out to be.
@@ -225,6 +225,37 @@ impl Device {
     #[doc(hidden)]
     pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         self.0.pool.install(work)
+    }
+
+    /// A handle whose work goes on on the CPU once the GPU has failed, so that a tick is never left half done.
+    /// [`failure`](Self::failure) then has the error.
+    #[doc(hidden)]
+    pub fn with_rescue(&self) -> Self {
+        Self(self.0.clone(), Some(Arc::default()))
+    }
+
+    #[doc(hidden)]
+    pub fn failure(&self) -> Option<&DeviceError> {
+        self.1.as_ref()?.get()
+    }
+
+    /// Gives `None` if the work is for the CPU: there is no GPU, or it has failed and this handle has a rescue.
+    #[doc(hidden)]
+    pub fn try_gpu<R>(&self, work: impl FnOnce(&Gpu) -> Result<R, DeviceError>) -> Result<Option<R>, DeviceError> {
+        let Some(gpu) = self.gpu().filter(|_| self.failure().is_none()) else { return Ok(None) };
+        match (gpu.check().and_then(|()| gpu.scoped(|| work(gpu))), &self.1) {
+            (Err(error), Some(failure)) => {
+                _ = failure.set(error);
+                Ok(None)
+            }
+            (result, _) => result.map(Some),
+        }
+    }
+
+    /// Destroys the GPU's device as a driver's reset would, for tests.
+    #[doc(hidden)]
+    pub fn lose(&self) {
+        self.gpu().into_iter().for_each(|gpu| gpu.device.destroy());
     }
 
     #[doc(hidden)]

@@ -15,12 +15,14 @@ pub struct Invalid {
 
 impl Invalid {
     /// `problem` continues a sentence that starts with the field's name, as in "must be above 0".
+    #[doc(hidden)]
     #[cold]
     pub fn new(field: impl Into<String>, problem: impl Into<String>) -> Self {
         Self { field: field.into(), problem: problem.into() }
     }
 
     /// Says what the field is a part of, as in `entities[3]`.
+    #[doc(hidden)]
     #[must_use]
     pub fn within(mut self, parent: impl Display) -> Self {
         self.field = format!("{parent}.{}", self.field);
@@ -82,13 +84,32 @@ pub fn rotation(field: &str, quaternion: [f32; 4]) -> Result<[f32; 4], Invalid> 
     Ok(if (squared - 1.0).abs() < 1e-6 { quaternion } else { quaternion / squared.sqrt() }.into())
 }
 
+/// Whether two names differ at most in letter case.
+pub fn same(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { a.to_lowercase() == b.to_lowercase() }
+}
+
+/// How `known` spells a name. It stays as it is if it is there as it is, is not there, or could mean several.
+pub fn spelling<'a>(name: &'a str, known: impl IntoIterator<Item = &'a str>) -> &'a str {
+    let mut matches = known.into_iter().filter(|other| same(name, other));
+    matches.next().filter(|first| matches.all(|other| other == *first)).unwrap_or(name)
+}
+
+/// The first name that repeats an earlier one, in any letter case.
+pub fn repeated<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let mut seen = std::collections::BTreeSet::new();
+    names.into_iter().find(|name| !seen.insert(name.to_lowercase()))
+}
+
 /// The end of a message about an unknown `name`: the nearest known one, or else all of them.
 pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    let distance = |other: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    // The comparison's time grows with the product of the lengths.
+    let start = |text: &str| text[..text.floor_char_boundary(64)].to_lowercase();
+    let distance = |other: &str| strsim::osa_distance(&start(name), &start(other));
     match known.iter().min_by_key(|other| distance(other)) {
         None => "there are none".into(),
-        Some(nearest) if distance(nearest) <= name.len().max(nearest.len()).div_ceil(3) => {
+        Some(nearest) if distance(nearest) <= name.len().max(nearest.len()).min(64).div_ceil(3) => {
             format!("did you mean `{nearest}`?")
         }
         Some(_) => format!("expected one of `{}`", known.join("`, `")),
@@ -104,7 +125,8 @@ pub fn in_plain_words(message: &str) -> String {
         }
         _ => match message.rsplit_once("expected ") {
             Some((start, "f32" | "f64")) => format!("{start}expected a number"),
-            Some((start, "u32" | "u64" | "usize")) => format!("{start}expected a whole number that is not negative"),
+            Some((start, "u32")) => format!("{start}expected a whole number from 0 to {}", u32::MAX),
+            Some((start, "u64" | "usize")) => format!("{start}expected a whole number that is not negative"),
             Some((start, kind)) if kind.starts_with("struct ") || kind == "a map" => {
                 format!("{start}expected a table of keys")
             }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// How directions map to pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Lens {
@@ -19,6 +20,7 @@ pub enum Lens {
 
 /// The size, lens and range of a view.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Camera {
@@ -121,6 +123,7 @@ impl Camera {
 
 /// How much each kind of contrast counts for an eye. 1 is neutral, and 0 ignores it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each field is the weight of what it names")]
@@ -142,14 +145,17 @@ impl Default for Focus {
 
 impl Focus {
     /// The names of the fields, in their order.
+    #[doc(hidden)]
     pub const NAMES: [&str; 7] = ["bright", "dark", "red", "green", "yellow", "blue", "motion"];
 
     /// The inverse of [`weights`](Self::weights).
+    #[doc(hidden)]
     pub fn from_weights([bright, dark, red, green, yellow, blue, motion]: [f32; 7]) -> Self {
         Self { bright, dark, red, green, yellow, blue, motion }
     }
 
     /// The weights in the order of the fields.
+    #[doc(hidden)]
     pub fn weights(&self) -> [f32; 7] {
         [self.bright, self.dark, self.red, self.green, self.yellow, self.blue, self.motion]
     }

@@ -8,11 +8,13 @@ pub const EVERY_WORLD: u32 = u32::MAX;
 
 /// A second colour, in cubes that alternate with the entity's own along its local axes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Checker {
     /// The colour of the odd cubes.
     #[serde(deserialize_with = "crate::frame::color")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::Color"))]
     pub color: [u8; 3],
     /// The edge of a cube, in metres.
     pub size: f32,

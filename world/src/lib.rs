@@ -5,6 +5,7 @@ mod entity;
 mod error;
 mod frame;
 mod grid;
+pub mod json;
 mod light;
 mod mesh;
 pub mod table;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 /// A surface shows `color × (ambient + sun × max(0, normal · towards_sun) + glow)`, of which the share
 /// `exp(−extinction × distance)` reaches the eye; the rest is `fog_color`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Light {
@@ -19,11 +20,13 @@ pub struct Light {
     pub ambient: f32,
     /// What a ray that hits nothing shows. It is fogged as if it lay at the camera's `far`.
     #[serde(deserialize_with = "crate::frame::color")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::Color"))]
     pub sky: [u8; 3],
     /// The extinction coefficient of smoke or fog, per metre.
     pub extinction: f32,
     /// The colour of the smoke or fog.
     #[serde(deserialize_with = "crate::frame::color")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::Color"))]
     pub fog_color: [u8; 3],
 }
 

@@ -20,6 +20,8 @@ pub struct Row<'a> {
     cells: csv::StringRecord,
     /// From 1.
     pub line: usize,
+    /// Where it starts in the source.
+    offset: usize,
 }
 
 fn records(source: &str, delimiter: u8) -> csv::StringRecordsIntoIter<&[u8]> {
@@ -66,7 +68,7 @@ impl Table {
                 let start = cells.position().map_or(counted, |position| position.byte() as usize);
                 let start = self.source.len() - self.source[start..].trim_start_matches(['\r', '\n']).len();
                 (line, counted) = (line + self.source[counted..start].matches('\n').count(), start);
-                let (row, width) = (Row { table: self, cells, line }, self.header.len());
+                let (row, width) = (Row { table: self, cells, line, offset: start }, self.header.len());
                 if row.cells.iter().skip(width).any(|cell| !cell.is_empty()) {
                     return Err(row.fault(
                         width,
@@ -85,7 +87,15 @@ impl Table {
 impl Row<'_> {
     /// An error that points at one of its cells.
     pub fn fault(&self, column: usize, cause: impl std::fmt::Display) -> FileError {
-        FileError::new(&self.table.path, cause).at(self.line, column + 1)
+        let (Table { path, source, delimiter, .. }, mut is_quoted) = (self.table, false);
+        let bytes = (self.offset..).zip(source[self.offset..].bytes()).take_while(|(_, byte)| *byte != b'\n');
+        let cell_starts = bytes.filter_map(|(offset, byte)| {
+            is_quoted ^= byte == b'"';
+            (byte == *delimiter && !is_quoted).then_some(offset + 1)
+        });
+        FileError::new(path, cause)
+            .quoting(source, cell_starts.take(column).last().unwrap_or(self.offset))
+            .at(self.line, column + 1)
     }
 
     /// Empty where the row is too short.

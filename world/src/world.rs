@@ -68,6 +68,7 @@ impl World {
     }
 
     /// A number that two `World`s share only if one is an unchanged copy of the other.
+    #[doc(hidden)]
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -98,6 +99,7 @@ impl World {
     }
 
     /// The rows of a body's parts, without the whole's own.
+    #[doc(hidden)]
     pub fn parts(&self, row: usize) -> impl Iterator<Item = usize> {
         let Role { world, id, .. } = self.roles[row];
         self.parts.get(&(world, id)).into_iter().flatten().map(move |part| self.rows[&(world, *part)] as usize)

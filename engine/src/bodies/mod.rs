@@ -68,6 +68,43 @@ impl Columns {
         &scenario.kinds[self.kinds[row].index()]
     }
 
+    /// Whether a saved state is one that could have come of a fresh one.
+    pub fn can_replace(&self, fresh: &Self, scenario: &Scenario) -> bool {
+        let Self {
+            traits,
+            colors,
+            positions,
+            rotations,
+            velocities,
+            angular_velocities: spins,
+            orders,
+            blocked,
+            present,
+            ..
+        } = self;
+        let lengths = [
+            traits.len(),
+            colors.len(),
+            positions.len(),
+            rotations.len(),
+            velocities.len(),
+            spins.len(),
+            orders.len(),
+            blocked.len(),
+            present.len(),
+        ];
+        (&self.kinds, &self.spawns) == (&fresh.kinds, &fresh.spawns)
+            && lengths == [self.kinds.len(); 9]
+            && positions
+                .iter()
+                .chain(velocities)
+                .chain(spins)
+                .all(|vector| vector.abs().cmple(Vec3::splat(mindseye_types::check::LARGEST)).all())
+            && rotations.iter().all(|rotation| (rotation.length_squared() - 1.0).abs() < 0.01)
+            && self.returning.iter().map(|(_, row)| row).chain(self.alarms.keys()).all(|row| *row < self.kinds.len())
+            && self.flockings.iter().all(|(kind, flocking)| *kind < scenario.kinds.len() && flocking.validate().is_ok())
+    }
+
     /// The rows whose kind `accept` takes.
     pub fn rows(&self, scenario: &Scenario, accept: impl Fn(&Kind) -> bool) -> Vec<usize> {
         (0..self.kinds.len()).filter(|row| accept(self.kind(scenario, *row))).collect()

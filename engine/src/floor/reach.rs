@@ -33,8 +33,7 @@ pub fn check_ways(scenario: &Scenario, state: &Columns) -> Result<(), FileError>
         format!("the `{}` {} at {}", state.kind(scenario, row).name, id_of(row), scenario.chart.name(place(row)))
     };
     let fault = |row: usize, problem: String| {
-        let (line, column) = scenario.spawns[state.spawns[row]].line_and_column;
-        Err(FileError::new(&scenario.path, format_args!("{} {problem}", name(row))).at(line, column))
+        Err(scenario.fault(&scenario.spawns[state.spawns[row]], format_args!("{} {problem}", name(row))))
     };
     for end in &destinations {
         let depth = floor.distance_outside(place(*end));

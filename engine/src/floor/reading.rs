@@ -21,6 +21,7 @@ const NARROWEST: f64 = 0.5;
 const NEAR: f64 = 500.0;
 
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 enum Unit {
     M,
@@ -31,7 +32,9 @@ enum Unit {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(rename = "FloorPlan"))]
 pub struct Fields {
     pub file: Option<PathBuf>,
     wkt: Option<String>,
@@ -124,8 +127,12 @@ fn check_polygon(polygon: &Polygon) -> Result<(), String> {
 }
 
 fn parse_geojson(path: &Path) -> Result<MultiPolygon, FileError> {
-    let json: geojson::GeoJson = serde_json::from_str(&text::read(path)?)
-        .map_err(|error| FileError::new(path, format_args!("is not GeoJSON: {error}")))?;
+    let source = text::read(path)?;
+    if let Some((offset, cause)) = mindseye_world::json::syntax_error(&source) {
+        return Err(FileError::new(path, format_args!("is not GeoJSON: {cause}")).quoting(&source, offset));
+    }
+    let json: geojson::GeoJson =
+        serde_json::from_str(&source).map_err(|error| FileError::new(path, format_args!("is not GeoJSON: {error}")))?;
     let all = geo::GeometryCollection::try_from(&json).map_err(|error| FileError::new(path, error))?;
     polygons(all.0).map_err(|cause| FileError::new(path, cause))
 }

@@ -20,6 +20,5 @@ pub(crate) use folder::failed;
 pub(crate) use npy::write_npy;
 pub use recording::Recording;
 pub(crate) use table::{Table, text};
-pub use views::write_views;
 #[doc(hidden)]
-pub use {drawing::heat, vantage::Vantage};
+pub use {drawing::heat, vantage::Vantage, views::write_views};

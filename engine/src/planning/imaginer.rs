@@ -42,6 +42,16 @@ impl Imaginer {
         Self { row, ..Self::default() }
     }
 
+    /// Whether all that a saved one refers to is there.
+    pub fn fits(&self, scenario: &Scenario, state: &Columns, tick: u64) -> bool {
+        let (figures, quests) = (&self.scene.figures, &state.kind(scenario, self.row).quests);
+        let was_asked =
+            |asked: &Asked| usize::from(asked.quest) < quests.len() && asked.tick <= tick && !figures.is_empty();
+        figures.iter().all(|figure| figure.row < state.kinds.len())
+            && figures.first().is_none_or(|own| own.row == self.row)
+            && self.asked.as_ref().is_none_or(was_asked)
+    }
+
     pub fn finish_action(&mut self) {
         let action = self.plan.pop_front().unwrap_or(Action::REST);
         self.done.extend((!self.scene.figures.is_empty()).then_some(action));

@@ -86,7 +86,7 @@ impl Context<'_> {
             Value::Text(text) => {
                 let mut texts = self.texts.borrow_mut();
                 let next = texts.len();
-                *texts.entry(text.clone()).or_insert(next) as f32
+                *texts.entry(text.to_lowercase()).or_insert(next) as f32
             }
         }
     }
@@ -152,10 +152,15 @@ impl Context<'_> {
     }
 
     fn name(&self, written: &str, subject: Subject) -> Result<(Formula, Type), String> {
-        let (name, about) = written.strip_prefix("my.").map_or((written, subject), |name| (name, Subject::Agent));
+        let own = written.split_once('.').filter(|(my, _)| check::same(my, "my"));
+        let (name, about) = own.map_or((written, subject), |(_, name)| (name, Subject::Agent));
         let (frames, has_agent) = (self.frames, subject != Subject::Kind);
-        let senses =
-            if self.audible.iter().any(|own| own == name) { Senses::FULL | Senses::HEARING } else { Senses::FULL };
+        let name = check::spelling(name, self.known_names(about, has_agent));
+        let senses = if self.audible.iter().any(|own| check::same(own, name)) {
+            Senses::FULL | Senses::HEARING
+        } else {
+            Senses::FULL
+        };
         let by_kind = |senses: Senses, value: &dyn Fn(KindId) -> f32| match about {
             Subject::Agent => Formula::Constant(value(self.own_kind)),
             _ => Formula::ByKind(frames.ids().map(value).collect(), senses),
@@ -200,11 +205,17 @@ impl Context<'_> {
         })
     }
 
-    fn unknown(&self, name: &str, about: Subject, has_agent: bool) -> String {
+    fn known_names(&self, about: Subject, has_agent: bool) -> BTreeSet<&str> {
         let mut known: BTreeSet<&str> =
             self.frames.ids().map(|kind| self.frames.name(kind)).chain(self.frames.attribute_names()).collect();
         known.extend(self.variables.iter().chain(self.traits).map(String::as_str).filter(|_| has_agent));
         known.extend(OF_A_PERCEPT.into_iter().chain(self.extensions.rule_names()).filter(|_| about == Subject::Thing));
+        known.extend(self.parameters.iter().map(|parameter| parameter.name()));
+        known
+    }
+
+    fn unknown(&self, name: &str, about: Subject, has_agent: bool) -> String {
+        let known = self.known_names(about, has_agent);
         let sorts = if has_agent { "kind, attribute, trait, need or concept" } else { "kind or attribute" };
         format!("`{name}` is no {sorts}; {}", check::suggestion(name, known))
     }

@@ -3,6 +3,7 @@
 use super::expression::Syntax;
 use mindseye_mind::Value;
 use mindseye_types::{Invalid, check};
+use mindseye_world::json;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use toml::Spanned;
@@ -40,7 +41,11 @@ impl Node {
         };
         let mut entries = table.iter().map(entry).collect::<Result<Vec<_>, Fault>>()?;
         entries.sort_by_key(|(_, node)| node.offset);
-        Ok(Content::Table(entries))
+        let Some(key) = check::repeated(entries.iter().map(|(key, _)| key.as_str())) else {
+            return Ok(Content::Table(entries));
+        };
+        let offset = entries.iter().find(|(own, _)| own == key).map_or(0, |(_, node)| node.offset);
+        Err((offset, format!("`{key}` is given twice: letter case does not tell names apart")))
     }
 
     fn convert(value: &Spanned<DeValue<'_>>) -> Result<Self, Fault> {
@@ -70,7 +75,11 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        self.entries().iter().find(|(own, _)| own == key).map(|(_, node)| node)
+        self.entries().iter().find(|(own, _)| check::same(own, key)).map(|(_, node)| node)
+    }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+        self.entries_mut().iter_mut().find(|(own, _)| check::same(own, key)).map(|(_, node)| node)
     }
 
     pub fn entries_mut(&mut self) -> &mut [(String, Self)] {
@@ -106,10 +115,10 @@ impl Node {
     pub fn inherit(&mut self, parent: &Self, inherits: &dyn Fn(&str) -> bool) {
         let Content::Table(own) = &mut self.content else { return };
         let mut merged = Vec::new();
-        for (key, theirs) in parent.entries().iter().filter(|(key, _)| inherits(key)) {
-            let mut entry = own.iter().position(|(own, _)| own == key).map(|index| own.remove(index));
+        for (key, theirs) in parent.entries().iter().filter(|(key, _)| inherits(&key.to_lowercase())) {
+            let mut entry = own.iter().position(|(own, _)| check::same(own, key)).map(|index| own.remove(index));
             entry.iter_mut().for_each(|(_, node)| node.inherit(theirs, &|_| true));
-            merged.push(entry.unwrap_or_else(|| (key.clone(), theirs.clone())));
+            merged.push((key.clone(), entry.map_or_else(|| theirs.clone(), |(_, node)| node)));
         }
         own.splice(..0, merged);
     }
@@ -117,7 +126,6 @@ impl Node {
     fn to_json(&self) -> Json {
         match &self.content {
             Content::Plain(Value::Flag(flag)) => Json::from(*flag),
-            // A whole number will do where a decimal is expected, and `3.0` where a count is.
             Content::Plain(Value::Number(number)) if number.fract() == 0.0 && number.abs() < 9e15 => {
                 Json::from(*number as i64)
             }
@@ -134,9 +142,9 @@ impl Node {
         }
     }
 
-    /// Reads it as `T`. `key` is this node's place in the root table, or none for the root itself.
-    pub fn read<T: DeserializeOwned>(&self, key: Option<&str>) -> Result<T, Invalid> {
-        read(self.to_json(), key)
+    /// Reads it as `T`. `key` is this node's place in the root table, or empty for the root itself.
+    pub fn read<T: DeserializeOwned>(&self, key: &str) -> Result<T, Invalid> {
+        json::read(&self.to_json().to_string(), key)
     }
 
     /// The offset of the value at a path such as `kinds.cat.needs.hunger.goals[0]`, or of the nearest one above it.
@@ -144,9 +152,8 @@ impl Node {
         let path = path.trim_start_matches('.');
         let inner = match &self.content {
             Content::Table(entries) => entries.iter().find_map(|(key, node)| {
-                let rest =
-                    path.strip_prefix(key.as_str()).filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))?;
-                Some((node, rest))
+                let (start, rest) = path.split_at_checked(key.len())?;
+                (check::same(start, key) && (rest.is_empty() || rest.starts_with(['.', '[']))).then_some((node, rest))
             }),
             Content::List(items) => (path.strip_prefix('[').and_then(|path| path.split_once(']')))
                 .and_then(|(index, rest)| Some((items.get(index.parse::<usize>().ok()?)?, rest))),
@@ -154,17 +161,4 @@ impl Node {
         };
         inner.map_or(self.offset, |(node, rest)| node.locate(rest))
     }
-}
-
-/// Reads a value as `T`, with errors that start at `key`.
-pub fn read<T: DeserializeOwned>(value: Json, key: Option<&str>) -> Result<T, Invalid> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let cause = check::in_plain_words(&error.inner().to_string());
-        let field = match (key, error.path().to_string()) {
-            (key, path) if path == "." => key.unwrap_or("scenario").into(),
-            (Some(key), path) => format!("{key}.{path}"),
-            (None, path) => path,
-        };
-        Invalid::new(field, format!("cannot be read: {cause}"))
-    })
 }

@@ -116,7 +116,7 @@ impl Syntax {
                     Value::Flag(flag) => f64::from(*flag),
                     Value::Number(number) => *number,
                     // Texts are only ever compared with each other.
-                    Value::Text(_) => f64::from(*value == values[0]),
+                    Value::Text(_) => f64::from(value.is_like(&values[0])),
                 };
                 match operator.apply(number(&values[0]), values.get(1).map_or(0.0, number)) {
                     value if !value.is_finite() => Err(format!("`{self}` gives {value}, which is not finite")),
@@ -159,10 +159,24 @@ fn is_in_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == '.'
 }
 
+/// A number's exponent may have a sign, as in `1e-3`.
+fn word_length(text: &str) -> usize {
+    let length = |text: &str| text.find(|letter| !is_in_word(letter)).unwrap_or(text.len());
+    let (word, rest) = text.split_at(length(text));
+    let has_exponent = word.strip_suffix(['e', 'E']).is_some_and(|digits| {
+        digits.starts_with(|letter: char| !letter.is_alphabetic()) && digits.parse::<f64>().is_ok()
+    });
+    word.len() + rest.strip_prefix(['+', '-']).filter(|_| has_exponent).map_or(0, |digits| 1 + length(digits))
+}
+
 impl<'a> Parser<'a> {
     fn eat(&mut self, token: &str) -> bool {
         let cuts_a_word = |rest: &str| token.ends_with(is_in_word) && rest.starts_with(is_in_word);
-        let rest = self.rest.trim_start().strip_prefix(token).filter(|rest| !cuts_a_word(rest));
+        let halves = self.rest.trim_start().split_at_checked(token.len());
+        let rest = halves
+            .filter(|(start, _)| start.eq_ignore_ascii_case(token))
+            .map(|(_, rest)| rest)
+            .filter(|rest| !cuts_a_word(rest));
         rest.inspect(|rest| self.rest = rest).is_some()
     }
 
@@ -212,15 +226,17 @@ impl<'a> Parser<'a> {
             return Ok(Syntax::Plain(Value::Text(text.into())));
         }
         self.rest = self.rest.trim_start();
-        match self.take(self.rest.find(|letter| !is_in_word(letter)).unwrap_or(self.rest.len())) {
+        match self.take(word_length(self.rest)) {
             "" if self.rest.is_empty() => Err("it ends where a value should stand".into()),
             "" => Err(format!("a value should stand before `{}`", self.rest)),
             word if word.starts_with(|letter: char| letter.is_ascii_digit() || letter == '.') => {
                 let number = word.parse().ok().filter(|number: &f64| (*number as f32).is_finite());
                 Ok(Syntax::Plain(Value::Number(number.ok_or_else(|| format!("`{word}` is not a finite number"))?)))
             }
-            word @ ("true" | "false") => Ok(Syntax::Plain(Value::Flag(word == "true"))),
-            word if self.eat("(") => self.call(word),
+            word if check::same(word, "true") || check::same(word, "false") => {
+                Ok(Syntax::Plain(Value::Flag(check::same(word, "true"))))
+            }
+            word if self.eat("(") => self.call(&word.to_lowercase()),
             word => Ok(Syntax::Name(word.into())),
         }
     }
@@ -254,7 +270,8 @@ mod tests {
             ("1 + 2 * 3", 7.0),
             ("8 / 4 / 2 - 1 - 1", -1.0),
             ("-(1 + .5) * sqrt(nine)", -4.5),
-            ("max(true, 2e1)", 20.0),
+            ("MAX(True, 2e1)", 20.0),
+            ("25e-1 - 1E+1", -7.5),
             ("if(nine > 8, 1, 1 / 0) + if(false, 10, 20)", 21.0),
         ] {
             assert_eq!(value_of(text), Ok(Value::Number(expected)), "{text}");

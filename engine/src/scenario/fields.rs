@@ -11,11 +11,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Root {
     #[serde(rename = "version")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<u32>"))]
     _version: Option<IgnoredAny>,
     #[serde(rename = "parameters")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<BTreeMap<String, Parameter>>"))]
     _parameters: Option<IgnoredAny>,
     #[serde(default)]
     pub description: String,
@@ -36,6 +39,7 @@ pub struct Root {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Parameter {
     pub default: Value,
@@ -47,6 +51,7 @@ pub struct Parameter {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Sight {
     pub model: Model,
@@ -72,14 +77,18 @@ pub const SIZES: [&str; 8] = ["half_extents", "radius", "half_height", "radii", 
 pub const BODIES: [&str; 3] = ["walker", "flyer", "rigid"];
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Kind {
     // These two are read earlier, into the frames.
     #[serde(rename = "is")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     _is: Option<IgnoredAny>,
     #[serde(rename = "attributes")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<BTreeMap<String, Value>>"))]
     _attributes: Option<IgnoredAny>,
 
+    #[cfg_attr(feature = "schema", schemars(extend("enum" = mindseye_world::ShapeFields::NAMES)))]
     pub shape: Option<String>,
     pub half_extents: Option<[f32; 3]>,
     pub radius: Option<f32>,
@@ -135,6 +144,7 @@ pub struct Kind {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Walker {
     pub speed: f32,
@@ -149,6 +159,7 @@ impl Default for Walker {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Rigid {
     pub gait: Option<Gait>,
@@ -159,6 +170,7 @@ pub struct Rigid {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Eyes {
     pub every: f64,
@@ -168,6 +180,7 @@ pub struct Eyes {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Ears {
     pub nimbus: f32,
@@ -181,6 +194,7 @@ impl Default for Ears {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Sound {
     pub aura: f32,
@@ -195,6 +209,7 @@ impl Default for Sound {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Hearing {
     pub conveys: Vec<String>,
@@ -202,6 +217,7 @@ pub struct Hearing {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Channel {
     #[default]
@@ -210,6 +226,7 @@ pub enum Channel {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Shows {
     pub what: String,

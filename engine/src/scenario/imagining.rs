@@ -15,6 +15,7 @@ const MODELS: [&str; 6] = ["boid", "constant_velocity", "pursuit", "learned", "r
 
 /// Where mental images come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Knowledge {
     All,
@@ -22,7 +23,9 @@ pub enum Knowledge {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(rename = "Imagination"))]
 pub struct Fields {
     every: f64,
     latency: Option<f64>,
@@ -65,9 +68,11 @@ impl Default for Fields {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct ModelFields {
     of: String,
+    #[cfg_attr(feature = "schema", schemars(extend("examples" = MODELS)))]
     model: String,
     heeds: Option<String>,
     #[serde(default)]
@@ -134,8 +139,8 @@ pub struct Imagining {
 /// `base`, with the keys of `with` replaced.
 fn adjusted<T: Serialize + DeserializeOwned>(base: T, with: &Map<String, Json>) -> Result<T, Invalid> {
     let mut keys = serde_json::to_value(base).expect("a model's settings are plain data");
-    with.iter().for_each(|(key, value)| keys[key] = value.clone());
-    super::document::read(keys, Some("with"))
+    with.iter().for_each(|(key, value)| keys[key.to_lowercase()] = value.clone());
+    mindseye_world::json::read(&keys.to_string(), "with")
 }
 
 #[derive(Serialize, Deserialize)]

@@ -182,7 +182,7 @@ impl Context<'_> {
             shows,
             ears: fields.ears,
             sound: fields.sound,
-            senses: fields.senses,
+            senses: fields.senses.iter().map(|name| name.to_lowercase()).collect(),
             look,
             body,
             eyes,
@@ -194,8 +194,9 @@ impl Context<'_> {
 
     pub fn event(&mut self, name: Option<&String>) -> Result<Option<u16>, Invalid> {
         let Some(name) = name else { return Ok(None) };
-        self.events.extend((!self.events.contains(name)).then(|| name.clone()));
-        let index = self.events.iter().position(|own| own == name).and_then(|index| u16::try_from(index).ok());
+        self.events.extend((!self.events.iter().any(|own| check::same(own, name))).then(|| name.clone()));
+        let index =
+            self.events.iter().position(|own| check::same(own, name)).and_then(|index| u16::try_from(index).ok());
         index.map(Some).ok_or_else(|| Invalid::new("event", "is one too many: a scenario has at most 65,536"))
     }
 
@@ -213,7 +214,7 @@ impl Context<'_> {
         check::not_negative("sound.intensity", sound.intensity)?;
         check::not_negative("sound.above_speed", sound.above_speed)?;
         let known = &self.extensions.senses;
-        fields.senses.iter().find(|name| !known.contains_key(*name)).map_or(Ok(()), |name| {
+        fields.senses.iter().find(|name| !known.contains_key(&name.to_lowercase())).map_or(Ok(()), |name| {
             let known = check::suggestion(name, known.keys().map(String::as_str));
             Err(Invalid::new("senses", format!("has `{name}`, which is no sense that the program has added; {known}")))
         })

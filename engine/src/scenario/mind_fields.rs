@@ -5,6 +5,7 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Mind {
     pub every: f64,
@@ -22,6 +23,7 @@ impl Default for Mind {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Memory {
     pub short_term: usize,
@@ -44,6 +46,7 @@ impl Default for Memory {
 }
 
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a number, or [least, most]")]
 pub enum Spread {
     Exactly(f32),
@@ -63,6 +66,7 @@ impl Spread {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Need {
     pub intensity: Spread,
@@ -74,6 +78,7 @@ pub struct Need {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Relevance {
     pub of: String,
@@ -81,6 +86,7 @@ pub struct Relevance {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Instinct {
     pub when: String,
@@ -90,6 +96,7 @@ pub struct Instinct {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Desire {
     pub when: Option<String>,
@@ -98,6 +105,7 @@ pub struct Desire {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Plan {
     pub requires: Option<String>,
@@ -106,6 +114,7 @@ pub struct Plan {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Concept {
     pub input: Option<Value>,
@@ -118,9 +127,11 @@ pub struct Concept {
 }
 
 #[derive(Clone, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Goal {
     #[serde(rename = "do")]
+    #[cfg_attr(feature = "schema", schemars(extend("examples" = super::plans::TASKS)))]
     pub task: Option<String>,
     pub sequence: Option<Vec<Goal>>,
     pub all: Option<Vec<Goal>>,
@@ -155,6 +166,7 @@ pub struct Goal {
 
 /// A condition on an imagined world.
 #[derive(Clone, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Term {
     pub what: Option<String>,

@@ -4,6 +4,7 @@ mod conditions;
 mod document;
 mod expression;
 mod fields;
+mod heritage;
 mod imagining;
 mod kind;
 mod mind_fields;
@@ -11,6 +12,8 @@ mod nature;
 mod parameters;
 mod plans;
 mod quests;
+#[cfg(all(test, feature = "schema"))]
+mod schema;
 mod spawns;
 
 pub use fields::{Channel, Walker};
@@ -24,9 +27,9 @@ use crate::floor::{Chart, Floor, Ways};
 use crate::{Error, Extensions};
 use document::{Fault, Node};
 use glam::{Vec2, Vec3Swizzles};
-use mindseye_mind::{Frame, Frames, Map, Value};
+use mindseye_mind::Map;
 use mindseye_perception::{Awareness, Outputs, Request};
-use mindseye_types::{Invalid, KindId, Traits, check};
+use mindseye_types::{Invalid, KindId, check};
 use mindseye_world::{FileError, World, text};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -89,6 +92,7 @@ impl Scenario {
 
     /// Reads a scenario file or, where there is no such file, the one of `built_in` that has this name in any letter case.
     /// Those are pairs of a name and its TOML.
+    #[doc(hidden)]
     pub fn find<'a>(
         path: impl AsRef<Path>,
         built_in: impl IntoIterator<Item = (&'a str, &'a str)> + Clone,
@@ -118,24 +122,21 @@ impl Scenario {
         extensions: &Extensions,
     ) -> Result<Self, Error> {
         mindseye_shaders::process::claim()?;
-        let path = path.as_ref();
-        let at = |(offset, cause): Fault| {
-            let (line, column) = text::line_and_column(toml, offset);
-            FileError::new(path, cause).at(line, column)
-        };
+        let (path, toml) = (path.as_ref(), text::unmarked(toml));
+        let at = |(offset, cause): Fault| FileError::new(path, cause).quoting(toml, offset);
         let mut root = Node::parse(toml).map_err(at)?;
         let located = |root: &Node, error: Invalid| at((root.locate(error.field()), error.to_string()));
         let declared =
             check_version(&root).and_then(|()| parameters::declared(&root)).map_err(|error| located(&root, error))?;
         let parameters = parameters::settle(declared, settings)?;
-        let lookup = |name: &str| match parameters.iter().find(|parameter| parameter.name() == name) {
+        let lookup = |name: &str| match parameters.iter().find(|parameter| check::same(parameter.name(), name)) {
             Some(parameter) => Ok(parameter.value.clone()),
             None => Err(format!(
                 "`{name}` is no parameter; {}",
                 check::suggestion(name, parameters.iter().map(Parameter::name))
             )),
         };
-        for (_, node) in root.entries_mut().iter_mut().filter(|(key, _)| key != "parameters") {
+        for (_, node) in root.entries_mut().iter_mut().filter(|(key, _)| !check::same(key, "parameters")) {
             node.evaluate_formulas(&lookup).map_err(at)?;
         }
         Ok(Self::compile(&mut root, toml, path, parameters, extensions.clone())
@@ -149,10 +150,11 @@ impl Scenario {
         parameters: Vec<Parameter>,
         extensions: Extensions,
     ) -> Result<Self, Invalid> {
-        add_plan_kinds(root);
-        let frames = frames_of(root)?;
-        inherit(root, &frames);
-        let mut file: fields::Root = root.read(None)?;
+        heritage::add_plan_kinds(root);
+        heritage::unify_spellings(root);
+        let frames = heritage::frames_of(root)?;
+        heritage::inherit(root, &frames);
+        let mut file: fields::Root = root.read("")?;
         let rate = Rate { ticks_per_second: file.ticks_per_second.unwrap_or(10.0) };
         check::between("ticks_per_second", rate.ticks_per_second, 1.0, 10_000.0)?;
         let gravity = file.gravity.unwrap_or(9.81);
@@ -163,7 +165,8 @@ impl Scenario {
 
         let (mut events, mut kinds) = (Vec::new(), Vec::new());
         let folder = path.parent().unwrap_or(Path::new(""));
-        let (traits, through_walls) = (trait_names(&file, &frames)?, file.hearing.through_walls.unwrap_or(0.25));
+        let (traits, through_walls) =
+            (heritage::trait_names(&file, &frames)?, file.hearing.through_walls.unwrap_or(0.25));
         check::between("hearing.through_walls", through_walls, 0.0, 1.0)?;
         let mut context = kind::Context {
             frames: &frames,
@@ -212,12 +215,11 @@ impl Scenario {
 
         let (site, mut spawns) =
             (spawns::Site { frames: &frames, kinds: &kinds, floor: floor.as_deref(), chart, rate, folder }, Vec::new());
-        let place = |field: &str| text::line_and_column(toml, root.locate(field));
         for (index, fields) in file.spawn.iter().enumerate() {
             let field = format!("spawn[{index}]");
-            spawns.push(site.spawn(fields, place(&field)).map_err(|error| error.within(field))?);
+            spawns.push(site.spawn(fields, root.locate(&field)).map_err(|error| error.within(field))?);
         }
-        spawns.extend(site.building(place("plan"))?);
+        spawns.extend(site.building(root.locate("plan"))?);
         let recorded = spawns.iter().filter_map(Spawn::replay).map(|replay| replay.end()).reduce(f64::max);
         let seconds = file
             .seconds
@@ -273,7 +275,17 @@ impl Scenario {
     pub(crate) fn spell(&self, name: &str, value: &str) -> Result<String, Invalid> {
         let declared = parameters::declared(&Node::parse(&self.source).expect("it has been parsed before"))?;
         let settled = parameters::settle(declared, &[(name, value)])?;
-        Ok(settled.iter().find(|it| it.name() == name).expect("an unknown name is refused").value())
+        Ok(settled.iter().find(|it| check::same(it.name(), name)).expect("an unknown name is refused").value())
+    }
+
+    /// A fault of one of its spawns that shows only once things are placed.
+    pub(crate) fn fault(&self, spawn: &Spawn, cause: impl std::fmt::Display) -> FileError {
+        FileError::new(&self.path, cause).quoting(&self.source, spawn.offset)
+    }
+
+    /// The number of things that it spawns, spare ones included.
+    pub fn things(&self) -> usize {
+        self.spawns.iter().map(|spawn| spawn.count + spawn.spare).sum()
     }
 
     /// How long it says it runs.
@@ -289,27 +301,6 @@ impl Scenario {
     /// Ticks in a simulated second.
     pub fn ticks_per_second(&self) -> f64 {
         self.rate.ticks_per_second
-    }
-}
-
-/// The names of all kinds' traits, sorted. It also checks the names that hearing conveys, which may be among them.
-fn trait_names(file: &fields::Root, frames: &Frames) -> Result<Vec<String>, Invalid> {
-    let names: std::collections::BTreeSet<&str> =
-        file.kinds.values().flat_map(|kind| kind.traits.keys()).map(String::as_str).collect();
-    let (count, most) = (names.len(), Traits::MOST);
-    check::that(count <= most, "kinds", format_args!("have {count} different traits; the limit is {most}"))?;
-    if let Some(name) =
-        frames.attribute_names().chain(frames.ids().map(|kind| frames.name(kind))).find(|name| names.contains(name))
-    {
-        return Err(Invalid::new("kinds", format!("use `{name}` both for a trait and for an attribute or a kind")));
-    }
-    let known = || names.iter().copied().chain(frames.attribute_names());
-    match file.hearing.conveys.iter().find(|name| !known().any(|own| own == *name)) {
-        Some(name) => Err(Invalid::new(
-            "hearing.conveys",
-            format!("has `{name}`, which is no attribute or trait; {}", check::suggestion(name, known())),
-        )),
-        None => Ok(names.into_iter().map(String::from).collect()),
     }
 }
 
@@ -338,17 +329,6 @@ fn set_maps(kinds: &mut [Kind], floor: &Arc<Floor>) {
     }
 }
 
-/// A plan's floor and walls are things of these kinds, whose keys the scenario can override.
-fn add_plan_kinds(root: &mut Node) {
-    const KINDS: &str = "kinds.plan_floor = { shape = 'plane', color = '#6c7076', scenery = true }
-        kinds.plan_wall = { shape = 'box', half_extents = [1, 1, 1], color = '#cfcac0', scenery = true }";
-    if let Some(offset) = root.get("plan").map(|plan| plan.offset) {
-        let mut kinds = Node::parse(KINDS).expect("it is TOML");
-        kinds.relocate(offset);
-        root.inherit(&kinds, &|_| true);
-    }
-}
-
 impl fields::Sight {
     fn compile(&self) -> Result<Request, Invalid> {
         check::between("sightings", self.sightings, 1, Request::MOST_SIGHTINGS)?;
@@ -364,40 +344,6 @@ impl fields::Sight {
 
 fn check_version(root: &Node) -> Result<(), Invalid> {
     let Some(node) = root.get("version") else { return Ok(()) };
-    let version: f64 = node.read(Some("version"))?;
+    let version: f64 = node.read("version")?;
     check::that(version == VERSION, "version", format_args!("is {version}; this release reads {VERSION}"))
-}
-
-fn frames_of(root: &Node) -> Result<Frames, Invalid> {
-    #[derive(serde::Deserialize)]
-    #[serde(expecting = "a table")]
-    struct Heritage {
-        is: Option<String>,
-        #[serde(default)]
-        attributes: std::collections::BTreeMap<String, Value>,
-    }
-    let Some(kinds) = root.get("kinds") else { return Frames::new(Vec::new()) };
-    let mut all: std::collections::BTreeMap<String, Heritage> = kinds.read(Some("kinds"))?;
-    let in_order = kinds.entries().iter().filter_map(|(name, _)| all.remove_entry(name));
-    Frames::new(in_order.map(|(name, own)| Frame { name, parent: own.is, attributes: own.attributes }).collect())
-}
-
-/// Gives each kind its ancestors' keys. Attributes are left to the frames.
-fn inherit(root: &mut Node, frames: &Frames) {
-    let Some((_, kinds)) = root.entries_mut().iter_mut().find(|(key, _)| key == "kinds") else { return };
-    let mut eldest_first: Vec<KindId> = frames.ids().collect();
-    eldest_first.sort_by_cached_key(|kind| frames.lineage(*kind).count());
-    for (kind, parent) in eldest_first.into_iter().filter_map(|kind| Some((kind, frames.lineage(kind).nth(1)?))) {
-        let (parent, own) = (kinds.entries()[parent.index()].1.clone(), kinds.entries()[kind.index()].1.clone());
-        let has_other = |group: &[&str], key: &str| {
-            group.contains(&key) && group.iter().any(|other| *other != key && own.get(other).is_some())
-        };
-        kinds.entries_mut()[kind.index()].1.inherit(&parent, &|key| {
-            let reshaped = fields::SIZES.contains(&key) && own.get("shape").is_some();
-            !(key == "attributes"
-                || reshaped
-                || has_other(&fields::BODIES, key)
-                || has_other(&["color", "colors"], key))
-        });
-    }
 }

@@ -39,7 +39,7 @@ fn implies(consequence: &Syntax, state: &Syntax) -> bool {
             [quantity, Syntax::Plain(Value::Number(limit))] => {
                 let is_upper = matches!(operator, Less | AtMost);
                 Some((
-                    (quantity.clone(), is_upper),
+                    (quantity.to_string().to_lowercase(), is_upper),
                     (if is_upper { *limit } else { -limit }, matches!(operator, AtMost | AtLeast)),
                 ))
             }
@@ -47,7 +47,7 @@ fn implies(consequence: &Syntax, state: &Syntax) -> bool {
         },
         _ => None,
     };
-    consequence == state
+    check::same(&consequence.to_string(), &state.to_string())
         || bound(consequence).zip(bound(state)).is_some_and(|(own, wanted)| own.0 == wanted.0 && own.1 <= wanted.1)
 }
 
@@ -234,7 +234,7 @@ impl Builder<'_, '_> {
                 check::between(&field, *weight, -100.0, 100.0)?;
                 let unknown =
                     || Invalid::new(&field, format!("is unknown; {}", check::suggestion(name, names.iter().copied())));
-                weights[names.iter().position(|own| own == name).ok_or_else(unknown)?] = *weight;
+                weights[names.iter().position(|own| check::same(own, name)).ok_or_else(unknown)?] = *weight;
             }
             Ok::<_, Invalid>(weights)
         };

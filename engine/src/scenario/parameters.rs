@@ -40,7 +40,9 @@ impl fields::Parameter {
     /// The problem, if `value` is outside what was declared.
     fn refuses(&self, value: &Value) -> Option<String> {
         let number = if let Value::Number(number) = value { Some(*number) } else { None };
-        if let Some(choices) = self.choices.as_ref().filter(|choices| !choices.contains(value)) {
+        if let Some(choices) =
+            self.choices.as_ref().filter(|choices| !choices.iter().any(|choice| choice.is_like(value)))
+        {
             let choices: Vec<String> = choices.iter().map(Value::to_string).collect();
             return Some(format!(
                 "is `{value}`; {}",
@@ -55,7 +57,7 @@ impl fields::Parameter {
 
     /// Reads text as the type of the default.
     fn parse(&self, text: &str) -> Result<Value, String> {
-        let is_choice = |choice: &&Value| choice.to_string().eq_ignore_ascii_case(text);
+        let is_choice = |choice: &&Value| check::same(&choice.to_string(), text);
         let value = match self.default {
             Value::Flag(_) => text
                 .to_lowercase()
@@ -77,7 +79,7 @@ impl fields::Parameter {
 /// The declarations, in the order of the file.
 pub fn declared(root: &Node) -> Result<Vec<(String, fields::Parameter)>, Invalid> {
     let Some(table) = root.get("parameters") else { return Ok(Vec::new()) };
-    let mut declared: std::collections::BTreeMap<String, fields::Parameter> = table.read(Some("parameters"))?;
+    let mut declared: std::collections::BTreeMap<String, fields::Parameter> = table.read("parameters")?;
     let in_order: Vec<_> = table.entries().iter().filter_map(|(name, _)| declared.remove_entry(name)).collect();
     match in_order.iter().find_map(|(name, parameter)| Some((name, parameter.refuses(&parameter.default)?))) {
         Some((name, problem)) => Err(Invalid::new(format!("parameters.{name}.default"), problem)),
@@ -91,13 +93,14 @@ pub fn settle(
 ) -> Result<Vec<Parameter>, Invalid> {
     for (index, (name, _)) in settings.iter().enumerate() {
         let known = || check::suggestion(name, declared.iter().map(|(name, _)| name.as_str()));
-        if !declared.iter().any(|(own, _)| own == name) {
+        if !declared.iter().any(|(own, _)| check::same(own, name)) {
             return Err(Invalid::new(*name, format!("is no parameter of this scenario; {}", known())));
         }
-        check::that(!settings[..index].iter().any(|(earlier, _)| earlier == name), name, "is set twice")?;
+        check::that(!settings[..index].iter().any(|(earlier, _)| check::same(earlier, name)), name, "is set twice")?;
     }
     let settle = |(name, declared): (String, fields::Parameter)| {
-        let given = settings.iter().find(|(own, _)| *own == name).map(|(_, text)| declared.parse(text.trim()));
+        let given =
+            settings.iter().find(|(own, _)| check::same(own, &name)).map(|(_, text)| declared.parse(text.trim()));
         let flags = matches!(declared.default, Value::Flag(_)).then(|| [true, false].map(Value::Flag).into());
         let choices = declared.choices.or(flags).iter().flatten().map(Value::to_string).collect();
         let value = given.transpose().map_err(|problem| Invalid::new(&name, problem))?.unwrap_or(declared.default);

@@ -8,7 +8,7 @@ use mindseye_mind::{Goal, Node, Pattern, Plan, Search, Task};
 use mindseye_types::{Act, Invalid, check, refuse_keys};
 use std::collections::BTreeMap;
 
-const TASKS: [&str; 15] = [
+pub const TASKS: [&str; 15] = [
     "find",
     "go_to",
     "use",
@@ -53,7 +53,7 @@ impl Planner<'_, '_> {
                 format!("names the unknown need `{name}`; {}", check::suggestion(name, self.needs.iter().copied())),
             )
         };
-        self.needs.iter().position(|own| *own == name).ok_or_else(unknown)
+        self.needs.iter().position(|own| check::same(own, name)).ok_or_else(unknown)
     }
 
     /// A list of goals is a sequence.
@@ -125,6 +125,7 @@ impl Planner<'_, '_> {
 
     fn write_in(&mut self, tree: &mut Tree, name: Option<String>, has_target: bool) -> Result<bool, Invalid> {
         let (name, named) = (name.ok_or_else(|| Invalid::new("name", "is missing; `plan` needs it"))?, self.named);
+        let name = check::spelling(&name, named.keys().map(String::as_str)).to_owned();
         let known = || check::suggestion(&name, named.keys().map(String::as_str));
         let plan = named
             .get(&name)

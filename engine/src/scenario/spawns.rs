@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected \"plan\", WKT, or two corners as [[x, y], [x, y]]")]
 enum RegionField {
     Corners([[f64; 2]; 2]),
@@ -18,7 +19,9 @@ enum RegionField {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(rename = "Spawn"))]
 pub struct Fields {
     pub kind: String,
     count: Option<usize>,
@@ -65,8 +68,8 @@ pub struct Spawn {
     pub velocity: Option<Vec3>,
     /// The ticks after which one that was removed comes back.
     pub returns_after: Option<u64>,
-    /// Where it stands in the file.
-    pub line_and_column: (usize, usize),
+    /// The byte at which it stands in the file.
+    pub offset: usize,
 }
 
 impl Spawn {
@@ -86,7 +89,7 @@ pub struct Site<'a> {
 }
 
 impl Site<'_> {
-    pub fn spawn(&self, fields: &Fields, line_and_column: (usize, usize)) -> Result<Spawn, Invalid> {
+    pub fn spawn(&self, fields: &Fields, offset: usize) -> Result<Spawn, Invalid> {
         let id = self.frames.named("kind", &fields.kind)?;
         let (kind, shapeless) =
             (&self.kinds[id.index()], || Invalid::new("kind", format!("is `{}`, which has no `shape`", fields.kind)));
@@ -128,7 +131,7 @@ impl Site<'_> {
         let returns_after =
             fields.returns_after.map(|seconds| self.rate.period("returns_after", seconds)).transpose()?;
         let (shape, spare) = (look.entity.shape, fields.spare.unwrap_or(0));
-        Ok(Spawn { kind: id, shape, count, spare, place, height, rotation, velocity, returns_after, line_and_column })
+        Ok(Spawn { kind: id, shape, count, spare, place, height, rotation, velocity, returns_after, offset })
     }
 
     /// What is wrong with a start, if anything is. Fixed things, such as signs, may lie in a wall.
@@ -208,7 +211,7 @@ impl Site<'_> {
     }
 
     /// The floor and the walls of the plan, if there is one. They come last, so that no other id depends on the plan.
-    pub fn building(&self, line_and_column: (usize, usize)) -> Result<Vec<Spawn>, Invalid> {
+    pub fn building(&self, offset: usize) -> Result<Vec<Spawn>, Invalid> {
         let Some(floor) = self.floor else { return Ok(Vec::new()) };
         let [ground, wall] = [self.frames.named("plan", "plan_floor")?, self.frames.named("plan", "plan_wall")?];
         for kind in [ground, wall].map(|kind| &self.kinds[kind.index()]) {
@@ -230,7 +233,7 @@ impl Site<'_> {
                 rotation,
                 velocity: None,
                 returns_after: None,
-                line_and_column,
+                offset,
             }
         };
         let middle = floor.area.bounds().into_iter().sum::<Vec2>() / 2.0;

@@ -118,6 +118,8 @@ impl Sweep {
     /// Keeps a run's measures, or why it failed. It is on disk when this returns.
     pub fn record(&mut self, run: Run, result: Result<Measures, String>) -> Result<(), Error> {
         check::that(result.iter().flatten().all(|(_, value)| value.is_finite()), "measures", "must be finite")?;
+        // A cell has no room for the quoted line.
+        let result = result.map_err(|error| error.lines().next().unwrap_or_default().to_owned());
         append(&mut self.journal, &(&run, &result)).map_err(failed(&self.folder.join(JOURNAL)))?;
         self.results.insert(run, result);
         Ok(())
@@ -177,7 +179,7 @@ fn open_journal(path: &Path, terms: &Terms) -> Result<(File, Results), Error> {
 impl Scenario {
     /// The same scenario with further settings, which win over its own.
     pub fn with_settings(&self, settings: &[(String, String)]) -> Result<Self, Error> {
-        let own = self.parameters().iter().filter(|it| !settings.iter().any(|(name, _)| name == it.name()));
+        let own = self.parameters().iter().filter(|it| !settings.iter().any(|(name, _)| check::same(name, it.name())));
         let all: Vec<(String, String)> =
             own.map(|it| (it.name().into(), it.value())).chain(settings.iter().cloned()).collect();
         let all: Vec<(&str, &str)> = all.iter().map(|(name, value)| (&name[..], &value[..])).collect();
@@ -188,6 +190,7 @@ impl Scenario {
     fn settle(&self, mut varied: Vec<(String, Vec<String>)>) -> Result<Vec<(String, Vec<String>)>, Invalid> {
         for index in 0..varied.len() {
             let (name, values) = varied[index].clone();
+            let name = check::spelling(&name, self.parameters().iter().map(|it| it.name())).to_owned();
             check::that(!varied[..index].iter().any(|(earlier, _)| *earlier == name), &name, "is varied twice")?;
             let mut settled = Vec::new();
             for value in values {
@@ -195,7 +198,7 @@ impl Scenario {
                 check::that(!settled.contains(&value), &name, format_args!("has the value {value} twice"))?;
                 settled.push(value);
             }
-            varied[index].1 = settled;
+            varied[index] = (name, settled);
         }
         Ok(varied)
     }

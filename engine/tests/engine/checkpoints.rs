@@ -25,7 +25,7 @@ fn assert_resumes_exactly(toml: &str, settings: &[(&str, &str)], backend: Backen
 }
 
 /// The parameters that scale a demo down.
-fn small(name: &str) -> &'static [(&'static str, &'static str)] {
+pub fn small(name: &str) -> &'static [(&'static str, &'static str)] {
     match name {
         "plaza" | "forum" | "evacuation" => &[("agents", "30")],
         "pack" => &[("agents", "10")],

@@ -4,11 +4,14 @@ mod behaviour;
 mod bodies;
 mod checkpoints;
 mod demos;
+mod faults;
 mod floors;
 mod imagining;
 mod minds;
+mod plan_trees;
 mod scenarios;
 mod society;
+mod stored;
 mod walking;
 
 use mindseye::{Backend, Device, DeviceOptions, Scenario, Simulation};

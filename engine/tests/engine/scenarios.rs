@@ -124,6 +124,13 @@ fn a_fault_names_its_line_and_column_and_suggests_a_cure() {
         ("\"$foxes\"", "9e9", "`spawn[0].count` must be from 0 to 4000000"),
         ("default = 2", "default = 99", "3:11: `parameters.foxes.default` must be at most 50"),
         ("seconds = 5", "", "`seconds` is missing"),
+        ("[[spawn]]", "[kinds.Fox]\n[[spawn]]", "27:8: `Fox` is given twice: letter case does not tell names apart"),
+        (
+            "[[-3, -3], [3, 3]]",
+            "[[-3, -3], [3, 3, 3]]",
+            "`spawn[0].area[1]` cannot be read: it has 3 values, but takes 2",
+        ),
+        ("{ speed = 2 }", "[2]", "`kinds.fox.walker` cannot be read: invalid type: sequence, expected a table of keys"),
         ("seconds = 5", "version = 2\nnovelty = 1", "1:1: `version` is 2; this release reads 1"),
         ("seconds = 5", "version = \"1\"", "1:1: `version` cannot be read"),
     ] {
@@ -137,6 +144,52 @@ fn a_fault_names_its_line_and_column_and_suggests_a_cure() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn letter_case_marks_and_line_ends_change_nothing_in_any_demo() {
+    let hash = |toml: &str, settings: &[(&str, &str)]| {
+        let mut simulation = start(toml, settings, &device(Backend::Cpu, 2), 1);
+        (0..25).for_each(|_| simulation.tick().unwrap());
+        (simulation.world().positions().to_vec(), simulation.event_counts().map(|(_, count)| count).collect::<Vec<_>>())
+    };
+    for demo in mindseye_demos::all() {
+        // Every other word gets a capital, so that most names are spelled both ways. TOML's own two words cannot have one.
+        let words =
+            demo.source().split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_').enumerate();
+        let word = |(index, word): (usize, &str)| match index % 2 == 0
+            && word.is_ascii()
+            && !["true", "false", "kinds", "spawn"].iter().any(|own| word.starts_with(own))
+        {
+            true => word[..1].to_uppercase() + &word[1..],
+            false => word.into(),
+        };
+        let mixed: String = words.map(word).collect();
+        // TOML joins tables by the exact spelling of their names, so those stay as they are.
+        let line = |(plain, mixed): (&str, &str)| match plain.find('=').filter(|_| !plain.starts_with('[')) {
+            Some(end) if plain[..end].contains('.') => format!("{}{}\r\n", &plain[..end], &mixed[end..]),
+            Some(_) => format!("{mixed}\r\n"),
+            None => format!("{plain}\r\n"),
+        };
+        let saved: String = demo.source().lines().zip(mixed.lines()).map(line).collect();
+        let (settings, shouted) = (crate::checkpoints::small(demo.name()), |(name, value): &(&str, &'static str)| {
+            (name.to_uppercase(), *value)
+        });
+        let shouted: Vec<_> = settings.iter().map(shouted).collect();
+        let shouted: Vec<_> = shouted.iter().map(|(name, value)| (name.as_str(), *value)).collect();
+        assert!(hash(&format!("\u{feff}{saved}"), &shouted) == hash(demo.source(), settings), "{}", demo.name());
+    }
+}
+
+#[test]
+fn an_error_quotes_its_line() {
+    let error = Scenario::parse("seconds = 1\r\nkinds.'été' = { shape = 'spere' }\r\n", "a.toml", &[]).unwrap_err();
+    let lines = [
+        "a.toml:2:17: `kinds.été.shape` is `spere`; did you mean `sphere`?",
+        "    2 | kinds.'été' = { shape = 'spere' }",
+        "      |                 ^",
+    ];
+    assert_eq!(error.to_string(), lines.join("\n"));
 }
 
 #[test]

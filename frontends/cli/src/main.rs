@@ -2,6 +2,7 @@
 
 mod bench;
 mod catalogue;
+mod check;
 mod common;
 mod explain;
 mod perceive;
@@ -41,6 +42,13 @@ enum Command {
     Saliency(saliency::Arguments),
     /// Time one workload, or all of them.
     Bench(bench::Arguments),
+    /// Read a scenario, frame file, mesh or checkpoint, and say what is wrong with it, if anything is.
+    Check(check::Arguments),
+    /// Print the JSON Schema that gives editors completion.
+    Schema {
+        /// `scenario` or `frame`.
+        name: String,
+    },
     /// List the demos, or print one as a scenario file.
     Demos {
         /// The demo to print.
@@ -70,6 +78,8 @@ fn main() -> ExitCode {
         Command::Perceive(arguments) => perceive::run(arguments),
         Command::Saliency(arguments) => saliency::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Schema { name } => check::schema(&name),
         Command::Demos { name } => catalogue::demos(name.as_deref()),
         Command::Devices => catalogue::devices(),
     };

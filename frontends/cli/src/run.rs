@@ -5,7 +5,7 @@ use crate::start::Start;
 use mindseye::output::{Film, Folder, Recording};
 use mindseye::{Error, Simulation};
 use mindseye_types::check;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// Where Ctrl-C saves to, within `--out`, if no other place was given.
@@ -19,6 +19,18 @@ pub struct Arguments {
     /// A TOML file, or the name of a demo.
     #[arg(required_unless_present = "resume")]
     scenario: Option<PathBuf>,
+    #[command(flatten)]
+    course: Course,
+    /// Go on from a checkpoint, which has the scenario, its parameters and the seed.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scenario", "set", "seed"])]
+    resume: Option<PathBuf>,
+    #[command(flatten)]
+    start: Start,
+}
+
+/// How long to run, and what to write.
+#[derive(clap::Args, Default)]
+struct Course {
     /// Run this many ticks, in place of the scenario's duration.
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
     ticks: Option<u64>,
@@ -43,40 +55,32 @@ pub struct Arguments {
     /// Seconds of wall-clock time between checkpoints.
     #[arg(long, value_name = "S", default_value_t = 300.0, requires = "checkpoint")]
     checkpoint_every: f64,
-    /// Go on from a checkpoint, which has the scenario, its parameters and the seed.
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["scenario", "set", "seed"])]
-    resume: Option<PathBuf>,
-    #[command(flatten)]
-    start: Start,
 }
 
 pub fn run(arguments: Arguments) -> Result<Report, Error> {
-    let Arguments {
-        scenario,
-        ticks,
-        seconds,
-        out,
-        every,
-        pedpy,
-        film,
-        mut checkpoint,
-        checkpoint_every,
-        resume,
-        start,
-    } = arguments;
-    for (name, seconds) in [("--seconds", seconds), ("--every", every), ("--checkpoint-every", Some(checkpoint_every))]
-    {
+    let Arguments { scenario, resume, course, start } = arguments;
+    for (name, seconds) in [
+        ("--seconds", course.seconds),
+        ("--every", course.every),
+        ("--checkpoint-every", Some(course.checkpoint_every)),
+    ] {
         check::between(name, seconds.unwrap_or(0.0), 0.0, 1e9)?;
     }
-    let mut simulation = match &resume {
+    let simulation = match &resume {
         Some(file) => Simulation::resume(file, &start.device.open()?)?,
         None => start.simulation(&scenario.unwrap_or_default())?,
     };
+    follow(simulation, course, resume.as_deref())
+}
+
+/// `resumed` is the checkpoint that it came from.
+fn follow(mut simulation: Simulation, course: Course, resumed: Option<&Path>) -> Result<Report, Error> {
+    let Course { ticks, seconds, out, every, pedpy, film, mut checkpoint, checkpoint_every } = course;
     simulation.notices().iter().for_each(|notice| say(format_args!("note: {notice}")));
     let (scenario, first) = (simulation.scenario(), simulation.ticks());
     let seconds = seconds.unwrap_or(scenario.seconds() - simulation.time());
     let ticks = ticks.unwrap_or((seconds * scenario.ticks_per_second()).round() as u64);
-    let inputs: Vec<_> = scenario.files().chain(resume.as_deref()).collect();
+    let inputs: Vec<_> = scenario.files().chain(resumed).collect();
     let record = |out| {
         let recording = Recording::start(Folder::create(out, &inputs)?, &simulation, every.unwrap_or(0.0))?;
         if pedpy { recording.with_pedpy(&simulation) } else { Ok(recording) }
@@ -91,7 +95,7 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
         say(format_args!("note: trajectories.csv will take about {gigabytes:.0} GB; --every S writes fewer rows"));
     }
     let (mut writing, mut saved) = (Duration::ZERO, Instant::now());
-    for _ in bar.wrap_iter(0..ticks).take_while(|_| !is_interrupted()) {
+    let result = bar.wrap_iter(0..ticks).take_while(|_| !is_interrupted()).try_for_each(|_| {
         simulation.tick()?;
         let start = Instant::now();
         recording.as_mut().map_or(Ok(()), |recording| recording.add(&simulation))?;
@@ -101,16 +105,33 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
             saved = Instant::now();
         }
         writing += start.elapsed();
-    }
+        Ok(())
+    });
     bar.finish_and_clear();
-    checkpoint = checkpoint.or(out.as_ref().filter(|_| is_interrupted()).map(|out| out.join(INTERRUPTED)));
+    let is_device_lost = matches!(result, Err(Error::Device(_)));
+    checkpoint =
+        checkpoint.or(out.as_ref().filter(|_| is_interrupted() || is_device_lost).map(|out| out.join(INTERRUPTED)));
+    // Any other failure leaves a tick half done, or a file with a gap.
+    let (is_state_whole, are_files_whole) =
+        (matches!(result, Ok(()) | Err(Error::Device(_) | Error::Write { .. })), result.is_ok() || is_device_lost);
     // Each file is finished even if another cannot be.
-    let results = [
-        checkpoint.as_ref().map(|path| simulation.save(path)),
-        recording.map(|recording| recording.finish(&simulation)),
-        filming.map(Film::finish),
+    let saving = checkpoint.as_ref().filter(|_| is_state_whole).map(|path| (path, simulation.save(path)));
+    let files = [
+        recording.filter(|_| are_files_whole).map(|recording| recording.finish(&simulation)),
+        filming.filter(|_| are_files_whole).map(Film::finish),
     ];
-    results.into_iter().flatten().collect::<Result<(), _>>()?;
+    match saving.as_ref().filter(|_| result.is_err()) {
+        Some((path, Ok(()))) => {
+            let (tick, backend) = (simulation.ticks(), if is_device_lost { " --backend cpu" } else { "" });
+            say(format_args!(
+                "note: tick {tick} is saved; go on with `mindseye run --resume {}{backend}`",
+                path.display()
+            ));
+        }
+        Some((_, Err(error))) if is_device_lost => say(format_args!("error: {error}")),
+        _ => {}
+    }
+    [Some(result), saving.map(|(_, result)| result)].into_iter().chain(files).flatten().collect::<Result<(), _>>()?;
 
     let written: Vec<String> =
         [out, film, checkpoint].iter().flatten().map(|path| path.display().to_string()).collect();
@@ -145,4 +166,28 @@ fn report(simulation: &Simulation, agents: usize, ticks: u64, writing: Option<Du
 
     writing.into_iter().for_each(|time| json["stage_seconds"]["record"] = time.as_secs_f64().into());
     Report { text: lines.join("\n"), json }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use mindseye::{Backend, Device, Scenario};
+
+    #[test]
+    fn a_lost_device_leaves_the_files_and_a_checkpoint_that_resumes_on_the_cpu() {
+        let (folder, gpu) = (tempfile::tempdir().unwrap(), Device::new(Backend::Gpu).unwrap());
+        let scenario = Scenario::find("plaza", mindseye_demos::sources(), &[("agents", "12")]).unwrap();
+        let (simulation, path) = (Simulation::new(scenario, &gpu, 1).unwrap(), |name| folder.path().join(name));
+        gpu.lose();
+        let course = Course {
+            checkpoint: Some(path("saved")),
+            checkpoint_every: 300.0,
+            out: Some(path("out")),
+            ..Course::default()
+        };
+        assert!(matches!(follow(simulation, course, None), Err(Error::Device(_))) && path("out/report.html").is_file());
+        let mut resumed = Simulation::resume(path("saved"), &Device::new(Backend::Cpu).unwrap()).unwrap();
+        resumed.tick().unwrap();
+        assert_eq!(resumed.ticks(), 2);
+    }
 }

@@ -29,7 +29,11 @@ pub struct Arguments {
 
 pub fn run(Arguments { scenario, vary, seeds, seconds, out, start }: Arguments) -> Result<Report, Error> {
     for (name, _) in &vary {
-        mindseye_types::check::that(!start.set.iter().any(|(fixed, _)| fixed == name), name, "is both set and varied")?;
+        mindseye_types::check::that(
+            !start.set.iter().any(|(fixed, _)| mindseye_types::check::same(fixed, name)),
+            name,
+            "is both set and varied",
+        )?;
     }
     let varied = vary.into_iter().map(|(name, values)| (name, values.split(',').map(String::from).collect())).collect();
     let (scenario, device) = (start.scenario(&scenario)?, start.device.open()?);

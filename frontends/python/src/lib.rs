@@ -67,17 +67,7 @@ fn rows_mut<'a, T: numpy::Element + bytemuck::Pod, R: bytemuck::Pod>(
 
 /// Reads settings that Python wrote as JSON, with errors that name the argument.
 fn settings<T: serde::de::DeserializeOwned>(name: &str, json: &str) -> Result<T, Invalid> {
-    let unreadable = |field: &str, cause: String| {
-        Invalid::new(field, format!("cannot be read: {}", mindseye_types::check::in_plain_words(&cause)))
-    };
-    let value: serde_json::Value =
-        serde_json::from_str(json).map_err(|_| unreadable(name, "it has a number that is not finite".into()))?;
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        unreadable(
-            format!("{name}.{}", error.path()).replace(".[", "[").trim_end_matches('.'),
-            error.inner().to_string(),
-        )
-    })
+    mindseye_world::json::read(json, name)
 }
 
 #[pyclass(frozen)]

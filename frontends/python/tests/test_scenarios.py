@@ -1,11 +1,15 @@
+import json
 import multiprocessing
 import os
 import signal
 import threading
+from pathlib import Path
 
+import jsonschema
 import mindseye
 import numpy as np
 import pytest
+import tomli
 from mindseye import Thing
 
 SMALL = {"parameters": {"agents": 12}, "backend": "cpu"}
@@ -100,3 +104,16 @@ def test_a_forked_child_is_told_to_use_spawn_and_a_spawned_one_works():
         child.start()
         assert ours.poll(120), "the child hangs"
         assert [word in message for message in ours.recv()] == [True] * (len(uses) + 1)
+
+
+def test_the_schemas_take_every_demo_and_stored_file_and_refuse_a_misspelt_key():
+    root = Path(__file__).parents[3]
+    scenario, frame = (
+        jsonschema.Draft7Validator(json.loads((root / f"engine/schemas/{name}.json").read_text(encoding="utf-8")))
+        for name in ("scenario", "frame")
+    )
+    for path in [*root.glob("demos/scenarios/*.toml"), root / "engine/tests/version-1/scenario.toml"]:
+        scenario.validate(tomli.loads(path.read_text(encoding="utf-8")))
+    frame.validate(json.loads((root / "engine/tests/version-1/frame.json").read_text()))
+    assert not scenario.is_valid({"kinds": {"cat": {"walker": {"sped": 1}}}})
+    assert not frame.is_valid({"eyes": [], "entities": [{"id": 1, "shape": "ball", "position": [0, 0, 0]}]})

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// Neighbours count by 1 − (distance / radius)², so that forces change smoothly and playouts stay near the truth.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Flocking {

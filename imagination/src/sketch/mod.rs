@@ -230,8 +230,10 @@ pub fn run(
     buffers: Option<&mut Buffers>,
     sketches: &[Sketch<'_>],
 ) -> Result<Vec<Vec<Outcome>>, Error> {
-    if let Some((gpu, buffers)) = device.gpu().zip(buffers) {
-        return Ok(on_gpu::run(gpu, buffers, sketches)?);
+    if let Some(buffers) = buffers
+        && let Some(outcomes) = device.try_gpu(|gpu| on_gpu::run(gpu, buffers, sketches))?
+    {
+        return Ok(outcomes);
     }
     let one = |sketch: &Sketch<'_>| {
         let mut endings = vec![Ending::default(); sketch.playouts.count()];

@@ -32,6 +32,9 @@ use rayon::prelude::*;
 use render::{Blocks, Rays};
 use std::sync::{Mutex, PoisonError};
 
+/// About as many as stay in a core's own cache beside a view.
+const CACHED_RECORDS: usize = 4096;
+
 /// What the stages know of one view.
 pub struct Look<'a> {
     scene: &'a Scene,
@@ -100,7 +103,7 @@ impl Eyes {
         scene: &Scene,
         plan: &Plan,
         optics: &Optics,
-        work: Vec<(&mut Sight, Canvas<'_>)>,
+        mut work: Vec<(&mut Sight, Canvas<'_>)>,
     ) {
         if work.is_empty() {
             return;
@@ -121,7 +124,17 @@ impl Eyes {
                 dispatch!(device.simd(), simd => scratch.look(simd, &look, &self.columns, sight, &mut canvas));
             });
         };
-        device.install(|| work.into_par_iter().with_max_len(16).for_each(one));
+        // Eyes that stand near each other read the same records, which then stay in the cache.
+        let neighbourhood = |(sight, _): &(&mut Sight, _)| {
+            let [x, _, z] = sight.view.position.map(|metres| (2.0 * metres / optics.camera.far).floor() as i32);
+            (sight.key.0, z, x)
+        };
+        device.install(|| {
+            if scene.records.len() > CACHED_RECORDS && plan.ration.deadline.is_none() {
+                work.par_sort_by_cached_key(neighbourhood);
+            }
+            work.into_par_iter().with_max_len(16).for_each(one);
+        });
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 /// The usual measures of a map against fixations.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct GazeScore {
     /// The chance that a fixation has a higher value than a random pixel; 0.5 is chance.
     pub auc: f64,
@@ -42,6 +43,7 @@ struct Viewing {
 
 /// Where people looked: a table with the columns `image`, `x` and `y`, in pixels from the top left corner.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Fixations {
     path: PathBuf,
     viewings: BTreeMap<String, Viewing>,

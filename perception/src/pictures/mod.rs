@@ -35,6 +35,7 @@ impl<'a> Picture<'a> {
     pub const LONGEST_SIDE: u32 = 1 << 20;
 
     /// Refuses a size beyond the limits. Call it before decoding a file.
+    #[doc(hidden)]
     pub fn check_size(width: u32, height: u32) -> Result<(), Invalid> {
         check::between("width", width, 1, Self::LONGEST_SIDE)?;
         check::between("height", height, 1, Self::LONGEST_SIDE)?;

@@ -51,3 +51,17 @@ impl<'de> Visitor<'de> for ColorVisitor {
         Err(A::Error::custom(format_args!("{channels:?} is no colour: use whole numbers from 0 to 255{hint}")))
     }
 }
+
+#[cfg(feature = "schema")]
+impl schemars::JsonSchema for Color {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Color".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"anyOf": [
+            {"type": "string", "pattern": "^#[0-9a-fA-F]{6}$"},
+            {"type": "array", "items": {"type": "integer", "minimum": 0, "maximum": 255}, "minItems": 3, "maxItems": 3},
+        ]})
+    }
+}

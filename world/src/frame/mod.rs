@@ -6,7 +6,7 @@ mod shape;
 pub use color::{Color, color};
 pub use shape::{Scale, ShapeFields};
 
-use crate::{Camera, Checker, EVERY_WORLD, Entity, Eye, FileError, Focus, Light, Mesh, World, text};
+use crate::{Camera, Checker, EVERY_WORLD, Entity, Eye, FileError, Focus, Light, Mesh, World, json, text};
 use mindseye_types::{Invalid, MeshId, NO_ROTATION, check};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
@@ -24,8 +24,12 @@ pub struct Frame {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct FrameFields {
+    /// For editors.
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
     version: Option<u64>,
     #[serde(default)]
     camera: Camera,
@@ -36,9 +40,11 @@ struct FrameFields {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct EntityFields {
     id: u32,
+    #[cfg_attr(feature = "schema", schemars(extend("enum" = ShapeFields::NAMES)))]
     shape: String,
     half_extents: Option<[f32; 3]>,
     radius: Option<f32>,
@@ -67,12 +73,14 @@ struct EntityFields {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct EyeFields {
     position: [f32; 3],
     rotation: Option<[f32; 4]>,
     owner: Option<u32>,
     world: Option<u32>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Camera>"))]
     camera: Option<serde_json::Map<String, Value>>,
     #[serde(default)]
     focus: Focus,
@@ -85,15 +93,10 @@ fn check_version(version: Option<u64>) -> Result<(), Invalid> {
     check::that(version == VERSION, "version", format_args!("is {version}; this release reads {VERSION}"))
 }
 
-fn syntax_error(json: &str, path: &Path, error: &serde_json::Error) -> FileError {
-    let (line, column, message) = (error.line().max(1), error.column().max(1), error.to_string());
-    let rest = json.lines().nth(line - 1).and_then(|text| text.get(column - 1..)).unwrap_or_default();
-    // Python's json module writes these two, though JSON has no such words.
-    let cause = match ["NaN", "Infinity"].iter().find(|word| error.is_syntax() && rest.starts_with(**word)) {
-        Some(word) => format!("{word} is not a finite number"),
-        None => check::in_plain_words(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause)),
-    };
-    FileError::new(path, cause).at(line, column)
+/// A newer file has keys that this release lacks, and its version says why.
+#[derive(Deserialize)]
+struct Heading {
+    version: Option<u64>,
 }
 
 impl Frame {
@@ -104,26 +107,28 @@ impl Frame {
 
     /// Reads a frame from text. `path` names it in errors, and mesh files are relative to it.
     pub fn parse(json: &str, path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let path = path.as_ref();
-        let fields: FrameFields = serde_json::from_str(json).map_err(|error| {
-            // A newer file has keys that this release lacks, and its version says why.
-            let version = serde_json::from_str::<Value>(json).ok().and_then(|all| all.get("version")?.as_u64());
-            check_version(version)
-                .map_or_else(|error| FileError::new(path, error), |()| syntax_error(json, path, &error))
-        })?;
-        Self::build(fields, path.parent().unwrap_or(Path::new(""))).map_err(|error| FileError::new(path, error))
+        let (path, json) = (path.as_ref(), text::unmarked(json));
+        let fields = json::read(json, "").map_err(|error| {
+            json::read(json, "").ok().and_then(|Heading { version }| check_version(version).err()).unwrap_or(error)
+        });
+        fields.and_then(|fields| Self::build(fields, path.parent().unwrap_or(Path::new("")))).map_err(|error| {
+            let (offset, cause) =
+                json::syntax_error(json).unwrap_or_else(|| (json::locate(json, error.field()), error.to_string()));
+            FileError::new(path, cause).quoting(json, offset)
+        })
+    }
+
+    /// The JSON Schema of frame files.
+    #[cfg(feature = "schema")]
+    #[doc(hidden)]
+    pub fn schema(generator: schemars::SchemaGenerator) -> schemars::Schema {
+        generator.into_root_schema_for::<FrameFields>()
     }
 
     /// Reads one entity as a frame file has it, without adding it. If `mesh` is given, the entity is an instance of that.
     #[doc(hidden)]
     pub fn entity(json: &str, mesh: Option<MeshId>, world: &mut World) -> Result<Entity, Invalid> {
-        let unreadable = |field: String, cause: String| {
-            Invalid::new(field, format!("cannot be read: {}", check::in_plain_words(&cause)))
-        };
-        let value: Value =
-            serde_json::from_str(json).map_err(|error| unreadable("entity".into(), error.to_string()))?;
-        let mut fields: EntityFields = serde_path_to_error::deserialize(value)
-            .map_err(|error| unreadable(error.path().to_string(), error.inner().to_string()))?;
+        let mut fields: EntityFields = json::read(json, "")?;
         // It is passed off as a file that has been loaded already.
         fields.file = mesh.map(|_| PathBuf::new()).or(fields.file);
         fields.build(world, Path::new(""), &mut mesh.map(|mesh| (PathBuf::new(), mesh)).into_iter().collect())
@@ -189,11 +194,10 @@ impl EntityFields {
         entity.world = match self.world {
             None => 0,
             Some(Value::String(word)) if word.eq_ignore_ascii_case("all") => EVERY_WORLD,
-            Some(number) => {
-                (u32::deserialize(&number).ok().filter(|world| *world != EVERY_WORLD)).ok_or_else(|| {
+            Some(number) => (json::read(&number.to_string(), "").ok().filter(|world| *world != EVERY_WORLD))
+                .ok_or_else(|| {
                     Invalid::new("world", format!("must be a world's number or \"all\", but is {number}"))
-                })?
-            }
+                })?,
         };
         entity.velocity = self.velocity.unwrap_or_default();
         entity.angular_velocity = self.angular_velocity.unwrap_or_default();
@@ -221,10 +225,9 @@ impl EyeFields {
 
 /// An eye's own camera states only what differs from the file's.
 fn overlay(shared: Camera, own: serde_json::Map<String, Value>) -> Result<Camera, Invalid> {
+    let own: serde_json::Map<String, Value> = own.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect();
     let shared = if own.contains_key("lens") { Camera { fov_x_degrees: None, ..shared } } else { shared };
     let mut merged = serde_json::to_value(shared).expect("a camera is plain data");
     merged.as_object_mut().expect("a camera is a table").extend(own);
-    let unreadable =
-        |error: serde_json::Error| format!("cannot be read: {}", check::in_plain_words(&error.to_string()));
-    Camera::deserialize(merged).map_err(|error| Invalid::new("camera", unreadable(error)))
+    json::read(&merged.to_string(), "camera")
 }

@@ -5,10 +5,9 @@ use mindseye_types::{Invalid, MeshId, Shape, check};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
 
-const NAMES: [&str; 8] = ["box", "sphere", "capsule", "cylinder", "ellipsoid", "plane", "mesh", "height_field"];
-
 /// A mesh's `scale` in a file.
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected `scale` to be one number, or [x, y, z]")]
 pub enum Scale {
     /// One factor for all axes.
@@ -44,6 +43,9 @@ pub struct ShapeFields {
 }
 
 impl ShapeFields {
+    /// The shapes.
+    pub const NAMES: [&str; 8] = ["box", "sphere", "capsule", "cylinder", "ellipsoid", "plane", "mesh", "height_field"];
+
     /// The shape called `name`. Every key that it needs must be there, and no other.
     pub fn build(
         mut self,
@@ -74,7 +76,7 @@ impl ShapeFields {
                 let unusable = |error| Invalid::new("file", format!("cannot be used: {error}"));
                 instance(load(world, &take!(file)).map_err(unusable)?)
             }
-            _ => return Err(Invalid::new("shape", format!("is `{name}`; {}", check::suggestion(name, NAMES)))),
+            _ => return Err(Invalid::new("shape", format!("is `{name}`; {}", check::suggestion(name, Self::NAMES)))),
         };
         self.refuse_all(&format!("this {name}"))?;
         shape.validate().map(|()| shape)

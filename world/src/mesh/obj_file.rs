@@ -22,7 +22,7 @@ pub fn read(path: &Path) -> Result<Vec<MeshPart>, FileError> {
     };
     let source = text::read(path)?;
     let (models, materials) = tobj::load_obj_buf(&mut source.as_bytes(), &tobj::GPU_LOAD_OPTIONS, read_materials)
-        .map_err(|error| FileError::new(path, error))?;
+        .map_err(|error| FileError::new(path, error).quoting(&source, faulty_line(&source)))?;
     if let Some(fault) = material_fault.take() {
         return Err(FileError::new(path, format_args!("its material file cannot be read: {fault}")));
     }
@@ -51,6 +51,15 @@ pub fn read(path: &Path) -> Result<Vec<MeshPart>, FileError> {
         parts.push(part);
     }
     Ok(parts)
+}
+
+/// The offset of the first line with which the file no longer loads; tobj does not say.
+fn faulty_line(source: &str) -> usize {
+    let ends: Vec<usize> = source.match_indices('\n').map(|(offset, _)| offset + 1).collect();
+    let loads = |end: &usize| {
+        tobj::load_obj_buf(&mut &source.as_bytes()[..*end], &tobj::GPU_LOAD_OPTIONS, |_| Ok(Default::default())).is_ok()
+    };
+    ends[..ends.partition_point(loads)].last().copied().unwrap_or(0)
 }
 
 fn read_texture(path: &Path) -> Result<Texture, FileError> {

@@ -26,7 +26,19 @@ fn every_key_is_read_in_any_encoding() {
     let utf16 =
         |order: fn(u16) -> [u8; 2]| format!("\u{feff}{EVERYTHING}").encode_utf16().flat_map(order).collect::<Vec<u8>>();
     let windows = format!("\u{feff}{}", EVERYTHING.replace('\n', "\r\n"));
-    for bytes in [EVERYTHING.into(), windows.into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+    let careless = (EVERYTHING.replace("panoramic", "Panoramic").replace("\"width\": 48", "\"Width\": 48.0"))
+        .replace("\"id\": 3", "\"ID\": 3.0")
+        .replace("\"world\": 2", "\"world\": 2.0")
+        .replace("\"lens\"", "\"Lens\"");
+    let unmarked = utf16(u16::to_le_bytes)[2..].to_vec();
+    for bytes in [
+        EVERYTHING.into(),
+        careless.into_bytes(),
+        unmarked,
+        windows.into_bytes(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ] {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(file.path(), bytes).unwrap();
         let Frame { world, eyes, .. } = Frame::load(file.path()).unwrap();
@@ -57,8 +69,12 @@ fn every_key_is_read_in_any_encoding() {
 #[test]
 fn a_fault_names_the_file_the_place_and_the_cause() {
     for (from, to, message) in [
-        ("\"radius\"", "\"raduis\"", "f.json:7:42: unknown field `raduis`; did you mean `radius`?"),
-        ("Capsule", "capsul", "f.json: `entities[1].shape` is `capsul`; did you mean `capsule`?"),
+        (
+            "\"radius\"",
+            "\"raduis\"",
+            "f.json:7:45: `entities[1].raduis` cannot be read: unknown field `raduis`; did you mean `radius`?",
+        ),
+        ("Capsule", "capsul", "f.json:7:24: `entities[1].shape` is `capsul`; did you mean `capsule`?"),
         ("\"radius\": 1,", "", "`entities[1].radius` is missing; a Capsule needs it"),
         ("\"radius\": 1,", "\"radius\": 1, \"radii\": [1, 1, 1],", "`entities[1].radii` does not apply"),
         ("\"radius\": 1,", "\"radius\": -1,", "`entities[1].radius` must be above 0"),
@@ -73,11 +89,14 @@ fn a_fault_names_the_file_the_place_and_the_cause() {
         ("[[0, 1, 2]]", "[[0, 1, 3]]", "`entities[3].triangles[0]` is [0, 1, 3], but there are only 3 vertices"),
         ("[0, 0, 0]], \"size", "[0, 0]], \"size", "`entities[4].heights[1]` has 2 values"),
         ("\"owner\": 4", "\"owner\": 5", "`eyes[0].owner` is 5, which is no entity in world 2"),
+        ("\"glow\": 0.5", "\"glow\": 0.5, \"Glow\": 1", "`entities[1].Glow` cannot be read: it is given twice"),
+        ("\"id\": 6", "\"id\": 6.5", "f.json:13:12: `entities[4].id` cannot be read"),
+        ("\"all\"", &("[".repeat(9000) + &"]".repeat(9000)), "nests more than 128 deep"),
         ("\"near\": 0.1", "\"near\": 0", "`camera.near` must be above 0"),
         (
             "\"width\": 128",
             "\"widht\": 128",
-            "`eyes[1].camera` cannot be read: unknown field `widht`; did you mean `width`?",
+            "`eyes[1].camera.widht` cannot be read: unknown field `widht`; did you mean `width`?",
         ),
         ("\"version\": 1", "\"version\": 2, \"novelty\": 1", "`version` is 2; this release reads 1"),
     ] {

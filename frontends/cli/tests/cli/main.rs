@@ -1,6 +1,7 @@
 //! The binary, as its users call it.
 
 mod benches;
+mod faults;
 mod pictures;
 mod recordings;
 mod runs;

@@ -51,7 +51,7 @@ fn a_frame_without_eyes_gives_empty_arrays_and_a_bad_one_gives_nothing() {
     desk.json("perceive empty.json --out empty");
     assert!(desk.npy("empty/id.npy").0.contains("(0, 64, 64, )"));
     desk.write("f.json", FRAME.replace("0.05", "0"));
-    desk.assert_refuses("perceive f.json --out out", "f.json: `camera.near` must be above 0");
+    desk.assert_refuses("perceive f.json --out out", "f.json:2:68: `camera.near` must be above 0");
     desk.assert_refuses("perceive gone.json --out out", "gone.json: ");
     assert!(desk.files("out").is_empty());
 }

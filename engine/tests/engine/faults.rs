@@ -1,0 +1,87 @@
+//! Lost devices, limits, and worlds that are degenerate.
+
+use crate::checkpoints::small;
+use crate::demos::source;
+use crate::{device, run, start};
+use mindseye::perception::{Camera, Eye, Outputs, Perception, Request, World};
+use mindseye::{Backend, Error, Scenario, Simulation};
+
+/// The three use the GPU for eyes, for playouts and for a flock.
+#[test]
+fn a_lost_device_gives_an_error_and_a_state_that_goes_on_on_the_cpu() {
+    for (name, settings) in ["plaza", "cat-and-birds", "murmuration"].map(|name| (name, small(name))) {
+        let (gpu, file) = (device(Backend::Gpu, 2), tempfile::NamedTempFile::new().unwrap());
+        let mut simulation = start(source(name), settings, &gpu, 1);
+        (0..3).for_each(|_| simulation.tick().unwrap());
+        gpu.lose();
+        let error = (0..60).find_map(|_| simulation.tick().err());
+        assert!(matches!(error, Some(Error::Device(_))), "{name}: {error:?}");
+        let (ticks, hash) = (simulation.ticks(), simulation.state_hash());
+        assert!(simulation.tick().is_err() && simulation.ticks() == ticks);
+        simulation.save(file.path()).unwrap();
+        let mut resumed = Simulation::resume(file.path(), &device(Backend::Cpu, 2)).unwrap();
+        assert_eq!(resumed.state_hash(), hash);
+        run(&mut resumed, 1.0);
+    }
+}
+
+#[test]
+fn perception_alone_reports_a_lost_device_and_does_not_hide_it() {
+    let (gpu, request) = (device(Backend::Gpu, 1), Request::new(Outputs::ALL));
+    let (mut perception, eyes) = (Perception::new(&gpu), [Eye::new(0, Camera::default())]);
+    perception.look(&World::new(), &eyes, &request).unwrap();
+    gpu.lose();
+    for _ in 0..2 {
+        assert!(
+            perception.look(&World::new(), &eyes, &request).unwrap_err().to_string().starts_with("the device failed")
+        );
+    }
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused_with_the_limit() {
+    let nested =
+        format!("needs.rest = {{ intensity = 1, goals = {}[]{} }}", "[{ all = ".repeat(500), " }]".repeat(500));
+    let hunter = "rigid.gait = {}\nneeds.rest = { intensity = 1, goals = [{ do = 'pursue', what = 'a', within = 1 }] }";
+    for (keys, count, message) in [
+        ("", 4_000_001, "must be from 0 to 4000000"),
+        ("eyes.camera.width = 100000", 1, "must be from 1 to 4096"),
+        (&format!("{hunter}\nimagination.playouts = 1e9"), 1, "must be from 1 to 1048576"),
+        (&nested, 1, "recurs"),
+    ] {
+        let toml = format!(
+            "seconds = 1\nspawn = [{{ kind = 'a', count = {count}, position = [0, 0, 0] }}]\n[kinds.a]\nshape = 'sphere'\nradius = 1\n{keys}"
+        );
+        let error = Scenario::parse(&toml, "a.toml", &[]).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+    let (mut perception, eyes) =
+        (Perception::new(&device(Backend::Cpu, 1)), vec![Eye::new(0, Camera::pinhole(2048, 2048, 90.0)); 1025]);
+    let error = perception.look(&World::new(), &eyes, &Request::new(Outputs::DEPTH)).unwrap_err().to_string();
+    assert!(error.contains("the limit for one look is 4294967296"), "{error}");
+}
+
+#[test]
+fn nothing_at_all_and_all_on_one_spot_both_run() {
+    let heap = |body: &str| {
+        format!(
+            "seconds = 1
+            kinds.a = {{ shape = 'sphere', radius = 0.3, {body}, eyes.camera.width = 8, needs.rest = {{ intensity = 1, goals = [{{ do = 'wander' }}] }} }}
+            spawn = [{{ kind = 'a', count = 60, position = [1, 1, 1] }}]"
+        )
+    };
+    for backend in [Backend::Cpu, Backend::Gpu] {
+        for (toml, agents) in [
+            ("seconds = 1".into(), 0),
+            (heap("walker = {}"), 60),
+            (heap("flyer = {}"), 60),
+            (heap("rigid.gait = {}"), 60),
+        ] {
+            let mut simulation = start(&toml, &[], &device(backend, 2), 1);
+            run(&mut simulation, 0.5);
+            let places: Vec<[f32; 3]> = simulation.agents().map(|agent| agent.position()).collect();
+            assert!(places.len() == agents && places.as_flattened().iter().all(|metres| metres.abs() < 20.0), "{toml}");
+            assert!(agents == 0 || places.iter().any(|place| *place != places[0]), "they come apart in {toml}");
+        }
+    }
+}
