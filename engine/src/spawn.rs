@@ -11,6 +11,8 @@ const TRIES: usize = 1000;
 const SQUARE: f32 = 2.0;
 /// Things may touch, so a little overlap is rounding.
 const TOLERANCE: f32 = 1e-3;
+/// Flyers that start in one another are moved by up to this many metres each way.
+const NUDGE: f32 = 0.01;
 
 /// How one thing starts.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,7 +78,7 @@ pub fn start(
     let (kind, color) = (&scenario.kinds[kind.index()], random.bits() as usize);
     let look = kind.look.as_ref().expect("only kinds with a shape are spawned");
     let raised = |at: Vec2| Vec3::new(at.x, height, at.y);
-    let (position, rotation) = (0..TRIES).find_map(|_| {
+    let (mut position, rotation) = (0..TRIES).find_map(|_| {
         let rotation = rotation.unwrap_or_else(|| Quat::from_rotation_y(random.angle()));
         match place {
             Place::At(at) => Some((raised(*at), rotation)),
@@ -99,6 +101,15 @@ pub fn start(
     let mut traits = Traits::default();
     kind.traits.iter().for_each(|(index, [least, most])| traits.set(*index, random.between(*least, *most)));
     let color = look.colors[color % look.colors.len()];
+    // Flyers in the very same state feel the very same forces, and would fly as one for ever.
+    let is_heaped = || match place {
+        Place::At(_) if number > 0 => true,
+        Place::Within(..) => false,
+        _ => Solid::new(shape, position, rotation).is_some_and(|solid| !is_free(&solid)),
+    };
+    if matches!(kind.body, Body::Flyer(..)) && is_heaped() {
+        position += Vec3::new(random.between(-NUDGE, NUDGE), 0.0, random.between(-NUDGE, NUDGE));
+    }
     Some(Start { spawn: index, position, rotation, velocity, color, traits, is_spare: false })
 }
 

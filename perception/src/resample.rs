@@ -19,6 +19,9 @@ pub fn pool<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], c
         cells.iter_mut().zip(pixels).for_each(|(cell, pixel)| *cell = mindseye_world::layout::pack(bytes(*pixel)));
         return;
     }
+    if [width, height].iter().all(|size| size.is_power_of_two() && *size <= 4096) {
+        return pool_aligned(pixels, width, bytes, cells);
+    }
     let across: Vec<_> =
         (0..width).flat_map(|x| overlaps(x, width).map(move |(cell, share)| (x, cell, share))).collect();
     let (mut open, mut sums) = (0, [[0u64; 3]; SIDE]);
@@ -45,6 +48,26 @@ pub fn pool<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], c
         }
     }
     close(open, &mut sums);
+}
+
+/// [`pool`] where each cell has whole pixels or lies within one, so that shares are equal and a mean is a shift.
+fn pool_aligned<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], cells: &mut [u32; CELLS]) {
+    let height = pixels.len() / width;
+    let [across, down] = [width, height].map(|size| (size / SIDE).max(1));
+    // Three sums of up to 4,096 bytes fit in one word, at 21 bits each.
+    let widen = |[red, green, blue]: [u8; 3]| u64::from(red) | u64::from(green) << 21 | u64::from(blue) << 42;
+    let (half, shift) = (widen([1; 3]) * (across * down / 2) as u64, (across * down).ilog2());
+    for (y, cells) in cells.chunks_exact_mut(SIDE).enumerate() {
+        let mut sums = [half; SIDE];
+        for row in pixels[y * height / SIDE * width..].chunks_exact(width).take(down) {
+            for (x, sum) in sums.iter_mut().enumerate() {
+                *sum += row[x * width / SIDE..][..across].iter().map(|pixel| widen(bytes(*pixel))).sum::<u64>();
+            }
+        }
+        for (cell, sum) in cells.iter_mut().zip(sums) {
+            *cell = mindseye_world::layout::pack([0, 21, 42].map(|place| (sum >> (place + shift)) as u8));
+        }
+    }
 }
 
 /// Stretches a map of cells over an image, with linear interpolation.

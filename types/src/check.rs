@@ -118,6 +118,7 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
 
 /// Rewrites one of serde's messages for users: an unknown name gets a suggestion, and Rust's types get plain words.
 pub fn in_plain_words(message: &str) -> String {
+    let message = &*message.replace("invalid type: unit value", "invalid type: null");
     let names: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
     match (message.split_once(", expected"), names.split_first()) {
         (Some((start, _)), Some((name, known))) if start.starts_with("unknown ") => {

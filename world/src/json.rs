@@ -9,6 +9,21 @@ use std::fmt::{self, Display};
 /// Tables and lists nest no deeper than this.
 const DEEPEST: usize = 128;
 
+/// What Python, JavaScript and word processors write where JSON has something else.
+const SLIPS: [(&str, &str); 11] = [
+    ("NaN", "NaN is not a finite number"),
+    ("Infinity", "Infinity is not a finite number"),
+    ("//", "JSON has no comments"),
+    ("/*", "JSON has no comments"),
+    ("# ", "JSON has no comments"),
+    ("'", "JSON needs straight double quotes"),
+    ("“", "JSON needs straight double quotes"),
+    ("”", "JSON needs straight double quotes"),
+    ("True", "JSON writes `true`"),
+    ("False", "JSON writes `false`"),
+    ("None", "JSON writes `null`"),
+];
+
 /// Reads JSON as `T`. `name` is what errors call it; with an empty one they start at its keys.
 pub fn read<T: DeserializeOwned>(json: &str, name: &str) -> Result<T, Invalid> {
     let whole = serde_json::from_str(json).map_err(|error| fault(syntax_cause(json, &error).1));
@@ -30,12 +45,16 @@ fn syntax_cause(json: &str, error: &serde_json::Error) -> (usize, String) {
     let line_start: usize = json.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let (offset, message) =
         (json.floor_char_boundary(line_start + error.column().saturating_sub(1)), error.to_string());
-    // Python's json module writes these two, though JSON has no such words.
-    let cause = match ["NaN", "Infinity"].iter().find(|word| json[offset..].starts_with(**word)) {
-        Some(word) => format!("{word} is not a finite number"),
-        None => message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).into(),
+    let cause = match SLIPS.iter().find(|(start, _)| json[offset..].starts_with(start)) {
+        _ if json.trim().is_empty() => "it is empty",
+        _ if error.is_eof() => "it ends too early: a bracket or a quote is still open",
+        Some((_, cause)) if error.is_syntax() => cause,
+        _ if json[offset..].starts_with([']', '}']) && json[..offset].trim_end().ends_with(',') => {
+            "JSON allows no comma before a closing bracket"
+        }
+        _ => message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause),
     };
-    (offset, cause)
+    (offset, cause.into())
 }
 
 /// The byte offset of the value at a path such as `entities[3].radius`, or of the nearest one above it.

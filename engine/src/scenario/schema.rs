@@ -6,9 +6,22 @@ use schemars::{Schema, json_schema};
 use serde_json::Value;
 use std::path::Path;
 
+/// 1.33 as an `f32` is 1.3300000429 as an `f64`.
+fn shorten(value: &mut Value) {
+    match value {
+        Value::Number(number) if number.is_f64() => {
+            *number = (number.as_f64().unwrap() as f32).to_string().parse().unwrap()
+        }
+        Value::Array(items) => items.iter_mut().for_each(shorten),
+        Value::Object(entries) => entries.values_mut().for_each(shorten),
+        _ => {}
+    }
+}
+
 /// Leaves out what only Rust cares for, and `null`, which editors should not offer.
 fn tidy(schema: &mut Schema) {
     schema.remove("format");
+    schema.get_mut("default").into_iter().for_each(shorten);
     if let Some(Value::Array(types)) = schema.get_mut("type") {
         types.retain(|name| name != "null");
     }

@@ -183,7 +183,9 @@ impl Senses {
         let looking = self.lookers.par_iter().with_min_len(512).copied().filter(|row| is_due(row) && !is_calm(*row));
         self.eyes.clear();
         let eyes = looking.filter_map(|row| eye_of(scenario, state, row, minds.of(row)));
-        self.perception.device().install(|| self.eyes.par_extend(eyes));
+        if !self.lookers.is_empty() {
+            self.perception.device().install(|| self.eyes.par_extend(eyes));
+        }
         let calmed: Vec<usize> = state.alarms.keys().copied().filter(|row| is_due(row) && is_calm(*row)).collect();
         calmed.iter().for_each(|row| _ = bodies.state.alarms.remove(row));
         self.count += self.eyes.len() as u64;

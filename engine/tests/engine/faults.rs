@@ -65,7 +65,7 @@ fn what_is_past_a_limit_is_refused_with_the_limit() {
 fn nothing_at_all_and_all_on_one_spot_both_run() {
     let heap = |body: &str| {
         format!(
-            "seconds = 1
+            "seconds = 3
             kinds.a = {{ shape = 'sphere', radius = 0.3, {body}, eyes.camera.width = 8, needs.rest = {{ intensity = 1, goals = [{{ do = 'wander' }}] }} }}
             spawn = [{{ kind = 'a', count = 60, position = [1, 1, 1] }}]"
         )
@@ -75,13 +75,19 @@ fn nothing_at_all_and_all_on_one_spot_both_run() {
             ("seconds = 1".into(), 0),
             (heap("walker = {}"), 60),
             (heap("flyer = {}"), 60),
+            (heap("flyer = {}").replace("count = 60", "position = [1, 1, 1] }, { kind = 'a'"), 2),
             (heap("rigid.gait = {}"), 60),
         ] {
             let mut simulation = start(&toml, &[], &device(backend, 2), 1);
-            run(&mut simulation, 0.5);
+            run(&mut simulation, 3.0);
             let places: Vec<[f32; 3]> = simulation.agents().map(|agent| agent.position()).collect();
-            assert!(places.len() == agents && places.as_flattened().iter().all(|metres| metres.abs() < 20.0), "{toml}");
-            assert!(agents == 0 || places.iter().any(|place| *place != places[0]), "they come apart in {toml}");
+            // Without a ground, rigid things fall 44 m.
+            assert!(
+                places.len() == agents && places.as_flattened().iter().all(|metres| metres.abs() < 100.0),
+                "{toml}"
+            );
+            let is_apart = |place: &[f32; 3]| (place[0] - places[0][0]).hypot(place[2] - places[0][2]) > 0.1;
+            assert!(agents == 0 || places.iter().any(is_apart), "they come apart in {toml}");
         }
     }
 }

@@ -59,6 +59,14 @@ def array(name: str, value: object, dtype: DTypeLike, *shapes: Shape) -> Array:
     return np.require(found, wanted, ["C", "A"])
 
 
+def colors_of(name: str, value: object, *shapes: Shape) -> Array:
+    """Bytes of red, green and blue. Floats of 0 and 1 alone are whole numbers too, and would give a black scene."""
+    found = numbers(name, value)
+    if found.dtype.kind == "f" and found.size and 0 < found.max() <= 1:
+        raise ValueError(f"`{name}` looks to be from 0 to 1; it must be from 0 to 255")
+    return array(name, found, np.uint8, *shapes)
+
+
 def column(name: str, value: object, worlds: int, items: str | tuple[str, int], width: int) -> Array:
     """Shaped (worlds, items, width). What is given without the first axis holds for every world."""
     found = array(name, value, np.float32, (("worlds", worlds), items, width), (items, width))

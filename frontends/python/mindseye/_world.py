@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, Axes, Quaternions, Up, array, column, numbers, to_json
+from ._arrays import Array, Axes, Quaternions, Up, array, colors_of, column, to_json
 
 
 class World:
@@ -48,7 +48,7 @@ class World:
         corners = array("triangles", triangles, np.uint32, ("triangles", 3))
         if colors is None:
             return self._native.add_mesh(points, corners, np.empty((0, 3), np.uint8))
-        return self._native.add_mesh(points, corners, array("colors", colors, np.uint8, (("vertices", len(points)), 3)))
+        return self._native.add_mesh(points, corners, colors_of("colors", colors, (("vertices", len(points)), 3)))
 
     def add(
         self,
@@ -81,9 +81,7 @@ class World:
         if rotation is not None:
             rotations = np.broadcast_to(array("rotation", rotation, np.float32, (4,), (count, 4)), (count, 4))
         if color is not None and not isinstance(color, str):
-            if numbers("color", color).dtype.kind == "f" and 0 < numbers("color", color).max() <= 1:
-                raise ValueError("`color` looks to be from 0 to 1; it must be from 0 to 255")
-            colors = np.broadcast_to(array("color", color, np.uint8, (3,), (count, 3)), (count, 3))
+            colors = np.broadcast_to(colors_of("color", color, (3,), (count, 3)), (count, 3))
         entities = [
             {"id": own, "shape": shape, "position": at, "rotation": turn, "color": tint, **keys}
             for own, at, turn, tint in zip(range(first, first + count), positions, rotations, colors, strict=True)

@@ -114,6 +114,7 @@ def test_motion_comes_from_poses_or_velocities():
         (lambda w, e: w.add("sphere", radios=1), "did you mean `radius`?"),
         (lambda w, e: w.add("sphere", radius=-1), "`radius` must be above 0"),
         (lambda w, e: w.add("sphere", radius=1, color=[1.0, 0.0, 0.0]), "looks to be from 0 to 1"),
+        (lambda w, e: w.add_mesh(np.eye(3), [[0, 1, 2]], colors=np.eye(3)), "`colors` looks to be from 0 to 1"),
         (lambda w, e: w.add("sphere", radius=1, position=ORIGIN * 2, id=0), "`id`"),
         (lambda w, e: w.add("mesh", mesh=4), "`mesh` was not added"),
         (lambda w, e: w.add_mesh(ORIGIN, [[0, 1, 2]]), "triangles[0]"),

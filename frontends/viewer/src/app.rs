@@ -155,7 +155,9 @@ impl App {
                 .filter(|it| *it < 0.85 * self.speed)
                 .map(|it| format!(", running at {it:.2}×"))
                 .unwrap_or_default();
-            note(ui, format!("{:.1} s, {} agents{lag}", snapshot.time, grouped(snapshot.agents.len() as u64)));
+            let agents = snapshot.agents.len() as u64;
+            let noun = if agents == 1 { "agent" } else { "agents" };
+            note(ui, format!("{:.1} s, {} {noun}{lag}", snapshot.time, grouped(agents)));
         }
         if self.is_loading {
             ui.spinner();

@@ -48,6 +48,7 @@ pub struct Contrast {
 
 impl Contrast {
     /// How the model would respond to this colour and shift in this cell, with the rest of the view as it is.
+    #[inline(always)]
     pub fn response_to(&self, cell: [usize; 2], color: u32, shift: u32) -> f32 {
         let gain = |map: usize| self.gains[map][cell[1] / 4].0[cell[0] / 4];
         let mut response = 0.0;

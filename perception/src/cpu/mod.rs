@@ -48,10 +48,6 @@ pub struct Look<'a> {
 }
 
 impl Look<'_> {
-    fn cell_of(&self, x: usize, y: usize) -> [usize; 2] {
-        [(2 * x + 1) * SIDE / (2 * self.rays.width), (2 * y + 1) * SIDE / (2 * self.rays.height)]
-    }
-
     fn has_a_pixel_per_cell(&self) -> bool {
         (self.rays.width, self.rays.height) == (SIDE, SIDE)
     }
@@ -198,7 +194,7 @@ impl Scratch {
             );
         } else {
             claim_each(look, blocks, &mut self.claims, |x, y, block, lane| {
-                let cell = look.cell_of(x, y);
+                let cell = look.rays.cell_of(x, y);
                 let moves = blocks.shift.get(block).is_some_and(|shift| shift.0[lane] != 0);
                 // Where entities share a cell, a wall must not claim the response to the sign on it.
                 let own = if moves { f32::MAX } else { contrast.response_to(cell, blocks.color[block].0[lane], 0) };

@@ -114,7 +114,7 @@ pub fn probe<S: Simd>(
             peak = peak.max(match look.plan.request.model {
                 Model::Ava => by_ava[lane],
                 Model::Contrast => {
-                    let cell = look.cell_of(packet.pixels[lane].x as usize, packet.pixels[lane].y as usize);
+                    let cell = look.rays.cell_of(packet.pixels[lane].x as usize, packet.pixels[lane].y as usize);
                     contrast.response_to(cell, packet.color[lane], packet.shift[lane])
                 }
             });

@@ -9,6 +9,7 @@ use super::mesh::Traversal;
 use super::shade;
 use crate::lens::Optics;
 use crate::looks::Canvas;
+use crate::resample::SIDE;
 use crate::{Model, Outputs};
 use fearless_simd::{Simd, prelude::*, u8x64};
 use fearless_simd_macros::simd;
@@ -21,6 +22,8 @@ pub struct Rays {
     columns: Vec<[Line<f32>; 2]>,
     /// Up and level, for each row of blocks.
     rows: Vec<[Line<f32>; 2]>,
+    /// The column of cells under each column of pixels, and likewise for rows.
+    cells: [Vec<u8>; 2],
     pub width: usize,
     pub height: usize,
 }
@@ -40,9 +43,16 @@ impl Rays {
         Self {
             columns: (0..width.div_ceil(4)).map(column).collect(),
             rows: (0..height.div_ceil(4)).map(row).collect(),
+            cells: [width, height].map(|size| (0..size).map(|at| ((2 * at + 1) * SIDE / (2 * size)) as u8).collect()),
             width,
             height,
         }
+    }
+
+    /// The cell of `contrast` under a pixel's centre.
+    #[inline(always)]
+    pub fn cell_of(&self, x: usize, y: usize) -> [usize; 2] {
+        [self.cells[0][x], self.cells[1][y]].map(|cell| usize::from(cell) % SIDE)
     }
 
     pub fn blocks_across(&self) -> usize {

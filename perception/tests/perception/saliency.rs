@@ -69,7 +69,7 @@ fn contrast_and_its_sightings_match_the_reference() {
 
 #[test]
 fn a_view_of_another_size_is_judged_on_the_grid_of_cells() {
-    for (width, height) in [(192, 64), (21, 30)] {
+    for (width, height) in [(192, 64), (21, 30), (256, 128), (128, 16)] {
         let (mut world, eyes) = tumbled(21, Camera::pinhole(width, height, 60.0), [0.0; 3]);
         world.set_velocities(0, &[[0.0; 3]; 64], &[[0.0; 3]; 64]).unwrap();
         on_every_backend(|perception| {
