@@ -4,14 +4,14 @@ use crate::scenario::{Body, Place, Scenario, Spawn};
 use glam::{IVec2, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use mindseye_types::{Purpose, Solid, Stream, Traits, facing, heading_of};
 use mindseye_world::FileError;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const TRIES: usize = 1000;
 /// The side of a square of `Taken`, in metres.
 const SQUARE: f32 = 2.0;
 /// Things may touch, so a little overlap is rounding.
 const TOLERANCE: f32 = 1e-3;
-/// Flyers that start in one another are moved by up to this many metres each way.
+/// In metres, along X and along Z.
 const NUDGE: f32 = 0.01;
 
 /// How one thing starts.
@@ -32,6 +32,15 @@ pub struct Start {
 pub fn overlaps(new: &Solid, other: &Solid) -> bool {
     let boxes_overlap = ((new.centre - other.centre).abs() + TOLERANCE).cmplt(new.reach() + other.reach()).all();
     boxes_overlap && other.contact(new.centre).distance < new.half.length() + new.rounding
+}
+
+/// On the very same spot, flyers would fly as one for ever, and Rapier would shoot rigid bodies straight up and down.
+fn must_start_apart(body: &Body) -> bool {
+    matches!(body, Body::Flyer(..) | Body::Rigid(_))
+}
+
+fn nudge(random: &mut Stream) -> Vec3 {
+    Vec3::new(random.between(-NUDGE, NUDGE), 0.0, random.between(-NUDGE, NUDGE))
 }
 
 /// The things placed so far. Unlike the grid, it takes them one at a time.
@@ -101,14 +110,8 @@ pub fn start(
     let mut traits = Traits::default();
     kind.traits.iter().for_each(|(index, [least, most])| traits.set(*index, random.between(*least, *most)));
     let color = look.colors[color % look.colors.len()];
-    // Flyers in the very same state feel the very same forces, and would fly as one for ever.
-    let is_heaped = || match place {
-        Place::At(_) if number > 0 => true,
-        Place::Within(..) => false,
-        _ => Solid::new(shape, position, rotation).is_some_and(|solid| !is_free(&solid)),
-    };
-    if matches!(kind.body, Body::Flyer(..)) && is_heaped() {
-        position += Vec3::new(random.between(-NUDGE, NUDGE), 0.0, random.between(-NUDGE, NUDGE));
+    if number > 0 && matches!(place, Place::At(_)) && must_start_apart(&kind.body) {
+        position += nudge(random);
     }
     Some(Start { spawn: index, position, rotation, velocity, color, traits, is_spare: false })
 }
@@ -121,7 +124,7 @@ pub fn all(scenario: &Scenario, seed: u64) -> Result<Vec<Start>, FileError> {
         (0..count + own.spare).map(move |number| Start { spawn, is_spare: number >= count, ..Start::default() })
     };
     let mut starts: Vec<Start> = spawns.flat_map(rows).collect();
-    let mut taken = Taken::default();
+    let (mut taken, mut spots) = (Taken::default(), FxHashSet::default());
     for at_random in [false, true] {
         let numbers = scenario.spawns.iter().flat_map(|spawn| 0..spawn.count + spawn.spare);
         for ((row, slot), number) in starts.iter_mut().enumerate().zip(numbers) {
@@ -138,6 +141,9 @@ pub fn all(scenario: &Scenario, seed: u64) -> Result<Vec<Start>, FileError> {
                         format!("`spawn[{}].{key}` has no room for {} of `{}`", slot.spawn, spawn.count, kind.name);
                     scenario.fault(spawn, cause)
                 })?;
+            if !at_random && must_start_apart(&kind.body) && !spots.insert(slot.position.to_array().map(f32::to_bits)) {
+                slot.position += nudge(&mut random);
+            }
             let solid = Solid::new(spawn.shape, slot.position, slot.rotation).filter(|_| kind.is_solid());
             solid.into_iter().for_each(|solid| taken.add(solid));
         }

@@ -66,8 +66,9 @@ fn nothing_at_all_and_all_on_one_spot_both_run() {
     let heap = |body: &str| {
         format!(
             "seconds = 3
-            kinds.a = {{ shape = 'sphere', radius = 0.3, {body}, eyes.camera.width = 8, needs.rest = {{ intensity = 1, goals = [{{ do = 'wander' }}] }} }}
-            spawn = [{{ kind = 'a', count = 60, position = [1, 1, 1] }}]"
+            kinds.a = {{ shape = 'sphere', radius = 0.3, {body}, eyes.every = 2, needs.rest = {{ intensity = 1, goals = [{{ do = 'wander' }}] }} }}
+            kinds.ground = {{ shape = 'plane', scenery = true }}
+            spawn = [{{ kind = 'ground', position = [0, 0, 0] }}, {{ kind = 'a', count = 60, position = [1, 1, 1] }}]"
         )
     };
     for backend in [Backend::Cpu, Backend::Gpu] {
@@ -81,11 +82,8 @@ fn nothing_at_all_and_all_on_one_spot_both_run() {
             let mut simulation = start(&toml, &[], &device(backend, 2), 1);
             run(&mut simulation, 3.0);
             let places: Vec<[f32; 3]> = simulation.agents().map(|agent| agent.position()).collect();
-            // Without a ground, rigid things fall 44 m.
-            assert!(
-                places.len() == agents && places.as_flattened().iter().all(|metres| metres.abs() < 100.0),
-                "{toml}"
-            );
+            let is_near = |[x, y, z]: &[f32; 3]| x.hypot(*z) < 50.0 && (0.0..30.0).contains(y);
+            assert!(places.len() == agents && places.iter().all(is_near), "{places:?} in {toml}");
             let is_apart = |place: &[f32; 3]| (place[0] - places[0][0]).hypot(place[2] - places[0][2]) > 0.1;
             assert!(agents == 0 || places.iter().any(is_apart), "they come apart in {toml}");
         }
