@@ -1,6 +1,6 @@
 //! An open GPU: its pipelines, its spare staging buffers and its faults.
 
-use crate::kernels::Kernel;
+use crate::kernels::{Kernel, Variant};
 use crate::{DeviceError, Profile};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -32,7 +32,7 @@ pub struct Gpu {
     is_borrowed: bool,
     /// The first error. What follows it is only its echo.
     fault: Arc<OnceLock<String>>,
-    pipelines: Mutex<HashMap<&'static str, wgpu::ComputePipeline>>,
+    pipelines: Mutex<HashMap<(&'static str, Variant), wgpu::ComputePipeline>>,
     spare_staging: Mutex<Vec<wgpu::Buffer>>,
     traffic: Mutex<Traffic>,
     profile: Mutex<Option<Profile>>,
@@ -138,7 +138,7 @@ impl Gpu {
                 cache: None,
             })
         };
-        lock(&self.pipelines).entry(kernel.name).or_insert_with(compile).clone()
+        lock(&self.pipelines).entry((kernel.name, kernel.variant)).or_insert_with(compile).clone()
     }
 
     /// The smallest spare staging buffer that holds `bytes`, or a new one.

@@ -13,21 +13,42 @@ pub struct Layout {
     pub fields: &'static [(&'static str, usize)],
 }
 
+/// The parts of tracing that are compiled in. One that is never reached would still take registers from every ray.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    /// `WITH_MESHES` in WGSL: the walk through a mesh's hierarchy, with its stack, and textures.
+    pub meshes: bool,
+    /// `WITH_MOTION` in WGSL: how surfaces move on the screen.
+    pub motion: bool,
+}
+
 /// A compute shader whose entry point is `main`.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Kernel {
     /// Its file under `wgsl/`, without the extension.
     pub name: &'static str,
     /// The binding numbers that it uses, in order.
     pub bindings: &'static [u32],
+    /// What it is compiled for.
+    pub variant: Variant,
     constants: fn() -> String,
     files: &'static [&'static str],
 }
 
 impl Kernel {
+    /// The same kernel, compiled for another variant.
+    pub fn compiled_for(self, variant: Variant) -> Self {
+        Self { variant, ..self }
+    }
+
     /// The whole WGSL text.
     pub fn source(&self) -> String {
-        (self.constants)() + &self.files.concat()
+        let Variant { meshes, motion } = self.variant;
+        format!(
+            "const WITH_MESHES = {meshes};\nconst WITH_MOTION = {motion};\n{}{}",
+            (self.constants)(),
+            self.files.concat()
+        )
     }
 }
 
@@ -38,6 +59,7 @@ macro_rules! kernels {
             pub static $constant: Kernel = Kernel {
                 name: concat!(stringify!($family), "/", stringify!($stage)),
                 bindings: &$bindings,
+                variant: Variant { meshes: true, motion: true },
                 constants: $family::constants,
                 files: &[
                     include_str!("../wgsl/loops.wgsl"),

@@ -8,6 +8,7 @@ use crate::plan::{Group, Plan, Sight};
 use crate::resample;
 use crate::scene::Scene;
 use bytemuck::cast_slice;
+use mindseye_shaders::kernels::Variant;
 use mindseye_shaders::vision::{self, Batch, NONE, Probe, View};
 use mindseye_shaders::{DeviceError, Gpu, Readback, Submission, kernels};
 use rayon::prelude::*;
@@ -103,7 +104,7 @@ impl Chunk {
         let (all, count, pixels) = (buffers.all(), self.members.len(), group.optics.camera.pixels());
         let mut work = Submission::new(gpu, &all);
         work.clear(&buffers.results, result_words);
-        dispatch(&mut work, &batch, count as u32, probes);
+        dispatch(&mut work, scene, &batch, count as u32, probes);
         let planes = [(batch.color, to.color), (batch.depth, to.depth), (batch.id, to.id)];
         let planes = planes.map(|(start, to)| (&buffers.planes, start as usize, pixels, to));
         for (buffer, start, words, to) in
@@ -126,7 +127,7 @@ impl Chunk {
         let (all, count) = (buffers.all(), self.members.len());
         let mut work = Submission::new(gpu, &all);
         work.clear(&buffers.results, result_words);
-        dispatch(&mut work, &batch, count as u32, probes);
+        dispatch(&mut work, scene, &batch, count as u32, probes);
         let mut parts = vec![(&buffers.results, 0..result_words)];
         let planes = wanted_planes(plan, &batch).map(|(start, words)| start as usize..start as usize + count * words);
         parts.extend(planes.map(|words| (&buffers.planes, words)));
@@ -134,11 +135,12 @@ impl Chunk {
     }
 }
 
-fn dispatch(work: &mut Submission<'_>, batch: &Batch, views: u32, probes: u32) {
+fn dispatch(work: &mut Submission<'_>, scene: &Scene, batch: &Batch, views: u32, probes: u32) {
     let [width, height] = batch.size;
     let (per_view, per_pixel) = ([views, 1, 1], [width.div_ceil(8), height.div_ceil(8), views]);
     work.dispatch(&kernels::CULL, per_view);
-    work.dispatch(&kernels::RENDER, per_pixel);
+    let (meshes, motion) = (!scene.meshes.is_empty(), batch.shift != NONE || batch.flow != NONE);
+    work.dispatch(&kernels::RENDER.compiled_for(Variant { meshes, motion }), per_pixel);
     if batch.response != NONE && batch.ava != 0 {
         work.dispatch(&kernels::AVA, per_pixel);
     } else if batch.contrast != 0 {
@@ -157,7 +159,7 @@ fn dispatch(work: &mut Submission<'_>, batch: &Batch, views: u32, probes: u32) {
         work.dispatch(&kernels::RANK, per_view);
     }
     if probes > 0 {
-        work.dispatch(&kernels::PROBE, [probes, 1, 1]);
+        work.dispatch(&kernels::PROBE.compiled_for(Variant { meshes, motion: true }), [probes, 1, 1]);
     }
 }
 

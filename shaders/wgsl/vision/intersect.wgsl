@@ -81,7 +81,12 @@ fn intersect(view: u32, candidate: u32, eye_ray: vec3f, limit: f32) -> Hit {
         case CAPSULE: { return hit_capsule(origin, ray, size); }
         case CYLINDER: { return hit_cylinder(origin, ray, size); }
         case PLANE: { return hit_plane(origin, ray); }
-        default: { return hit_mesh(view, candidates[candidate].mesh, origin, ray, limit); }
+        default: {
+            if WITH_MESHES {
+                return hit_mesh(view, candidates[candidate].mesh, origin, ray, limit);
+            }
+            return hit_at(0.0, false, ray);
+        }
     }
 }
 

@@ -28,12 +28,14 @@ fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(workgroup_id) gro
     put(batch.depth, pixel, bitcast<u32>(depth));
     put(batch.id, pixel, id);
     put(batch.slot, pixel, slot);
-    put(batch.shift, pixel, shift_of(shaded.flow));
     put(batch.normal, 3u * pixel, bitcast<u32>(shaded.normal.x));
     put(batch.normal, 3u * pixel + 1u, bitcast<u32>(shaded.normal.y));
     put(batch.normal, 3u * pixel + 2u, bitcast<u32>(shaded.normal.z));
-    put(batch.flow, 2u * pixel, bitcast<u32>(shaded.flow.x));
-    put(batch.flow, 2u * pixel + 1u, bitcast<u32>(shaded.flow.y));
+    if WITH_MOTION {
+        put(batch.shift, pixel, shift_of(shaded.flow));
+        put(batch.flow, 2u * pixel, bitcast<u32>(shaded.flow.x));
+        put(batch.flow, 2u * pixel + 1u, bitcast<u32>(shaded.flow.y));
+    }
     if batch.counts_tests != 0u {
         atomicAdd(&results[header(view) + 3u], shape_tests);
     }

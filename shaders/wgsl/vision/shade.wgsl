@@ -26,11 +26,11 @@ fn base_color(candidate: u32, hit: Hit, eye_ray: vec3f) -> vec3f {
         color = select(color, records[record].checker_color, fract((cube.x + cube.y + cube.z) / 2.0) > 0.25);
     }
     let plain = unpack4x8unorm(color).rgb;
-    if shape != MESH {
-        return plain;
+    if WITH_MESHES && shape == MESH {
+        let footprint = hit.depth * length(to_shape(candidate) * eye_ray) * batch.pixel_size.y;
+        return plain * mesh_color(candidates[candidate].mesh, hit, footprint);
     }
-    let footprint = hit.depth * length(to_shape(candidate) * eye_ray) * batch.pixel_size.y;
-    return plain * mesh_color(candidates[candidate].mesh, hit, footprint);
+    return plain;
 }
 
 // `velocity` is in the eye's frame.
@@ -55,12 +55,12 @@ fn shade(view: u32, ray: vec3f, traced: Traced) -> Shaded {
     let daylight = batch.ambient + batch.sun * max(dot(normal, batch.towards_sun), 0.0);
     let light = select(records[record].light, daylight, records[record].light < 0.0) + records[record].glow;
     let color = through_fog(base_color(traced.candidate, traced.hit, ray) * light, depth * length(ray));
-    if records[record].moves == 0u {
-        return Shaded(color, normal, vec2f(0.0));
+    if WITH_MOTION && records[record].moves != 0u {
+        let arm = views[view].position - records[record].centre + to_world * ray * depth;
+        let velocity = records[record].velocity + cross(records[record].spin, arm);
+        return Shaded(color, normal, flow_of(velocity * to_world, ray, depth));
     }
-    let arm = views[view].position - records[record].centre + to_world * ray * depth;
-    let velocity = records[record].velocity + cross(records[record].spin, arm);
-    return Shaded(color, normal, flow_of(velocity * to_world, ray, depth));
+    return Shaded(color, normal, vec2f(0.0));
 }
 
 fn shift_of(flow: vec2f) -> u32 {
