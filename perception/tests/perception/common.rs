@@ -96,18 +96,22 @@ pub fn any_rotation(random: &mut Stream) -> [f32; 4] {
     Quat::from_array([0; 4].map(|_| random.between(-1.0, 1.0))).normalize().into()
 }
 
+pub fn any_shape(random: &mut Stream, [a, b, c]: [f32; 3]) -> Shape {
+    match random.below(5) {
+        0 => Shape::Box { half_extents: [a, b, c] },
+        1 => Shape::Sphere { radius: a },
+        2 => Shape::Capsule { radius: a, half_height: b },
+        3 => Shape::Cylinder { radius: a, half_height: b },
+        _ => Shape::Ellipsoid { radii: [a, b, c] },
+    }
+}
+
 /// 64 primitives of all sorts at any rotation, a third of them moving; and eyes inside six of them.
 pub fn tumbled(seed: u64, camera: Camera, origin: [f32; 3]) -> (World, Vec<Eye>) {
     let (mut random, mut world, mut eyes) = (random(seed), World::new(), Vec::new());
     for n in 0..64_u32 {
-        let [a, b, c] = [0; 3].map(|_| random.between(0.2, 0.9));
-        let shape = match random.below(5) {
-            0 => Shape::Box { half_extents: [a, b, c] },
-            1 => Shape::Sphere { radius: a },
-            2 => Shape::Capsule { radius: a, half_height: b },
-            3 => Shape::Cylinder { radius: a, half_height: b },
-            _ => Shape::Ellipsoid { radii: [a, b, c] },
-        };
+        let sizes = [0; 3].map(|_| random.between(0.2, 0.9));
+        let shape = any_shape(&mut random, sizes);
         let position =
             [0, 1, 2].map(|axis| origin[axis] + 2.5 * (n >> (2 * axis) & 3) as f32 + random.between(-0.4, 0.4));
         let mut entity = Entity::new(7 * n + 1, shape).at(position).turned(any_rotation(&mut random));

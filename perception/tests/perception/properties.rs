@@ -13,14 +13,8 @@ fn scattered(seed: u64, camera: Camera) -> (Vec<Entity>, Vec<Eye>) {
     let mut entities = vec![Entity::new(1, Shape::Plane).at([0.0, -3.0, 0.0]).turned(tilt.into()).as_scenery()];
     let mut eyes = Vec::new();
     for id in 2..400 {
-        let [a, b, c] = [0; 3].map(|_| 0.01 + 3.0 * random.unit().powi(4));
-        let shape = match random.below(5) {
-            0 => Shape::Box { half_extents: [a, b, c] },
-            1 => Shape::Sphere { radius: a },
-            2 => Shape::Capsule { radius: a, half_height: b },
-            3 => Shape::Cylinder { radius: a, half_height: b },
-            _ => Shape::Ellipsoid { radii: [a, b, c] },
-        };
+        let sizes = [0; 3].map(|_| 0.01 + 3.0 * random.unit().powi(4));
+        let shape = any_shape(&mut random, sizes);
         let position = Vec3::new(30.0, 2.0, 30.0) * Vec3::from([0; 3].map(|_| random.between(-1.0, 1.0)));
         let mut entity = Entity::new(id, shape).at(position.into()).turned(any_rotation(&mut random));
         entity.velocity[0] = random.between(-1.0, 1.0);
