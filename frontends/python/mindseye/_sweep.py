@@ -3,10 +3,12 @@
 import contextlib
 import csv
 import os
+import secrets
 import tempfile
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 from . import _native
 from ._arrays import Backend
@@ -42,6 +44,44 @@ def _measure(parcel: _Parcel, run: str) -> Result:
         return measures, error and error.replace(folder, parcel.root)
 
 
+def _forget_ray_token() -> None:
+    """A Ray that has tokens keeps the first one that it reads for the life of the process."""
+    from ray import _raylet
+
+    if hasattr(_raylet, "AuthenticationTokenLoader"):
+        _raylet.AuthenticationTokenLoader.instance().reset_cache()
+
+
+@contextlib.contextmanager
+def _local_ray(cpus: int | None) -> Iterator[None]:
+    """A Ray that addresses nothing but loopback. Ray has no option for that, so two of its internals are patched."""
+    import ray
+    from ray._private import node, ray_constants
+
+    environment = {
+        # With clusters on, as they are on Linux, Ray swaps 127.0.0.1 for the address that routes to the internet.
+        ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0",
+        "RAY_USAGE_STATS_ENABLED": "0",
+        # Ray would otherwise make a token, and keep it in the user's home folder.
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+    }
+    with (
+        mock.patch.dict(os.environ, environment),
+        mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+        # Without a dashboard this server only gathers usage statistics. Even with those off, it asks the metadata
+        # addresses of three clouds where it is.
+        mock.patch.object(node.Node, "start_api_server"),
+    ):
+        _forget_ray_token()
+        try:
+            # Ray would also ask a metadata address about any TPU that it finds.
+            ray.init("local", num_cpus=cpus, include_dashboard=False, resources={"TPU": 0})
+            yield
+        finally:
+            ray.shutdown()
+            _forget_ray_token()
+
+
 def _on_ray(
     parcel: _Parcel, runs: list[str], address: str | None, workers: int | None
 ) -> Generator[tuple[str, Result], None, None]:
@@ -50,32 +90,30 @@ def _on_ray(
     except ImportError as error:
         raise ImportError("sweeps on Ray need the extra: pip install 'mindseye[ray]'") from error
 
-    is_ours = not ray.is_initialized()
-    if is_ours and address is None:
-        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-        cpus = workers and workers * parcel.threads
-        ray.init("local", num_cpus=cpus, include_dashboard=False, _node_ip_address="127.0.0.1")
-    elif is_ours:
-        ray.init(address)
-    elif address is not None:
-        raise ValueError("`ray` is an address, but this process is connected to Ray already; pass True to use that")
+    connection: contextlib.AbstractContextManager[object]
+    if ray.is_initialized():
+        if address is not None:
+            raise ValueError("`ray` is an address, but this process is connected to Ray already; pass True to use that")
+        connection = contextlib.nullcontext()
+    elif address is None:
+        connection = _local_ray(workers and workers * parcel.threads)
+    else:
+        connection = ray.init(address)
     task = ray.remote(num_cpus=parcel.threads, num_gpus=int(parcel.backend == "gpu"), max_retries=_RETRIES)(_measure)
-    waiting = {}
-    try:
+    with connection:
         shared = ray.put(parcel)
         waiting = {task.remote(shared, run): run for run in runs}
-        while waiting:
-            (done,), _ = ray.wait(list(waiting))
-            try:
-                result = ray.get(done)
-            except ray.exceptions.RayError as error:
-                result = [], str(error)
-            yield waiting.pop(done), result
-    finally:
-        for unfinished in waiting:
-            ray.cancel(unfinished)
-        if is_ours:
-            ray.shutdown()
+        try:
+            while waiting:
+                (done,), _ = ray.wait(list(waiting))
+                try:
+                    result = ray.get(done)
+                except ray.exceptions.RayError as error:
+                    result = [], str(error)
+                yield waiting.pop(done), result
+        finally:
+            for unfinished in waiting:
+                ray.cancel(unfinished)
 
 
 def _cell(text: str) -> str | float | None:

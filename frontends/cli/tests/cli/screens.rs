@@ -2,11 +2,24 @@
 
 use crate::Desk;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::process::Command;
 
 fn output(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{:?} did not start: {error}", command.get_program()));
     String::from_utf8_lossy(&output.stdout).into()
+}
+
+/// By Chromium's own log, it looked up no host and connected no socket.
+fn assert_nothing_was_addressed(network_log: &Path) {
+    let log: serde_json::Value = serde_json::from_slice(&std::fs::read(network_log).unwrap()).unwrap();
+    let events = log["events"].as_array().unwrap();
+    assert!(!events.is_empty());
+    for name in ["HOST_RESOLVER_MANAGER_JOB", "TCP_CONNECT", "UDP_CONNECT"] {
+        let code = &log["constants"]["logEventTypes"][name];
+        assert!(code.is_number(), "Chromium no longer logs {name}");
+        assert_eq!(events.iter().find(|event| event["type"] == *code), None, "{name}");
+    }
 }
 
 #[test]
@@ -21,11 +34,15 @@ fn the_report_draws_itself_in_chromium_and_text_stays_text() {
     let mut chromium = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
     chromium.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking".split(' '));
     chromium.args(["--disable-component-update", "--disable-sync", "--dump-dom"]);
+    // Those flags still leave it calling home. With this rule every host fails before it is looked up.
+    chromium.arg("--host-resolver-rules=MAP * ^NOTFOUND");
+    chromium.arg(format!("--log-net-log={}", desk.path("network.json").display()));
     // Chromium refuses to start as root with its sandbox on.
     chromium.args((desk.path("s.toml").metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
     let page = output(
         chromium.arg(format!("--user-data-dir={}", desk.path("profile").display())).arg(desk.path("out/report.html")),
     );
+    assert_nothing_was_addressed(&desk.path("network.json"));
     assert!(page.contains("data-ready=\"true\""), "the script did not run to its end");
     assert!(
         page.contains(&format!(">{meals}</b>eat"))
