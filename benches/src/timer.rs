@@ -1,6 +1,7 @@
 //! Timing rounds of work, and checking what they gave.
 
 use mindseye::{Device, Error};
+use mindseye_shaders::DeviceExt;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};

@@ -5,6 +5,7 @@ use crate::perception::{Fixations, GazeScore, Model, Picture, Saliency, Saliency
 use crate::{Device, Error, FileError};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
+use mindseye_shaders::DeviceExt;
 use rayon::prelude::*;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

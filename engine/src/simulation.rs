@@ -5,6 +5,7 @@ use crate::minds::Minds;
 use crate::planning::Planning;
 use crate::senses::Senses;
 use crate::{Device, Error, Scenario};
+use mindseye_shaders::DeviceExt;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 

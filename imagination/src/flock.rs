@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 use mindseye_shaders::lanes::{Floats, Vectors};
 use mindseye_shaders::sketch::{Bird, FLOCK_GROUP, Mover, Sky};
-use mindseye_shaders::{Buffer, Device, DeviceError, Gpu, LARGEST_BINDING, Submission, kernels};
+use mindseye_shaders::{Buffer, Device, DeviceError, DeviceExt, Gpu, MAX_BINDING_BYTES, Submission, kernels};
 use mindseye_world::{Cells, Disc, Grid};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -87,7 +87,7 @@ struct Step<'a> {
 impl Step<'_> {
     /// `None` if the flock does not fit, or the driver cut a loop short.
     fn on_gpu(&self, gpu: &Gpu, buffers: &mut [Buffer; 5]) -> Result<Option<Vec<Vec3>>, DeviceError> {
-        if size_of_val(self.birds) > LARGEST_BINDING {
+        if size_of_val(self.birds) > MAX_BINDING_BYTES {
             return Ok(None);
         }
         let (Cells { origin, cells_per_metre, size, starts: first_birds }, count) = (self.cells, self.birds.len());

@@ -5,7 +5,7 @@ use crate::planner::{self, Deliberation};
 use crate::sketch::{self, Sketch};
 use crate::{Answer, Outcome, Playouts, Question};
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
-use mindseye_shaders::{Device, DeviceError};
+use mindseye_shaders::{Device, DeviceError, DeviceExt};
 use mindseye_types::Invalid;
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};

@@ -2,6 +2,7 @@
 
 use crate::plan::Ration;
 use crate::{Device, DeviceError, Error, Eye, Look, Looks, Perception, Request, World};
+use mindseye_shaders::DeviceExt;
 use mindseye_types::check;
 use rustc_hash::FxHashMap;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};

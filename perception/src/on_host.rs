@@ -2,6 +2,7 @@
 
 use crate::plan::{Plan, Ration};
 use crate::{Error, Eye, Outputs, Perception, Request, World};
+use mindseye_shaders::DeviceExt;
 use mindseye_shaders::vision::{HEADER_WORDS, Seen};
 use mindseye_shaders::wgpu;
 use mindseye_types::{Invalid, check};

@@ -5,7 +5,7 @@ use crate::looks::Lists;
 use crate::plan::{EYES_AT_A_TIME, Group, Plan, Ration, Sight};
 use crate::scene::Scene;
 use crate::{Camera, Error, Looks, Outputs, Request, Sheets, cpu, gpu};
-use mindseye_shaders::Device;
+use mindseye_shaders::{Device, DeviceExt};
 use mindseye_types::{Invalid, check};
 use mindseye_world::{Eye, World};
 use rayon::prelude::*;

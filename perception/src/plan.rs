@@ -4,6 +4,7 @@ use crate::lens::{Optics, Outline};
 use crate::scene::{self, Scene};
 use crate::{Camera, Device, Outputs, Request};
 use glam::{Mat3A, Quat, Vec2, Vec3A};
+use mindseye_shaders::DeviceExt;
 use mindseye_shaders::vision::{MOTION_WEIGHT, View, YELLOW_BLUE_WEIGHT};
 use mindseye_types::{Invalid, check};
 use mindseye_world::{EVERY_WORLD, Eye, World};

@@ -1,6 +1,7 @@
 //! Device buffers that grow when they must and are otherwise reused.
 
-use crate::{DeviceError, Gpu};
+use crate::error::DeviceError;
+use crate::gpu::{Gpu, SIZE_STEP, with_headroom};
 use bytemuck::Pod;
 use wgpu::BufferUsages as Usage;
 
@@ -12,7 +13,7 @@ pub struct Buffer {
 }
 
 /// Enough for one element of any array, since a binding cannot be empty.
-const SMALLEST: u64 = 1024;
+const MIN_BYTES: u64 = 1024;
 
 impl Buffer {
     /// A storage buffer. `what` is a plural that names its contents in errors.
@@ -26,7 +27,7 @@ impl Buffer {
     }
 
     fn new(gpu: &Gpu, what: &'static str, usage: Usage) -> Self {
-        Self { what, usage, raw: gpu.create_buffer(what, SMALLEST, usage) }
+        Self { what, usage, raw: gpu.create_buffer(what, MIN_BYTES, usage) }
     }
 
     /// Makes room for `bytes`. Gives true if that took a new buffer, which has lost the old contents.
@@ -36,12 +37,13 @@ impl Buffer {
             return Ok(false);
         }
         let limits = gpu.device.limits();
-        let limit = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) & !255;
+        let limit = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) & !(SIZE_STEP - 1);
         if bytes > limit {
             return Err(DeviceError::TooLarge { what: self.what, bytes, limit });
         }
-        self.raw = gpu.create_buffer(self.what, (bytes + bytes / 4).next_multiple_of(256).min(limit), self.usage);
-        gpu.check().map(|()| true)
+        self.raw = gpu.create_buffer(self.what, with_headroom(bytes).min(limit), self.usage);
+        gpu.check()?;
+        Ok(true)
     }
 
     /// Replaces the contents, as of the next submission.
@@ -66,7 +68,7 @@ pub struct Mirror {
     copy: Vec<u8>,
 }
 
-const PAGE: usize = 4096;
+const PAGE_BYTES: usize = 4096;
 
 impl Mirror {
     /// See [`Buffer::storage`].
@@ -82,18 +84,21 @@ impl Mirror {
     /// Makes the device's contents equal `items`, as of the next submission.
     pub fn sync<T: Pod>(&mut self, gpu: &Gpu, items: &[T]) -> Result<(), DeviceError> {
         let bytes: &[u8] = bytemuck::cast_slice(items);
-        let known = if self.buffer.reserve(gpu, bytes.len())? { 0 } else { self.copy.len() };
+        let is_new = self.buffer.reserve(gpu, bytes.len())?;
+        let known = if is_new { 0 } else { self.copy.len() };
         self.copy.resize(bytes.len(), 0);
-        let page = |start: usize| start..(start + PAGE).min(bytes.len());
+        let page = |start: usize| start..(start + PAGE_BYTES).min(bytes.len());
         let mut start = 0;
         while start < bytes.len() {
+            // A run of pages that changed goes in one write.
             let mut end = start;
             while end < bytes.len() && (page(end).end > known || bytes[page(end)] != self.copy[page(end)]) {
                 end = page(end).end;
             }
             self.buffer.write_at(gpu, start, &bytes[start..end]);
             self.copy[start..end].copy_from_slice(&bytes[start..end]);
-            start = end + PAGE;
+            // The page that ended the run has not changed.
+            start = end + PAGE_BYTES;
         }
         Ok(())
     }

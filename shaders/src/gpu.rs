@@ -1,12 +1,22 @@
 //! An open GPU: its pipelines, its spare staging buffers and its faults.
 
+use crate::adapter::Adapter;
+use crate::error::DeviceError;
 use crate::kernels::{Kernel, Variant};
-use crate::{DeviceError, Profile};
+use crate::profile::Profile;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// wgpu's default limit on a storage binding. Batches are cut into chunks that fit it.
-pub const LARGEST_BINDING: usize = 128 << 20;
+pub const MAX_BINDING_BYTES: usize = 128 << 20;
+
+/// Buffers' sizes are multiples of this many bytes.
+pub(crate) const SIZE_STEP: u64 = 256;
+
+/// The size of a new buffer for `bytes`. A quarter more spares a load that grows slowly from a new buffer each tick.
+pub(crate) fn with_headroom(bytes: u64) -> u64 {
+    (bytes + bytes / 4).next_multiple_of(SIZE_STEP)
+}
 
 /// Totals since a device was opened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +38,7 @@ pub struct Traffic {
 pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
+    pub(crate) adapter: Adapter,
     /// Whether the device is a host's.
     is_borrowed: bool,
     /// The first error. What follows it is only its echo.
@@ -56,17 +67,34 @@ impl Gpu {
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&request))
             .map_err(|error| DeviceError::Failed(format!("{} did not open: {error}", adapter.get_info().name)))?;
-        let gpu = Self::new(device, queue, false);
-        let (on_error, on_loss) = (gpu.fault.clone(), gpu.fault.clone());
-        gpu.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
+        let gpu = Self::new(device, queue, adapter.get_info());
+        let fault = gpu.fault.clone();
+        gpu.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = fault.set(error.to_string())));
+        let fault = gpu.fault.clone();
         gpu.device
-            .set_device_lost_callback(move |reason, why| _ = on_loss.set(format!("it was lost ({reason:?}) {why}")));
+            .set_device_lost_callback(move |reason, why| _ = fault.set(format!("it was lost ({reason:?}) {why}")));
         Ok(gpu)
     }
 
-    pub(crate) fn new(device: wgpu::Device, queue: wgpu::Queue, is_borrowed: bool) -> Self {
-        let (fault, pipelines, spare_staging, traffic, profile) = Default::default();
-        Self { device, queue, is_borrowed, fault, pipelines, spare_staging, traffic, profile }
+    /// A host's device, whose callbacks are left as they are.
+    #[cfg(feature = "wgpu-30")]
+    pub(crate) fn borrowed(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let info = device.adapter_info();
+        Self { is_borrowed: true, ..Self::new(device, queue, info) }
+    }
+
+    fn new(device: wgpu::Device, queue: wgpu::Queue, info: wgpu::AdapterInfo) -> Self {
+        Self {
+            device,
+            queue,
+            adapter: Adapter::from_info(info),
+            is_borrowed: false,
+            fault: Arc::default(),
+            pipelines: Mutex::default(),
+            spare_staging: Mutex::default(),
+            traffic: Mutex::default(),
+            profile: Mutex::default(),
+        }
     }
 
     /// Runs `work` so that its errors come back as a value, even on a host's device, whose own callback must not get them.
@@ -75,21 +103,35 @@ impl Gpu {
             return work();
         }
         let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Internal];
-        let (scopes, result) = (filters.map(|filter| self.device.push_error_scope(filter)), work());
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let result = work();
         for scope in scopes.into_iter().rev() {
-            pollster::block_on(scope.pop()).into_iter().for_each(|error| _ = self.fault.set(error.to_string()));
+            if let Some(error) = pollster::block_on(scope.pop()) {
+                _ = self.fault.set(error.to_string());
+            }
         }
         self.check().and(result)
     }
 
     /// Fails if anything has gone wrong on the device.
     pub fn check(&self) -> Result<(), DeviceError> {
-        self.fault.get().map_or(Ok(()), |fault| Err(DeviceError::Failed(fault.clone())))
+        match self.fault.get() {
+            Some(fault) => Err(DeviceError::Failed(fault.clone())),
+            None => Ok(()),
+        }
     }
 
-    /// Starts a profile, or with `None` ends it. Gives the one that was under way.
-    pub(crate) fn swap_profile(&self, profile: Option<Profile>) -> Option<Profile> {
-        std::mem::replace(&mut lock(&self.profile), profile)
+    /// The first fault if there is one, since that is the cause; or else `symptom`.
+    pub(crate) fn blame(&self, symptom: impl ToString) -> DeviceError {
+        DeviceError::Failed(self.fault.get().cloned().unwrap_or_else(|| symptom.to_string()))
+    }
+
+    pub(crate) fn start_profile(&self) {
+        *lock(&self.profile) = Some(Profile::default());
+    }
+
+    pub(crate) fn end_profile(&self) -> Option<Profile> {
+        lock(&self.profile).take()
     }
 
     /// Whether kernels are to count their work.
@@ -99,7 +141,9 @@ impl Gpu {
 
     /// Adds to the profile, if one is under way.
     pub fn note(&self, add: impl FnOnce(&mut Profile)) {
-        lock(&self.profile).as_mut().map(add);
+        if let Some(profile) = lock(&self.profile).as_mut() {
+            add(profile);
+        }
     }
 
     pub(crate) fn traffic(&self) -> Traffic {
@@ -124,7 +168,8 @@ impl Gpu {
     pub(crate) fn pipeline(&self, kernel: &Kernel) -> wgpu::ComputePipeline {
         let compile = || {
             self.count(|traffic| traffic.creations += 1);
-            let (label, source) = (Some(kernel.name), wgpu::ShaderSource::Wgsl(kernel.source().into()));
+            let label = Some(kernel.name);
+            let source = wgpu::ShaderSource::Wgsl(kernel.source().into());
             self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
                 layout: None,
@@ -151,7 +196,7 @@ impl Gpu {
                 // A spare that is too small has been outgrown.
                 spare.pop();
                 let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-                self.create_buffer("staging", (bytes + bytes / 4).next_multiple_of(256).max(256), usage)
+                self.create_buffer("staging", with_headroom(bytes).max(SIZE_STEP), usage)
             }
         }
     }

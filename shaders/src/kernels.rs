@@ -2,17 +2,6 @@
 
 use crate::{sketch, vision};
 
-/// The memory layout of a Rust struct that has a twin in WGSL.
-#[derive(Clone, Copy, Debug)]
-pub struct Layout {
-    /// The name of both twins.
-    pub name: &'static str,
-    /// In bytes.
-    pub size: usize,
-    /// Each field's name and byte offset.
-    pub fields: &'static [(&'static str, usize)],
-}
-
 /// The parts of tracing that are compiled in. One that is never reached would still take registers from every ray.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {

@@ -4,16 +4,23 @@ use fearless_simd::{Simd, f32x16, i32x16, mask32x16, prelude::*, u32x16};
 use glam::{Mat3A, Vec3A};
 use std::ops::{Add, Mul, Sub};
 
+/// The lanes of a vector.
+pub const LANES: usize = 16;
+
+/// Sixteen numbers.
 pub type Floats<S> = f32x16<S>;
+/// Sixteen words of 32 bits.
 pub type Words<S> = u32x16<S>;
+/// A flag for each of sixteen lanes.
 pub type Mask<S> = mask32x16<S>;
 
 /// Sixteen values at rest, on one cache line.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
-pub struct Line<T>(pub [T; 16]);
+pub struct Line<T>(pub [T; LANES]);
 
 impl Line<f32> {
+    /// Brings it into registers.
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Floats<S> {
         Floats::load_array_ref(simd, &self.0)
@@ -21,6 +28,7 @@ impl Line<f32> {
 }
 
 impl Line<u32> {
+    /// Brings it into registers.
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Words<S> {
         Words::load_array_ref(simd, &self.0)
@@ -29,6 +37,7 @@ impl Line<u32> {
 
 /// Sixteen vectors.
 #[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "each is the component of its name")]
 pub struct Vectors<S: Simd> {
     pub x: Floats<S>,
     pub y: Floats<S>,
@@ -36,16 +45,19 @@ pub struct Vectors<S: Simd> {
 }
 
 impl<S: Simd> Vectors<S> {
+    /// The same vector in every lane.
     #[inline(always)]
     pub fn splat(simd: S, vector: Vec3A) -> Self {
         Self { x: Floats::splat(simd, vector.x), y: Floats::splat(simd, vector.y), z: Floats::splat(simd, vector.z) }
     }
 
+    /// The vector in one lane.
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> [f32; 3] {
         [self.x[lane], self.y[lane], self.z[lane]]
     }
 
+    /// The dot product in each lane.
     #[inline(always)]
     pub fn dot(self, other: Self) -> Floats<S> {
         self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
@@ -79,16 +91,19 @@ impl<S: Simd> Vectors<S> {
         }
     }
 
+    /// At length 1; a zero vector stays zero.
     #[inline(always)]
     pub fn normalized(self) -> Self {
         self * self.dot(self).max(1e-36).sqrt().recip()
     }
 
+    /// The magnitude of each component.
     #[inline(always)]
     pub fn abs(self) -> Self {
         Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
     }
 
+    /// `self` in the lanes of `keep`, and `other` in the rest.
     #[inline(always)]
     pub fn or_else(self, keep: Mask<S>, other: Self) -> Self {
         Self { x: keep.select(self.x, other.x), y: keep.select(self.y, other.y), z: keep.select(self.z, other.z) }
@@ -149,6 +164,7 @@ pub fn pack<S: Simd>(colors: Vectors<S>) -> Words<S> {
 /// e^−x for x ≥ 0, to about four digits: enough for a byte of colour.
 #[inline(always)]
 pub fn fade<S: Simd>(x: Floats<S>) -> Floats<S> {
+    // e^−x = 2^whole × e^rest: the first is built as a float's exponent, and the second is a short series.
     let power = (x * -std::f32::consts::LOG2_E).max(-100.0);
     let whole = power.round_ties_even();
     let rest = (power - whole) * std::f32::consts::LN_2;
@@ -158,11 +174,11 @@ pub fn fade<S: Simd>(x: Floats<S>) -> Floats<S> {
 
 /// Swaps the roles of index and lane.
 #[inline(always)]
-pub fn transpose<S: Simd>(mut rows: [Words<S>; 16]) -> [Words<S>; 16] {
-    for _ in 0..4 {
+pub fn transpose<S: Simd>(mut rows: [Words<S>; LANES]) -> [Words<S>; LANES] {
+    for _ in 0..LANES.ilog2() {
         let before = rows;
-        for index in 0..8 {
-            (rows[2 * index], rows[2 * index + 1]) = before[index].interleave(before[index + 8]);
+        for index in 0..LANES / 2 {
+            (rows[2 * index], rows[2 * index + 1]) = before[index].interleave(before[index + LANES / 2]);
         }
     }
     rows
@@ -175,6 +191,6 @@ pub fn set_lanes<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = bits.trailing_zeros() as usize;
         bits &= bits.wrapping_sub(1);
-        (lane < 16).then_some(lane)
+        (lane < LANES).then_some(lane)
     })
 }

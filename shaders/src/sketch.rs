@@ -1,11 +1,10 @@
 //! What the host and the kernels of `wgsl/sketch/` agree on. The WGSL explains the fields.
 
-use crate::kernels::Layout;
-use crate::{shared_constants, twin};
+use crate::twin::{Layout, shared_constants, twin};
 
 shared_constants! {
     /// The invocations of a workgroup, and so the most movers in a sketch.
-    MOST_MOVERS: u32 = 128;
+    MAX_MOVERS: u32 = 128;
     /// The birds in a workgroup of the flock kernel.
     FLOCK_GROUP: u32 = 64;
     /// An [`Ending::reached`] that is no mover: the goal is not met…

@@ -1,7 +1,6 @@
 //! What the host and the vision kernels agree on. `wgsl/vision/common.wgsl` explains the fields.
 
-use crate::kernels::Layout;
-use crate::{shared_constants, twin};
+use crate::twin::{Layout, shared_constants, twin};
 
 shared_constants! {
     /// A [`Record::shape`].

@@ -15,6 +15,7 @@ use crate::simulation::is_turn;
 use glam::Vec3;
 use mindseye_imagination::{Action, Imagination, Pending};
 use mindseye_perception::Device;
+use mindseye_shaders::DeviceExt;
 use mindseye_types::Movement;
 use nearby::Nearby;
 use rayon::prelude::*;

@@ -13,6 +13,7 @@ use mindseye_mind::Mind;
 use mindseye_perception::{
     Device, Eye, Focus, Lens, Look, Looks, Perception, Receptor, Stimuli, Stimulus, StimulusType,
 };
+use mindseye_shaders::DeviceExt;
 use mindseye_types::{Percept, Senses as Through};
 use rayon::prelude::*;
 use std::time::{Duration, Instant};

@@ -5,6 +5,7 @@ use crate::demos::source;
 use crate::{device, run, start};
 use mindseye::perception::{Camera, Eye, Outputs, Perception, Request, World};
 use mindseye::{Backend, Error, Scenario, Simulation};
+use mindseye_shaders::DeviceExt;
 
 /// The three use the GPU for eyes, for playouts and for a flock.
 #[test]

@@ -172,6 +172,7 @@ fn report(simulation: &Simulation, agents: usize, ticks: u64, writing: Option<Du
 mod tests {
     use super::*;
     use mindseye::{Backend, Device, Scenario};
+    use mindseye_shaders::DeviceExt;
 
     #[test]
     fn a_lost_device_leaves_the_files_and_a_checkpoint_that_resumes_on_the_cpu() {

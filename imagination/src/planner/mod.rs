@@ -9,6 +9,7 @@ pub use question::{Answer, Method, Question, Search};
 use crate::imagination::Tiers;
 use crate::playouts::{Premise, Sequences};
 use crate::{Action, Error, Outcome, Playouts, Verdict};
+use mindseye_shaders::DeviceExt;
 use mindseye_types::{Invalid, Purpose, Stream};
 use rayon::prelude::*;
 use sampling::Odds;

@@ -13,11 +13,11 @@ use crate::playouts::{Premise, Progress};
 use crate::{Error, Flocking, Groups, Model, Outcome, Playouts, Thing, Verdict};
 use fearless_simd::dispatch;
 use glam::Vec3A;
-use mindseye_shaders::Device;
 use mindseye_shaders::sketch::{
-    AIM, BROKEN, COST, DRIFTS, Ending, FLOCKS, FOLLOWS, FOUL, FOULED, GUIDE, Job, MOST_MOVERS, Mover, NOBODY, NOWHERE,
+    AIM, BROKEN, COST, DRIFTS, Ending, FLOCKS, FOLLOWS, FOUL, FOULED, GUIDE, Job, MAX_MOVERS, Mover, NOBODY, NOWHERE,
     PURSUES, Term,
 };
+use mindseye_shaders::{Device, DeviceExt};
 use mindseye_types::{Invalid, Solid};
 use rayon::prelude::*;
 
@@ -97,9 +97,9 @@ impl<'a> Sketch<'a> {
             |thing: &Thing| !thing.is_actor() && (thing.model != Model::Fixed || thing.groups.any_of(named));
         let others = (0..image.things.len()).filter(|index| takes_part(&image.things[*index]));
         let things: Vec<usize> = [actor].into_iter().chain(others).collect();
-        if things.len() > MOST_MOVERS as usize {
+        if things.len() > MAX_MOVERS as usize {
             return Err(beyond(format_args!(
-                "has {} things that move or matter, and a sketch holds {MOST_MOVERS}",
+                "has {} things that move or matter, and a sketch holds {MAX_MOVERS}",
                 things.len()
             )));
         }

@@ -2,7 +2,7 @@
 
 use super::Sketch;
 use crate::Outcome;
-use mindseye_shaders::sketch::{Ending, Job, MOST_MOVERS, Mover, Obstacle, Pace, STATE_BYTES};
+use mindseye_shaders::sketch::{Ending, Job, MAX_MOVERS, Mover, Obstacle, Pace, STATE_BYTES};
 use mindseye_shaders::{Buffer, DeviceError, Gpu, Readback, Submission, kernels};
 use std::ops::Range;
 
@@ -74,7 +74,7 @@ impl Chunk {
             first_ending: self.endings as u32,
             ..sketch.job
         };
-        let groups = job.playouts.div_ceil(MOST_MOVERS / job.movers);
+        let groups = job.playouts.div_ceil(MAX_MOVERS / job.movers);
         self.groups.extend((0..groups).map(|_| self.jobs.len() as u32));
         self.jobs.push(job);
         self.sources.push((index, playouts.start));
@@ -88,7 +88,7 @@ impl Chunk {
     fn launch(&self, gpu: &Gpu, buffers: &mut Buffers) -> Result<Readback, DeviceError> {
         let moments = self.jobs.iter().map(|job| job.steps + 1).fold(1, u32::max);
         let dispatches = moments.div_ceil((LOOP_BUDGET / self.loops).max(1));
-        let state_bytes = self.groups.len() * MOST_MOVERS as usize * STATE_BYTES;
+        let state_bytes = self.groups.len() * MAX_MOVERS as usize * STATE_BYTES;
 
         let [pace, groups, jobs, movers, obstacles, words, traces, states, endings] = &mut buffers.0;
         pace.write(gpu, &[Pace { steps_per_dispatch: moments.div_ceil(dispatches), two: 2 }])?;
@@ -118,7 +118,7 @@ pub fn run(gpu: &Gpu, buffers: &mut Buffers, sketches: &[Sketch<'_>]) -> Result<
         chunk.launch(gpu, buffers).map(|readback| launched.push((chunk.jobs, chunk.sources, chunk.endings, readback)))
     };
     for (index, sketch) in sketches.iter().enumerate() {
-        let (per_group, mut first) = ((MOST_MOVERS / sketch.job.movers) as usize, 0);
+        let (per_group, mut first) = ((MAX_MOVERS / sketch.job.movers) as usize, 0);
         while first < sketch.playouts.count() {
             if chunk.groups.len() == MOST_GROUPS || chunk.bytes() > MOST_BYTES {
                 launch(std::mem::take(&mut chunk))?;

@@ -6,7 +6,7 @@ use crate::plan::{Plan, Sight};
 use crate::resample::{CELLS, SIDE};
 use crate::scene::Scene;
 use crate::{Model, Outputs};
-use mindseye_shaders::LARGEST_BINDING;
+use mindseye_shaders::MAX_BINDING_BYTES;
 use mindseye_shaders::vision::{BANDS, Batch, CANDIDATE_BYTES, CONTEXT_WORDS, HEADER_WORDS, NONE, TALLY_WORDS};
 use mindseye_world::layout::pack;
 
@@ -97,10 +97,10 @@ pub fn chunks(scene: &Scene, plan: &Plan, optics: &Optics, sights: &[Sight]) -> 
     let (one, plane_words) = batch(scene, plan, optics, 1);
     let image_bytes = 4 * wanted_planes(plan, &one).iter().map(|(_, words)| words).sum::<usize>();
     let limits = [
-        LARGEST_BINDING,
-        LARGEST_BINDING,
-        LARGEST_BINDING,
-        LARGEST_BINDING,
+        MAX_BINDING_BYTES,
+        MAX_BINDING_BYTES,
+        MAX_BINDING_BYTES,
+        MAX_BINDING_BYTES,
         MOST_WORKGROUPS,
         MOST_WORKGROUPS,
         READBACK_BYTES,

@@ -15,7 +15,7 @@ use crate::plan::NEUTRAL_WEIGHTS;
 use crate::resample::{self, CELLS, SIDE};
 use crate::{Error, Model};
 use fearless_simd::{Simd, dispatch};
-use mindseye_shaders::Device;
+use mindseye_shaders::{Device, DeviceExt};
 use mindseye_types::{Invalid, check};
 use mindseye_world::layout::pack;
 use rayon::prelude::*;

@@ -2,6 +2,7 @@
 
 use crate::common::*;
 use mindseye_perception::*;
+use mindseye_shaders::DeviceExt;
 
 #[test]
 fn an_eye_sees_its_own_world_and_what_is_shared() {

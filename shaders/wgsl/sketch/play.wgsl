@@ -1,10 +1,10 @@
 // One invocation per mover; a workgroup holds as many whole playouts as fit. Each dispatch goes on where the last ended.
 
-var<workgroup> places: array<vec3f, MOST_MOVERS>;
+var<workgroup> places: array<vec3f, MAX_MOVERS>;
 // Each mover's groups.
-var<workgroup> labels: array<u32, MOST_MOVERS>;
+var<workgroup> labels: array<u32, MAX_MOVERS>;
 // Velocity, and 1 for a boid.
-var<workgroup> motions: array<vec4f, MOST_MOVERS>;
+var<workgroup> motions: array<vec4f, MAX_MOVERS>;
 
 var<private> job: Job;
 var<private> me: Mover;
@@ -151,10 +151,10 @@ fn trace(playout: u32, own: u32) {
     }
 }
 
-@compute @workgroup_size(MOST_MOVERS)
+@compute @workgroup_size(MAX_MOVERS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     job = jobs[groups[group.x]];
-    let per_group = MOST_MOVERS / job.movers;
+    let per_group = MAX_MOVERS / job.movers;
     let own = thread % job.movers;
     let wanted = (group.x - job.first_group) * per_group + thread / job.movers;
     let exists = thread / job.movers < per_group && wanted < job.playouts;
@@ -163,7 +163,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let first_action = words[job.first_playout + 2u * playout + 1u];
     me = movers[job.first_mover + own];
     labels[thread] = me.groups;
-    state = states[group.x * MOST_MOVERS + thread];
+    state = states[group.x * MAX_MOVERS + thread];
     var ending = Ending(vec3f(0.0), NOWHERE, 0u, NOBODY, 0u, 0.0);
     if exists && state.moment == 0u {
         state = State(me.position, 0u, me.velocity, job.grounded, job.facing);
@@ -210,7 +210,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     workgroupBarrier();
     labels[thread] = state.moment;
     workgroupBarrier();
-    states[group.x * MOST_MOVERS + thread] = state;
+    states[group.x * MAX_MOVERS + thread] = state;
     if exists && own == 0u {
         ending.moments = state.moment;
         for (var other = 1u; other < job.movers; other++) {

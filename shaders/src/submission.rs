@@ -1,10 +1,17 @@
 //! One submission: dispatches, then copies of their results to the host.
 
+use crate::buffer::Buffer;
+use crate::error::DeviceError;
+use crate::gpu::Gpu;
 use crate::kernels::Kernel;
-use crate::profile::Stamps;
-use crate::{Buffer, DeviceError, Gpu};
+use crate::timestamps::Timestamps;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Buffers are addressed in words of 32 bits, as the kernels see them.
+fn in_bytes(words: usize) -> u64 {
+    (words * size_of::<u32>()) as u64
+}
 
 /// Commands that run in the order in which they are recorded.
 pub struct Submission<'a> {
@@ -12,7 +19,7 @@ pub struct Submission<'a> {
     /// By binding number.
     buffers: &'a [&'a Buffer],
     encoder: wgpu::CommandEncoder,
-    stamps: Stamps,
+    timestamps: Timestamps,
 }
 
 impl<'a> Submission<'a> {
@@ -21,14 +28,14 @@ impl<'a> Submission<'a> {
         Self {
             gpu,
             buffers,
-            stamps: Stamps::default(),
+            timestamps: Timestamps::default(),
             encoder: gpu.device.create_command_encoder(&Default::default()),
         }
     }
 
     /// Zeroes the first `words` of a buffer.
     pub fn clear(&mut self, buffer: &Buffer, words: usize) {
-        self.encoder.clear_buffer(&buffer.raw, 0, Some(4 * words as u64));
+        self.encoder.clear_buffer(&buffer.raw, 0, Some(in_bytes(words)));
     }
 
     /// Launches a grid of workgroups.
@@ -43,7 +50,8 @@ impl<'a> Submission<'a> {
             layout: &pipeline.get_bind_group_layout(0),
             entries: &kernel.bindings.iter().map(entry).collect::<Vec<_>>(),
         });
-        let (label, timestamp_writes) = (Some(kernel.name), self.stamps.next(self.gpu, kernel.name));
+        let label = Some(kernel.name);
+        let timestamp_writes = self.timestamps.next(self.gpu, kernel.name);
         let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
@@ -55,10 +63,10 @@ impl<'a> Submission<'a> {
     pub fn copy(&mut self, buffer: &Buffer, words: Range<usize>, destination: &wgpu::Buffer, to: usize) {
         self.encoder.copy_buffer_to_buffer(
             &buffer.raw,
-            4 * words.start as u64,
+            in_bytes(words.start),
             destination,
-            4 * to as u64,
-            4 * words.len() as u64,
+            in_bytes(to),
+            in_bytes(words.len()),
         );
     }
 
@@ -76,20 +84,21 @@ impl<'a> Submission<'a> {
 
     /// Submits the commands, followed by copies of ranges of words, which will be read back end to end.
     pub fn read_back(mut self, parts: &[(&Buffer, Range<usize>)]) -> Result<Readback, DeviceError> {
-        let bytes = parts.iter().map(|(_, words)| 4 * words.len() as u64).sum();
-        let staging = self.gpu.staging(bytes + self.stamps.bytes());
-        self.stamps.copy(self.gpu, &mut self.encoder, &staging, bytes);
+        let bytes = parts.iter().map(|(_, words)| in_bytes(words.len())).sum();
+        let staging = self.gpu.staging(bytes + self.timestamps.bytes());
+        self.timestamps.copy(self.gpu, &mut self.encoder, &staging, bytes);
         let mut offset = 0;
         for (buffer, words) in parts.iter().filter(|(_, words)| !words.is_empty()) {
-            let size = 4 * words.len() as u64;
-            self.encoder.copy_buffer_to_buffer(&buffer.raw, 4 * words.start as u64, &staging, offset, size);
+            let size = in_bytes(words.len());
+            self.encoder.copy_buffer_to_buffer(&buffer.raw, in_bytes(words.start), &staging, offset, size);
             offset += size;
         }
         self.gpu.count(|traffic| traffic.read_back += bytes);
         let submission = Self::send(self.gpu, self.encoder)?;
         let (sender, mapped) = crossbeam_channel::bounded(1);
-        staging.map_async(wgpu::MapMode::Read, ..bytes + self.stamps.bytes(), move |result| _ = sender.send(result));
-        Ok(Readback { staging, bytes, stamps: self.stamps, submission, mapped })
+        staging
+            .map_async(wgpu::MapMode::Read, ..bytes + self.timestamps.bytes(), move |result| _ = sender.send(result));
+        Ok(Readback { staging, bytes, timestamps: self.timestamps, submission, mapped })
     }
 }
 
@@ -98,7 +107,7 @@ pub struct Readback {
     staging: wgpu::Buffer,
     bytes: u64,
     /// They follow the results.
-    stamps: Stamps,
+    timestamps: Timestamps,
     submission: wgpu::SubmissionIndex,
     mapped: crossbeam_channel::Receiver<Result<(), wgpu::BufferAsyncError>>,
 }
@@ -111,16 +120,15 @@ impl Readback {
 
     /// Waits for the results and lends them to `read`.
     pub fn wait<R>(self, gpu: &Gpu, read: impl FnOnce(&[u32]) -> R) -> Result<R, DeviceError> {
-        let failed =
-            |error: &dyn std::fmt::Display| gpu.check().err().unwrap_or(DeviceError::Failed(error.to_string()));
         let wait = wgpu::PollType::Wait { submission_index: Some(self.submission), timeout: None };
-        guarded(gpu, || gpu.device.poll(wait))?.map_err(|error| failed(&error))?;
+        guarded(gpu, || gpu.device.poll(wait))?.map_err(|error| gpu.blame(error))?;
         gpu.check()?;
         // Another thread's poll may be the one that runs the callback, so this can block for a moment.
-        self.mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
-        let view = self.staging.get_mapped_range(..self.bytes + self.stamps.bytes()).map_err(|error| failed(&error))?;
+        self.mapped.recv().map_err(|error| gpu.blame(error))?.map_err(|error| gpu.blame(error))?;
+        let view =
+            self.staging.get_mapped_range(..self.bytes + self.timestamps.bytes()).map_err(|error| gpu.blame(error))?;
         let (results, times) = view.split_at(self.bytes as usize);
-        self.stamps.add_to_profile(gpu, times);
+        self.timestamps.add_to_profile(gpu, times);
         let result = read(bytemuck::cast_slice(results));
         drop(view);
         self.staging.unmap();
@@ -131,6 +139,5 @@ impl Readback {
 
 /// wgpu panics when a device fails during a poll or a submission; that is no bug of the caller's.
 fn guarded<R>(gpu: &Gpu, call: impl FnOnce() -> R) -> Result<R, DeviceError> {
-    catch_unwind(AssertUnwindSafe(call))
-        .map_err(|_| gpu.check().err().unwrap_or(DeviceError::Failed("it stopped answering".into())))
+    catch_unwind(AssertUnwindSafe(call)).map_err(|_| gpu.blame("it stopped answering"))
 }

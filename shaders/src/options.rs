@@ -1,0 +1,53 @@
+//! What a caller may ask of a device.
+
+use std::fmt;
+
+/// Which path does the heavy work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// A hardware GPU if there is one, or else the CPU path.
+    #[default]
+    Auto,
+    /// The compute shaders, on any adapter, even a software one.
+    Gpu,
+    /// SIMD on threads.
+    Cpu,
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
+        })
+    }
+}
+
+/// The newest instructions that the CPU path may use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SimdLimit {
+    /// The best that the processor has.
+    #[default]
+    Best,
+    /// Nothing newer than AVX2.
+    Avx2,
+    /// Only what every processor of the target has.
+    Baseline,
+}
+
+/// How to open a [`Device`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DeviceOptions {
+    /// The path to use.
+    pub backend: Backend,
+    /// A part of the adapter's name, in any case. With it, `Auto` means `Gpu`.
+    pub adapter: Option<String>,
+    /// The number of worker threads; one per core if absent.
+    pub threads: Option<usize>,
+    /// A cap on SIMD instructions.
+    pub simd: SimdLimit,
+}
