@@ -6,7 +6,8 @@ use mindseye::Error;
 use mindseye::perception::{
     Camera, Eye, Frame, Look, Looks, Model, Outputs, Perception, Picture, Request, Saliency, World,
 };
-use mindseye_types::{Solid, check};
+use mindseye_motion::Solid;
+use mindseye_types::check;
 
 /// The views that are checked, spread over the batch.
 const SAMPLES: usize = 16;

@@ -2,7 +2,8 @@
 
 use crate::scenario::{Body, Place, Scenario, Spawn};
 use glam::{IVec2, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles};
-use mindseye_types::{Purpose, Solid, Stream, Traits, facing, heading_of};
+use mindseye_motion::Solid;
+use mindseye_types::{Purpose, Stream, Traits, facing, heading_of};
 use mindseye_world::FileError;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,9 +1,9 @@
 //! The state of an imagined world at one moment.
 
-use crate::models::{Ball, FASTEST};
 use crate::{Gait, Model};
-use glam::{Quat, Vec2, Vec3A, Vec3Swizzles};
-use mindseye_types::{Invalid, NO_ROTATION, Shape, Solid, check};
+use glam::{Quat, Vec3A};
+use mindseye_motion::{Ball, BodySpec, Dynamics, MAX_SPEED, Motion, Solid};
+use mindseye_types::{Invalid, NO_ROTATION, Shape, check};
 
 /// A set of labels. Goals and models pick things by them: a thing counts if it has any of those that are asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -139,9 +139,21 @@ impl Thing {
         Ball { position: self.position.into(), velocity: self.velocity.into(), radius: self.solid().inner_radius() }
     }
 
-    /// The X and Z of the level direction that it faces.
-    pub(crate) fn facing(&self) -> Vec2 {
-        (self.quaternion() * Vec3A::NEG_Z).xz().normalize_or(Vec2::NEG_Y)
+    /// `None` unless Rapier is what moves or stops it.
+    pub(crate) fn body_spec(&self) -> Option<BodySpec> {
+        let dynamics = match self.model {
+            Model::Fixed => Dynamics::Fixed,
+            Model::Rigid(material) => Dynamics::Rigid(material),
+            Model::Actor(gait) => Dynamics::Driven(gait),
+            _ => return None,
+        };
+        let motion = Motion {
+            position: self.position.into(),
+            rotation: self.quaternion(),
+            velocity: self.velocity.into(),
+            angular_velocity: self.angular_velocity.into(),
+        };
+        Some(BodySpec { shape: self.shape, dynamics, motion })
     }
 
     fn validate(&self) -> Result<(), Invalid> {
@@ -164,7 +176,7 @@ impl Thing {
 
 pub(crate) fn check_velocity(field: &str, velocity: [f32; 3]) -> Result<(), Invalid> {
     let speed = Vec3A::from(velocity).length();
-    check::that(speed <= FASTEST * 1.01, field, format_args!("must be at most {FASTEST} m/s, but is {velocity:?}"))
+    check::that(speed <= MAX_SPEED * 1.01, field, format_args!("must be at most {MAX_SPEED} m/s, but is {velocity:?}"))
 }
 
 /// A list of things with their properties and models (ORPHEUS, figure 2).

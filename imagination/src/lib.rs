@@ -21,11 +21,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#[doc(hidden)]
-pub mod arena;
 mod assignment;
-#[doc(hidden)]
-pub mod flock;
 mod goal;
 mod image;
 mod imagination;
@@ -41,14 +37,13 @@ pub use assignment::{Candidate, Experience, Pool};
 pub use goal::{Condition, Goal, Judgement};
 pub use image::{Groups, MentalImage, Thing};
 pub use imagination::{Error, Imagination, Pending};
-pub use models::{Action, Behaviour, Custom, Flocking, Gait, Learned, Material, Model, Pursuit, Turn};
-#[doc(hidden)]
-pub use models::{Ball, has_footing, substeps};
+pub use models::{Behaviour, Custom, Learned, Model, Pursuit};
 pub use outcome::{Outcome, Trajectory, Verdict};
 pub use planner::{Answer, Method, Question, Search};
 pub use playouts::{Playouts, Timing};
 pub use rehearsal::{Rehearsal, State};
 
+pub use mindseye_motion::{Action, Flocking, Gait, Material, Turn};
 pub use mindseye_shaders::{Backend, Device, DeviceError, DeviceOptions};
 pub use mindseye_types::{Invalid, Shape};
 

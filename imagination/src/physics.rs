@@ -1,10 +1,10 @@
 //! The physics tier: rehearsals on worker threads that each keep one Rapier pipeline.
 
-use crate::arena::Arena;
 use crate::goal::{Role, Test};
 use crate::playouts::Progress;
 use crate::{Action, Error, Judgement, Outcome, Playouts, Rehearsal, Verdict};
 use crossbeam_channel::{Sender, unbounded};
+use mindseye_motion::Arena;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 

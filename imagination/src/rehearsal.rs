@@ -1,9 +1,8 @@
 //! One imagined world, a step at a time: ORPHEUS's figure 2.
 
-use crate::arena::Arena;
-use crate::models::{Ball, FASTEST};
 use crate::{Action, Groups, MentalImage, Model};
 use glam::{Quat, Vec3A};
+use mindseye_motion::{Arena, Ball, MAX_SPEED, steer_boid};
 use mindseye_types::{Invalid, check};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -74,7 +73,7 @@ impl Rehearsal {
         let (mut bodies, mut movers) = (Vec::new(), Vec::new());
         for (index, thing) in things.iter().enumerate() {
             let thing = thing.clone().moving(if thing.model == Model::Fixed { [0.0; 3] } else { velocity(index) });
-            match arena.add(&thing) {
+            match thing.body_spec().and_then(|spec| arena.add(&spec)) {
                 Some(_) => bodies.push(index),
                 None => movers.extend((thing.model != Model::Fixed).then_some(index)),
             }
@@ -201,13 +200,13 @@ impl Rehearsal {
         match &self.cast.image.things[index].model {
             Model::Boid(flocking) => {
                 let others = self.cast.boids.iter().filter(|other| **other != index).map(|other| &self.balls[*other]);
-                flocking.steer(own, others, self.spot(index, flocking.view_distance), seconds)
+                steer_boid(flocking, own, others, self.spot(index, flocking.view_distance), seconds)
             }
             Model::Pursuit(pursuit) => pursuit.steer(own, self.spot(index, pursuit.view_distance), seconds),
             Model::Learned(learned) => learned.steer(own, seconds),
             Model::Custom(custom) => {
                 let acceleration = Vec3A::from(custom.0.acceleration(&self.state(index), self));
-                (own.velocity + acceleration * seconds).clamp_length_max(FASTEST)
+                (own.velocity + acceleration * seconds).clamp_length_max(MAX_SPEED)
             }
             _ => own.velocity,
         }

@@ -134,25 +134,13 @@ twin! {
 }
 
 twin! {
-    /// A [`Solid`](mindseye_types::Solid).
+    /// A `Solid` of the motion crate.
     Obstacle {
         centre: [f32; 3],
         rounding: f32,
         half: [f32; 3],
         is_round: u32,
         axes: [[f32; 4]; 3],
-    }
-}
-
-impl From<&mindseye_types::Solid> for Obstacle {
-    fn from(solid: &mindseye_types::Solid) -> Self {
-        Self {
-            centre: solid.centre.into(),
-            rounding: solid.rounding,
-            half: solid.half.into(),
-            is_round: solid.round.into(),
-            axes: solid.axes.to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0]),
-        }
     }
 }
 

@@ -7,14 +7,12 @@ mod estimate;
 mod messages;
 mod random;
 mod shape;
-mod solid;
 
 pub use check::Invalid;
 pub use estimate::Estimate;
 pub use messages::{Act, Intent, KindId, Movement, Percept, Senses, Traits};
 pub use random::{Purpose, Stream};
 pub use shape::{MeshId, Shape};
-pub use solid::{Contact, Solid};
 
 /// The rotation that changes nothing.
 pub const NO_ROTATION: [f32; 4] = [0.0, 0.0, 0.0, 1.0];

@@ -3,7 +3,8 @@
 use crate::Case;
 use crate::trial::{Catch, Tactic, Trial, gap};
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use mindseye_types::{Estimate, Solid};
+use mindseye_motion::Solid;
+use mindseye_types::Estimate;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use std::path::Path;

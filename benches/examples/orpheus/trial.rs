@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, Vec3Swizzles};
 use mindseye::imagination::Shape;
 use mindseye::{Backend, Device, DeviceOptions, Error, Scenario, Simulation};
-use mindseye_types::Solid;
+use mindseye_motion::Solid;
 use rayon::prelude::*;
 use std::collections::{HashMap, VecDeque};
 

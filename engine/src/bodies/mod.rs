@@ -11,8 +11,8 @@ use crate::scenario::{Body, Kind, Scenario};
 use crate::spawn::{self, Start};
 use crate::{Device, Error};
 use glam::{Quat, Vec3, Vec3Swizzles};
-use mindseye_imagination::{Action, Flocking};
-use mindseye_types::{KindId, Movement, Purpose, Shape, Solid, Stream, Traits, heading_of};
+use mindseye_motion::{Action, Flocking, Solid};
+use mindseye_types::{KindId, Movement, Purpose, Shape, Stream, Traits, heading_of};
 use mindseye_world::{Disc, Grid, World};
 use obstacles::Obstacles;
 use serde::{Deserialize, Serialize};
@@ -333,7 +333,7 @@ impl Bodies {
             self.obstacles.rebuild(scenario, &self.state);
             self.rigid.iter_mut().for_each(|rigid| rigid.rebuild(scenario, &self.state, &self.obstacles));
         }
-        self.rigid.iter_mut().for_each(|rigid| rigid.place(scenario, &self.state, row));
+        self.rigid.iter_mut().for_each(|rigid| rigid.place(&self.state, row));
         self.show(scenario, row)
     }
 

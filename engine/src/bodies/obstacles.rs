@@ -3,7 +3,7 @@
 use super::Columns;
 use crate::scenario::Scenario;
 use glam::{Vec3A, Vec3Swizzles};
-use mindseye_types::Solid;
+use mindseye_motion::Solid;
 use mindseye_world::{Disc, Grid};
 
 pub struct Obstacles {

@@ -3,19 +3,31 @@
 use super::Columns;
 use super::obstacles::Obstacles;
 use crate::Error;
-use crate::planning::Figure;
 use crate::scenario::{Body, Kind, Scenario};
 use glam::Vec3Swizzles;
-use mindseye_imagination::arena::{Arena, Motion};
-use mindseye_imagination::{Action, Gait, Model, Thing, Turn};
-use mindseye_types::{Movement, facing};
+use mindseye_motion::{Action, Arena, BodySpec, Dynamics, Gait, MAX_SPEED, Motion, Turn};
+use mindseye_types::{Movement, Shape, facing};
 
-fn thing(scenario: &Scenario, state: &Columns, row: usize) -> Thing {
-    let model = match state.kind(scenario, row) {
-        Kind { body: Body::Rigid(gait), material, .. } => gait.map_or(Model::Rigid(*material), Model::Actor),
-        _ => Model::Fixed,
+fn motion_of(state: &Columns, row: usize) -> Motion {
+    Motion {
+        position: state.positions[row],
+        rotation: state.rotations[row].normalize(),
+        velocity: state.velocities[row].clamp_length_max(MAX_SPEED),
+        angular_velocity: state.angular_velocities[row],
+    }
+}
+
+/// A shape that bodies cannot touch collides as a point.
+fn body_spec(scenario: &Scenario, state: &Columns, row: usize) -> BodySpec {
+    let has_solid = state.solid(scenario, row).is_some();
+    let shape = if has_solid { state.shape(scenario, row) } else { Shape::Sphere { radius: 0.1 } };
+    let dynamics = match state.kind(scenario, row) {
+        Kind { body: Body::Rigid(gait), material, .. } if shape != Shape::Plane => {
+            gait.map_or(Dynamics::Rigid(*material), Dynamics::Driven)
+        }
+        _ => Dynamics::Fixed,
     };
-    Figure::truly(state, row).thing(scenario, state, model)
+    BodySpec { shape, dynamics, motion: motion_of(state, row) }
 }
 
 pub struct Rigid {
@@ -39,10 +51,10 @@ impl Rigid {
     pub fn rebuild(&mut self, scenario: &Scenario, state: &Columns, obstacles: &Obstacles) {
         self.arena.reset(scenario.gravity, scenario.rate.seconds(1) as f32);
         for row in &obstacles.rows {
-            self.arena.add(&thing(scenario, state, *row));
+            self.arena.add(&body_spec(scenario, state, *row));
         }
         for (index, row) in self.rows.iter().enumerate() {
-            self.arena.add(&thing(scenario, state, *row));
+            self.arena.add(&body_spec(scenario, state, *row));
             if !state.present[*row] {
                 self.arena.place(index, None);
             }
@@ -59,9 +71,9 @@ impl Rigid {
     }
 
     /// Follows a row's coming or going, if it is a rigid body.
-    pub fn place(&mut self, scenario: &Scenario, state: &Columns, row: usize) {
+    pub fn place(&mut self, state: &Columns, row: usize) {
         if let Ok(index) = self.rows.binary_search(&row) {
-            self.arena.place(index, state.present[row].then(|| thing(scenario, state, row)).as_ref());
+            self.arena.place(index, state.present[row].then(|| motion_of(state, row)));
         }
     }
 

@@ -7,8 +7,8 @@ use super::Columns;
 use super::obstacles::Obstacles;
 use crate::scenario::{Body, Scenario, Walker};
 use glam::{Quat, Vec2, Vec3, Vec3A, Vec3Swizzles};
-use mindseye_imagination::substeps;
-use mindseye_types::{Movement, Solid, facing};
+use mindseye_motion::{Solid, substeps};
+use mindseye_types::{Movement, facing};
 use mindseye_world::Grid;
 use rayon::prelude::*;
 

@@ -5,7 +5,6 @@ mod nearby;
 mod scene;
 
 pub use imaginer::Imaginer;
-pub use scene::Figure;
 
 use crate::Error;
 use crate::bodies::{Bodies, Columns};

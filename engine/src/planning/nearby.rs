@@ -3,7 +3,7 @@
 use crate::bodies::Columns;
 use crate::scenario::{Body, Scenario, Spawn};
 use glam::{Quat, Vec3, Vec3Swizzles};
-use mindseye_types::Solid;
+use mindseye_motion::Solid;
 use mindseye_world::{Disc, Grid};
 
 /// An index of either the fixed things or all others.

@@ -6,7 +6,8 @@ use crate::scenario::{Body, Imagining, Scenario};
 use glam::{Quat, Vec3};
 use mindseye_imagination::{MentalImage, Model, Thing};
 use mindseye_mind::{Mind, Thought};
-use mindseye_types::{Senses, Shape, Solid};
+use mindseye_motion::{MAX_SPEED, Solid};
+use mindseye_types::{Senses, Shape};
 use serde::{Deserialize, Serialize};
 
 /// Two percepts that are further apart than this give no velocity.
@@ -15,8 +16,6 @@ const TRACKING_SECONDS: f32 = 2.0;
 const VELOCITY_GAIN: f32 = 0.6;
 /// How far behind the visible surface of a ball its centre lies on average, in radii.
 const BEHIND_SURFACE: f32 = 2.0 / 3.0;
-/// Mental images hold nothing faster.
-const FASTEST: f32 = 400.0;
 
 /// One thing as an agent has it in mind.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -56,7 +55,7 @@ impl Figure {
         thing
             .at(self.position.into())
             .turned(self.rotation.into())
-            .moving(self.velocity.clamp_length_max(FASTEST).into())
+            .moving(self.velocity.clamp_length_max(MAX_SPEED).into())
     }
 }
 

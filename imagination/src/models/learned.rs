@@ -1,7 +1,7 @@
 //! A model that is learned online by kernel recursive least squares (Engel, Mannor and Meir, 2004).
 
-use super::{Ball, FASTEST};
 use glam::{DVec3, Vec2, Vec3A, Vec3Swizzles};
+use mindseye_motion::{Ball, MAX_SPEED};
 use mindseye_types::{Invalid, check};
 use serde::{Deserialize, Serialize};
 
@@ -111,7 +111,7 @@ impl Learned {
         let (direction, speed) = own.velocity.xz().normalize_and_length();
         let level =
             Vec2::from_angle(turn).rotate(direction) * if speed > 0.0 { (speed + faster).max(0.0) } else { 0.0 };
-        Vec3A::new(level.x, own.velocity.y + lift, level.y).clamp_length_max(FASTEST)
+        Vec3A::new(level.x, own.velocity.y + lift, level.y).clamp_length_max(MAX_SPEED)
     }
 }
 

@@ -1,26 +1,16 @@
-//! How things move, one at a time. The real world and the physics tier call these; the sketches are their twins.
+//! How things move, one at a time. The physics tier calls these; the sketches are their twins.
 
-mod ball;
 mod custom;
-mod flocking;
-mod gait;
 mod learned;
 mod pursuit;
 
-pub use ball::{Ball, has_footing, substeps};
 pub use custom::{Behaviour, Custom};
-pub use flocking::Flocking;
-pub use gait::{Action, Gait, Turn};
 pub use learned::Learned;
 pub use pursuit::Pursuit;
 
-use glam::{Vec3A, Vec3Swizzles};
-use mindseye_types::{Invalid, check};
-use serde::{Deserialize, Serialize};
+use mindseye_motion::{Flocking, Gait, Material};
+use mindseye_types::Invalid;
 use std::sync::Arc;
-
-/// Rapier's own cap on speed.
-pub(crate) const FASTEST: f32 = 400.0;
 
 /// What moves a thing in a playout.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,39 +49,4 @@ impl Model {
             Self::Fixed | Self::Drift | Self::Learned(_) | Self::Custom(_) => Ok(()),
         }
     }
-}
-
-/// What a rigid thing is made of.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Material {
-    /// Mass per volume, where the actor's is 1.
-    pub density: f32,
-    /// The coefficient of friction.
-    pub friction: f32,
-    /// The coefficient of restitution. Two things that meet take the mean of theirs.
-    pub bounce: f32,
-    /// The rate per second at which it loses speed and spin.
-    pub damping: f32,
-}
-
-impl Default for Material {
-    fn default() -> Self {
-        Self { density: 1.0, friction: 0.5, bounce: 0.0, damping: 0.0 }
-    }
-}
-
-impl Material {
-    /// Refuses values that are out of range.
-    pub fn validate(&self) -> Result<(), Invalid> {
-        check::positive("density", &[self.density])?;
-        check::not_negative("friction", self.friction)?;
-        check::between("bounce", self.bounce, 0.0, 1.0)?;
-        check::not_negative("damping", self.damping)
-    }
-}
-
-fn level_direction(vector: Vec3A) -> Vec3A {
-    vector.with_y(0.0) / vector.xz().length().max(1e-6)
 }

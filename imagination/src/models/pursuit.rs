@@ -1,7 +1,7 @@
 //! Pure pursuit.
 
-use super::{Ball, FASTEST, level_direction};
 use glam::Vec3A;
+use mindseye_motion::{Ball, MAX_SPEED, level_direction};
 use mindseye_types::{Invalid, check};
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +27,7 @@ impl Default for Pursuit {
 impl Pursuit {
     /// Refuses values that are negative or not finite.
     pub fn validate(&self) -> Result<(), Invalid> {
-        check::between("speed", self.speed, 0.0, FASTEST)?;
+        check::between("speed", self.speed, 0.0, MAX_SPEED)?;
         check::not_negative("agility", self.agility)?;
         check::not_negative("view_distance", self.view_distance)
     }

@@ -1,10 +1,10 @@
 //! The baseline that imagines no alternatives.
 
-use crate::arena::Arena;
 use crate::goal::Test;
 use crate::playouts::Premise;
 use crate::{Action, Model, Rehearsal, Turn};
 use glam::{Quat, Vec3A, Vec3Swizzles};
+use mindseye_motion::Arena;
 
 /// The committed actions, and enough more to last until the next answer. It allows for its latency by dead reckoning.
 pub fn head_for_the_nearest(premise: &Premise, committed: &[Action]) -> Vec<Action> {

@@ -1,17 +1,16 @@
 //! Sketches on the CPU: each SIMD lane is one playout. The stages have the names of those in `wgsl/sketch/play.wgsl`.
 
-use super::boid::{Balls, Company, level};
-use super::{Sketch, solid};
+use super::Sketch;
 use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use glam::Vec3A;
+use mindseye_motion::action_bits;
+use mindseye_motion::lanes::{Balls, Contacts, Neighbours, Spotted, contact, hides, level};
 use mindseye_shaders::lanes::{Floats, Mask, Vectors, Words};
 use mindseye_shaders::sketch::{
     AIM, BROKEN, DRIFTS, EARLY_FALL, Ending, FLOCKS, FOLLOWS, FOOTING_GAP, FOOTING_RISE, FOOTING_SLOPE, FOUL, FOULED,
     GUIDE, JUMP, Job, LARGEST, LEFT, Mover, NOBODY, NOWHERE, RIGHT, RUN, Term,
 };
-
-pub const WIDTH: usize = 16;
 
 /// Plays out the sequences from `first` on, one for each of `endings`. `traces` are shaped (playouts, frames, movers).
 #[simd]
@@ -58,7 +57,7 @@ pub fn play<S: Simd>(simd: S, sketch: &Sketch<'_>, first: usize, endings: &mut [
         if step % job.steps_per_action == 0 {
             let action =
                 |lane| sketch.playouts.sequences.get(playout(lane)).get((step / job.steps_per_action) as usize);
-            actions = Words::from_fn(simd, |lane| action(lane).map_or(0, |action| action.bits()));
+            actions = Words::from_fn(simd, |lane| action(lane).map_or(0, |action| action_bits(*action)));
         }
 
         let fall = job.gravity * job.step_seconds;
@@ -99,7 +98,7 @@ fn is_clear<S: Simd>(simd: S, sketch: &Sketch<'_>, mut lanes: Mask<S>, from: Vec
         if !lanes.any_true() {
             break;
         }
-        lanes &= !solid::hides(simd, obstacle, from, to);
+        lanes &= !hides(simd, obstacle, from, to);
     }
     lanes
 }
@@ -191,13 +190,13 @@ fn steer<S: Simd>(
     own: usize,
     threat: (Vectors<S>, Mask<S>),
 ) -> Vectors<S> {
-    let (me, mut company) = (&sketch.movers[own], Company::new(simd));
+    let (me, mut company) = (&sketch.movers[own], Neighbours::new(simd));
     for (index, (other, mover)) in balls.iter().zip(&sketch.movers).enumerate() {
         if mover.model == FLOCKS && index != own {
-            company.join(me, other.position - balls[own].position, other.velocity);
+            company.add(me, other.position - balls[own].position, other.velocity);
         }
     }
-    company.fly(simd, me, balls[own], threat, sketch.job.step_seconds)
+    company.steer(simd, me, balls[own], Spotted { offset: threat.0, seen: threat.1 }, sketch.job.step_seconds)
 }
 
 /// Moves balls for one step, sliding along what they meet. Gives those that end with something underfoot.
@@ -209,7 +208,7 @@ fn travel<S: Simd>(simd: S, sketch: &Sketch<'_>, radius: f32, balls: &mut Balls<
             balls.velocity.mul_add(zero + sketch.job.step_seconds / sketch.job.substeps as f32, balls.position);
         footing = Mask::splat(simd, false);
         for obstacle in &sketch.obstacles {
-            if let Some((distance, normal)) = solid::contact(simd, obstacle, balls.position, radius + FOOTING_GAP) {
+            if let Some(Contacts { distance, normal }) = contact(simd, obstacle, balls.position, radius + FOOTING_GAP) {
                 let gap = distance - radius;
                 footing |= gap.simd_lt(FOOTING_GAP) & normal.y.simd_gt(FOOTING_SLOPE);
                 balls.position = normal.mul_add(-gap.min(0.0), balls.position);

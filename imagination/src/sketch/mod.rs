@@ -1,24 +1,23 @@
 //! The sketch tier: balls among fixed shapes, thousands of playouts at a time.
 
-pub mod boid;
 mod lanes;
 mod on_gpu;
-mod solid;
 
 pub use on_gpu::Buffers;
 
 use crate::goal::{Role, Test};
-use crate::models::{has_footing, substeps};
 use crate::playouts::{Premise, Progress};
 use crate::{Error, Flocking, Groups, Model, Outcome, Playouts, Thing, Verdict};
 use fearless_simd::dispatch;
 use glam::Vec3A;
+use mindseye_motion::lanes::WIDTH;
+use mindseye_motion::{Solid, boid_mover, has_footing, level_facing, substeps, turn_per_step};
 use mindseye_shaders::sketch::{
     AIM, BROKEN, COST, DRIFTS, Ending, FLOCKS, FOLLOWS, FOUL, FOULED, GUIDE, Job, MAX_MOVERS, Mover, NOBODY, NOWHERE,
     PURSUES, Term,
 };
 use mindseye_shaders::{Device, DeviceExt};
-use mindseye_types::{Invalid, Solid};
+use mindseye_types::Invalid;
 use rayon::prelude::*;
 
 /// With this many loop iterations in one step, a step still fits in one launch of the shader.
@@ -106,8 +105,8 @@ impl<'a> Sketch<'a> {
         let (obstacles, mut followers) = (image.obstacles(), 0);
         let movers: Vec<Mover> = things.iter().map(|index| mover(&image.things[*index], &mut followers)).collect();
         let job = Job {
-            facing: image.things[actor].facing().into(),
-            turn: gait.turn(seconds).into(),
+            facing: level_facing(image.things[actor].quaternion()).into(),
+            turn: turn_per_step(&gait, seconds).into(),
             speed: gait.speed,
             jump_speed: gait.jump_speed,
             gravity: image.gravity,
@@ -221,7 +220,7 @@ fn mover(thing: &Thing, followers: &mut u32) -> Mover {
     };
     let velocity = if thing.model == Model::Fixed { [0.0; 3] } else { thing.velocity };
     let (position, radius, groups) = (thing.position, thing.ball().radius, thing.labels().0);
-    Mover { position, radius, velocity, groups, model, heeds, ..flocking.as_mover() }
+    Mover { position, radius, velocity, groups, model, heeds, ..boid_mover(&flocking) }
 }
 
 /// `buffers` are the device's, if it has a GPU.
@@ -240,9 +239,9 @@ pub fn run(
         // Without a trace each vector still gets a piece, so that the two lists pair up.
         let length = sketch.trace_length().max(1);
         let mut traces = vec![[0.0; 3]; endings.len() * length];
-        let vectors = endings.par_chunks_mut(lanes::WIDTH).zip(traces.par_chunks_mut(lanes::WIDTH * length));
+        let vectors = endings.par_chunks_mut(WIDTH).zip(traces.par_chunks_mut(WIDTH * length));
         vectors.enumerate().for_each(|(vector, (endings, traces))| {
-            dispatch!(device.simd(), simd => lanes::play(simd, sketch, vector * lanes::WIDTH, endings, traces));
+            dispatch!(device.simd(), simd => lanes::play(simd, sketch, vector * WIDTH, endings, traces));
         });
         sketch.outcomes(0, &endings, &traces).collect()
     };

@@ -1,6 +1,5 @@
 //! Both tiers on every backend, held to closed forms and to each other.
 
-mod flocks;
 mod goals;
 mod models;
 mod planners;

@@ -1,6 +1,6 @@
 // The boid model, for playouts and for the flocks of the real world.
 
-// imagination/src/models/ explains the models.
+// motion/src/boid.rs explains the model.
 struct Mover {
     position: vec3f,
     radius: f32,

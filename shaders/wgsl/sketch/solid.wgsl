@@ -1,4 +1,4 @@
-// The twins of `Solid::contact` and `Solid::hides` in types/src/solid.rs.
+// The twins of `Solid::contact` and `Solid::hides` in motion/src/solid.rs.
 
 // The way out in xyz, and the signed distance in w.
 fn contact(solid: Obstacle, world_point: vec3f) -> vec4f {

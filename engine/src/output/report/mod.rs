@@ -38,7 +38,7 @@ fn outlines(simulation: &Simulation) -> Vec<Value> {
     let others = fixed.into_iter().filter(|row| world.shapes()[*row] != Shape::Plane);
     let mut solids: Vec<_> = others.filter_map(|row| Some((row, state.solid(scenario, row)?))).collect();
     solids.sort_by(|a, b| b.1.reach().xz().element_product().total_cmp(&a.1.reach().xz().element_product()));
-    let outline = |(row, solid): (usize, mindseye_types::Solid)| {
+    let outline = |(row, solid): (usize, mindseye_motion::Solid)| {
         let is_upright = solid.axes.y_axis.y.abs() > 0.99;
         let (half, heading) =
             if is_upright { (solid.half + solid.rounding, state.heading(row)) } else { (solid.reach(), 0.0) };

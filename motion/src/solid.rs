@@ -1,7 +1,8 @@
 //! Fixed shapes as obstacles: what moving bodies touch, and what hides one from another.
 
-use crate::Shape;
 use glam::{Mat3A, Quat, Vec3, Vec3A, Vec3Swizzles};
+use mindseye_shaders::sketch::Obstacle;
+use mindseye_types::Shape;
 
 /// A placed shape as a core, a box or a cylinder, grown by a radius. One formula then serves every primitive.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,17 +34,20 @@ const PLANE_HALF: Vec3A = Vec3A::new(1e5, 50.0, 1e5);
 impl Solid {
     /// `None` for shapes that have no closed-form distance: ellipsoids and meshes.
     pub fn new(shape: Shape, position: Vec3, rotation: Quat) -> Option<Self> {
-        let (half, rounding, round) = match shape {
-            Shape::Box { half_extents } => (half_extents.into(), 0.0, false),
-            Shape::Sphere { radius } => (Vec3A::ZERO, radius, true),
-            Shape::Capsule { radius, half_height } => (Vec3A::Y * half_height, radius, true),
-            Shape::Cylinder { radius, half_height } => (Vec3A::new(radius, half_height, radius), 0.0, true),
-            Shape::Plane => (PLANE_HALF, 0.0, false),
-            Shape::Ellipsoid { .. } | Shape::Mesh { .. } => return None,
-        };
         let axes = Mat3A::from_quat(rotation);
-        let sunk = if shape == Shape::Plane { axes.y_axis * half.y } else { Vec3A::ZERO };
-        Some(Self { centre: Vec3A::from(position) - sunk, axes, half, rounding, round })
+        let point = Self { centre: position.into(), axes, half: Vec3A::ZERO, rounding: 0.0, round: false };
+        Some(match shape {
+            Shape::Box { half_extents } => Self { half: half_extents.into(), ..point },
+            Shape::Sphere { radius } => Self { rounding: radius, round: true, ..point },
+            Shape::Capsule { radius, half_height } => {
+                Self { half: Vec3A::Y * half_height, rounding: radius, round: true, ..point }
+            }
+            Shape::Cylinder { radius, half_height } => {
+                Self { half: Vec3A::new(radius, half_height, radius), round: true, ..point }
+            }
+            Shape::Plane => Self { centre: point.centre - axes.y_axis * PLANE_HALF.y, half: PLANE_HALF, ..point },
+            _ => return None,
+        })
     }
 
     /// Half the size of the world-aligned box around it.
@@ -89,19 +93,36 @@ impl Solid {
     /// Whether it stands between two points. Spheres and capsules hide what their bounding cylinder does.
     #[inline]
     pub fn hides(&self, from: Vec3A, to: Vec3A) -> bool {
-        let (origin, step) = (self.local(from - self.centre), self.local(to - from));
+        let origin = self.local(from - self.centre);
+        let step = self.local(to - from);
         let step = Vec3A::select(step.abs().cmplt(Vec3A::splat(1e-9)), Vec3A::splat(1e-9), step);
         let half = self.half + self.rounding;
-        let (middle, spread) = (-origin / step, half / step.abs());
-        let (mut enter, mut leave) = ((middle - spread).max_element(), (middle + spread).min_element());
+        // The shares of the way at which it enters and leaves the box around the solid.
+        let middle = -origin / step;
+        let spread = half / step.abs();
+        let mut enter = (middle - spread).max_element();
+        let mut leave = (middle + spread).min_element();
         if self.round {
             let rate = step.xz().length_squared();
             let nearest = -origin.xz().dot(step.xz()) / rate;
             let slack = half.x * half.x - (origin.xz() + step.xz() * nearest).length_squared();
             let spread = (slack.max(0.0) / rate).sqrt();
-            (enter, leave) = (enter.max(nearest - spread), leave.min(nearest + spread));
+            enter = enter.max(nearest - spread);
+            leave = leave.min(nearest + spread);
         }
         enter.max(0.0) < leave.min(1.0)
+    }
+}
+
+impl From<&Solid> for Obstacle {
+    fn from(solid: &Solid) -> Self {
+        Self {
+            centre: solid.centre.into(),
+            rounding: solid.rounding,
+            half: solid.half.into(),
+            is_round: solid.round.into(),
+            axes: solid.axes.to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0]),
+        }
     }
 }
 
@@ -134,7 +155,8 @@ mod tests {
 
     #[test]
     fn a_corner_hides_what_a_cylinder_does_not() {
-        let (from, to) = (Vec3A::new(-3.0, 0.0, 4.8), Vec3A::new(4.8, 0.0, -3.0));
+        let from = Vec3A::new(-3.0, 0.0, 4.8);
+        let to = Vec3A::new(4.8, 0.0, -3.0);
         assert!(at_origin(Shape::Box { half_extents: [1.0; 3] }).hides(from, to));
         let cylinder = at_origin(Shape::Cylinder { radius: 1.0, half_height: 1.0 });
         assert!(!cylinder.hides(from, to));

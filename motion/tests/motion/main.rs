@@ -1,0 +1,4 @@
+//! Bodies in motion, held to closed forms and to plain references.
+
+mod arena;
+mod flocks;
