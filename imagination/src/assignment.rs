@@ -1,7 +1,11 @@
 //! Which model each thing gets: the one whose past predictions had the least mean absolute deviation.
 
-use crate::{Action, Groups, Learned, MentalImage, Model, Rehearsal, Thing, Timing};
-use glam::Vec3A;
+use crate::groups::Groups;
+use crate::image::{MentalImage, Thing};
+use crate::models::{Learned, Model};
+use crate::playouts::Timing;
+use crate::rehearsal::Rehearsal;
+use mindseye_motion::Action;
 use mindseye_types::{Invalid, check};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -60,6 +64,39 @@ impl Experience {
     pub fn deviation(&self, id: u32, candidate: usize) -> Option<f32> {
         self.deviations.get(&(id, candidate)).map(|mean| mean.value)
     }
+
+    fn fade(&mut self, factor: f32) {
+        for mean in self.deviations.values_mut().chain(self.overall.values_mut()) {
+            mean.weight *= factor;
+        }
+        self.deviations.retain(|_, mean| mean.weight > FORGOTTEN);
+    }
+
+    fn add_miss(&mut self, id: u32, candidate: usize, metres: f32) {
+        self.deviations.entry((id, candidate)).or_default().add(metres);
+        self.overall.entry(candidate).or_default().add(metres);
+    }
+}
+
+/// A thing that was perceived at both ends of an interval.
+struct Observation<'a> {
+    /// In the earlier image.
+    index: usize,
+    before: &'a Thing,
+    after: &'a Thing,
+}
+
+fn observations<'a>(before: &'a MentalImage, after: &'a MentalImage) -> Vec<Observation<'a>> {
+    let mut observations = Vec::new();
+    for (index, before) in before.things.iter().enumerate() {
+        if let Some(after) = after.thing(before.id)
+            && before.uncertainty == 0.0
+            && after.uncertainty == 0.0
+        {
+            observations.push(Observation { index, before, after });
+        }
+    }
+    observations
 }
 
 /// The models that an agent has to choose from. Many agents can share one, each with its own [`Experience`].
@@ -94,17 +131,22 @@ impl Pool {
         self.rivals(thing).min_by(|a, b| deviation(a).total_cmp(&deviation(b)))
     }
 
-    fn give(&self, experience: &Experience, index: Option<usize>, thing: &mut Thing) {
-        if let Some(index) = index {
-            let Candidate { model, heeds, .. } = &self.candidates[index];
-            let learned = experience.learned.get(&index).cloned();
-            (thing.model, thing.heeds) = (learned.map_or_else(|| model.clone(), Model::Learned), *heeds);
-        }
+    /// Gives a thing a candidate's model, as far as it has been learned.
+    fn give(&self, experience: &Experience, candidate: usize, thing: &mut Thing) {
+        thing.model = match experience.learned.get(&candidate) {
+            Some(learned) => Model::Learned(learned.clone()),
+            None => self.candidates[candidate].model.clone(),
+        };
+        thing.heeds = self.candidates[candidate].heeds;
     }
 
     /// Gives each thing its [`choice`](Self::choice). Things that no candidate is for keep their models.
     pub fn assign(&self, experience: &Experience, image: &mut MentalImage) {
-        image.things.iter_mut().for_each(|thing| self.give(experience, self.choice(experience, thing), thing));
+        for thing in &mut image.things {
+            if let Some(candidate) = self.choice(experience, thing) {
+                self.give(experience, candidate, thing);
+            }
+        }
     }
 
     /// Has every candidate predict `after` from `before` and the actions in between, and then lets the learners learn.
@@ -121,44 +163,47 @@ impl Pool {
         before.validate().map_err(|error| error.within("before"))?;
         after.validate().map_err(|error| error.within("after"))?;
         let seconds = timing.action_seconds() * actions.len() as f32;
-        let fading = (-seconds / self.memory_seconds).exp();
-        experience
-            .deviations
-            .values_mut()
-            .chain(experience.overall.values_mut())
-            .for_each(|mean| mean.weight *= fading);
-        experience.deviations.retain(|_, mean| mean.weight > FORGOTTEN);
-        let seen_twice = |(index, then): (usize, &Thing)| {
-            let now = after.thing(then.id).filter(|now| then.uncertainty == 0.0 && now.uncertainty == 0.0)?;
-            Some((index, Vec3A::from(now.position), Vec3A::from(now.velocity)))
-        };
-        let seen: Vec<_> = before.things.iter().enumerate().filter_map(seen_twice).collect();
+        experience.fade((-seconds / self.memory_seconds).exp());
 
-        // In round n every thing is tried with its nth candidate.
-        let rounds = seen.iter().map(|(index, ..)| self.rivals(&before.things[*index]).count()).max().unwrap_or(0);
-        for round in (0..rounds).filter(|_| rounds > 1) {
-            let mut trial = before.clone();
-            for thing in &mut trial.things {
-                let candidate = self.rivals(thing).nth(round).or(self.choice(experience, thing));
-                self.give(experience, candidate, thing);
-            }
-            let mut world = Rehearsal::new(trial, timing.step_seconds)?;
-            let is_sound = world.act(actions, timing.steps_per_action);
-            for (index, position, _) in &seen {
-                let Some(candidate) = self.rivals(&before.things[*index]).nth(round) else { continue };
-                let miss = if is_sound { world.balls[*index].position.distance(*position).min(WORST) } else { WORST };
-                experience.deviations.entry((before.things[*index].id, candidate)).or_default().add(miss);
-                experience.overall.entry(candidate).or_default().add(miss);
-            }
-        }
-        for (index, _, velocity) in seen {
-            for candidate in self.rivals(&before.things[index]) {
-                if let Model::Learned(untrained) = &self.candidates[candidate].model {
-                    let learned = experience.learned.entry(candidate).or_insert_with(|| untrained.clone());
-                    Arc::make_mut(learned).learn(&before.things[index].ball(), velocity, seconds);
+        let observations = observations(before, after);
+        let rounds = observations.iter().map(|seen| self.rivals(seen.before).count()).max().unwrap_or(0);
+        // Where no thing has a choice, there is nothing to find out.
+        if rounds > 1 {
+            for round in 0..rounds {
+                let mut world = Rehearsal::new(self.trial(experience, before, round), timing.step_seconds)?;
+                let is_sound = world.act(actions, timing.steps_per_action);
+                for seen in &observations {
+                    let Some(candidate) = self.rivals(seen.before).nth(round) else { continue };
+                    let miss = world.balls[seen.index].position.distance(seen.after.position.into());
+                    experience.add_miss(seen.before.id, candidate, if is_sound { miss.min(WORST) } else { WORST });
                 }
             }
         }
+        for seen in &observations {
+            self.teach(experience, seen, seconds);
+        }
         Ok(())
+    }
+
+    /// The image in which every thing has its candidate number `round`, or its best if it has fewer.
+    fn trial(&self, experience: &Experience, image: &MentalImage, round: usize) -> MentalImage {
+        let mut trial = image.clone();
+        for thing in &mut trial.things {
+            let candidate = self.rivals(thing).nth(round).or_else(|| self.choice(experience, thing));
+            if let Some(candidate) = candidate {
+                self.give(experience, candidate, thing);
+            }
+        }
+        trial
+    }
+
+    /// Shows an observation to every learner that competes for its thing.
+    fn teach(&self, experience: &mut Experience, seen: &Observation<'_>, seconds: f32) {
+        for candidate in self.rivals(seen.before) {
+            if let Model::Learned(untrained) = &self.candidates[candidate].model {
+                let learned = experience.learned.entry(candidate).or_insert_with(|| untrained.clone());
+                Arc::make_mut(learned).learn(&seen.before.ball(), seen.after.velocity.into(), seconds);
+            }
+        }
     }
 }

@@ -1,13 +1,14 @@
 //! What a playout is for: a table of terms that both tiers evaluate, and perhaps a closure.
 
-use crate::{Groups, Rehearsal};
+use crate::groups::Groups;
+use crate::rehearsal::Rehearsal;
 use mindseye_types::{Invalid, check};
 use std::fmt;
 use std::sync::Arc;
 
 /// Something that may be true of an imagined world at one moment. Distances are between centres.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Condition(pub(crate) Test);
+pub struct Condition(Test);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Test {
@@ -30,15 +31,9 @@ impl Condition {
     pub fn tilted(what: Groups, degrees: f32) -> Self {
         Self(Test::Tilted { what, degrees })
     }
-
-    fn validate(self) -> Result<(), Invalid> {
-        match self.0 {
-            Test::Near { within, .. } => check::not_negative("within", within),
-            Test::Tilted { degrees, .. } => check::between("degrees", degrees, 0.0, 180.0),
-        }
-    }
 }
 
+/// What a test does to a playout.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Role {
     Aim,
@@ -47,6 +42,27 @@ pub(crate) enum Role {
     Cost(f32),
     /// Per metre or radian that it is from holding.
     Guide(f32),
+}
+
+/// One line of a goal.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Term {
+    pub role: Role,
+    pub test: Test,
+}
+
+impl Term {
+    fn validate(&self) -> Result<(), Invalid> {
+        match self.role {
+            Role::Cost(per_second) => check::not_negative("per_second", per_second)?,
+            Role::Guide(weight) => check::not_negative("weight", weight)?,
+            Role::Aim | Role::Foul => {}
+        }
+        match self.test {
+            Test::Near { within, .. } => check::not_negative("within", within),
+            Test::Tilted { degrees, .. } => check::between("degrees", degrees, 0.0, 180.0),
+        }
+    }
 }
 
 /// What a closure makes of one moment.
@@ -75,7 +91,7 @@ impl fmt::Debug for Judge {
 #[derive(Clone, Debug)]
 pub struct Goal {
     /// The aim comes first.
-    pub(crate) terms: Vec<(Role, Condition)>,
+    pub(crate) terms: Vec<Term>,
     pub(crate) effort: f32,
     pub(crate) judge: Option<Judge>,
 }
@@ -86,7 +102,7 @@ impl Goal {
 
     /// Bring a condition about.
     pub fn new(aim: Condition) -> Self {
-        Self { terms: vec![(Role::Aim, aim)], effort: 0.0, judge: None }
+        Self { terms: vec![Term { role: Role::Aim, test: aim.0 }], effort: 0.0, judge: None }
     }
 
     /// Bring the actor nearer than `within` to any [sought](crate::Thing::sought) thing.
@@ -100,7 +116,7 @@ impl Goal {
     }
 
     fn with(mut self, role: Role, condition: Condition) -> Self {
-        self.terms.push((role, condition));
+        self.terms.push(Term { role, test: condition.0 });
         self
     }
 
@@ -136,17 +152,13 @@ impl Goal {
     }
 
     pub(crate) fn aim(&self) -> Test {
-        self.terms[0].1.0
+        self.terms[0].test
     }
 
     /// Refuses values that are out of range, and too many conditions.
     pub fn validate(&self) -> Result<(), Invalid> {
         check::between("conditions", self.terms.len(), 1, Self::MOST_TERMS)?;
         check::not_negative("effort", self.effort)?;
-        self.terms.iter().try_for_each(|(role, condition)| match role {
-            Role::Cost(weight) => check::not_negative("per_second", *weight).and(condition.validate()),
-            Role::Guide(weight) => check::not_negative("weight", *weight).and(condition.validate()),
-            Role::Aim | Role::Foul => condition.validate(),
-        })
+        self.terms.iter().try_for_each(Term::validate)
     }
 }

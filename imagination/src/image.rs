@@ -1,42 +1,10 @@
 //! The state of an imagined world at one moment.
 
-use crate::{Gait, Model};
+use crate::groups::Groups;
+use crate::models::Model;
 use glam::{Quat, Vec3A};
-use mindseye_motion::{Ball, BodySpec, Dynamics, MAX_SPEED, Motion, Solid};
+use mindseye_motion::{Ball, BodySpec, Dynamics, Gait, MAX_SPEED, Motion, Solid};
 use mindseye_types::{Invalid, NO_ROTATION, Shape, check};
-
-/// A set of labels. Goals and models pick things by them: a thing counts if it has any of those that are asked for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Groups(pub(crate) u32);
-
-impl Groups {
-    /// No label.
-    pub const NONE: Self = Self(0);
-    /// The actor has this without being given it.
-    pub const ACTOR: Self = Self(1);
-    /// What [`Goal::reach`](crate::Goal::reach) is after.
-    pub const SOUGHT: Self = Self(2);
-    /// How many labels are yours to give a meaning.
-    pub const NUMBERED: usize = 30;
-
-    /// One of your own labels; `None` from [`NUMBERED`](Self::NUMBERED) on.
-    pub const fn numbered(number: usize) -> Option<Self> {
-        if number < Self::NUMBERED { Some(Self(4 << number)) } else { None }
-    }
-
-    /// Whether the two sets have a label in common.
-    pub fn any_of(self, others: Self) -> bool {
-        self.0 & others.0 != 0
-    }
-}
-
-impl std::ops::BitOr for Groups {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
 
 /// An entity of a mental image.
 #[derive(Clone, Debug, PartialEq)]
@@ -160,11 +128,8 @@ impl Thing {
         self.shape.validate()?;
         let has_solid = Solid::new(self.shape, Default::default(), Quat::IDENTITY).is_some();
         check::that(has_solid, "shape", "must be a box, sphere, capsule, cylinder or plane")?;
-        check::that(
-            self.shape != Shape::Plane || self.model == Model::Fixed,
-            "shape",
-            "is a plane, which cannot move",
-        )?;
+        let is_moving_plane = self.shape == Shape::Plane && self.model != Model::Fixed;
+        check::that(!is_moving_plane, "shape", "is a plane, which cannot move")?;
         check::finite("position", &self.position)?;
         check::rotation("rotation", self.rotation)?;
         check_velocity("velocity", self.velocity)?;

@@ -22,7 +22,9 @@
 //! ```
 
 mod assignment;
+mod error;
 mod goal;
+mod groups;
 mod image;
 mod imagination;
 mod models;
@@ -32,11 +34,14 @@ mod planner;
 mod playouts;
 mod rehearsal;
 mod sketch;
+mod tiers;
 
 pub use assignment::{Candidate, Experience, Pool};
+pub use error::Error;
 pub use goal::{Condition, Goal, Judgement};
-pub use image::{Groups, MentalImage, Thing};
-pub use imagination::{Error, Imagination, Pending};
+pub use groups::Groups;
+pub use image::{MentalImage, Thing};
+pub use imagination::{Imagination, Pending};
 pub use models::{Behaviour, Custom, Learned, Model, Pursuit};
 pub use outcome::{Outcome, Trajectory, Verdict};
 pub use planner::{Answer, Method, Question, Search};

@@ -81,7 +81,7 @@ impl Trajectory {
 
     /// One thing's position in each frame; none for an unknown id.
     pub fn of(&self, id: u32) -> impl Iterator<Item = [f32; 3]> {
-        let index = self.ids.iter().position(|own| *own == id);
+        let index = self.ids.iter().position(|known| *known == id);
         self.frames().filter_map(move |frame| Some(frame[index?]))
     }
 }

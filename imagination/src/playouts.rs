@@ -1,8 +1,9 @@
 //! What goes into a tier.
 
-use crate::goal::Test;
-use crate::image::check_velocity;
-use crate::{Action, Goal, MentalImage, Outcome, Trajectory, Verdict};
+use crate::goal::{Goal, Test};
+use crate::image::{MentalImage, check_velocity};
+use crate::outcome::{Outcome, Trajectory, Verdict};
+use mindseye_motion::Action;
 use mindseye_types::{Invalid, check};
 use std::sync::{Arc, OnceLock};
 
@@ -49,11 +50,14 @@ impl Sequences {
     }
 
     pub fn get(&self, index: usize) -> &[Action] {
-        &self.actions[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+        let start = if index == 0 { 0 } else { self.ends[index - 1] };
+        &self.actions[start..self.ends[index]]
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &[Action]> {
-        (0..self.count()).map(|index| self.get(index))
+    /// The number of actions with which all sequences start.
+    pub fn common_start(&self) -> usize {
+        let as_the_first = |index: usize| self.get(index).iter().zip(self.get(0)).take_while(|(a, b)| a == b).count();
+        (0..self.count()).map(as_the_first).min().unwrap_or(0)
     }
 }
 
@@ -76,8 +80,9 @@ impl Premise {
         goal.validate().map_err(|error| error.within("goal"))?;
         check::between("playouts", count, 1, Playouts::MOST_SEQUENCES)?;
         timing.validate(actions)?;
-        let (all, most) = (count * actions, Playouts::MOST_ACTIONS_IN_ALL);
-        check::that(all <= most, "playouts", format_args!("times their actions come to {all}; the limit is {most}"))?;
+        let all = count * actions;
+        let max = Playouts::MOST_ACTIONS_IN_ALL;
+        check::that(all <= max, "playouts", format_args!("times their actions come to {all}; the limit is {max}"))?;
         let steps = actions as u32 * timing.steps_per_action;
         Ok(Self { image: image.into(), goal, timing, steps, tracks: OnceLock::new() })
     }
@@ -86,8 +91,8 @@ impl Premise {
     pub fn check_trace(&self, count: usize, every: u32) -> Result<(), Invalid> {
         check::between("trace_every", every, 1, Playouts::MOST_STEPS)?;
         let all = count as u64 * u64::from(self.steps / every + 1) * self.image.things.len() as u64;
-        let most = Playouts::MOST_TRACED;
-        check::that(all <= most, "trace_every", format_args!("gives {all} positions; the limit is {most}"))
+        let max = Playouts::MOST_TRACED;
+        check::that(all <= max, "trace_every", format_args!("gives {all} positions; the limit is {max}"))
     }
 }
 
@@ -136,8 +141,11 @@ impl Playouts {
         sequences: &[impl AsRef<[Action]>],
     ) -> Result<Self, Invalid> {
         let longest = sequences.iter().map(|sequence| sequence.as_ref().len()).max().unwrap_or(0);
-        let (premise, mut all) = (Premise::new(image, goal, timing, sequences.len(), longest)?, Sequences::default());
-        sequences.iter().for_each(|sequence| all.push(sequence.as_ref().iter().copied()));
+        let premise = Premise::new(image, goal, timing, sequences.len(), longest)?;
+        let mut all = Sequences::default();
+        for sequence in sequences {
+            all.push(sequence.as_ref().iter().copied());
+        }
         Ok(Self::from_premise(premise.into(), all))
     }
 
@@ -147,12 +155,10 @@ impl Playouts {
 
     /// Gives each playout starting velocities of its own, shaped (playouts, things). Those of fixed things are unused.
     pub fn with_velocities(self, velocities: &[[f32; 3]]) -> Result<Self, Invalid> {
-        let (given, wanted) = (velocities.len(), self.count() * self.premise.image.things.len());
-        check::that(
-            given == wanted,
-            "velocities",
-            format_args!("has {given} rows, not one per playout and thing: {wanted}"),
-        )?;
+        let given = velocities.len();
+        let wanted = self.count() * self.premise.image.things.len();
+        let problem = format_args!("has {given} rows, not one per playout and thing: {wanted}");
+        check::that(given == wanted, "velocities", problem)?;
         velocities.iter().try_for_each(|velocity| check_velocity("velocities", *velocity))?;
         Ok(Self { velocities: velocities.into(), ..self })
     }
@@ -168,6 +174,11 @@ impl Playouts {
         self.sequences.count()
     }
 
+    /// Whether each playout has starting velocities of its own.
+    pub(crate) fn varies(&self) -> bool {
+        !self.velocities.is_empty()
+    }
+
     pub(crate) fn steps(&self, playout: usize) -> u32 {
         self.sequences.get(playout).len() as u32 * self.premise.timing.steps_per_action
     }
@@ -177,15 +188,20 @@ impl Playouts {
         self.velocities.get(playout * things.len() + thing).copied().unwrap_or(things[thing].velocity)
     }
 
+    /// How many of a playout's first `steps` were spent running or jumping.
+    fn strenuous_steps(&self, playout: usize, steps: u32) -> u32 {
+        let steps_per_action = self.premise.timing.steps_per_action;
+        let starts = (0..steps).step_by(steps_per_action as usize);
+        let strenuous = starts.zip(self.sequences.get(playout)).filter(|(_, action)| action.runs() || action.jumps());
+        strenuous.map(|(start, _)| (steps - start).min(steps_per_action)).sum()
+    }
+
     /// Adds what needs no playing out: effort, and the odds of an uncertain thing.
     pub(crate) fn outcome(&self, playout: usize, progress: Progress) -> Outcome {
         let Premise { image, goal, timing, .. } = &*self.premise;
-        let Progress { verdict, steps, closest, position, .. } = progress;
-        let starts = (0..steps).step_by(timing.steps_per_action as usize);
-        let exerted = starts.zip(self.sequences.get(playout)).filter(|(_, action)| action.runs() || action.jumps());
-        let effort = exerted.map(|(start, _)| (steps - start).min(timing.steps_per_action)).sum::<u32>();
-        let cost = progress.cost + goal.effort * effort as f32 * timing.step_seconds;
-        let verdict = if cost.is_finite() { verdict } else { Verdict::Invalid };
+        let effort = goal.effort * self.strenuous_steps(playout, progress.steps) as f32 * timing.step_seconds;
+        let cost = progress.cost + effort;
+        let verdict = if cost.is_finite() { progress.verdict } else { Verdict::Invalid };
         let reached = progress.reached.filter(|_| verdict == Verdict::Met).map(|index| &image.things[index]);
         let chance = match (reached, goal.aim()) {
             // The share of a round Gaussian that lies within the reach.
@@ -199,7 +215,15 @@ impl Playouts {
             ids: image.things.iter().map(|thing| thing.id).collect(),
             positions: progress.trace,
         });
-        let (reached, seconds) = (reached.map(|thing| thing.id), steps as f32 * timing.step_seconds);
-        Outcome { verdict, reached, chance, seconds, closest, cost, position, trajectory }
+        Outcome {
+            verdict,
+            reached: reached.map(|thing| thing.id),
+            chance,
+            seconds: progress.steps as f32 * timing.step_seconds,
+            closest: progress.closest,
+            cost,
+            position: progress.position,
+            trajectory,
+        }
     }
 }

@@ -1,8 +1,10 @@
 //! One imagined world, a step at a time: ORPHEUS's figure 2.
 
-use crate::{Action, Groups, MentalImage, Model};
+use crate::groups::Groups;
+use crate::image::{MentalImage, Thing};
+use crate::models::Model;
 use glam::{Quat, Vec3A};
-use mindseye_motion::{Arena, Ball, MAX_SPEED, steer_boid};
+use mindseye_motion::{Action, Arena, Ball, MAX_SPEED, steer_boid};
 use mindseye_types::{Invalid, check};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -31,10 +33,33 @@ struct Cast {
     actor: usize,
     /// Those that Rapier moves, in the order of the arena's bodies.
     bodies: Vec<usize>,
-    /// Those that a model moves; the boids among them; and all that any of them heeds.
+    /// Those that a model moves.
     movers: Vec<usize>,
+    /// The boids among the movers.
     boids: Vec<usize>,
+    /// All that some mover heeds.
     heeded: Vec<usize>,
+}
+
+impl Cast {
+    fn new(image: &Arc<MentalImage>, step_seconds: f32) -> Self {
+        let things = &image.things;
+        let mut bodies = Vec::new();
+        let mut movers = Vec::new();
+        for (index, thing) in things.iter().enumerate() {
+            match thing.model {
+                Model::Fixed => {}
+                Model::Rigid(_) | Model::Actor(_) => bodies.push(index),
+                _ => movers.push(index),
+            }
+        }
+        let labels: Vec<Groups> = things.iter().map(Thing::labels).collect();
+        let heeds = movers.iter().fold(Groups::NONE, |all, index| all | things[*index].heeds);
+        let boids = movers.iter().copied().filter(|index| matches!(things[*index].model, Model::Boid(_))).collect();
+        let heeded = (0..things.len()).filter(|index| labels[*index].any_of(heeds)).collect();
+        let (actor, _) = image.actor();
+        Self { image: image.clone(), step_seconds, labels, actor, bodies, movers, boids, heeded }
+    }
 }
 
 /// A mental image in motion, as the physics tier plays it. Models and goals of your own read the world through it.
@@ -69,30 +94,23 @@ impl Rehearsal {
         mut arena: Arena,
     ) -> Self {
         arena.reset(image.gravity, step_seconds);
-        let (things, mut balls) = (&image.things, Vec::new());
-        let (mut bodies, mut movers) = (Vec::new(), Vec::new());
-        for (index, thing) in things.iter().enumerate() {
+        let mut balls = Vec::with_capacity(image.things.len());
+        for (index, thing) in image.things.iter().enumerate() {
             let thing = thing.clone().moving(if thing.model == Model::Fixed { [0.0; 3] } else { velocity(index) });
-            match thing.body_spec().and_then(|spec| arena.add(&spec)) {
-                Some(_) => bodies.push(index),
-                None => movers.extend((thing.model != Model::Fixed).then_some(index)),
+            if let Some(spec) = thing.body_spec() {
+                arena.add(&spec);
             }
             balls.push(thing.ball());
         }
-        let labels: Vec<Groups> = things.iter().map(|thing| thing.labels()).collect();
-        let heeds = movers.iter().fold(Groups::NONE, |all, index| all | things[*index].heeds);
-        let cast = Cast {
-            boids: movers.iter().copied().filter(|index| matches!(things[*index].model, Model::Boid(_))).collect(),
-            heeded: (0..things.len()).filter(|index| labels[*index].any_of(heeds)).collect(),
-            actor: image.actor().0,
-            image: image.clone(),
-            step_seconds,
-            labels,
-            bodies,
-            movers,
-        };
-        let rotations = things.iter().map(|thing| thing.quaternion()).collect();
-        Self { cast: cast.into(), arena, balls, rotations, proposals: Vec::new(), steps: 0, is_sound: true }
+        Self {
+            cast: Cast::new(image, step_seconds).into(),
+            arena,
+            balls,
+            rotations: image.things.iter().map(Thing::quaternion).collect(),
+            proposals: Vec::new(),
+            steps: 0,
+            is_sound: true,
+        }
     }
 
     /// A clone that takes over the scratch memory of an arena that is done with.
@@ -112,9 +130,13 @@ impl Rehearsal {
     }
 
     fn state(&self, index: usize) -> State {
-        let (id, Ball { position, velocity, .. }) = (self.cast.image.things[index].id, self.balls[index]);
-        let (groups, rotation) = (self.cast.labels[index], self.rotations[index].into());
-        State { id, groups, position: position.into(), rotation, velocity: velocity.into() }
+        State {
+            id: self.cast.image.things[index].id,
+            groups: self.cast.labels[index],
+            position: self.balls[index].position.into(),
+            rotation: self.rotations[index].into(),
+            velocity: self.balls[index].velocity.into(),
+        }
     }
 
     /// The actor.
@@ -141,7 +163,9 @@ impl Rehearsal {
     pub fn image(&self) -> MentalImage {
         let mut image = MentalImage::clone(&self.cast.image);
         for (thing, state) in image.things.iter_mut().zip(self.things()) {
-            (thing.position, thing.rotation, thing.velocity) = (state.position, state.rotation, state.velocity);
+            thing.position = state.position;
+            thing.rotation = state.rotation;
+            thing.velocity = state.velocity;
         }
         for (body, index) in self.cast.bodies.iter().enumerate() {
             image.things[*index].angular_velocity = self.arena.motion(body).angular_velocity.into();
@@ -170,57 +194,78 @@ impl Rehearsal {
         actions.iter().all(|action| (0..steps).all(|_| self.step(*action)))
     }
 
-    /// Every model reads the same image, and their changes add up to the next one.
     fn advance(&mut self, action: Action) -> bool {
-        let mut proposals = std::mem::take(&mut self.proposals);
-        proposals.clear();
-        proposals.extend(self.cast.movers.iter().map(|index| self.propose(*index)));
-        let Self { cast, arena, balls, rotations, .. } = self;
-        for (index, velocity) in cast.movers.iter().zip(&proposals) {
-            let ball = &mut balls[*index];
-            ball.velocity = *velocity;
-            match cast.image.things[*index].model {
-                Model::Drift | Model::Learned(_) => ball.position += ball.velocity * cast.step_seconds,
-                _ => ball.travel(arena.obstacles(), cast.step_seconds),
-            }
-        }
-        arena.drive(cast.bodies.partition_point(|index| *index < cast.actor), action);
-        let is_finite = arena.step();
-        for (body, index) in cast.bodies.iter().enumerate() {
-            let (motion, ball) = (arena.motion(body), &mut balls[*index]);
-            (ball.position, ball.velocity) = (motion.position.into(), motion.velocity.into());
-            rotations[*index] = motion.rotation;
-        }
-        (self.proposals, self.steps) = (proposals, self.steps.saturating_add(1));
+        self.advance_movers();
+        let is_finite = self.advance_bodies(action);
+        self.steps = self.steps.saturating_add(1);
         is_finite && self.balls.iter().all(|ball| ball.position.abs().cmple(Vec3A::splat(check::LARGEST)).all())
     }
 
+    /// Every model reads the same image, and their changes add up to the next one.
+    fn advance_movers(&mut self) {
+        let mut proposals = std::mem::take(&mut self.proposals);
+        proposals.clear();
+        proposals.extend(self.cast.movers.iter().map(|index| self.propose(*index)));
+        let seconds = self.cast.step_seconds;
+        for (index, velocity) in self.cast.movers.iter().zip(&proposals) {
+            let ball = &mut self.balls[*index];
+            ball.velocity = *velocity;
+            match self.cast.image.things[*index].model {
+                Model::Drift | Model::Learned(_) => ball.position += ball.velocity * seconds,
+                _ => ball.travel(self.arena.obstacles(), seconds),
+            }
+        }
+        self.proposals = proposals;
+    }
+
+    /// False if a body went non-finite.
+    fn advance_bodies(&mut self, action: Action) -> bool {
+        let actors_body = self.cast.bodies.partition_point(|index| *index < self.cast.actor);
+        self.arena.drive(actors_body, action);
+        let is_finite = self.arena.step();
+        for (body, index) in self.cast.bodies.iter().enumerate() {
+            let motion = self.arena.motion(body);
+            self.balls[*index].position = motion.position.into();
+            self.balls[*index].velocity = motion.velocity.into();
+            self.rotations[*index] = motion.rotation;
+        }
+        is_finite
+    }
+
+    /// A mover's next velocity.
     fn propose(&self, index: usize) -> Vec3A {
-        let (own, seconds) = (&self.balls[index], self.cast.step_seconds);
+        let ball = &self.balls[index];
+        let seconds = self.cast.step_seconds;
         match &self.cast.image.things[index].model {
             Model::Boid(flocking) => {
                 let others = self.cast.boids.iter().filter(|other| **other != index).map(|other| &self.balls[*other]);
-                steer_boid(flocking, own, others, self.spot(index, flocking.view_distance), seconds)
+                steer_boid(flocking, ball, others, self.spot(index, flocking.view_distance), seconds)
             }
-            Model::Pursuit(pursuit) => pursuit.steer(own, self.spot(index, pursuit.view_distance), seconds),
-            Model::Learned(learned) => learned.steer(own, seconds),
+            Model::Pursuit(pursuit) => pursuit.steer(ball, self.spot(index, pursuit.view_distance), seconds),
+            Model::Learned(learned) => learned.steer(ball, seconds),
             Model::Custom(custom) => {
                 let acceleration = Vec3A::from(custom.0.acceleration(&self.state(index), self));
-                (own.velocity + acceleration * seconds).clamp_length_max(MAX_SPEED)
+                (ball.velocity + acceleration * seconds).clamp_length_max(MAX_SPEED)
             }
-            _ => own.velocity,
+            _ => ball.velocity,
         }
     }
 
     /// The nearest thing that a mover heeds and sees.
     fn spot(&self, index: usize, view_distance: f32) -> Option<Vec3A> {
-        let (here, heeds) = (self.balls[index].position, self.cast.image.things[index].heeds);
-        let (mut nearest, mut squared) = (None, view_distance * view_distance);
-        for other in self.cast.heeded.iter().filter(|other| **other != index && self.cast.labels[**other].any_of(heeds))
-        {
-            let there = self.balls[*other].position;
-            if here.distance_squared(there) < squared && self.is_clear(here.into(), there.into()) {
-                (nearest, squared) = (Some(there), here.distance_squared(there));
+        let here = self.balls[index].position;
+        let heeds = self.cast.image.things[index].heeds;
+        let mut nearest = None;
+        let mut min_squared = view_distance * view_distance;
+        for &other in &self.cast.heeded {
+            if other == index || !self.cast.labels[other].any_of(heeds) {
+                continue;
+            }
+            let there = self.balls[other].position;
+            let squared = here.distance_squared(there);
+            if squared < min_squared && self.is_clear(here.into(), there.into()) {
+                nearest = Some(there);
+                min_squared = squared;
             }
         }
         nearest

@@ -1,15 +1,15 @@
 //! How things move, one at a time. The physics tier calls these; the sketches are their twins.
 
-mod custom;
 mod learned;
 mod pursuit;
 
-pub use custom::{Behaviour, Custom};
 pub use learned::Learned;
 pub use pursuit::Pursuit;
 
+use crate::rehearsal::{Rehearsal, State};
 use mindseye_motion::{Flocking, Gait, Material};
 use mindseye_types::Invalid;
+use std::fmt;
 use std::sync::Arc;
 
 /// What moves a thing in a playout.
@@ -48,5 +48,36 @@ impl Model {
             Self::Rigid(material) => material.validate(),
             Self::Fixed | Self::Drift | Self::Learned(_) | Self::Custom(_) => Ok(()),
         }
+    }
+}
+
+/// A model that reads the imagined world and proposes a change to one thing.
+///
+/// The thing moves as a ball without gravity, and slides along obstacles. A model that panics, or gives a value that is
+/// not finite, makes that one playout [`Invalid`](crate::Verdict::Invalid). Playouts repeat only if it keeps no state.
+pub trait Behaviour: Send + Sync + 'static {
+    /// The thing's acceleration over the next step.
+    fn acceleration(&self, own: &State, world: &Rehearsal) -> [f32; 3];
+}
+
+impl<F: Fn(&State, &Rehearsal) -> [f32; 3] + Send + Sync + 'static> Behaviour for F {
+    fn acceleration(&self, own: &State, world: &Rehearsal) -> [f32; 3] {
+        self(own, world)
+    }
+}
+
+/// A shared [`Behaviour`], made by [`Model::custom`]. It equals only its own clones.
+#[derive(Clone)]
+pub struct Custom(pub(crate) Arc<dyn Behaviour>);
+
+impl fmt::Debug for Custom {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("Custom")
+    }
+}
+
+impl PartialEq for Custom {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }

@@ -32,8 +32,8 @@ impl Pursuit {
         check::not_negative("view_distance", self.view_distance)
     }
 
-    pub(crate) fn steer(&self, own: &Ball, quarry: Option<Vec3A>, seconds: f32) -> Vec3A {
-        let wanted = quarry.map_or(own.velocity, |quarry| level_direction(quarry - own.position) * self.speed);
-        own.velocity + (wanted - own.velocity).clamp_length_max(self.agility * seconds)
+    pub(crate) fn steer(&self, pursuer: &Ball, quarry: Option<Vec3A>, seconds: f32) -> Vec3A {
+        let wanted = quarry.map_or(pursuer.velocity, |quarry| level_direction(quarry - pursuer.position) * self.speed);
+        pursuer.velocity + (wanted - pursuer.velocity).clamp_length_max(self.agility * seconds)
     }
 }

@@ -1,7 +1,11 @@
 //! What an agent asks, and what it is told.
 
-use crate::{Action, Goal, MentalImage, Outcome, Playouts, Timing};
+use crate::goal::Goal;
+use crate::image::MentalImage;
+use crate::outcome::Outcome;
+use crate::playouts::{Playouts, Timing};
 use glam::Vec3;
+use mindseye_motion::Action;
 use mindseye_types::{Invalid, check};
 use serde::Deserialize;
 
@@ -51,8 +55,8 @@ impl Search {
     /// Refuses values that are out of range.
     pub fn validate(&self) -> Result<(), Invalid> {
         check::between("actions", self.actions, 1, Playouts::MOST_ACTIONS)?;
-        let most = Playouts::MOST_SEQUENCES.min(Playouts::MOST_ACTIONS_IN_ALL / self.actions);
-        check::between("playouts", self.playouts, 1, most)?;
+        let max_playouts = Playouts::MOST_SEQUENCES.min(Playouts::MOST_ACTIONS_IN_ALL / self.actions);
+        check::between("playouts", self.playouts, 1, max_playouts)?;
         check::between("shortest", self.shortest, 1, self.actions)?;
         check::between("rounds", self.rounds, 1, 1024)?;
         check::between("confirm", self.confirm, 1, Self::MOST_CONFIRMED)

@@ -1,6 +1,6 @@
 //! Where action sequences come from.
 
-use crate::{Action, Turn};
+use mindseye_motion::{Action, Turn};
 use mindseye_types::Stream;
 
 /// One of the twelve actions, each as likely as any other.
@@ -38,28 +38,37 @@ impl Odds {
 
     /// A sequence's actions from `first` on. Each repeats the one before with the probability `persistence`.
     pub fn draw(&self, first: usize, persistence: f32, random: &mut Stream) -> impl Iterator<Item = Action> {
-        self.0[first..].iter().scan(None, move |last, [run, jump, left, right]| {
+        let mut last = None;
+        self.0[first..].iter().map(move |&[run, jump, left, right]| {
+            // One draw gives four numbers of sixteen bits.
             let bits = random.bits();
-            let [a, b, c, d] = [0, 16, 32, 48].map(|shift| f32::from((bits >> shift) as u16) / 65536.0);
-            let turn = if c < *left {
+            let [for_run, for_jump, for_turn, for_repeat] =
+                [0, 16, 32, 48].map(|shift| f32::from((bits >> shift) as u16) / 65536.0);
+            let turn = if for_turn < left {
                 Turn::Left
-            } else if c < left + right {
+            } else if for_turn < left + right {
                 Turn::Right
             } else {
                 Turn::Straight
             };
-            *last = last.filter(|_| d < persistence).or(Some(Action::new(a < *run, turn, b < *jump)));
-            *last
+            let action = match last {
+                Some(last) if for_repeat < persistence => last,
+                _ => Action::new(for_run < run, turn, for_jump < jump),
+            };
+            last = Some(action);
+            action
         })
     }
 
     /// A sequence says nothing of the actions after its end.
     pub fn refit(&mut self, elite: &[&[Action]]) {
         for (index, chances) in self.0.iter_mut().enumerate() {
-            let own = *chances;
-            let vote = |sequence: &&[Action]| sequence.get(index).map_or(own, |action| certainly(*action));
-            let mean = (1..).zip(elite.iter().map(vote)).fold(own, |mean, (n, vote)| blend(mean, vote, 1.0 / n as f32));
-            *chances = blend(own, mean, STRIDE);
+            let mut mean = *chances;
+            for (count, sequence) in (1..).zip(elite) {
+                let vote = sequence.get(index).map_or(*chances, |action| certainly(*action));
+                mean = blend(mean, vote, 1.0 / count as f32);
+            }
+            *chances = blend(*chances, mean, STRIDE);
         }
     }
 }

@@ -1,64 +1,140 @@
 //! Sketches in the compute shader. Many images share a submission, and only endings and traces come back.
 
-use super::Sketch;
-use crate::Outcome;
+use super::records::Sketch;
+use crate::outcome::Outcome;
 use mindseye_shaders::sketch::{Ending, Job, MAX_MOVERS, Mover, Obstacle, Pace, STATE_BYTES};
 use mindseye_shaders::{Buffer, DeviceError, Gpu, Readback, Submission, kernels};
 use std::ops::Range;
 
 /// Keeps a submission short, and its states within a fifth of the default binding limit.
-const MOST_GROUPS: usize = 4096;
+const MAX_WORKGROUPS: usize = 4096;
 /// A chunk is closed once its inputs and traces pass this.
-const MOST_BYTES: usize = 32 << 20;
+const MAX_BYTES: usize = 32 << 20;
 /// Loop iterations per invocation and dispatch; llvmpipe allows 65,535.
 const LOOP_BUDGET: u32 = 48_000;
 
-/// In the order of their binding numbers.
-pub struct Buffers([Buffer; 9]);
+const POSITION_BYTES: usize = size_of::<[f32; 3]>();
+const POSITION_WORDS: usize = POSITION_BYTES / 4;
+const ENDING_WORDS: usize = size_of::<Ending>() / 4;
+
+pub struct Buffers {
+    settings: Buffer,
+    groups: Buffer,
+    jobs: Buffer,
+    movers: Buffer,
+    obstacles: Buffer,
+    words: Buffer,
+    traces: Buffer,
+    states: Buffer,
+    endings: Buffer,
+}
 
 impl Buffers {
     pub fn new(gpu: &Gpu) -> Self {
-        let names = ["settings", "groups", "jobs", "movers", "obstacles", "words", "traces", "states", "endings"];
-        Self(names.map(|name| if name == "settings" { Buffer::uniform(gpu, name) } else { Buffer::storage(gpu, name) }))
+        Self {
+            settings: Buffer::uniform(gpu, "settings"),
+            groups: Buffer::storage(gpu, "groups"),
+            jobs: Buffer::storage(gpu, "jobs"),
+            movers: Buffer::storage(gpu, "movers"),
+            obstacles: Buffer::storage(gpu, "obstacles"),
+            words: Buffer::storage(gpu, "words"),
+            traces: Buffer::storage(gpu, "traces"),
+            states: Buffer::storage(gpu, "states"),
+            endings: Buffer::storage(gpu, "endings"),
+        }
+    }
+
+    /// In the order of their binding numbers.
+    fn bindings(&self) -> [&Buffer; 9] {
+        let Self { settings, groups, jobs, movers, obstacles, words, traces, states, endings } = self;
+        [settings, groups, jobs, movers, obstacles, words, traces, states, endings]
     }
 }
 
+pub fn run(gpu: &Gpu, buffers: &mut Buffers, sketches: &[Sketch<'_>]) -> Result<Vec<Vec<Outcome>>, DeviceError> {
+    let mut launched = Vec::new();
+    let mut chunk = Chunk::default();
+    for (index, sketch) in sketches.iter().enumerate() {
+        let mut first = 0;
+        while first < sketch.playouts.count() {
+            if chunk.is_full() {
+                launched.push(std::mem::take(&mut chunk).launch(gpu, buffers)?);
+            }
+            let end = (first + chunk.room_for(sketch)).min(sketch.playouts.count());
+            chunk.add(index, sketch, first..end);
+            first = end;
+        }
+    }
+    if !chunk.jobs.is_empty() {
+        launched.push(chunk.launch(gpu, buffers)?);
+    }
+
+    let mut outcomes = vec![Vec::new(); sketches.len()];
+    for chunk in launched {
+        chunk.collect(gpu, sketches, &mut outcomes)?;
+    }
+    Ok(outcomes)
+}
+
+fn playouts_per_workgroup(job: &Job) -> u32 {
+    MAX_MOVERS / job.movers
+}
+
+/// Whose playouts a job holds.
+struct Source {
+    sketch: usize,
+    first_playout: usize,
+}
+
+/// The inputs of one submission.
 #[derive(Default)]
 struct Chunk {
+    /// The job of each workgroup.
     groups: Vec<u32>,
     jobs: Vec<Job>,
-    /// The sketch of each job, and the first of its playouts.
-    sources: Vec<(usize, usize)>,
+    /// By job.
+    sources: Vec<Source>,
     movers: Vec<Mover>,
     obstacles: Vec<Obstacle>,
+    /// Actions, starting velocities, tracks and terms, which share a binding.
     words: Vec<u32>,
-    endings: usize,
-    /// In positions.
-    traces: usize,
+    playouts: usize,
+    traced_positions: usize,
+    /// The most that any of its sketches needs for one step.
     loops: u32,
 }
 
 impl Chunk {
-    fn bytes(&self) -> usize {
-        size_of_val(&self.words[..])
-            + size_of_val(&self.obstacles[..])
-            + size_of_val(&self.movers[..])
-            + 12 * self.traces
+    fn is_full(&self) -> bool {
+        let inputs = size_of_val(&self.words[..]) + size_of_val(&self.obstacles[..]) + size_of_val(&self.movers[..]);
+        self.groups.len() == MAX_WORKGROUPS || inputs + POSITION_BYTES * self.traced_positions > MAX_BYTES
+    }
+
+    /// How many playouts of a sketch may join it.
+    fn room_for(&self, sketch: &Sketch<'_>) -> usize {
+        let action_bytes = (sketch.job.steps / sketch.job.steps_per_action) as usize;
+        let playout_bytes = action_bytes + POSITION_BYTES * sketch.trace_length();
+        let free_workgroups = MAX_WORKGROUPS - self.groups.len();
+        (free_workgroups * playouts_per_workgroup(&sketch.job) as usize).min(MAX_BYTES / playout_bytes)
     }
 
     /// Gives the word at which they start.
     fn append<T: bytemuck::NoUninit>(&mut self, items: &[T]) -> u32 {
-        let (start, bytes) = (self.words.len(), bytemuck::cast_slice::<T, u8>(items));
+        let start = self.words.len();
+        let bytes: &[u8] = bytemuck::cast_slice(items);
         self.words.resize(start + bytes.len().div_ceil(4), 0);
         bytemuck::cast_slice_mut(&mut self.words[start..])[..bytes.len()].copy_from_slice(bytes);
         start as u32
     }
 
     fn add(&mut self, index: usize, sketch: &Sketch<'_>, playouts: Range<usize>) {
+        // Each playout's steps, and where its actions start. Its own starting velocities lie just before those.
         let mut directory = Vec::new();
         for playout in playouts.clone() {
-            for mover in 0..sketch.movers.len() * sketch.job.varies as usize {
-                self.append(&sketch.starting_velocity(playout, mover));
+            if sketch.playouts.varies() {
+                for mover in 0..sketch.movers.len() {
+                    self.append(&sketch.starting_velocity(playout, mover));
+                }
             }
             directory.push([sketch.playouts.steps(playout), self.append(sketch.playouts.sequences.get(playout))]);
         }
@@ -70,90 +146,76 @@ impl Chunk {
             first_playout: self.append(&directory),
             first_track: self.append(sketch.tracks),
             first_term: self.append(&sketch.terms),
-            first_trace: 3 * self.traces as u32,
-            first_ending: self.endings as u32,
+            first_trace: (POSITION_WORDS * self.traced_positions) as u32,
+            first_ending: self.playouts as u32,
             ..sketch.job
         };
-        let groups = job.playouts.div_ceil(MAX_MOVERS / job.movers);
-        self.groups.extend((0..groups).map(|_| self.jobs.len() as u32));
+        let workgroups = job.playouts.div_ceil(playouts_per_workgroup(&job));
+        self.groups.extend(std::iter::repeat_n(self.jobs.len() as u32, workgroups as usize));
         self.jobs.push(job);
-        self.sources.push((index, playouts.start));
+        self.sources.push(Source { sketch: index, first_playout: playouts.start });
         self.movers.extend(&sketch.movers);
         self.obstacles.extend(sketch.obstacles.iter().map(Obstacle::from));
-        self.endings += playouts.len();
-        self.traces += playouts.len() * sketch.trace_length();
+        self.playouts += playouts.len();
+        self.traced_positions += playouts.len() * sketch.trace_length();
         self.loops = self.loops.max(sketch.loops);
     }
 
-    fn launch(&self, gpu: &Gpu, buffers: &mut Buffers) -> Result<Readback, DeviceError> {
+    fn launch(self, gpu: &Gpu, buffers: &mut Buffers) -> Result<Launched, DeviceError> {
         let moments = self.jobs.iter().map(|job| job.steps + 1).fold(1, u32::max);
         let dispatches = moments.div_ceil((LOOP_BUDGET / self.loops).max(1));
-        let state_bytes = self.groups.len() * MAX_MOVERS as usize * STATE_BYTES;
+        let state_words = self.groups.len() * MAX_MOVERS as usize * STATE_BYTES / 4;
+        let ending_words = self.playouts * ENDING_WORDS;
+        let trace_words = self.traced_positions * POSITION_WORDS;
 
-        let [pace, groups, jobs, movers, obstacles, words, traces, states, endings] = &mut buffers.0;
-        pace.write(gpu, &[Pace { steps_per_dispatch: moments.div_ceil(dispatches), two: 2 }])?;
-        groups.write(gpu, &self.groups)?;
-        jobs.write(gpu, &self.jobs)?;
-        movers.write(gpu, &self.movers)?;
-        obstacles.write(gpu, &self.obstacles)?;
-        words.write(gpu, &self.words)?;
-        traces.reserve(gpu, 12 * self.traces)?;
-        states.reserve(gpu, state_bytes)?;
-        endings.reserve(gpu, self.endings * size_of::<Ending>())?;
+        buffers.settings.write(gpu, &[Pace { steps_per_dispatch: moments.div_ceil(dispatches), two: 2 }])?;
+        buffers.groups.write(gpu, &self.groups)?;
+        buffers.jobs.write(gpu, &self.jobs)?;
+        buffers.movers.write(gpu, &self.movers)?;
+        buffers.obstacles.write(gpu, &self.obstacles)?;
+        buffers.words.write(gpu, &self.words)?;
+        buffers.traces.reserve(gpu, 4 * trace_words)?;
+        buffers.states.reserve(gpu, 4 * state_words)?;
+        buffers.endings.reserve(gpu, 4 * ending_words)?;
 
-        let all @ [.., traces, states, endings] = buffers.0.each_ref();
-        let (mut work, ending_words) = (Submission::new(gpu, &all), self.endings * size_of::<Ending>() / 4);
-        work.clear(states, state_bytes / 4);
-        work.clear(endings, ending_words);
+        let bindings = buffers.bindings();
+        let mut work = Submission::new(gpu, &bindings);
+        work.clear(&buffers.states, state_words);
+        work.clear(&buffers.endings, ending_words);
         for _ in 0..dispatches {
             work.dispatch(&kernels::PLAY, [self.groups.len() as u32, 1, 1]);
         }
-        work.read_back(&[(endings, 0..ending_words), (traces, 0..3 * self.traces)])
+        let readback = work.read_back(&[(&buffers.endings, 0..ending_words), (&buffers.traces, 0..trace_words)])?;
+        Ok(Launched { jobs: self.jobs, sources: self.sources, ending_words, readback })
     }
 }
 
-pub fn run(gpu: &Gpu, buffers: &mut Buffers, sketches: &[Sketch<'_>]) -> Result<Vec<Vec<Outcome>>, DeviceError> {
-    let (mut chunk, mut launched) = (Chunk::default(), Vec::new());
-    let mut launch = |chunk: Chunk| {
-        chunk.launch(gpu, buffers).map(|readback| launched.push((chunk.jobs, chunk.sources, chunk.endings, readback)))
-    };
-    for (index, sketch) in sketches.iter().enumerate() {
-        let (per_group, mut first) = ((MAX_MOVERS / sketch.job.movers) as usize, 0);
-        while first < sketch.playouts.count() {
-            if chunk.groups.len() == MOST_GROUPS || chunk.bytes() > MOST_BYTES {
-                launch(std::mem::take(&mut chunk))?;
-            }
-            let bytes_each = (sketch.job.steps / sketch.job.steps_per_action) as usize + 12 * sketch.trace_length();
-            let room = ((MOST_GROUPS - chunk.groups.len()) * per_group).min(MOST_BYTES / bytes_each);
-            let end = (first + room).min(sketch.playouts.count());
-            chunk.add(index, sketch, first..end);
-            first = end;
-        }
-    }
-    if !chunk.jobs.is_empty() {
-        launch(chunk)?;
-    }
+/// A chunk whose endings and traces are on their way back.
+struct Launched {
+    jobs: Vec<Job>,
+    sources: Vec<Source>,
+    ending_words: usize,
+    readback: Readback,
+}
 
-    let mut outcomes = vec![Vec::new(); sketches.len()];
-    for (jobs, sources, count, readback) in launched {
-        readback.wait(gpu, |words| {
-            let (endings, traces) = words.split_at(count * size_of::<Ending>() / 4);
-            for (job, (index, first)) in jobs.iter().zip(sources) {
-                let endings =
-                    &bytemuck::cast_slice::<u32, Ending>(endings)[job.first_ending as usize..][..job.playouts as usize];
-                let sketch = &sketches[index];
-                if (first..).zip(endings).any(|(playout, ending)| ending.moments != sketch.playouts.steps(playout) + 1)
-                {
-                    return Err(DeviceError::Failed("it left a playout unfinished".into()));
+impl Launched {
+    /// Waits for it, and adds to the outcomes of each sketch.
+    fn collect(self, gpu: &Gpu, sketches: &[Sketch<'_>], outcomes: &mut [Vec<Outcome>]) -> Result<(), DeviceError> {
+        self.readback.wait(gpu, |words| {
+            let (endings, traces) = words.split_at(self.ending_words);
+            let endings: &[Ending] = bytemuck::cast_slice(endings);
+            for (job, source) in self.jobs.iter().zip(&self.sources) {
+                let sketch = &sketches[source.sketch];
+                let endings = &endings[job.first_ending as usize..][..job.playouts as usize];
+                let traces = bytemuck::cast_slice(&traces[job.first_trace as usize..]);
+                for (playout, ending) in (source.first_playout..).zip(endings) {
+                    if ending.moments != sketch.playouts.steps(playout) + 1 {
+                        return Err(DeviceError::Failed("it left a playout unfinished".into()));
+                    }
                 }
-                outcomes[index].extend(sketch.outcomes(
-                    first,
-                    endings,
-                    bytemuck::cast_slice(&traces[job.first_trace as usize..]),
-                ));
+                outcomes[source.sketch].extend(sketch.outcomes(source.first_playout, endings, traces));
             }
             Ok(())
-        })??;
+        })?
     }
-    Ok(outcomes)
 }

@@ -54,7 +54,10 @@ fn an_uncertain_thing_is_reached_only_with_some_chance() {
     vague.uncertainty = 1.0;
     // 39.3% of a round Gaussian lies within one standard deviation.
     assert!(
-        everywhere(&play(image([vague]), 1.0, &[[RUN()]])).concat().iter().all(|it| (it.chance - 0.393).abs() < 1e-3)
+        everywhere(&play(image([vague]), 1.0, &[[RUN()]]))
+            .concat()
+            .iter()
+            .all(|outcome| (outcome.chance - 0.393).abs() < 1e-3)
     );
 }
 
@@ -69,15 +72,15 @@ fn a_closure_judges_in_the_physics_tier_and_may_fail_alone() {
     let playouts = [Playouts::new(image([]), goal, Timing::new(0.05, 10), &sequences).unwrap()];
     assert!(IMAGINATIONS[1].sketch(&playouts).unwrap_err().to_string().contains("closure"));
     let outcomes = IMAGINATIONS[1].play(&playouts).unwrap().concat();
-    assert!(outcomes.iter().map(|it| it.verdict).eq([Verdict::Met, Verdict::Invalid, Verdict::Unmet]));
+    assert!(outcomes.iter().map(|outcome| outcome.verdict).eq([Verdict::Met, Verdict::Invalid, Verdict::Unmet]));
     assert!((outcomes[0].cost - 1.5).abs() < 1e-4 && (outcomes[2].cost - 2.0).abs() < 1e-4);
 }
 
 #[test]
 fn a_thing_that_is_run_into_topples() {
     let pin = Thing::new(3, Shape::Box { half_extents: [0.1, 1.0, 0.1] }, Model::Rigid(Material::default()));
-    let (image, goal) =
-        (image([pin.at([0.0, 1.0, -3.0]).sought()]), Goal::new(Condition::tilted(Groups::SOUGHT, 60.0)));
+    let image = image([pin.at([0.0, 1.0, -3.0]).sought()]);
+    let goal = Goal::new(Condition::tilted(Groups::SOUGHT, 60.0));
     let playouts = Playouts::new(image, goal, Timing::new(1.0 / 30.0, 15), &[[RUN(); 4], [Action::REST; 4]]).unwrap();
     let outcomes = IMAGINATIONS[1].play(&[playouts]).unwrap().concat();
     assert!(outcomes[0].reached == Some(3) && (outcomes[1].closest - 60_f32.to_radians()).abs() < 0.01, "{outcomes:?}");

@@ -15,22 +15,34 @@ const BALL: Shape = Shape::Sphere { radius: 0.5 };
 
 fn device(backend: Backend, simd: SimdLimit, threads: usize) -> Device {
     let mut options = DeviceOptions::default();
-    (options.backend, options.simd, options.threads) = (backend, simd, Some(threads));
+    options.backend = backend;
+    options.simd = simd;
+    options.threads = Some(threads);
     Device::open(&options).unwrap()
 }
 
 /// Without an adapter this panics: a GPU test never skips.
 static IMAGINATIONS: LazyLock<[Imagination; 4]> = LazyLock::new(|| {
-    let (best, cpu) = (SimdLimit::Best, Backend::Cpu);
-    [(Backend::Gpu, best), (cpu, best), (cpu, SimdLimit::Avx2), (cpu, SimdLimit::Baseline)]
-        .map(|(backend, simd)| Imagination::new(&device(backend, simd, 2)))
+    [
+        (Backend::Gpu, SimdLimit::Best),
+        (Backend::Cpu, SimdLimit::Best),
+        (Backend::Cpu, SimdLimit::Avx2),
+        (Backend::Cpu, SimdLimit::Baseline),
+    ]
+    .map(|(backend, simd)| Imagination::new(&device(backend, simd, 2)))
 });
 
 /// The outcomes of the sketch tier on four backends, and then of the physics tier.
 fn everywhere(playouts: &Playouts) -> Vec<Vec<Outcome>> {
     let batch = std::slice::from_ref(playouts);
     let sketches = IMAGINATIONS.iter().map(|imagination| imagination.sketch(batch).unwrap().concat());
-    sketches.chain([IMAGINATIONS[1].physics(batch).unwrap().concat()]).collect()
+    let all: Vec<Vec<Outcome>> = sketches.chain([IMAGINATIONS[1].physics(batch).unwrap().concat()]).collect();
+    assert!(all.iter().all(|outcomes| outcomes.len() == playouts.count()), "each sequence has an outcome");
+    all
+}
+
+fn trajectory(outcome: &Outcome) -> &Trajectory {
+    outcome.trajectory.as_ref().unwrap()
 }
 
 /// A ground, an actor at the origin that faces −Z with the default gait, and more.
@@ -48,6 +60,7 @@ fn play(image: MentalImage, within: f32, sequences: &[impl AsRef<[Action]>]) -> 
 }
 
 fn assert_ends_at(playouts: &Playouts, expected: &[[f32; 3]], tolerance: f32) {
+    assert_eq!(playouts.count(), expected.len());
     for (tier, outcomes) in everywhere(playouts).into_iter().enumerate() {
         for (outcome, expected) in outcomes.iter().zip(expected) {
             assert!(

@@ -5,7 +5,7 @@ use crate::*;
 const TIMING: fn() -> Timing = || Timing::new(1.0 / 30.0, 15);
 
 fn last_position(outcome: &Outcome, id: u32) -> Vec3 {
-    outcome.trajectory.as_ref().unwrap().of(id).last().unwrap().into()
+    trajectory(outcome).of(id).last().unwrap().into()
 }
 
 #[test]
@@ -17,11 +17,8 @@ fn a_pursuer_goes_for_the_nearest_quarry_that_it_sees() {
         play(image([chaser, quarry(4, -15.0), quarry(5, 20.0), quarry(7, -40.0), screen]), 0.0, &[[Action::REST; 4]]);
     // Half a second to reach 5 m/s at 10 m/s², and a second and a half at that.
     for outcome in everywhere(&playouts.traced(60).unwrap()).concat() {
-        assert!(
-            last_position(&outcome, 3).distance(Vec3::new(30.0, 0.5, 8.75)) < 0.1,
-            "{}",
-            last_position(&outcome, 3)
-        );
+        let end = last_position(&outcome, 3);
+        assert!(end.distance(Vec3::new(30.0, 0.5, 8.75)) < 0.1, "{end}");
     }
 }
 
@@ -34,21 +31,23 @@ fn a_boid_flees_from_whatever_it_heeds() {
     let ends = |bird: Thing| {
         everywhere(&play(image([bird, hawk.clone()]), 0.0, &[[Action::REST; 2]]).traced(30).unwrap()).concat()
     };
-    assert!(ends(bird.clone()).iter().all(|it| last_position(it, 3).distance(Vec3::new(30.0, 2.5, 5.0)) < 0.01));
-    assert!(ends(bird.heeding(Groups::SOUGHT)).iter().all(|it| last_position(it, 3).x > 33.0));
+    assert!(
+        ends(bird.clone()).iter().all(|outcome| last_position(outcome, 3).distance(Vec3::new(30.0, 2.5, 5.0)) < 0.01)
+    );
+    assert!(ends(bird.heeding(Groups::SOUGHT)).iter().all(|outcome| last_position(outcome, 3).x > 33.0));
 }
 
 #[test]
 fn a_model_of_ones_own_moves_its_thing_and_fails_only_its_playout() {
-    let spring = Model::custom(|own: &State, world: &Rehearsal| match world.actor().position {
+    let spring = Model::custom(|ball: &State, world: &Rehearsal| match world.actor().position {
         [x, _, _] if x < -0.5 => panic!("the model breaks down"),
         [x, _, _] if x > 0.5 => [f32::NAN; 3],
-        _ => [-own.position[0] * std::f32::consts::PI.powi(2), 0.0, 0.0],
+        _ => [-ball.position[0] * std::f32::consts::PI.powi(2), 0.0, 0.0],
     });
     let sequences = [Turn::Straight, Turn::Left, Turn::Right].map(|turn| [Action::new(true, turn, false); 2]);
     let playouts = play(image([Thing::new(3, BALL, spring).at([2.0, 5.0, 0.0])]), 0.0, &sequences).traced(30).unwrap();
     let outcomes = IMAGINATIONS[1].play(&[playouts]).unwrap().concat();
-    assert!(outcomes.iter().map(|it| it.verdict).eq([Verdict::Unmet, Verdict::Invalid, Verdict::Invalid]));
+    assert!(outcomes.iter().map(|outcome| outcome.verdict).eq([Verdict::Unmet, Verdict::Invalid, Verdict::Invalid]));
     assert!((last_position(&outcomes[0], 3).x + 2.0).abs() < 0.02, "half a period has passed");
 }
 
@@ -68,7 +67,8 @@ fn circling(seconds: f32) -> MentalImage {
 fn on_circling_birds_the_learned_model_beats_constant_velocity() {
     let candidates =
         [Model::Drift, Model::Learned(Default::default())].map(|model| Candidate::new(Groups::SOUGHT, model));
-    let (pool, mut experience) = (Pool::new(candidates.into(), 10.0).unwrap(), Experience::default());
+    let pool = Pool::new(candidates.into(), 10.0).unwrap();
+    let mut experience = Experience::default();
     for start in (0..120).map(|n| n as f32 / 2.0) {
         pool.observe(&mut experience, &circling(start), &[Action::REST], TIMING(), &circling(start + 0.5)).unwrap();
     }
@@ -95,8 +95,9 @@ fn on_circling_birds_the_learned_model_beats_constant_velocity() {
 #[test]
 fn a_thing_that_was_not_perceived_is_no_evidence() {
     let candidates = [Model::Fixed, Model::Drift].map(|model| Candidate::new(Groups::SOUGHT, model));
-    let (pool, mut experience, mut after) =
-        (Pool::new(candidates.into(), 10.0).unwrap(), Experience::default(), circling(0.5));
+    let pool = Pool::new(candidates.into(), 10.0).unwrap();
+    let mut experience = Experience::default();
+    let mut after = circling(0.5);
     after.things[2].uncertainty = 1.0;
     pool.observe(&mut experience, &circling(0.0), &[Action::REST], TIMING(), &after).unwrap();
     assert!(experience.deviation(3, 0).is_none() && (experience.deviation(4, 0).unwrap() - 3.0).abs() < 0.01);

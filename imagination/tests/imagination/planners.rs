@@ -4,7 +4,8 @@ use crate::*;
 
 fn question(image: MentalImage, method: Method, playouts: usize, seed: u64) -> Question {
     let mut search = Search::new(playouts, 12);
-    (search.method, search.shortest) = (method, 2);
+    search.method = method;
+    search.shortest = 2;
     Question::new(image, Goal::reach(1.2), Timing::new(1.0 / 30.0, 15), search, seed)
 }
 
@@ -13,7 +14,10 @@ fn prize_at(position: [f32; 3]) -> MentalImage {
 }
 
 fn ask(backend: Backend, questions: Vec<Question>) -> Vec<Answer> {
-    Imagination::new(&device(backend, SimdLimit::Best, 2)).ask(questions).unwrap().wait().unwrap()
+    let count = questions.len();
+    let answers = Imagination::new(&device(backend, SimdLimit::Best, 2)).ask(questions).unwrap().wait().unwrap();
+    assert_eq!(answers.len(), count);
+    answers
 }
 
 #[test]
@@ -21,7 +25,10 @@ fn a_plan_works_as_it_was_imagined_after_what_is_committed() {
     for (backend, method) in [(Backend::Gpu, Method::CrossEntropy), (Backend::Cpu, Method::Random)] {
         let images = [prize_at([4.0, 0.5, 2.0]), crate_ahead()];
         let mut questions = images.clone().map(|image| question(image, method, 1000, 5));
-        questions.iter_mut().for_each(|it| (it.current, it.committed) = (vec![RUN(), RUN()], 1));
+        for question in &mut questions {
+            question.current = vec![RUN(), RUN()];
+            question.committed = 1;
+        }
         for (answer, image) in ask(backend, questions.into()).into_iter().zip(images) {
             let replay = play(image, 1.2, &[[&[RUN()], &answer.actions[..]].concat()]).traced(15).unwrap();
             assert_eq!(answer.outcome.as_ref().unwrap().reached, Some(3));
@@ -51,8 +58,12 @@ fn cross_entropy_beats_random_sequences_and_gains_from_a_warm_start() {
         ask(Backend::Cpu, (0..60).map(start).collect())
     };
     let cold = search(Method::CrossEntropy, &[]);
-    let [random, warm, cold] = [search(Method::Random, &[]), search(Method::CrossEntropy, &cold), cold]
-        .map(|answers| answers.iter().flat_map(|it| &it.outcome).filter(|it| it.verdict == Verdict::Met).count());
+    let successes = |answers: &[Answer]| {
+        answers.iter().flat_map(|answer| &answer.outcome).filter(|outcome| outcome.verdict == Verdict::Met).count()
+    };
+    let random = successes(&search(Method::Random, &[]));
+    let warm = successes(&search(Method::CrossEntropy, &cold));
+    let cold = successes(&cold);
     assert!(random + 10 < cold && cold + 10 < warm, "{random}, {cold}, {warm}");
 }
 
@@ -61,25 +72,25 @@ fn an_answer_is_the_same_in_any_batch() {
     let questions: Vec<Question> =
         (0..5).map(|n| question(prize_at([n as f32 * 3.0, 0.5, 9.0]), Method::CrossEntropy, 50 + n, 7)).collect();
     let alone: Vec<Answer> = questions.iter().flat_map(|one| ask(Backend::Cpu, vec![one.clone()])).collect();
+    assert!(alone.iter().all(|answer| !answer.actions.is_empty()));
     assert_eq!(ask(Backend::Cpu, questions), alone);
 }
 
 #[test]
 fn a_plan_is_overtaken_when_the_actor_or_its_prize_is_not_where_it_was_expected() {
     let mut question = question(prize_at([0.0, 0.5, -12.0]), Method::CrossEntropy, 100, 1);
-    (question.current, question.committed) = (vec![RUN(); 3], 1);
+    question.current = vec![RUN(); 3];
+    question.committed = 1;
     let answer = ask(Backend::Cpu, vec![question]).remove(0);
     let overtaken = |actor_z: f32, prize_x: Option<f32>| {
         let mut now = prize_x.map_or(image([]), |x| prize_at([x, 0.5, -12.0]));
         now.things[1].position[2] = actor_z;
         answer.is_overtaken_by(&now, 1.0)
     };
-    assert!(
-        !overtaken(-4.0, Some(0.9))
-            && overtaken(-4.0, Some(1.1))
-            && overtaken(-2.9, Some(0.0))
-            && overtaken(-4.0, None)
-    );
+    assert!(!overtaken(-4.0, Some(0.9)));
+    assert!(overtaken(-4.0, Some(1.1)), "the prize has strayed");
+    assert!(overtaken(-2.9, Some(0.0)), "the actor is behind");
+    assert!(overtaken(-4.0, None), "the prize is gone");
 }
 
 #[test]

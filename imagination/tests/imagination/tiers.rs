@@ -6,7 +6,8 @@ use mindseye_types::{Purpose, Stream};
 #[test]
 fn the_actor_runs_turns_and_jumps_as_its_gait_says() {
     let [left, right] = [Turn::Left, Turn::Right].map(|turn| Action::new(false, turn, false));
-    let (rest, leap) = (Action::REST, Action::new(true, Turn::Straight, true));
+    let rest = Action::REST;
+    let leap = Action::new(true, Turn::Straight, true);
     // 8 m/s; 60° in half a second; and 6 m/s upwards, which after a second leaves 6 − 9.81 / 2 metres.
     let sequences = [[RUN(), RUN()], [left, RUN()], [right, RUN()], [leap, rest], [rest, rest]];
     let side = 4.0 * 60_f32.to_radians().sin();
@@ -30,7 +31,8 @@ fn a_playout_ends_when_the_goal_is_reached() {
 fn a_fast_actor_stops_at_any_obstacle_even_a_thin_wall() {
     let mut gait = Gait::default();
     gait.speed = 60.0;
-    let (radius, half_height) = (2.0, 3.0);
+    let radius = 2.0;
+    let half_height = 3.0;
     let obstacles = [
         (Shape::Box { half_extents: [5.0, 5.0, 0.01] }, 0.01),
         (Shape::Cylinder { radius, half_height }, radius),
@@ -49,7 +51,8 @@ fn a_fast_actor_stops_at_any_obstacle_even_a_thin_wall() {
 fn a_boid_flees_only_from_what_it_sees() {
     let closest = |view_distance: f32, screen: Option<Shape>| {
         let mut flocking = Flocking::default();
-        (flocking.view_distance, flocking.home_radius) = (view_distance, 100.0);
+        flocking.view_distance = view_distance;
+        flocking.home_radius = 100.0;
         // It flies straight at the actor at its cruising speed, 2 m above it.
         let bird = Thing::new(3, BALL, Model::Boid(flocking)).at([0.0, 2.5, -20.0]).moving([0.0, 0.0, 5.0]).sought();
         let screen = screen.map(|shape| Thing::new(4, shape, Model::Fixed).at([0.0, 1.0, -3.0]));
@@ -106,13 +109,15 @@ fn sketches_of_a_flock_agree_with_each_other_and_with_physics() {
     let outcomes = everywhere(&flock(10, 70, 4));
     let share_within = |a: usize, b: usize, tolerance: f32| {
         let near = |(a, b): &(&Outcome, &Outcome)| {
-            (a.closest - b.closest).abs().max(Vec3::from(a.position).distance(b.position.into())) < tolerance
+            (a.closest - b.closest).abs() < tolerance && Vec3::from(a.position).distance(b.position.into()) < tolerance
         };
         outcomes[a].iter().zip(&outcomes[b]).filter(near).count() as f32 / 70.0
     };
     for sketch in 0..4 {
-        assert!(share_within(sketch, 3, 0.005) > 0.95, "backend {sketch}: {}", share_within(sketch, 3, 0.005));
         assert!(share_within(sketch, 4, 0.1) > 0.9, "backend {sketch}: {}", share_within(sketch, 4, 0.1));
+    }
+    for sketch in 0..3 {
+        assert!(share_within(sketch, 3, 0.005) > 0.95, "backend {sketch}: {}", share_within(sketch, 3, 0.005));
     }
 }
 
@@ -135,6 +140,7 @@ fn outcomes_depend_neither_on_the_batch_nor_on_the_threads() {
     let batch = [flock(5, 33, 3), flock(40, 7, 2), flock(3, 1, 5)];
     for imagination in &*IMAGINATIONS {
         let alone: Vec<_> = batch.chunks(1).flat_map(|one| imagination.sketch(one).unwrap()).collect();
+        assert!(alone.iter().map(Vec::len).eq([33, 7, 1]));
         assert_eq!(imagination.sketch(&batch).unwrap(), alone);
         assert!(imagination.sketch(&[]).unwrap().is_empty());
     }
@@ -148,12 +154,11 @@ fn a_batch_larger_than_a_chunk_keeps_its_order() {
     let drifters = (10..80).map(|id| Thing::new(id, BALL, Model::Drift));
     let sequences: Vec<[Action; 1]> = (0..4100).map(|n| [if n % 3 == 0 { RUN() } else { Action::REST }]).collect();
     let playouts = Playouts::new(image(drifters), Goal::reach(0.0), Timing::new(0.125, 1), &sequences).unwrap();
-    let outcomes = IMAGINATIONS[0].sketch(&[playouts]).unwrap().concat();
-    assert!(outcomes.iter().map(|outcome| outcome.position[2]).eq((0..4100).map(|n| if n % 3 == 0 {
-        -1.0
-    } else {
-        0.0
-    })));
+    let device = device(Backend::Gpu, SimdLimit::Best, 2);
+    let outcomes = Imagination::new(&device).sketch(&[playouts]).unwrap().concat();
+    let expected = (0..4100).map(|n| if n % 3 == 0 { -1.0 } else { 0.0 });
+    assert!(outcomes.iter().map(|outcome| outcome.position[2]).eq(expected));
+    assert!(device.traffic().submissions > 1, "the batch takes more than one chunk");
 }
 
 #[test]
@@ -192,8 +197,11 @@ fn sequences_may_differ_in_length() {
 /// docs/imagination.md states these tolerances.
 #[test]
 fn in_free_flight_the_tiers_agree_within_a_centimetre() {
-    let (mut circling, mut pursuit) = (Flocking::default(), Pursuit::default());
-    (circling.circling, circling.view_distance, pursuit.view_distance) = (0.1, 0.0, 1e4);
+    let mut circling = Flocking::default();
+    circling.circling = 0.1;
+    circling.view_distance = 0.0;
+    let mut pursuit = Pursuit::default();
+    pursuit.view_distance = 1e4;
     let mut things = vec![
         Thing::new(2, BALL, Model::Actor(Gait::default())).at([0.0, 100.0, 0.0]).moving([3.0, 20.0, 0.0]),
         Thing::new(3, BALL, Model::Drift).moving([1.0, 2.0, 3.0]),
@@ -205,9 +213,10 @@ fn in_free_flight_the_tiers_agree_within_a_centimetre() {
         }),
     );
     let all = everywhere(&play(MentalImage::new(things), 0.0, &[[Action::REST; 10]]).traced(30).unwrap());
-    let physics = all[4][0].trajectory.as_ref().unwrap();
-    for trajectory in all.iter().map(|outcomes| outcomes[0].trajectory.as_ref().unwrap()) {
+    let physics = trajectory(&all[4][0]);
+    for trajectory in all.iter().map(|outcomes| trajectory(&outcomes[0])) {
         assert_eq!((trajectory.frames().len(), trajectory.interval()), (6, 1.0));
+        assert_eq!(trajectory.ids(), [2, 3, 4, 5, 6, 7, 8, 9]);
         let mut pairs = trajectory.frames().flatten().zip(physics.frames().flatten());
         assert!(pairs.all(|(a, b)| Vec3::from(*a).distance((*b).into()) < 0.01));
         for (t, (thrown, drifting)) in (0..6).map(|t| t as f32).zip(trajectory.of(2).zip(trajectory.of(3))) {
@@ -227,7 +236,7 @@ fn each_trajectory_is_its_own_and_ends_with_its_playout() {
     let sequences: Vec<Vec<Action>> =
         (0..70).map(|n| vec![if n % 2 == 0 { RUN() } else { Action::REST }; 3 + n % 3]).collect();
     for outcomes in everywhere(&play(image([post]), 2.0, &sequences).traced(15).unwrap()) {
-        for (n, trajectory) in outcomes.iter().map(|outcome| outcome.trajectory.as_ref().unwrap()).enumerate() {
+        for (n, trajectory) in outcomes.iter().map(trajectory).enumerate() {
             let path: Vec<f32> = trajectory.of(2).map(|at| at[2].round()).collect();
             assert_eq!(path, if n % 2 == 0 { vec![0.0, -4.0, -8.0] } else { vec![0.0; 4 + n % 3] });
             assert!(trajectory.of(3).all(|at| at == [0.0, 0.5, -10.5]) && trajectory.ids() == [1, 2, 3]);
@@ -249,7 +258,7 @@ fn a_fast_ball_does_not_pass_through_a_thin_wall() {
     image.things.push(shot(5, Model::Rigid(Material::default())));
     outcomes
         .extend(IMAGINATIONS[1].physics(&[play(image, 0.0, &[[Action::REST]]).traced(1).unwrap()]).unwrap().concat());
-    for trajectory in outcomes.iter().map(|outcome| outcome.trajectory.as_ref().unwrap()) {
+    for trajectory in outcomes.iter().map(trajectory) {
         for id in trajectory.ids().iter().filter(|id| ![1, 3].contains(*id)) {
             let furthest = trajectory.of(*id).map(|at| at[2]).fold(0.0, f32::min);
             assert!((-20.0..-19.5).contains(&furthest), "{id} got to {furthest}");
@@ -281,7 +290,9 @@ fn playouts_that_fork_from_a_shared_start_end_as_they_do_alone() {
     let run = |sequences: &[[Action; 3]]| {
         IMAGINATIONS[1].physics(&[play(stack_ahead(), 0.0, sequences).traced(5).unwrap()]).unwrap().concat()
     };
-    assert_eq!(run(&sequences), sequences.chunks(1).flat_map(run).collect::<Vec<_>>());
+    let together = run(&sequences);
+    assert_ne!(together[0].position, together[2].position, "they part after the shared start");
+    assert_eq!(together, sequences.chunks(1).flat_map(run).collect::<Vec<_>>());
 }
 
 #[test]
