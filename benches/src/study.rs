@@ -1,8 +1,8 @@
 //! Many cases on one machine, with all that a reader needs to know of that machine.
 
 use crate::{Case, Measurement, Settings, Workload};
-use mindseye::output::Folder;
 use mindseye::{Device, Error};
+use mindseye_reports::Folder;
 use serde::Serialize;
 use std::io::Write;
 use std::time::{Duration, Instant};
@@ -147,6 +147,6 @@ impl Study {
         folder.write("bench.csv", |file| Ok(self.write_csv(file)?))?;
         let plot = crate::plot::draw(self).map_err(|error| Error::Failed(format!("the plot failed: {error}")))?;
         folder.write("bench.svg", |file| file.write_all(plot.as_bytes()))?;
-        folder.commit()
+        Ok(folder.commit()?)
     }
 }

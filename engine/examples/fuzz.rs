@@ -11,8 +11,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| targets::run(bytes));
 
 #[cfg(target_os = "linux")]
 mod targets {
-    use mindseye::perception::{Fixations, Frame, Outputs, Perception, Request};
+    use mindseye::perception::{Frame, Outputs, Perception, Request};
     use mindseye::{Backend, Device, DeviceOptions, Scenario, Simulation};
+    use mindseye_reports::pictures::Fixations;
     use std::path::PathBuf;
     use std::sync::LazyLock;
 

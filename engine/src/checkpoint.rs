@@ -2,10 +2,10 @@
 
 use crate::bodies::Columns;
 use crate::minds::Minds;
-use crate::output::Folder;
 use crate::planning::Planning;
 use crate::scenario::Body;
 use crate::{Device, Error, Extensions, FileError, Scenario, Simulation};
+use mindseye_reports::Folder;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -91,7 +91,7 @@ impl Simulation {
             // Otherwise a power cut could leave the new name on data that never reached the disk.
             file.get_ref().sync_all()
         })?;
-        folder.commit()
+        Ok(folder.commit()?)
     }
 
     /// Whether a file starts as a checkpoint does.

@@ -66,3 +66,15 @@ impl From<imagination::Error> for Error {
         }
     }
 }
+
+impl From<mindseye_reports::Error> for Error {
+    fn from(error: mindseye_reports::Error) -> Self {
+        match error {
+            mindseye_reports::Error::File(file) => file.into(),
+            mindseye_reports::Error::Invalid(invalid) => invalid.into(),
+            mindseye_reports::Error::Perception(perception) => perception.into(),
+            mindseye_reports::Error::Write { path, cause } => Self::Write { path, cause },
+            mindseye_reports::Error::Plot(_) => Self::Failed(error.to_string()),
+        }
+    }
+}

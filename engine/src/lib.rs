@@ -25,14 +25,11 @@ mod floor;
 mod inspect;
 mod minds;
 pub mod output;
-#[doc(hidden)]
-pub mod picture_files;
 mod planning;
 mod scenario;
 mod senses;
 mod simulation;
 mod spawn;
-#[doc(hidden)]
 pub mod sweep;
 
 pub use error::Error;

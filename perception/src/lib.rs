@@ -35,7 +35,7 @@ pub use error::Error;
 pub use lookout::{Lookout, Round};
 pub use looks::{Images, Look, Looks, Sheets, Sighting, Target, Visible};
 pub use perception::Perception;
-pub use pictures::{Fixations, GazeScore, Picture, Region, Saliency, SaliencyMap};
+pub use pictures::{Picture, Region, Saliency, SaliencyMap};
 pub use request::{Awareness, Inhibition, Misses, Model, Outputs, Request};
 pub use stimuli::{Link, Receptor, Stimuli, Stimulus, StimulusType};
 #[cfg(feature = "wgpu-30")]

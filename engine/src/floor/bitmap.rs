@@ -10,7 +10,7 @@ const MOST_RUNS: usize = 200_000;
 
 /// In pixels from the bottom left corner.
 pub fn trace(path: &Path, most_corners: usize) -> Result<MultiPolygon, FileError> {
-    let picture = crate::picture_files::read(path)?;
+    let picture = mindseye_reports::pictures::read(path)?;
     let too_detailed =
         || FileError::new(path, "has too much detail for a plan; leave only the walls, without text or hatching");
     let mut runs: Vec<Polygon> = Vec::new();

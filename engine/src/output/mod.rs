@@ -1,24 +1,92 @@
 //! The files that the commands write. docs/command-line.md describes them.
 
-mod drawing;
-mod film;
-mod floor_map;
-mod folder;
-mod npy;
-mod overview;
-mod recording;
-mod report;
-mod sheet;
-mod table;
-mod vantage;
-mod views;
+mod moments;
 
-pub(crate) use drawing::heat_overlay;
-pub use film::Film;
-pub use folder::Folder;
-pub(crate) use folder::failed;
-pub(crate) use npy::write_npy;
-pub use recording::Recording;
-pub(crate) use table::{Table, text};
-#[doc(hidden)]
-pub use {drawing::heat, vantage::Vantage, views::write_views};
+use crate::error::Error;
+use crate::simulation::Simulation;
+use mindseye_reports as reports;
+use std::path::Path;
+
+/// A folder whose files appear whole, or not at all.
+///
+/// Files are written under temporary names, and take their own only at [`commit`](Self::commit).
+/// If it is dropped before that, they are removed, and what the folder held before is untouched.
+#[derive(Debug)]
+pub struct Folder(reports::Folder);
+
+impl Folder {
+    /// Makes the folder if need be. No file in it will replace one of `inputs`.
+    pub fn create(path: impl AsRef<Path>, inputs: &[impl AsRef<Path>]) -> Result<Self, Error> {
+        Ok(Self(reports::Folder::create(path, inputs)?))
+    }
+
+    /// Gives all files their own names.
+    pub fn commit(self) -> Result<(), Error> {
+        Ok(self.0.commit()?)
+    }
+}
+
+/// Streams a run's trajectories and events to a folder, and adds a report and a picture at the end.
+pub struct Recording {
+    setup: reports::recording::Setup,
+    files: reports::recording::Recording,
+}
+
+impl Recording {
+    /// Starts with the simulation's present state. Positions are written `every` so many seconds, or at each tick for 0.
+    pub fn start(folder: Folder, simulation: &Simulation, every: f64) -> Result<Self, Error> {
+        let every = simulation.scenario().rate.period("every", every)?;
+        let setup = moments::setup(simulation);
+        let files = reports::recording::Recording::start(folder.0, &moments::moment(simulation, &setup), every)?;
+        Ok(Self { setup, files })
+    }
+
+    /// Also writes pedpy.txt, from the present state on: the trajectories in plan coordinates, as PedPy loads them.
+    pub fn with_pedpy(mut self, simulation: &Simulation) -> Result<Self, Error> {
+        self.files.start_pedpy(&moments::moment(simulation, &self.setup))?;
+        Ok(self)
+    }
+
+    /// Adds the tick that has just run.
+    pub fn add(&mut self, simulation: &Simulation) -> Result<(), Error> {
+        Ok(self.files.add(&moments::moment(simulation, &self.setup), || moments::details(simulation))?)
+    }
+
+    /// Draws the last state, and gives all files their names.
+    pub fn finish(self, simulation: &Simulation) -> Result<(), Error> {
+        Ok(self.files.finish(&moments::moment(simulation, &self.setup), &moments::ending(simulation))?)
+    }
+}
+
+/// Films a simulation from above. It needs the default feature `films`.
+#[cfg(feature = "films")]
+pub struct Film(reports::film::Film);
+
+#[cfg(feature = "films")]
+impl Film {
+    /// Starts with the simulation's present state. The extension picks the format. A film of `ticks` ticks plays in real time
+    /// up to 40 s, and a longer one is sped up.
+    pub fn start(path: impl AsRef<Path>, simulation: &Simulation, ticks: u64) -> Result<Self, Error> {
+        let scenario = simulation.scenario();
+        let inputs: Vec<&Path> = scenario.files().collect();
+        let shot = reports::film::Shot {
+            viewpoint: reports::Viewpoint::over(simulation.bounds()),
+            first_tick: simulation.ticks(),
+            ticks,
+            ticks_per_second: scenario.ticks_per_second(),
+        };
+        let mut film = Self(reports::film::Film::start(path.as_ref(), &inputs, simulation.device(), shot)?);
+        film.add(simulation)?;
+        Ok(film)
+    }
+
+    /// Adds the tick that has just run, if a frame is due.
+    pub fn add(&mut self, simulation: &Simulation) -> Result<(), Error> {
+        Ok(self.0.add(simulation.world(), simulation.ticks())?)
+    }
+
+    /// Closes the file, however many frames it has got, and gives it its name.
+    pub fn finish(self) -> Result<(), Error> {
+        Ok(self.0.finish()?)
+    }
+}

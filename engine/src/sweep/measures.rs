@@ -1,7 +1,11 @@
 //! What a sweep measures in each run.
 
-use super::{Measures, Run};
-use crate::{Device, Error, Scenario, Simulation};
+use super::runs::{Measures, Run};
+use crate::error::Error;
+use crate::scenario::Scenario;
+use crate::simulation::Simulation;
+use mindseye_perception::Device;
+use mindseye_reports::sweep::count_by_target;
 use std::collections::BTreeMap;
 
 /// Does one run, for `seconds` or else the scenario's duration. Gives `None` if `stop` said so between two ticks.
@@ -15,59 +19,83 @@ pub fn measure(
     device: &Device,
     stop: impl Fn() -> bool,
 ) -> Result<Option<Measures>, Error> {
-    let mut simulation = Simulation::new(scenario.with_settings(&run.settings)?, device, run.seed)?;
-    let ticks =
-        (seconds.unwrap_or(simulation.scenario().seconds()) * simulation.scenario().ticks_per_second()).round() as u64;
-    let (mut times, mut by_target) = (BTreeMap::<String, (f64, f64)>::new(), BTreeMap::<(String, String), f64>::new());
+    let scenario = scenario.with_settings(&run.settings)?;
+    let ticks = (seconds.unwrap_or(scenario.seconds()) * scenario.ticks_per_second()).round() as u64;
+    let mut simulation = Simulation::new(scenario, device, run.seed)?;
+    let mut tallies = BTreeMap::<String, EventTally>::new();
     for _ in 0..ticks {
         if stop() {
             return Ok(None);
         }
         simulation.tick()?;
         for event in simulation.events() {
-            let (sum, last) = times.entry(event.name.into()).or_default();
-            (*sum, *last) = (*sum + simulation.time(), simulation.time());
-            if let Some(kind) = event.target.and_then(|id| simulation.kind_of(id)) {
-                *by_target.entry((event.name.into(), kind.into())).or_default() += 1.0;
-            }
+            let target_kind = event.target.and_then(|id| simulation.kind_of(id));
+            tallies.entry(event.name.into()).or_default().add(simulation.time(), target_kind);
         }
     }
+
     let mut measures = Measures::new();
-    for (name, count) in simulation.event_counts().map(|(name, count)| (name, count as f64)) {
-        measures.push((name.into(), count));
-        let own = by_target.iter().filter(|((event, _), _)| event == name);
-        measures.extend(own.map(|((_, kind), count)| (format!("{name}{BY_TARGET}{kind}"), *count)));
-        if let Some((sum, last)) = times.get(name) {
-            measures.extend([(format!("{name}.mean_time"), sum / count), (format!("{name}.last_time"), *last)]);
-        }
+    for (event, count) in simulation.event_counts() {
+        let count = count as f64;
+        measures.push((event.into(), count));
+        let Some(tally) = tallies.get(event) else { continue };
+        measures.extend(tally.by_target_kind.iter().map(|(kind, count)| (count_by_target(event, kind), *count)));
+        measures.push((format!("{event}.mean_time"), tally.time_sum / count));
+        measures.push((format!("{event}.last_time"), tally.last_time));
     }
     measures.extend(noticing(&simulation));
     Ok(Some(measures))
 }
 
-/// Joins an event and a kind. A run that lacks such a measure had none of those events.
-pub const BY_TARGET: &str = ":";
+#[derive(Default)]
+struct EventTally {
+    time_sum: f64,
+    last_time: f64,
+    by_target_kind: BTreeMap<String, f64>,
+}
 
-/// By agent: the time and the distance of the first target of one kind that it noticed.
-type Firsts = BTreeMap<u32, Option<(f64, f32)>>;
+impl EventTally {
+    fn add(&mut self, time: f64, target_kind: Option<&str>) {
+        self.time_sum += time;
+        self.last_time = time;
+        if let Some(kind) = target_kind {
+            *self.by_target_kind.entry(kind.into()).or_default() += 1.0;
+        }
+    }
+}
+
+/// When an agent noticed a target, and from how far.
+#[derive(Clone, Copy)]
+struct Noticing {
+    time: f64,
+    distance: f64,
+}
 
 fn noticing(simulation: &Simulation) -> Measures {
-    let mut firsts = BTreeMap::<&str, Firsts>::new();
-    for it in simulation.exposures() {
-        let first =
-            firsts.entry(simulation.kind_of(it.target).unwrap_or_default()).or_default().entry(it.agent).or_default();
-        *first = first.iter().copied().chain(it.first_noticed.zip(it.distance)).min_by(|a, b| a.0.total_cmp(&b.0));
+    // By kind of target, and then by agent: the first such target that it noticed.
+    let mut firsts = BTreeMap::<&str, BTreeMap<u32, Option<Noticing>>>::new();
+    for exposure in simulation.exposures() {
+        let kind = simulation.kind_of(exposure.target).unwrap_or_default();
+        let first = firsts.entry(kind).or_default().entry(exposure.agent).or_default();
+        if let Some(time) = exposure.first_noticed
+            && let Some(distance) = exposure.distance
+            && first.is_none_or(|first| time < first.time)
+        {
+            *first = Some(Noticing { time, distance: distance.into() });
+        }
     }
-    let of_kind = |(kind, agents): (&str, Firsts)| {
-        let (noticed, sum) = (agents.values().flatten().count() as f64, |part: fn(&(f64, f32)) -> f64| {
-            agents.values().flatten().map(part).sum::<f64>()
-        });
-        [
-            ("noticed_share", noticed / agents.len() as f64),
-            ("noticed_time", sum(|it| it.0) / noticed),
-            ("noticed_distance", sum(|it| it.1.into()) / noticed),
-        ]
-        .map(|(name, value)| (format!("{kind}.{name}"), value))
-    };
-    firsts.into_iter().flat_map(of_kind).filter(|(_, value)| value.is_finite()).collect()
+
+    let mut measures = Measures::new();
+    for (kind, agents) in firsts {
+        let noticed: Vec<&Noticing> = agents.values().flatten().collect();
+        let count = noticed.len() as f64;
+        measures.push((format!("{kind}.noticed_share"), count / agents.len() as f64));
+        if !noticed.is_empty() {
+            let time_sum: f64 = noticed.iter().map(|first| first.time).sum();
+            let distance_sum: f64 = noticed.iter().map(|first| first.distance).sum();
+            measures.push((format!("{kind}.noticed_time"), time_sum / count));
+            measures.push((format!("{kind}.noticed_distance"), distance_sum / count));
+        }
+    }
+    measures
 }

@@ -1,13 +1,14 @@
 //! `mindseye bench`
 
-use crate::common::{DeviceArguments, Report, progress, say};
+use crate::options::DeviceArguments;
+use crate::printing::{Printout, note, progress, say};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mindseye::Error;
-use mindseye::output::Folder;
 use mindseye::perception::Frame;
+use mindseye::{Device, Error, Invalid};
 use mindseye_benches::{Case, Settings, Study, Workload};
+use mindseye_reports::Folder;
 use mindseye_types::check;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -45,62 +46,81 @@ fn workload() -> impl TypedValueParser<Value = Workload> {
         .try_map(move |name| named(name).ok_or("unknown"))
 }
 
-pub fn run(arguments: Arguments) -> Result<Report, Error> {
+impl Arguments {
+    /// Refuses options that the workload would ignore.
+    fn check_workload(&self) -> Result<(), Invalid> {
+        let Some(workload) = self.workload.filter(|workload| !workload.takes_a_frame()) else { return Ok(()) };
+        let takes_agents = matches!(workload, Workload::Crowd | Workload::Frame);
+        let problem = format_args!("does not apply to `{}`", workload.name());
+        check::that(self.frame.is_none(), "--frame", problem)?;
+        check::that(self.agents.is_none() || takes_agents, "--agents", problem)
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<Printout, Error> {
     let seconds = arguments.seconds.unwrap_or(if arguments.workload.is_some() { 2.0 } else { 1.0 });
     check::between("--seconds", seconds, 0.0, 3600.0)?;
-    if let Some(workload) = arguments.workload.filter(|workload| !workload.takes_a_frame()) {
-        let problem = format_args!("does not apply to `{}`", workload.name());
-        check::that(arguments.frame.is_none(), "--frame", problem)?;
-        check::that(
-            arguments.agents.is_none() || matches!(workload, Workload::Crowd | Workload::Frame),
-            "--agents",
-            problem,
-        )?;
-    }
+    arguments.check_workload()?;
     if arguments.print_frame {
         let agents = arguments.agents.unwrap_or(Workload::Vision.usual_batch());
-        return Ok(Report { text: mindseye_benches::plaza(agents, arguments.seed)?, json: json!({}) });
+        return Ok(Printout { text: mindseye_benches::plaza(agents, arguments.seed)?, json: json!({}) });
     }
     let frame = arguments.frame.as_ref().map(Frame::load).transpose()?;
     let settings = Settings { frame, seed: arguments.seed, duration: Duration::from_secs_f64(seconds) };
     let folder = arguments.out.as_ref().map(|out| Folder::create(out, arguments.frame.as_slice())).transpose()?;
     let device = arguments.device.open()?;
     if cfg!(debug_assertions) {
-        say("note: this is a debug build; build with --release for real figures");
+        note("this is a debug build; build with --release for real figures");
     }
 
-    let (mut study, bar) = (Study::new(&device, &settings, env!("MINDSEYE_COMMIT")), progress(1, "cases"));
-    let starting = |case: Case, index: usize, count: usize| {
+    let study = measure(&arguments, &device, &settings)?;
+    if let Some(folder) = folder {
+        study.write(folder)?;
+    }
+    if let Some(failure) = &study.failure {
+        say(&study);
+        return Err(Error::Failed(failure.clone()));
+    }
+    if let Some(out) = &arguments.out {
+        say(format_args!("wrote {}", out.display()));
+    } else if arguments.workload.is_none() {
+        note("--out DIR also writes this as JSON, CSV and a plot");
+    }
+    let mut json = json!(study);
+    if arguments.workload.is_some() {
+        lift_only_run(&mut json);
+    }
+    Ok(Printout { text: study.to_string(), json })
+}
+
+fn measure(arguments: &Arguments, device: &Device, settings: &Settings) -> Result<Study, Error> {
+    let mut study = Study::new(device, settings, env!("MINDSEYE_COMMIT"));
+    let bar = progress(1, "cases");
+    let announce = |case: Case, index: usize, count: usize| {
         bar.set_length(count as u64);
         bar.set_position(index as u64);
         bar.set_message(case.to_string());
     };
     if arguments.workload.is_none() && arguments.agents.is_none() && arguments.frame.is_none() {
-        study.add_all(&device, &settings, starting);
-    } else {
-        let workloads = arguments.workload.as_ref().map_or(Workload::ALL, std::slice::from_ref);
-        for (index, workload) in workloads.iter().enumerate() {
-            let agents = arguments.agents.filter(|_| !matches!(workload, Workload::Sketch | Workload::Physics));
-            let case = Case::new(*workload, agents, &settings);
-            starting(case, index, workloads.len());
-            study.add(case, &device, &settings)?;
-        }
+        study.add_all(device, settings, announce);
+        return Ok(study);
     }
-    bar.finish_and_clear();
-    folder.map_or(Ok(()), |folder| study.write(folder))?;
-    if let Some(failure) = &study.failure {
-        say(&study);
-        return Err(Error::Failed(failure.clone()));
+    let workloads = arguments.workload.as_ref().map_or(Workload::ALL, std::slice::from_ref);
+    for (index, workload) in workloads.iter().enumerate() {
+        let agents = arguments.agents.filter(|_| !matches!(workload, Workload::Sketch | Workload::Physics));
+        let case = Case::new(*workload, agents, settings);
+        announce(case, index, workloads.len());
+        study.add(case, device, settings)?;
     }
-    match (&arguments.out, arguments.workload) {
-        (Some(out), _) => say(format_args!("wrote {}", out.display())),
-        (None, None) => say("note: --out DIR also writes this as JSON, CSV and a plot"),
-        (None, Some(_)) => {}
+    Ok(study)
+}
+
+/// Puts the keys of a study's one run beside the study's own.
+fn lift_only_run(json: &mut Value) {
+    if let Value::Object(study) = json
+        && let Some(runs) = study.remove("runs")
+        && let Value::Object(run) = &runs[0]
+    {
+        study.extend(run.clone());
     }
-    let mut json = json!(study);
-    if let (Some(_), Some(all)) = (arguments.workload, json.as_object_mut()) {
-        let run = all.remove("runs").and_then(|runs| runs[0].as_object().cloned());
-        all.extend(run.into_iter().flatten());
-    }
-    Ok(Report { text: study.to_string(), json })
 }

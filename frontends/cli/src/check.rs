@@ -1,12 +1,12 @@
 //! `mindseye check` and `mindseye schema`
 
-use crate::common::{Report, counted, say};
-use crate::start::setting;
+use crate::options::{find_scenario, setting};
+use crate::printing::{Printout, counted, note};
 use mindseye::perception::{Frame, Mesh};
-use mindseye::{Backend, Device, Error, Invalid, Scenario, Simulation};
+use mindseye::{Backend, Device, Error, Invalid, Simulation};
 use mindseye_types::check;
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,44 +20,81 @@ pub struct Arguments {
     seed: u64,
 }
 
-/// Reads the file and all that it names, as the command that uses it would.
-pub fn run(Arguments { file, set, seed }: Arguments) -> Result<Report, Error> {
-    let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let kind = match extension.as_str() {
-        _ if Simulation::is_checkpoint(&file) || extension == "checkpoint" => "checkpoint",
-        "json" => "frame file",
-        "gltf" | "glb" | "obj" => "mesh",
-        _ => "scenario",
-    };
-    check::that(set.is_empty() || kind == "scenario", "--set", format_args!("does not apply to a {kind}"))?;
-    let things =
-        |simulation: &Simulation| [("thing", simulation.world().len()), ("agent", simulation.agents().count())];
-    let counts: Vec<(&str, usize)> = match kind {
-        "frame file" => {
-            Frame::load(&file).map(|frame| vec![("entity", frame.world.len()), ("eye", frame.eyes.len())])?
-        }
-        "mesh" => vec![("triangle", Mesh::load(&file)?.triangle_count())],
-        "checkpoint" => {
-            let simulation = Simulation::resume(&file, &Device::new(Backend::Cpu)?)?;
-            simulation.notices().iter().for_each(|notice| say(format_args!("note: {notice}")));
-            things(&simulation).into_iter().chain([("tick", simulation.ticks() as usize)]).collect()
-        }
-        _ => {
-            let settings: Vec<(&str, &str)> = set.iter().map(|(name, value)| (&name[..], &value[..])).collect();
-            let scenario = Scenario::find(&file, mindseye_demos::sources(), &settings)?;
-            things(&Simulation::new(scenario, &Device::new(Backend::Cpu)?, seed)?).into()
-        }
-    };
-    let mut json = json!({"kind": kind});
-    counts.iter().for_each(|(noun, count)| json[format!("{noun}_count")] = (*count).into());
-    let counts: Vec<String> = counts.into_iter().map(|(noun, count)| counted(count, noun)).collect();
-    Ok(Report { text: format!("{} is a sound {kind}: {}", file.display(), counts.join(", ")), json })
+#[derive(Clone, Copy, PartialEq)]
+enum FileType {
+    Scenario,
+    Frame,
+    Mesh,
+    Checkpoint,
 }
 
-pub fn schema(name: &str) -> Result<Report, Error> {
-    let known = || check::suggestion(name, mindseye::SCHEMAS.map(|(name, _)| name));
-    let found = mindseye::SCHEMAS.into_iter().find(|(own, _)| check::same(own, name));
-    let (_, text) = found.ok_or_else(|| Invalid::new(name, format!("has no schema; {}", known())))?;
+impl FileType {
+    fn of(path: &Path) -> Self {
+        if Simulation::is_checkpoint(path) {
+            return Self::Checkpoint;
+        }
+        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "checkpoint" => Self::Checkpoint,
+            "json" => Self::Frame,
+            "gltf" | "glb" | "obj" => Self::Mesh,
+            _ => Self::Scenario,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Scenario => "scenario",
+            Self::Frame => "frame file",
+            Self::Mesh => "mesh",
+            Self::Checkpoint => "checkpoint",
+        }
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<Printout, Error> {
+    let file_type = FileType::of(&arguments.file);
+    let name = file_type.name();
+    if file_type != FileType::Scenario {
+        check::that(arguments.set.is_empty(), "--set", format_args!("does not apply to a {name}"))?;
+    }
+    let mut json = json!({"kind": name});
+    let mut contents = Vec::new();
+    for (noun, count) in read(&arguments, file_type)? {
+        json[format!("{noun}_count")] = count.into();
+        contents.push(counted(count, noun));
+    }
+    Ok(Printout { text: format!("{} is a sound {name}: {}", arguments.file.display(), contents.join(", ")), json })
+}
+
+/// Reads the file and all that it names, as the command that uses it would. Gives how many it has of what.
+fn read(Arguments { file, set, seed }: &Arguments, file_type: FileType) -> Result<Vec<(&'static str, usize)>, Error> {
+    let population =
+        |simulation: &Simulation| vec![("thing", simulation.world().len()), ("agent", simulation.agents().count())];
+    match file_type {
+        FileType::Scenario => {
+            let scenario = find_scenario(file, set)?;
+            Ok(population(&Simulation::new(scenario, &Device::new(Backend::Cpu)?, *seed)?))
+        }
+        FileType::Frame => {
+            let frame = Frame::load(file)?;
+            Ok(vec![("entity", frame.world.len()), ("eye", frame.eyes.len())])
+        }
+        FileType::Mesh => Ok(vec![("triangle", Mesh::load(file)?.triangle_count())]),
+        FileType::Checkpoint => {
+            let simulation = Simulation::resume(file, &Device::new(Backend::Cpu)?)?;
+            simulation.notices().iter().for_each(note);
+            let mut counts = population(&simulation);
+            counts.push(("tick", simulation.ticks() as usize));
+            Ok(counts)
+        }
+    }
+}
+
+pub fn schema(name: &str) -> Result<Printout, Error> {
+    let Some((_, text)) = mindseye::SCHEMAS.into_iter().find(|(known, _)| check::same(known, name)) else {
+        let hint = check::suggestion(name, mindseye::SCHEMAS.map(|(known, _)| known));
+        return Err(Invalid::new(name, format!("has no schema; {hint}")).into());
+    };
     let json: serde_json::Value = serde_json::from_str(text).expect("a test keeps it valid");
-    Ok(Report { text: format!("{json:#}"), json })
+    Ok(Printout { text: format!("{json:#}"), json })
 }

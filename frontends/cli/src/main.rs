@@ -3,12 +3,13 @@
 mod bench;
 mod catalogue;
 mod check;
-mod common;
 mod explain;
+mod interruption;
+mod options;
 mod perceive;
+mod printing;
 mod run;
 mod saliency;
-mod start;
 mod sweep;
 mod view;
 
@@ -70,7 +71,7 @@ fn silence_mesa_without_a_desktop() {
 fn main() -> ExitCode {
     silence_mesa_without_a_desktop();
     let Arguments { command, json } = Arguments::parse();
-    let report = match command {
+    let printout = match command {
         Command::Run(arguments) => run::run(arguments),
         Command::View(arguments) => view::run(arguments),
         Command::Sweep(arguments) => sweep::run(arguments),
@@ -80,14 +81,15 @@ fn main() -> ExitCode {
         Command::Bench(arguments) => bench::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Schema { name } => check::schema(&name),
-        Command::Demos { name } => catalogue::demos(name.as_deref()),
+        Command::Demos { name: Some(name) } => catalogue::demo(&name),
+        Command::Demos { name: None } => catalogue::demos(),
         Command::Devices => catalogue::devices(),
     };
-    match report.and_then(|report| report.print(json)) {
-        Ok(()) if common::is_interrupted() => ExitCode::from(common::INTERRUPTED_CODE),
+    match printout.and_then(|printout| printout.print(json)) {
+        Ok(()) if interruption::is_interrupted() => ExitCode::from(interruption::EXIT_CODE),
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            common::say(format_args!("error: {error}"));
+            printing::say(format_args!("error: {error}"));
             ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
         }
     }

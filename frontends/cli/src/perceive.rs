@@ -1,9 +1,10 @@
 //! `mindseye perceive`
 
-use crate::common::{DeviceArguments, ModelName, Report, counted, say};
+use crate::options::{DeviceArguments, ModelName};
+use crate::printing::{Printout, counted, note};
 use mindseye::Error;
-use mindseye::output::{Folder, write_views};
 use mindseye::perception::{Frame, Outputs, Perception, Request};
+use mindseye_reports::{Folder, write_views};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -36,32 +37,45 @@ pub struct Arguments {
     device: DeviceArguments,
 }
 
-pub fn run(arguments: Arguments) -> Result<Report, Error> {
-    let frame = Frame::load(&arguments.frame)?;
-    let always =
-        Outputs::COLOR | Outputs::DEPTH | Outputs::ID | Outputs::SALIENCY | Outputs::SIGHTINGS | Outputs::VISIBLE;
-    let optional = [(arguments.normals, Outputs::NORMALS), (arguments.motion, Outputs::MOTION)];
-    let outputs = optional.into_iter().filter(|(wanted, _)| *wanted).fold(always, |all, (_, output)| all | output);
-    let mut request = Request::new(outputs)
-        .model(arguments.model.into())
-        .most_sightings(arguments.sightings)
-        .threshold(arguments.threshold);
-    for target in &arguments.target {
-        request = if let Ok(id) = target.parse() { request.target(id) } else { request.target_tag(target) };
+impl Arguments {
+    fn request(&self) -> Request {
+        let mut outputs =
+            Outputs::COLOR | Outputs::DEPTH | Outputs::ID | Outputs::SALIENCY | Outputs::SIGHTINGS | Outputs::VISIBLE;
+        if self.normals {
+            outputs = outputs | Outputs::NORMALS;
+        }
+        if self.motion {
+            outputs = outputs | Outputs::MOTION;
+        }
+        let mut request =
+            Request::new(outputs).model(self.model.into()).most_sightings(self.sightings).threshold(self.threshold);
+        for target in &self.target {
+            request = match target.parse() {
+                Ok(id) => request.target(id),
+                Err(_) => request.target_tag(target),
+            };
+        }
+        request
     }
-    let (device, start) = (arguments.device.open()?, Instant::now());
+}
+
+pub fn run(arguments: Arguments) -> Result<Printout, Error> {
+    let frame = Frame::load(&arguments.frame)?;
+    let request = arguments.request();
+    let device = arguments.device.open()?;
+
+    let start = Instant::now();
     let looks = Perception::new(&device).look(&frame.world, &frame.eyes, &request)?;
     let looking = start.elapsed().as_secs_f64();
     if looks.finished_on_cpu() > 0 {
-        say(format_args!(
-            "note: the CPU finished {} that did not fit in one launch on the GPU",
-            counted(looks.finished_on_cpu(), "view")
-        ));
+        let views = counted(looks.finished_on_cpu(), "view");
+        note(format_args!("the CPU finished {views} that did not fit in one launch on the GPU"));
     }
     write_views(Folder::create(&arguments.out, &[&arguments.frame])?, &looks)?;
     let writing = start.elapsed().as_secs_f64() - looking;
 
-    let (eyes, entities, cameras) = (looks.len(), frame.world.len(), looks.batches().len());
+    let eyes = looks.len();
+    let entities = frame.world.len();
     let sightings: usize = looks.iter().map(|look| look.sightings().len()).sum();
     let text = format!(
         "{}, {}: {}\nlook {looking:.3} s, write {writing:.3} s\nwrote to {}",
@@ -73,11 +87,11 @@ pub fn run(arguments: Arguments) -> Result<Report, Error> {
     let json = serde_json::json!({
         "eyes": eyes,
         "entities": entities,
-        "cameras": cameras,
+        "cameras": looks.batches().len(),
         "sightings": sightings,
         "backend": device.backend().to_string(),
         "finished_on_cpu": looks.finished_on_cpu(),
         "stage_seconds": {"look": looking, "write": writing},
     });
-    Ok(Report { text, json })
+    Ok(Printout { text, json })
 }

@@ -1,7 +1,9 @@
 //! `mindseye run`
 
-use crate::common::{Report, counted, grouped, interruption, is_interrupted, progress, say};
-use crate::start::Start;
+use crate::interruption::{self, is_interrupted};
+use crate::options::Start;
+use crate::printing::{Printout, counted, note, progress, say};
+use indicatif::HumanCount;
 use mindseye::output::{Film, Folder, Recording};
 use mindseye::{Error, Simulation};
 use mindseye_types::check;
@@ -57,128 +59,186 @@ struct Course {
     checkpoint_every: f64,
 }
 
-pub fn run(arguments: Arguments) -> Result<Report, Error> {
-    let Arguments { scenario, resume, course, start } = arguments;
-    for (name, seconds) in [
-        ("--seconds", course.seconds),
-        ("--every", course.every),
-        ("--checkpoint-every", Some(course.checkpoint_every)),
-    ] {
-        check::between(name, seconds.unwrap_or(0.0), 0.0, 1e9)?;
-    }
+pub fn run(Arguments { scenario, course, resume, start }: Arguments) -> Result<Printout, Error> {
+    check::between("--seconds", course.seconds.unwrap_or(0.0), 0.0, 1e9)?;
+    check::between("--every", course.every.unwrap_or(0.0), 0.0, 1e9)?;
+    check::between("--checkpoint-every", course.checkpoint_every, 0.0, 1e9)?;
     let simulation = match &resume {
         Some(file) => Simulation::resume(file, &start.device.open()?)?,
         None => start.simulation(&scenario.unwrap_or_default())?,
     };
-    follow(simulation, course, resume.as_deref())
+    follow(simulation, &course, resume.as_deref())
 }
 
 /// `resumed` is the checkpoint that it came from.
-fn follow(mut simulation: Simulation, course: Course, resumed: Option<&Path>) -> Result<Report, Error> {
-    let Course { ticks, seconds, out, every, pedpy, film, mut checkpoint, checkpoint_every } = course;
-    simulation.notices().iter().for_each(|notice| say(format_args!("note: {notice}")));
-    let (scenario, first) = (simulation.scenario(), simulation.ticks());
-    let seconds = seconds.unwrap_or(scenario.seconds() - simulation.time());
-    let ticks = ticks.unwrap_or((seconds * scenario.ticks_per_second()).round() as u64);
-    let inputs: Vec<_> = scenario.files().chain(resumed).collect();
-    let record = |out| {
-        let recording = Recording::start(Folder::create(out, &inputs)?, &simulation, every.unwrap_or(0.0))?;
-        if pedpy { recording.with_pedpy(&simulation) } else { Ok(recording) }
-    };
-    let mut recording = out.as_ref().map(record).transpose()?;
-    let mut filming = film.as_ref().map(|path| Film::start(path, &simulation, ticks)).transpose()?;
-    interruption()?;
-
-    let (agents, bar) = (simulation.agents().count(), progress(ticks, "ticks"));
+fn follow(mut simulation: Simulation, course: &Course, resumed: Option<&Path>) -> Result<Printout, Error> {
+    simulation.notices().iter().for_each(note);
+    let first_tick = simulation.ticks();
+    let agents = simulation.agents().count();
+    let ticks = course.ticks_for(&simulation);
+    let mut files = Files::start(course, &simulation, ticks, resumed)?;
+    interruption::catch()?;
     let gigabytes = agents as f64 * ticks as f64 * ROW_BYTES / 1e9;
-    if gigabytes > 1.0 && out.is_some() && every.is_none() {
-        say(format_args!("note: trajectories.csv will take about {gigabytes:.0} GB; --every S writes fewer rows"));
+    if gigabytes > 1.0 && course.out.is_some() && course.every.is_none() {
+        note(format_args!("trajectories.csv will take about {gigabytes:.0} GB; --every S writes fewer rows"));
     }
-    let (mut writing, mut saved) = (Duration::ZERO, Instant::now());
-    let result = bar.wrap_iter(0..ticks).take_while(|_| !is_interrupted()).try_for_each(|_| {
-        simulation.tick()?;
-        let start = Instant::now();
-        recording.as_mut().map_or(Ok(()), |recording| recording.add(&simulation))?;
-        filming.as_mut().map_or(Ok(()), |film| film.add(&simulation))?;
-        if let Some(path) = checkpoint.as_ref().filter(|_| saved.elapsed().as_secs_f64() >= checkpoint_every) {
-            simulation.save(path)?;
-            saved = Instant::now();
-        }
-        writing += start.elapsed();
-        Ok(())
-    });
-    bar.finish_and_clear();
-    let is_device_lost = matches!(result, Err(Error::Device(_)));
-    checkpoint =
-        checkpoint.or(out.as_ref().filter(|_| is_interrupted() || is_device_lost).map(|out| out.join(INTERRUPTED)));
-    // Any other failure leaves a tick half done, or a file with a gap.
-    let (is_state_whole, are_files_whole) =
-        (matches!(result, Ok(()) | Err(Error::Device(_) | Error::Write { .. })), result.is_ok() || is_device_lost);
-    // Each file is finished even if another cannot be.
-    let saving = checkpoint.as_ref().filter(|_| is_state_whole).map(|path| (path, simulation.save(path)));
-    let files = [
-        recording.filter(|_| are_files_whole).map(|recording| recording.finish(&simulation)),
-        filming.filter(|_| are_files_whole).map(Film::finish),
-    ];
-    match saving.as_ref().filter(|_| result.is_err()) {
-        Some((path, Ok(()))) => {
-            let (tick, backend) = (simulation.ticks(), if is_device_lost { " --backend cpu" } else { "" });
-            say(format_args!(
-                "note: tick {tick} is saved; go on with `mindseye run --resume {}{backend}`",
-                path.display()
-            ));
-        }
-        Some((_, Err(error))) if is_device_lost => say(format_args!("error: {error}")),
-        _ => {}
-    }
-    [Some(result), saving.map(|(_, result)| result)].into_iter().chain(files).flatten().collect::<Result<(), _>>()?;
 
-    let written: Vec<String> =
-        [out, film, checkpoint].iter().flatten().map(|path| path.display().to_string()).collect();
-    let mut report = report(&simulation, agents, simulation.ticks() - first, (!written.is_empty()).then_some(writing));
-    report.text.extend(is_interrupted().then_some("\ninterrupted"));
-    report.text.extend((!written.is_empty()).then(|| format!("\nwrote {}", written.join(", "))));
-    Ok(report)
+    let outcome = advance(&mut simulation, &mut files, ticks);
+    let writing = files.time_spent;
+    let written = files.finish(&simulation, outcome)?;
+
+    let writing = (!written.is_empty()).then_some(writing);
+    let mut printout = summarise(&simulation, agents, simulation.ticks() - first_tick, writing);
+    if is_interrupted() {
+        printout.text += "\ninterrupted";
+    }
+    if !written.is_empty() {
+        let names: Vec<String> = written.iter().map(|path| path.display().to_string()).collect();
+        printout.text += &format!("\nwrote {}", names.join(", "));
+    }
+    Ok(printout)
 }
 
-/// `ticks` are those of this process; a resumed simulation has had more.
-fn report(simulation: &Simulation, agents: usize, ticks: u64, writing: Option<Duration>) -> Report {
-    let stages = simulation.stage_times().chain(writing.map(|writing| ("record", writing)));
-    let stages: Vec<(&str, f64)> = stages.map(|(name, time)| (name, time.as_secs_f64())).collect();
-    let (total, mut json) = (stages.iter().map(|(_, time)| time).sum::<f64>(), simulation.summary());
-    let mut lines = vec![format!(
-        "{}, {}: {:.1} simulated s in {total:.2} s",
-        counted(agents, "agent"),
-        counted(ticks as usize, "tick"),
-        ticks as f64 / simulation.scenario().ticks_per_second()
-    )];
-    let counts = simulation.event_counts().chain(simulation.tallies().filter(|(_, count)| *count > 0));
-    lines.extend(counts.map(|(name, count)| format!("  {name:<20} {:>12}", grouped(count as f64))));
-    lines.push("time per stage".into());
-    lines.extend(stages.iter().map(|(name, time)| {
-        format!(
-            "  {name:<20} {:>9.3} ms/tick {:>4.0}%",
-            1e3 * time / ticks.max(1) as f64,
-            100.0 * time / total.max(1e-12)
-        )
-    }));
-    lines.push(format!("state hash {}", json["state_hash"].as_str().unwrap_or_default()));
+fn advance(simulation: &mut Simulation, files: &mut Files<'_>, ticks: u64) -> Result<(), Error> {
+    for _ in progress(ticks, "ticks").wrap_iter(0..ticks) {
+        if is_interrupted() {
+            break;
+        }
+        simulation.tick()?;
+        files.add(simulation)?;
+    }
+    Ok(())
+}
 
-    writing.into_iter().for_each(|time| json["stage_seconds"]["record"] = time.as_secs_f64().into());
-    Report { text: lines.join("\n"), json }
+impl Course {
+    fn ticks_for(&self, simulation: &Simulation) -> u64 {
+        let scenario = simulation.scenario();
+        let seconds = self.seconds.unwrap_or(scenario.seconds() - simulation.time());
+        self.ticks.unwrap_or((seconds * scenario.ticks_per_second()).round() as u64)
+    }
+}
+
+/// All that is written as the run goes on.
+struct Files<'a> {
+    course: &'a Course,
+    recording: Option<Recording>,
+    film: Option<Film>,
+    last_saved: Instant,
+    time_spent: Duration,
+}
+
+impl<'a> Files<'a> {
+    fn start(course: &'a Course, simulation: &Simulation, ticks: u64, resumed: Option<&Path>) -> Result<Self, Error> {
+        let mut recording = None;
+        if let Some(out) = &course.out {
+            let inputs: Vec<&Path> = simulation.scenario().files().chain(resumed).collect();
+            let plain = Recording::start(Folder::create(out, &inputs)?, simulation, course.every.unwrap_or(0.0))?;
+            recording = Some(if course.pedpy { plain.with_pedpy(simulation)? } else { plain });
+        }
+        let film = course.film.as_ref().map(|path| Film::start(path, simulation, ticks)).transpose()?;
+        Ok(Self { course, recording, film, last_saved: Instant::now(), time_spent: Duration::ZERO })
+    }
+
+    /// Adds the tick that has just run.
+    fn add(&mut self, simulation: &Simulation) -> Result<(), Error> {
+        let start = Instant::now();
+        if let Some(recording) = &mut self.recording {
+            recording.add(simulation)?;
+        }
+        if let Some(film) = &mut self.film {
+            film.add(simulation)?;
+        }
+        if let Some(path) = &self.course.checkpoint
+            && self.last_saved.elapsed().as_secs_f64() >= self.course.checkpoint_every
+        {
+            simulation.save(path)?;
+            self.last_saved = Instant::now();
+        }
+        self.time_spent += start.elapsed();
+        Ok(())
+    }
+
+    /// Keeps whatever is sound after the run's `outcome`. Gives the paths written, or else the first failure.
+    fn finish(self, simulation: &Simulation, outcome: Result<(), Error>) -> Result<Vec<PathBuf>, Error> {
+        let Course { out, film, checkpoint, .. } = self.course;
+        let is_device_lost = matches!(outcome, Err(Error::Device(_)));
+        // A failed write leaves a file with a gap, and any other failure but the device's leaves a tick half done.
+        let are_files_whole = outcome.is_ok() || is_device_lost;
+        let is_state_whole = are_files_whole || matches!(outcome, Err(Error::Write { .. }));
+
+        let mut checkpoint = checkpoint.clone();
+        if checkpoint.is_none() && (is_interrupted() || is_device_lost) {
+            checkpoint = out.as_ref().map(|out| out.join(INTERRUPTED));
+        }
+        // Each file is finished even if another cannot be.
+        let mut saved = Ok(());
+        if is_state_whole && let Some(path) = &checkpoint {
+            saved = simulation.save(path);
+            match &saved {
+                Ok(()) if outcome.is_err() => say_how_to_resume(simulation, path, is_device_lost),
+                Err(error) if is_device_lost => say(format_args!("error: {error}")),
+                _ => {}
+            }
+        }
+        let recorded = match self.recording {
+            Some(recording) if are_files_whole => recording.finish(simulation),
+            _ => Ok(()),
+        };
+        let filmed = match self.film {
+            Some(film) if are_files_whole => film.finish(),
+            _ => Ok(()),
+        };
+        outcome.and(saved).and(recorded).and(filmed)?;
+        Ok([out.clone(), film.clone(), checkpoint].into_iter().flatten().collect())
+    }
+}
+
+fn say_how_to_resume(simulation: &Simulation, checkpoint: &Path, is_device_lost: bool) {
+    let backend = if is_device_lost { " --backend cpu" } else { "" };
+    let command = format!("mindseye run --resume {}{backend}", checkpoint.display());
+    note(format_args!("tick {} is saved; go on with `{command}`", simulation.ticks()));
+}
+
+/// `ticks` are those of this process; a resumed simulation has had more. `writing` is the time spent on files, if any.
+fn summarise(simulation: &Simulation, agents: usize, ticks: u64, writing: Option<Duration>) -> Printout {
+    let mut json = simulation.summary();
+    let mut stages: Vec<(&str, f64)> =
+        simulation.stage_times().map(|(name, time)| (name, time.as_secs_f64())).collect();
+    if let Some(writing) = writing {
+        stages.push(("record", writing.as_secs_f64()));
+        json["stage_seconds"]["record"] = writing.as_secs_f64().into();
+    }
+    let total: f64 = stages.iter().map(|(_, seconds)| seconds).sum();
+    let simulated = ticks as f64 / simulation.scenario().ticks_per_second();
+
+    let extent = format!("{}, {}", counted(agents, "agent"), counted(ticks as usize, "tick"));
+    let mut lines = vec![format!("{extent}: {simulated:.1} simulated s in {total:.2} s")];
+    for (name, count) in simulation.event_counts().chain(simulation.tallies().filter(|(_, count)| *count > 0)) {
+        lines.push(format!("  {name:<20} {:>12}", HumanCount(count).to_string()));
+    }
+    lines.push("time per stage".into());
+    for (name, seconds) in stages {
+        let per_tick = 1e3 * seconds / ticks.max(1) as f64;
+        let percent = 100.0 * seconds / total.max(1e-12);
+        lines.push(format!("  {name:<20} {per_tick:>9.3} ms/tick {percent:>4.0}%"));
+    }
+    lines.push(format!("state hash {}", json["state_hash"].as_str().unwrap_or_default()));
+    Printout { text: lines.join("\n"), json }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use mindseye::{Backend, Device, Scenario};
+    use mindseye::{Backend, Device};
     use mindseye_shaders::DeviceExt;
 
     #[test]
     fn a_lost_device_leaves_the_files_and_a_checkpoint_that_resumes_on_the_cpu() {
-        let (folder, gpu) = (tempfile::tempdir().unwrap(), Device::new(Backend::Gpu).unwrap());
-        let scenario = Scenario::find("plaza", mindseye_demos::sources(), &[("agents", "12")]).unwrap();
-        let (simulation, path) = (Simulation::new(scenario, &gpu, 1).unwrap(), |name| folder.path().join(name));
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        let gpu = Device::new(Backend::Gpu).unwrap();
+        let scenario = crate::options::find_scenario("plaza".as_ref(), &[("agents".into(), "12".into())]).unwrap();
+        let simulation = Simulation::new(scenario, &gpu, 1).unwrap();
         gpu.lose();
         let course = Course {
             checkpoint: Some(path("saved")),
@@ -186,7 +246,9 @@ mod tests {
             out: Some(path("out")),
             ..Course::default()
         };
-        assert!(matches!(follow(simulation, course, None), Err(Error::Device(_))) && path("out/report.html").is_file());
+        assert!(matches!(follow(simulation, &course, None), Err(Error::Device(_))));
+        assert!(path("out/report.html").is_file());
+
         let mut resumed = Simulation::resume(path("saved"), &Device::new(Backend::Cpu).unwrap()).unwrap();
         resumed.tick().unwrap();
         assert_eq!(resumed.ticks(), 2);

@@ -1,9 +1,10 @@
 //! `mindseye saliency`
 
-use crate::common::{DeviceArguments, ModelName, Report, counted, progress, say};
-use mindseye::output::Folder;
-use mindseye::perception::{Fixations, GazeScore};
-use mindseye::{Error, picture_files};
+use crate::options::{DeviceArguments, ModelName};
+use crate::printing::{Printout, counted, note, progress};
+use mindseye::Error;
+use mindseye_reports::Folder;
+use mindseye_reports::pictures::{Fixations, GazeScore, Listing, Options, Scores, analyse};
 use serde_json::json;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -29,40 +30,46 @@ pub struct Arguments {
     device: DeviceArguments,
 }
 
-pub fn run(arguments: Arguments) -> Result<Report, Error> {
-    let (pictures, passed_over) = picture_files::list(&arguments.images)?;
+pub fn run(arguments: Arguments) -> Result<Printout, Error> {
+    let Listing { pictures, passed_over } = Listing::of(&arguments.images)?;
     if let Some(first) = passed_over.first() {
-        say(format_args!(
-            "note: passed over {} entries that are not pictures, such as {}",
-            passed_over.len(),
-            first.display()
-        ));
+        let count = passed_over.len();
+        note(format_args!("passed over {count} entries that are not pictures, such as {}", first.display()));
     }
-    let mut options = picture_files::Options::default();
-    (options.model, options.sequence) = (arguments.model.into(), arguments.sequence);
-    options.fixations = arguments.fixations.as_ref().map(Fixations::load).transpose()?;
-    let (device, start) = (arguments.device.open()?, Instant::now());
-    let folder = Folder::create(&arguments.out, &pictures.iter().chain(&arguments.fixations).collect::<Vec<_>>())?;
-    let bar = progress(pictures.len() as u64, "pictures");
-    let summary =
-        picture_files::analyse(&device, &pictures, options, folder, move |done| bar.set_position(done as u64))?;
-    summary.notices.iter().for_each(|notice| say(format_args!("note: {notice}")));
+    let options = Options {
+        model: arguments.model.into(),
+        is_sequence: arguments.sequence,
+        fixations: arguments.fixations.as_ref().map(Fixations::load).transpose()?,
+    };
+    let device = arguments.device.open()?;
 
-    let (count, seconds) = (pictures.len(), start.elapsed().as_secs_f64());
-    let mut text = format!(
-        "{}, {} in {seconds:.2} s\nwrote to {}\n",
-        counted(count, "picture"),
+    let start = Instant::now();
+    let inputs: Vec<&PathBuf> = pictures.iter().chain(&arguments.fixations).collect();
+    let folder = Folder::create(&arguments.out, &inputs)?;
+    let bar = progress(pictures.len() as u64, "pictures");
+    let summary = analyse(&device, &pictures, options, folder, move |done| bar.set_position(done as u64))?;
+    summary.notices.iter().for_each(note);
+
+    let text = format!(
+        "{}, {} in {:.2} s\nwrote to {}\n",
+        counted(pictures.len(), "picture"),
         counted(summary.objects, "object"),
+        start.elapsed().as_secs_f64(),
         arguments.out.display()
     );
-    let mut json = json!({"images": count, "objects": summary.objects, "backend": device.backend().to_string()});
-    if let Some((model, baseline)) = summary.scores {
-        text += &format!("{:<12} {:>6} {:>13} {:>6}\n", "", "AUC", "shuffled AUC", "NSS");
-        for (name, GazeScore { auc, shuffled_auc, nss, .. }) in [("model", model), ("centre_bias", baseline)] {
-            let shuffled = shuffled_auc.map_or("-".into(), |score| format!("{score:.3}"));
-            text += &format!("{:<12} {auc:>6.3} {shuffled:>13} {nss:>6.2}\n", name.replace('_', " "));
-            json["scores"][name] = json!({"auc": auc, "shuffled_auc": shuffled_auc, "nss": nss});
-        }
+    let json = json!({"images": pictures.len(), "objects": summary.objects, "backend": device.backend().to_string()});
+    let mut printout = Printout { text, json };
+    if let Some(scores) = summary.scores {
+        add_scores(&mut printout, scores);
     }
-    Ok(Report { text, json })
+    Ok(printout)
+}
+
+fn add_scores(Printout { text, json }: &mut Printout, scores: Scores) {
+    *text += &format!("{:<12} {:>6} {:>13} {:>6}\n", "", "AUC", "shuffled AUC", "NSS");
+    for (name, GazeScore { auc, shuffled_auc, nss }) in [("model", scores.model), ("centre_bias", scores.centre_bias)] {
+        let shuffled = shuffled_auc.map_or("-".into(), |score| format!("{score:.3}"));
+        *text += &format!("{:<12} {auc:>6.3} {shuffled:>13} {nss:>6.2}\n", name.replace('_', " "));
+        json["scores"][name] = json!({"auc": auc, "shuffled_auc": shuffled_auc, "nss": nss});
+    }
 }

@@ -1,9 +1,12 @@
 //! `mindseye sweep`
 
-use crate::common::{Report, counted, interruption, is_interrupted, progress, say};
-use crate::start::Start;
+use crate::interruption::{self, is_interrupted};
+use crate::options::{Start, find_scenario, setting};
+use crate::printing::{Printout, counted, progress, say};
 use mindseye::Error;
-use mindseye::sweep::{Sweep, measure};
+use mindseye::sweep::{Counts, Sweep, measure};
+use mindseye_types::check;
+use serde_json::json;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
@@ -12,7 +15,7 @@ pub struct Arguments {
     /// A TOML file, or the name of a demo.
     scenario: PathBuf,
     /// A parameter and the values to try; may be repeated.
-    #[arg(long, value_name = "NAME=A,B,…", value_parser = crate::start::setting)]
+    #[arg(long, value_name = "NAME=A,B,…", value_parser = setting)]
     vary: Vec<(String, String)>,
     /// Runs for each combination of values, from --seed on.
     #[arg(long, value_name = "N", default_value_t = 10)]
@@ -27,41 +30,43 @@ pub struct Arguments {
     start: Start,
 }
 
-pub fn run(Arguments { scenario, vary, seeds, seconds, out, start }: Arguments) -> Result<Report, Error> {
-    for (name, _) in &vary {
-        mindseye_types::check::that(
-            !start.set.iter().any(|(fixed, _)| mindseye_types::check::same(fixed, name)),
-            name,
-            "is both set and varied",
-        )?;
+pub fn run(Arguments { scenario, vary, seeds, seconds, out, start }: Arguments) -> Result<Printout, Error> {
+    let mut varied = Vec::new();
+    for (name, values) in vary {
+        let is_set = start.set.iter().any(|(fixed, _)| check::same(fixed, &name));
+        check::that(!is_set, &name, "is both set and varied")?;
+        varied.push((name, values.split(',').map(String::from).collect()));
     }
-    let varied = vary.into_iter().map(|(name, values)| (name, values.split(',').map(String::from).collect())).collect();
-    let (scenario, device) = (start.scenario(&scenario)?, start.device.open()?);
-    let mut sweep = Sweep::open(&out, &scenario, varied, start.seed..start.seed.saturating_add(seeds), seconds)?;
-    let (pending, all) = (sweep.pending(), sweep.runs().len());
-    let (earlier, bar) = (all - pending.len(), progress(pending.len() as u64, "runs"));
-    interruption()?;
+    let scenario = find_scenario(&scenario, &start.set)?;
+    let device = start.device.open()?;
+    let seeds = start.seed..start.seed.saturating_add(seeds);
+    let mut sweep = Sweep::open(&out, &scenario, varied, seeds, seconds)?;
+    let earlier = sweep.counts().done;
+
+    let pending = sweep.pending();
+    let bar = progress(pending.len() as u64, "runs");
+    interruption::catch()?;
     for run in bar.wrap_iter(pending.into_iter()) {
-        let result = catch_unwind(AssertUnwindSafe(|| measure(&scenario, &run, seconds, &device, is_interrupted)));
-        let result =
-            result.map_err(|_| "it panicked".to_owned()).and_then(|result| result.map_err(|error| error.to_string()));
-        let Some(result) = result.transpose() else { break };
-        if let Err(error) = &result {
+        let attempt = AssertUnwindSafe(|| measure(&scenario, &run, seconds, &device, is_interrupted));
+        let outcome = match catch_unwind(attempt) {
+            Ok(Ok(Some(measures))) => Ok(measures),
+            Ok(Ok(None)) => break,
+            Ok(Err(error)) => Err(error.to_string()),
+            Err(_) => Err("it panicked".into()),
+        };
+        if let Err(error) = &outcome {
             let settings: String = run.settings.iter().map(|(name, value)| format!(", {name}={value}")).collect();
             bar.suspend(|| say(format_args!("the run with seed {}{settings} failed: {error}", run.seed)));
         }
-        sweep.record(run, result)?;
+        sweep.record(run, outcome)?;
     }
+
     let summary = sweep.write()?;
-    let [done, failed] =
-        [true, false].map(|ok| sweep.runs().filter(|(_, result)| result.is_some_and(|it| it.is_ok() == ok)).count());
+    let Counts { runs, done, failed, .. } = sweep.counts();
     let tally =
-        format!("{done} of {} are done, {earlier} of them earlier; wrote to {}", counted(all, "run"), out.display());
+        format!("{done} of {} are done, {earlier} of them earlier; wrote to {}", counted(runs, "run"), out.display());
     if failed > 0 {
         return Err(Error::Failed(format!("{} failed; {tally}", counted(failed, "run"))));
     }
-    Ok(Report {
-        text: format!("{summary}\n{tally}"),
-        json: serde_json::json!({"runs": all, "done": done, "earlier": earlier}),
-    })
+    Ok(Printout { text: format!("{summary}\n{tally}"), json: json!({"runs": runs, "done": done, "earlier": earlier}) })
 }

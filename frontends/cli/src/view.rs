@@ -1,7 +1,7 @@
 //! `mindseye view`
 
-use crate::common::Report;
-use crate::start::Start;
+use crate::options::Start;
+use crate::printing::Printout;
 use mindseye::Error;
 use std::path::PathBuf;
 
@@ -15,15 +15,16 @@ pub struct Arguments {
 }
 
 #[cfg(feature = "viewer")]
-pub fn run(Arguments { scenario, start }: Arguments) -> Result<Report, Error> {
+pub fn run(Arguments { scenario, start }: Arguments) -> Result<Printout, Error> {
     // A mistake is better told here than in a window.
-    start.scenario(&scenario)?;
-    mindseye_viewer::open(scenario, start.set, start.seed, start.device.open()?)?;
-    Ok(Report { text: String::new(), json: serde_json::json!({}) })
+    crate::options::find_scenario(&scenario, &start.set)?;
+    let source = mindseye_viewer::Source { path: scenario, settings: start.set, seed: start.seed };
+    mindseye_viewer::open(source, start.device.open()?)?;
+    Ok(Printout { text: String::new(), json: serde_json::json!({}) })
 }
 
 #[cfg(not(feature = "viewer"))]
-pub fn run(Arguments { scenario, .. }: Arguments) -> Result<Report, Error> {
+pub fn run(Arguments { scenario, .. }: Arguments) -> Result<Printout, Error> {
     let instead = format!("`mindseye run {} --out DIR` writes a report to open in a browser", scenario.display());
     Err(Error::Failed(format!("this build has no viewer; {instead}")))
 }

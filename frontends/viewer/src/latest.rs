@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+/// Its clones share one slot.
 pub struct Latest<T>(Arc<Mutex<Option<T>>>);
 
 impl<T> Latest<T> {
-    pub fn pair() -> [Self; 2] {
-        let slot = Arc::new(Mutex::new(None));
-        [Self(slot.clone()), Self(slot)]
+    pub fn new() -> Self {
+        Self(Arc::default())
     }
 
     pub fn put(&self, value: T) {
@@ -16,5 +16,11 @@ impl<T> Latest<T> {
 
     pub fn take(&self) -> Option<T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+}
+
+impl<T> Clone for Latest<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
     }
 }

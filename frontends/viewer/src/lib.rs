@@ -5,36 +5,46 @@
 mod app;
 mod inspector;
 mod latest;
+mod overlay;
 mod painter;
 mod runner;
+mod session;
 mod sidebar;
 mod snapshot;
-mod stage;
+mod source;
 mod theme;
+mod toolbar;
+mod world_view;
 
+pub use source::Source;
+
+use eframe::egui::ViewportBuilder;
 use mindseye::{Device, Error};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 
-/// Shows a scenario file, or a demo by its name, until the window is closed. It must be called on the main thread.
-pub fn open(scenario: PathBuf, settings: Vec<(String, String)>, seed: u64, device: Device) -> Result<(), Error> {
-    let instead = format!("`mindseye run {} --out DIR` writes a report to open in any browser", scenario.display());
-    let failed = |cause: &dyn std::fmt::Display| Error::Failed(format!("{cause}; {instead}"));
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    if cfg!(all(unix, not(target_os = "macos")))
-        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
-    {
-        return Err(failed(&"there is no display to open a window on"));
+/// Shows a scenario until the window is closed. It must be called on the main thread.
+pub fn open(source: Source, device: Device) -> Result<(), Error> {
+    let instead = format!("`mindseye run {} --out DIR` writes a report to open in any browser", source.path.display());
+    run_window(source, device).map_err(|cause| Error::Failed(format!("{cause}; {instead}")))
+}
+
+fn run_window(source: Source, device: Device) -> Result<(), String> {
+    if !has_display() {
+        return Err("there is no display to open a window on".into());
     }
-    let viewport =
-        eframe::egui::ViewportBuilder::default().with_inner_size([1440.0, 860.0]).with_min_inner_size([900.0, 500.0]);
+    let viewport = ViewportBuilder::default().with_inner_size([1440.0, 860.0]).with_min_inner_size([900.0, 500.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
-    let source = runner::Source { scenario, settings, seed };
     let create: eframe::AppCreator<'_> =
         Box::new(|creation| Ok(Box::new(app::App::new(&creation.egui_ctx, source, device)?)));
     // winit panics where one of the system's libraries is missing.
     match catch_unwind(AssertUnwindSafe(|| eframe::run_native("Mindseye", options, create))) {
-        Ok(result) => result.map_err(|error| failed(&format_args!("no window could be opened: {error}"))),
-        Err(_) => Err(failed(&"the window failed")),
+        Ok(result) => result.map_err(|error| format!("no window could be opened: {error}")),
+        Err(_) => Err("the window failed".into()),
     }
+}
+
+fn has_display() -> bool {
+    let needs_a_server = cfg!(all(unix, not(target_os = "macos")));
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    !needs_a_server || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
 }

@@ -5,21 +5,24 @@ use crate::snapshot::Snapshot;
 use eframe::egui::{self, ColorImage};
 use glam::Vec3;
 use mindseye::Error;
-use mindseye::output::Vantage;
 use mindseye::perception::{Perception, World};
+use mindseye_reports::Viewpoint;
 use std::sync::Arc;
-use std::sync::mpsc::Receiver;
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Instant;
 
 /// A moving picture gets as many rays as fit in this time.
 const BUDGET_SECONDS: f32 = 0.02;
-/// The most rays along a side.
-const LONGEST_SIDE: f32 = 4096.0;
+/// Detail is in rays per pixel, along a side.
+const MIN_DETAIL: f32 = 0.75;
+const MAX_DETAIL: f32 = 2.0;
+const MAX_RAYS_ALONG: f32 = 4096.0;
 
+/// A snapshot, and how it is to be shown.
 #[derive(Clone)]
-pub struct Commission {
+pub struct Shot {
     pub snapshot: Arc<Snapshot>,
-    pub vantage: Vantage,
+    pub viewpoint: Viewpoint,
     /// In pixels.
     pub size: [f32; 2],
     /// The simulated seconds to wind things back by, which smooths the jumps between ticks.
@@ -28,56 +31,107 @@ pub struct Commission {
     pub is_still: bool,
 }
 
-impl Commission {
+impl Shot {
     /// Where a thing is shown.
     pub fn position(&self, id: u32) -> Option<Vec3> {
-        let world = &self.snapshot.world;
-        world.row(0, id).map(|row| self.at_row(row))
+        self.snapshot.world.row(0, id).map(|row| self.position_in_row(row))
     }
 
-    fn at_row(&self, row: usize) -> Vec3 {
+    fn position_in_row(&self, row: usize) -> Vec3 {
         let world = &self.snapshot.world;
         Vec3::from(world.positions()[row]) - Vec3::from(world.velocities()[row]) * self.rewind
     }
 
     pub fn shows_the_same(&self, other: &Self) -> bool {
-        let settings = |it: &Self| (it.vantage, it.size, it.rewind);
-        Arc::ptr_eq(&self.snapshot, &other.snapshot) && settings(self) == settings(other)
+        Arc::ptr_eq(&self.snapshot, &other.snapshot)
+            && self.viewpoint == other.viewpoint
+            && self.size == other.size
+            && self.rewind == other.rewind
     }
 }
 
+pub struct Painting {
+    pub shot: Shot,
+    pub picture: ColorImage,
+}
+
+/// The window's end of the thread, which paints one shot at a time, and stops when this is dropped.
 pub struct Painter {
-    pub perception: Perception,
-    pub paintings: Latest<Result<(Commission, ColorImage), Error>>,
-    pub window: egui::Context,
+    shots: Sender<Shot>,
+    paintings: Latest<Result<Painting, Error>>,
+    is_busy: bool,
 }
 
 impl Painter {
-    /// Ends when the window drops its end of `commissions`.
-    pub fn run(mut self, commissions: &Receiver<Commission>) {
-        let (mut world, mut source, mut detail) = (World::new(), None::<Arc<Snapshot>>, 1.0_f32);
-        for commission in commissions {
+    pub fn spawn(perception: Perception, window: egui::Context) -> std::io::Result<Self> {
+        let (shots, inbox) = channel();
+        let paintings = Latest::new();
+        let worker = Worker {
+            perception,
+            window,
+            paintings: paintings.clone(),
+            world: World::new(),
+            snapshot: None,
+            detail: 1.0,
+        };
+        std::thread::Builder::new().name("mindseye-painter".into()).spawn(move || worker.run(&inbox))?;
+        Ok(Self { shots, paintings, is_busy: false })
+    }
+
+    /// Passes the shot over while an earlier painting has not been taken.
+    pub fn offer(&mut self, shot: Shot) {
+        if !self.is_busy {
+            self.is_busy = self.shots.send(shot).is_ok();
+        }
+    }
+
+    pub fn take(&mut self) -> Option<Result<Painting, Error>> {
+        let painting = self.paintings.take()?;
+        self.is_busy = false;
+        Some(painting)
+    }
+}
+
+struct Worker {
+    perception: Perception,
+    window: egui::Context,
+    paintings: Latest<Result<Painting, Error>>,
+    /// A copy of the world of `snapshot`, in which things can be wound back.
+    world: World,
+    snapshot: Option<Arc<Snapshot>>,
+    /// For moving pictures.
+    detail: f32,
+}
+
+impl Worker {
+    fn run(mut self, inbox: &Receiver<Shot>) {
+        for shot in inbox {
             let start = Instant::now();
-            if source.as_ref().is_none_or(|source| !Arc::ptr_eq(source, &commission.snapshot)) {
-                (world, source) = (commission.snapshot.world.clone(), Some(commission.snapshot.clone()));
+            let picture = self.paint(&shot);
+            if !shot.is_still {
+                // A small power, so that one slow picture changes little.
+                let factor = (BUDGET_SECONDS / start.elapsed().as_secs_f32()).powf(0.1);
+                self.detail = (self.detail * factor).clamp(MIN_DETAIL, MAX_DETAIL);
             }
-            let painting = self.paint(&mut world, &commission, if commission.is_still { 2.0 } else { detail });
-            if !commission.is_still {
-                detail = (detail * (BUDGET_SECONDS / start.elapsed().as_secs_f32()).powf(0.1)).clamp(0.75, 2.0);
-            }
-            self.paintings.put(painting.map(|picture| (commission, picture)));
+            self.paintings.put(picture.map(|picture| Painting { shot, picture }));
             self.window.request_repaint();
         }
     }
 
-    /// `detail` is in rays per pixel, along a side.
-    fn paint(&mut self, world: &mut World, commission: &Commission, detail: f32) -> Result<ColorImage, Error> {
-        let positions: Vec<[f32; 3]> = (0..world.len()).map(|row| commission.at_row(row).into()).collect();
-        world.set_poses(0, &positions, commission.snapshot.world.rotations())?;
-        let detail = ((detail * 4.0).round() / 4.0).min(LONGEST_SIDE / commission.size[0].max(commission.size[1]));
-        let samples = if detail == 2.0 { 2 } else { 1 };
-        let size = commission.size.map(|side| ((side * detail) as u32 / samples).max(1));
-        let pixels = commission.vantage.render(&mut self.perception, world, size, samples)?;
-        Ok(ColorImage::from_rgb(size.map(|side| side as usize), pixels.as_flattened()))
+    fn paint(&mut self, shot: &Shot) -> Result<ColorImage, Error> {
+        if self.snapshot.as_ref().is_none_or(|copied| !Arc::ptr_eq(copied, &shot.snapshot)) {
+            self.world = shot.snapshot.world.clone();
+            self.snapshot = Some(shot.snapshot.clone());
+        }
+        let positions: Vec<[f32; 3]> = (0..self.world.len()).map(|row| shot.position_in_row(row).into()).collect();
+        self.world.set_poses(0, &positions, shot.snapshot.world.rotations())?;
+
+        let wanted = if shot.is_still { MAX_DETAIL } else { self.detail };
+        // In quarters, so that the picture's size seldom changes.
+        let detail = ((wanted * 4.0).round() / 4.0).min(MAX_RAYS_ALONG / shot.size[0].max(shot.size[1]));
+        let samples = if detail == MAX_DETAIL { 2 } else { 1 };
+        let size = shot.size.map(|side| ((side * detail) as u32 / samples).max(1));
+        let picture = shot.viewpoint.render(&mut self.perception, &self.world, size, samples)?;
+        Ok(ColorImage::from_rgb(size.map(|side| side as usize), &picture))
     }
 }

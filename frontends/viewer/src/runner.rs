@@ -1,30 +1,23 @@
 //! The thread that simulates.
 
 use crate::latest::Latest;
-use crate::snapshot::{Portrait, Run, Snapshot};
+use crate::session::Session;
+use crate::snapshot::{Pace, Snapshot};
+use crate::source::Source;
 use eframe::egui;
-use glam::Vec3;
-use mindseye::output::Vantage;
 use mindseye::perception::Perception;
-use mindseye::{Agent, Device, Error, Scenario, Simulation};
-use std::path::PathBuf;
+use mindseye::{Device, Error};
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, SendError, Sender, channel};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 /// A fast simulation is shown no more often than this.
-const FRAME: Duration = Duration::from_millis(15);
-/// The weight of the newest tick in the times that are shown.
-const SMOOTHING: f32 = 0.1;
+const MIN_SNAPSHOT_INTERVAL: Duration = Duration::from_millis(15);
+/// The weight of the newest tick in the pace.
+const SMOOTHING: f32 = 0.3;
 
-#[derive(Clone, Debug)]
-pub struct Source {
-    pub scenario: PathBuf,
-    pub settings: Vec<(String, String)>,
-    pub seed: u64,
-}
-
-pub enum Order {
+pub enum Command {
     Load(Source),
     /// Simulated seconds per second; `None` pauses.
     Speed(Option<f32>),
@@ -32,118 +25,182 @@ pub enum Order {
     Select(u32),
 }
 
-struct Session {
-    simulation: Simulation,
-    run: Arc<Run>,
-    selected: Option<u32>,
-    /// Each stage's total so far, and its milliseconds a tick.
-    stages: Vec<(Duration, f32)>,
+/// How the last load went, or why the simulation stopped.
+type Status = Result<(), String>;
+
+/// The window's end of the thread. Dropping it stops the thread, and waits for it.
+pub struct Runner {
+    commands: Sender<Command>,
+    snapshots: Latest<Arc<Snapshot>>,
+    status: Latest<Status>,
+    /// After `commands`, whose end tells it to stop.
+    _thread: JoinOnDrop,
 }
 
-pub struct Runner {
-    pub device: Device,
-    /// On the CPU, for the selected agent's view.
-    pub perception: Perception,
-    pub snapshots: Latest<Arc<Snapshot>>,
-    /// How the last load went, or why the simulation stopped.
-    pub results: Latest<Result<(), String>>,
-    pub window: egui::Context,
+/// A thread that is inside a GPU's driver must not outlive the process's shutdown.
+struct JoinOnDrop(Option<JoinHandle<()>>);
+
+impl Drop for JoinOnDrop {
+    fn drop(&mut self) {
+        if let Some(thread) = self.0.take() {
+            _ = thread.join();
+        }
+    }
 }
 
 impl Runner {
-    /// Ends when the window drops its end of `orders`.
-    pub fn run(mut self, orders: &Receiver<Order>) {
-        let (mut session, mut speed, mut tick_time) = (None::<Session>, Some(1.0), 0.0);
-        let (mut due, mut ticked, mut shown) = (Instant::now(), Instant::now(), Instant::now());
+    /// The simulation runs on `device`, and `perception` renders the selected agent's view.
+    pub fn spawn(device: Device, perception: Perception, window: egui::Context) -> std::io::Result<Self> {
+        let (commands, inbox) = channel();
+        let snapshots = Latest::new();
+        let status = Latest::new();
+        let worker = Worker {
+            device,
+            perception,
+            window,
+            snapshots: snapshots.clone(),
+            status: status.clone(),
+            session: None,
+            clock: Clock::new(),
+            last_snapshot: Instant::now(),
+        };
+        let thread = std::thread::Builder::new().name("mindseye-runner".into()).spawn(move || worker.run(&inbox))?;
+        Ok(Self { commands, snapshots, status, _thread: JoinOnDrop(Some(thread)) })
+    }
+
+    /// Fails if the thread has panicked.
+    pub fn send(&self, command: Command) -> Result<(), SendError<Command>> {
+        self.commands.send(command)
+    }
+
+    pub fn take_snapshot(&self) -> Option<Arc<Snapshot>> {
+        self.snapshots.take()
+    }
+
+    pub fn take_status(&self) -> Option<Status> {
+        self.status.take()
+    }
+}
+
+struct Worker {
+    device: Device,
+    perception: Perception,
+    window: egui::Context,
+    snapshots: Latest<Arc<Snapshot>>,
+    status: Latest<Status>,
+    session: Option<Session>,
+    clock: Clock,
+    last_snapshot: Instant,
+}
+
+impl Worker {
+    fn run(mut self, inbox: &Receiver<Command>) {
         loop {
-            let order = match speed.filter(|_| session.is_some()) {
-                Some(_) => orders.recv_timeout(due.saturating_duration_since(Instant::now())),
-                None => orders.recv().map_err(RecvTimeoutError::from),
+            let is_running = self.session.is_some() && self.clock.speed.is_some();
+            let received = if is_running {
+                inbox.recv_timeout(self.clock.due.saturating_duration_since(Instant::now()))
+            } else {
+                inbox.recv().map_err(RecvTimeoutError::from)
             };
-            let (is_tick, is_ordered) = (matches!(order, Ok(Order::Step) | Err(_)), order.is_ok());
-            match order {
+            let result = match received {
+                Ok(command) => self.obey(command),
+                Err(RecvTimeoutError::Timeout) => self.play_on(),
                 Err(RecvTimeoutError::Disconnected) => return,
-                Ok(Order::Load(source)) => {
-                    let loaded = Session::load(&source, &self.device).map(|new| session = Some(new));
-                    self.results.put(loaded.map_err(|error| error.to_string()));
-                    (due, ticked) = (Instant::now(), Instant::now());
-                }
-                Ok(Order::Speed(new)) => (speed, due, ticked) = (new, Instant::now(), Instant::now()),
-                Ok(Order::Select(id)) => session.iter_mut().for_each(|session| session.selected = Some(id)),
-                Ok(Order::Step) | Err(RecvTimeoutError::Timeout) => {}
-            }
-            let mut result = Ok(());
-            if let Some(session) = &mut session {
-                if is_tick {
-                    result = session.tick();
-                    let period = session.run.tick_seconds / speed.unwrap_or(1.0);
-                    // A simulation that is behind does not try to catch up.
-                    due = (due + Duration::from_secs_f32(period)).max(Instant::now());
-                    tick_time = (tick_time + 0.3 * (ticked.elapsed().as_secs_f32() - tick_time)).max(period);
-                    ticked = Instant::now();
-                }
-                if result.is_ok() && (is_ordered || shown.elapsed() >= FRAME) {
-                    let pace = speed.filter(|_| tick_time > 0.0).map(|_| (ticked, tick_time));
-                    result = session.snapshot(pace, &mut self.perception).map(|it| self.snapshots.put(it.into()));
-                    shown = Instant::now();
-                }
-            }
+            };
             if let Err(error) = result {
-                self.results.put(Err(error.to_string()));
-                session = None;
+                self.status.put(Err(error.to_string()));
+                self.session = None;
             }
             self.window.request_repaint();
         }
     }
-}
 
-impl Session {
-    fn load(source: &Source, device: &Device) -> Result<Self, Error> {
-        let settings: Vec<(&str, &str)> = source.settings.iter().map(|(name, value)| (&name[..], &value[..])).collect();
-        let scenario = Scenario::find(&source.scenario, mindseye_demos::sources(), &settings)?;
-        let simulation = Simulation::new(scenario, device, source.seed)?;
-        let scenario = simulation.scenario();
-        let run = Run {
-            name: scenario.name().into(),
-            description: scenario.description().into(),
-            parameters: scenario.parameters().into(),
-            tick_seconds: (1.0 / scenario.ticks_per_second()) as f32,
-            vantage: Vantage::over(&simulation, f32::MAX),
-        };
-        // The one to start with has a mind if any has, and is near the middle.
-        let rank = |agent: &Agent<'_>| {
-            (agent.needs().count() == 0, Vec3::from(agent.position()).distance(run.vantage.centre) as u32)
-        };
-        let selected = simulation.agents().min_by_key(rank).map(|agent| agent.id());
-        let stages = simulation.stage_times().map(|_| Default::default()).collect();
-        Ok(Self { simulation, run: run.into(), selected, stages })
+    fn obey(&mut self, command: Command) -> Result<(), Error> {
+        match command {
+            Command::Load(source) => self.load(&source),
+            Command::Speed(speed) => {
+                self.clock.speed = speed;
+                self.clock.restart();
+            }
+            Command::Step => self.tick()?,
+            Command::Select(agent) => {
+                if let Some(session) = &mut self.session {
+                    session.select(agent);
+                }
+            }
+        }
+        self.publish()
     }
 
-    fn tick(&mut self) -> Result<(), Error> {
-        self.simulation.tick()?;
-        let weight = SMOOTHING.max(1.0 / self.simulation.ticks() as f32);
-        for ((total, recent), (_, now)) in self.stages.iter_mut().zip(self.simulation.stage_times()) {
-            *recent += weight * (1e3 * (now - std::mem::replace(total, now)).as_secs_f32() - *recent);
+    fn play_on(&mut self) -> Result<(), Error> {
+        self.tick()?;
+        if self.last_snapshot.elapsed() >= MIN_SNAPSHOT_INTERVAL {
+            self.publish()?;
         }
         Ok(())
     }
 
-    fn snapshot(&self, pace: Option<(Instant, f32)>, perception: &mut Perception) -> Result<Snapshot, Error> {
-        let simulation = &self.simulation;
-        let selected = self.selected.and_then(|id| simulation.agent(id));
-        Ok(Snapshot {
-            run: self.run.clone(),
-            world: simulation.world().clone(),
-            time: simulation.time(),
-            agents: simulation.agents().map(|agent| agent.id()).collect(),
-            events: simulation.event_counts().map(|(name, count)| (name.into(), count)).collect(),
-            stages: simulation
-                .stage_times()
-                .zip(&self.stages)
-                .map(|((name, _), (_, recent))| (name.into(), *recent))
-                .collect(),
-            portrait: selected.map(|agent| Portrait::of(simulation, agent, perception)).transpose()?,
-            pace,
-        })
+    /// If it fails, the earlier session goes on.
+    fn load(&mut self, source: &Source) {
+        match Session::load(source, &self.device) {
+            Ok(session) => {
+                self.session = Some(session);
+                self.status.put(Ok(()));
+            }
+            Err(error) => self.status.put(Err(error.to_string())),
+        }
+        self.clock.restart();
+    }
+
+    fn tick(&mut self) -> Result<(), Error> {
+        let Some(session) = &mut self.session else { return Ok(()) };
+        session.tick()?;
+        self.clock.advance(session.tick_seconds());
+        Ok(())
+    }
+
+    fn publish(&mut self) -> Result<(), Error> {
+        let Some(session) = &self.session else { return Ok(()) };
+        self.snapshots.put(session.snapshot(self.clock.pace(), &mut self.perception)?.into());
+        self.last_snapshot = Instant::now();
+        Ok(())
+    }
+}
+
+/// Paces ticks by the wall clock.
+struct Clock {
+    /// Simulated seconds per second; `None` while paused.
+    speed: Option<f32>,
+    /// When the next tick is to start.
+    due: Instant,
+    /// Its `wall_seconds` are 0 until the first tick.
+    pace: Pace,
+}
+
+impl Clock {
+    fn new() -> Self {
+        let now = Instant::now();
+        Self { speed: Some(1.0), due: now, pace: Pace { last_tick: now, wall_seconds: 0.0 } }
+    }
+
+    fn restart(&mut self) {
+        self.due = Instant::now();
+        self.pace.last_tick = self.due;
+    }
+
+    /// Notes that a tick of so many simulated seconds has just ended.
+    fn advance(&mut self, tick_seconds: f32) {
+        let now = Instant::now();
+        let period = tick_seconds / self.speed.unwrap_or(1.0);
+        // A simulation that is behind does not try to catch up.
+        self.due = (self.due + Duration::from_secs_f32(period)).max(now);
+
+        let Pace { last_tick, wall_seconds } = self.pace;
+        let smoothed = wall_seconds + SMOOTHING * ((now - last_tick).as_secs_f32() - wall_seconds);
+        self.pace = Pace { last_tick: now, wall_seconds: smoothed.max(period) };
+    }
+
+    fn pace(&self) -> Option<Pace> {
+        (self.speed.is_some() && self.pace.wall_seconds > 0.0).then_some(self.pace)
     }
 }

@@ -15,13 +15,25 @@ pub const RED: Color32 = Color32::from_rgb(255, 122, 107);
 pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.global_style_mut(|style| {
-        (style.visuals.panel_fill, style.visuals.extreme_bg_color) = (PAPER, WELL);
-        (style.visuals.selection.bg_fill, style.visuals.selection.stroke.color) = (GOLD.gamma_multiply(0.25), GOLD);
+        style.visuals.panel_fill = PAPER;
+        style.visuals.extreme_bg_color = WELL;
+        style.visuals.selection.bg_fill = GOLD.gamma_multiply(0.25);
+        style.visuals.selection.stroke.color = GOLD;
         style.visuals.widgets.noninteractive.fg_stroke.color = INK;
         style.visuals.widgets.inactive.weak_bg_fill = WELL;
-        (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(8.0, 5.0), vec2(8.0, 3.0));
+        style.spacing.item_spacing = vec2(8.0, 5.0);
+        style.spacing.button_padding = vec2(8.0, 3.0);
         style.interaction.selectable_labels = false;
     });
+}
+
+/// The best sighting, of rank 0, stands out from the others.
+pub fn sighting_color(rank: usize) -> Color32 {
+    if rank == 0 { GOLD } else { BLUE }
+}
+
+pub fn title(ui: &mut Ui, text: &str) {
+    ui.label(RichText::new(text).size(20.0).color(GOLD));
 }
 
 pub fn heading(ui: &mut Ui, text: &str) {
@@ -36,13 +48,11 @@ pub fn note(ui: &mut Ui, text: impl Into<String>) {
 /// A name and a value over a bar that is `share` full.
 pub fn meter(ui: &mut Ui, name: &str, value: &str, share: f32, color: Color32) {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 18.0), Sense::hover());
-    let (painter, font) = (ui.painter_at(rect), egui::FontId::proportional(12.5));
+    let filled = rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0));
+    let font = egui::FontId::proportional(12.5);
+    let painter = ui.painter_at(rect);
     painter.rect_filled(rect, 3.0, WELL);
-    painter.rect_filled(
-        rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0)),
-        3.0,
-        color.gamma_multiply(0.4),
-    );
+    painter.rect_filled(filled, 3.0, color.gamma_multiply(0.4));
     painter.text(rect.left_center() + vec2(6.0, 0.0), egui::Align2::LEFT_CENTER, name, font.clone(), INK);
     painter.text(rect.right_center() - vec2(6.0, 0.0), egui::Align2::RIGHT_CENTER, value, font, INK);
 }

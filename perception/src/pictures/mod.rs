@@ -1,10 +1,8 @@
 //! Saliency of ready pictures and films, by the same kernels that eyes use.
 
-mod gaze;
 mod on_gpu;
 mod regions;
 
-pub use gaze::{Fixations, GazeScore};
 pub use regions::Region;
 
 use crate::cpu::cells::Cells;

@@ -1,4 +1,4 @@
-//! Saliency of ready pictures, and scores against fixations.
+//! Saliency of ready pictures.
 
 use crate::common::*;
 use crate::reference::{self, Map};
@@ -92,42 +92,4 @@ fn a_picture_that_does_not_add_up_is_refused() {
     assert_eq!(Picture::new(2, 2, &[0; 11]).unwrap_err().field(), "rgb");
     assert_eq!(Picture::new(0, 2, &[]).unwrap_err().field(), "width");
     assert_eq!(picture(2, &[RED; 2]).after(picture(1, &[RED; 2])).unwrap_err().field(), "size");
-}
-
-fn fixations(table: &str) -> Result<Fixations, FileError> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(file.path(), table).unwrap();
-    Fixations::load(file.path())
-}
-
-#[test]
-fn scores_follow_their_definitions_however_the_table_is_saved() {
-    let tables = [
-        "image,x,y\na,3,0\na,2,0\nb,0,0\nb,2.5,0\n",
-        "\u{feff}Study 4\r\n\r\nwho; Y ;X;Image\r\n1;0;3;a\r\n1;0;2;a\r\n;;;\r\n2;0;0;b\r\n2;0,0;2,5;b",
-        "image\tx\ty\n\"a\"\t3\t0\na\t2\t0\nb\t0\t0\nb\t2.5\t0\n",
-    ];
-    for table in tables {
-        let mut fixations = fixations(table).unwrap();
-        ["a", "b"].iter().for_each(|image| fixations.set_size(image, [4, 1]).unwrap());
-        let score = fixations.score("a", &[0.0, 1.0, 2.0, 3.0]).unwrap();
-        // Against 0, 1, 2 and 3, the values 3 and 2 win 3.5 and 2.5 times; against b's 0 and 2, they win 2 and 1.5 times.
-        assert_eq!((score.auc, score.shuffled_auc), (6.0 / 8.0, Some(3.5 / 4.0)));
-        assert!((score.nss - 1.0 / 1.25_f64.sqrt()).abs() < 1e-9);
-        assert_eq!(fixations.score("a", &[0.3; 4]).map(|score| (score.auc, score.nss)), Some((0.5, 0.0)));
-    }
-}
-
-#[test]
-fn a_faulty_table_is_refused_at_its_line() {
-    for (table, message) in [
-        ("a,1,2\n", "no header row"),
-        ("image,x,y\n\na,1,2\n\na,nan,2\n", ":5:2: `nan` is not a number"),
-        ("image,x,y\r\na,1,5,2,5\r\n", ":2:4: has more cells"),
-    ] {
-        let error = fixations(table).unwrap_err().to_string();
-        assert!(error.contains(message), "{error}");
-    }
-    let error = fixations("image,x,y\na,1,1\na,80,1\n").unwrap().set_size("a", [4, 4]).unwrap_err().to_string();
-    assert!(error.contains(":3:1: (80, 1) lies outside `a`, which is 4×4"), "{error}");
 }

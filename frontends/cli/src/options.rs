@@ -1,0 +1,96 @@
+//! The options that several commands share.
+
+use crate::printing::say;
+use clap::ValueEnum;
+use mindseye::perception::Model;
+use mindseye::{Backend, Device, DeviceOptions, Error, Scenario, Simulation};
+use std::path::Path;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendName {
+    /// A hardware GPU if there is one, or else the CPU.
+    Auto,
+    /// The compute shaders, on any adapter.
+    Gpu,
+    /// SIMD on threads.
+    Cpu,
+}
+
+#[derive(clap::Args)]
+pub struct DeviceArguments {
+    /// Where the heavy work runs.
+    #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
+    backend: BackendName,
+    /// A part of the adapter's name; `mindseye devices` lists them.
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+    /// Worker threads [default: one per core].
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+}
+
+impl DeviceArguments {
+    /// Opens the device, and says which it is.
+    pub fn open(&self) -> Result<Device, Error> {
+        let mut options = DeviceOptions::default();
+        options.adapter = self.adapter.clone();
+        options.threads = self.threads;
+        options.backend = match self.backend {
+            BackendName::Auto => Backend::Auto,
+            BackendName::Gpu => Backend::Gpu,
+            BackendName::Cpu => Backend::Cpu,
+        };
+        let device = Device::open(&options)?;
+        say(format_args!("backend: {device}"));
+        Ok(device)
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ModelName {
+    /// Colour, brightness and motion against their surroundings.
+    Contrast,
+    /// The AVA paper's formula.
+    Ava,
+}
+
+impl From<ModelName> for Model {
+    fn from(name: ModelName) -> Self {
+        match name {
+            ModelName::Contrast => Self::Contrast,
+            ModelName::Ava => Self::Ava,
+        }
+    }
+}
+
+// What it takes to start a simulation, but for the scenario.
+#[derive(clap::Args)]
+pub struct Start {
+    /// Override a parameter that the scenario declares.
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    pub set: Vec<(String, String)>,
+    /// The same seed gives the same run.
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    #[command(flatten)]
+    pub device: DeviceArguments,
+}
+
+impl Start {
+    pub fn simulation(self, path: &Path) -> Result<Simulation, Error> {
+        let scenario = find_scenario(path, &self.set)?;
+        Simulation::new(scenario, &self.device.open()?, self.seed)
+    }
+}
+
+/// Parses `NAME=VALUE`.
+pub fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("it must have the form NAME=VALUE")?;
+    Ok((name.trim().into(), value.into()))
+}
+
+/// A file wins over a demo of the same name.
+pub fn find_scenario(path: &Path, settings: &[(String, String)]) -> Result<Scenario, Error> {
+    let settings: Vec<(&str, &str)> = settings.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+    Scenario::find(path, mindseye_demos::sources(), &settings)
+}

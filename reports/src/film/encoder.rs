@@ -1,0 +1,117 @@
+//! The two file formats. Neither keeps a frame in memory once it is written.
+
+use image::RgbImage;
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::Path;
+
+const WIDTH: u16 = 720;
+const HEIGHT: u16 = 480;
+pub const SIZE: [u32; 2] = [WIDTH as u32, HEIGHT as u32];
+/// How a GIF's palette is chosen, from 1, the best, to 30, the fastest.
+const PALETTE_SPEED: i32 = 20;
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Png,
+    Gif,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "png" | "apng" => Some(Self::Png),
+            "gif" => Some(Self::Gif),
+            _ => None,
+        }
+    }
+}
+
+enum Writer {
+    /// The PNG writer does not give its file back, so there is a second handle on it.
+    Png(png::Writer<BufWriter<File>>, File),
+    Gif(gif::Encoder<BufWriter<File>>),
+}
+
+pub struct Encoder {
+    writer: Writer,
+    /// The hundredths of a second that each frame is shown for.
+    delay: u16,
+    frames: u32,
+}
+
+impl Encoder {
+    pub fn new(file: BufWriter<File>, format: Format, delay: u16) -> io::Result<Self> {
+        let writer = match format {
+            Format::Png => {
+                let handle = file.get_ref().try_clone()?;
+                Writer::Png(write_png_header(file, u32::MAX, delay)?, handle)
+            }
+            Format::Gif => {
+                let mut writer = gif::Encoder::new(file, WIDTH, HEIGHT, &[]).map_err(io::Error::other)?;
+                writer.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+                Writer::Gif(writer)
+            }
+        };
+        Ok(Self { writer, delay, frames: 0 })
+    }
+
+    /// `picture` must be of [`SIZE`].
+    pub fn add(&mut self, picture: &RgbImage) -> io::Result<()> {
+        self.frames += 1;
+        match &mut self.writer {
+            Writer::Png(writer, _) => writer.write_image_data(picture).map_err(io::Error::other),
+            Writer::Gif(writer) => {
+                let mut frame = gif::Frame::from_rgb_speed(WIDTH, HEIGHT, picture, PALETTE_SPEED);
+                frame.delay = self.delay;
+                writer.write_frame(&frame).map_err(io::Error::other)
+            }
+        }
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        match self.writer {
+            Writer::Gif(writer) => writer.into_inner().map_err(io::Error::other)?.flush(),
+            Writer::Png(writer, mut file) => {
+                writer.finish()?;
+                // The header counts the frames, which are known only now, since a run may be interrupted.
+                // So it is written again, by a writer that would end the picture right there if it were dropped.
+                file.rewind()?;
+                std::mem::forget(write_png_header(&mut file, self.frames, self.delay)?);
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Its length is the same for any number of frames.
+fn write_png_header<W: Write>(file: W, frames: u32, delay: u16) -> io::Result<png::Writer<W>> {
+    let mut encoder = png::Encoder::new(file, WIDTH.into(), HEIGHT.into());
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_animated(frames, 0)?;
+    encoder.set_frame_delay(delay, 100)?;
+    Ok(encoder.write_header()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use image::codecs::png::PngDecoder;
+    use image::{AnimationDecoder, Rgb};
+
+    #[test]
+    fn an_animated_png_has_just_the_frames_that_it_was_given() {
+        for shades in [&[7][..], &[0, 100, 200]] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let mut encoder = Encoder::new(BufWriter::new(file.reopen().unwrap()), Format::Png, 5).unwrap();
+            for shade in shades {
+                encoder.add(&RgbImage::from_pixel(SIZE[0], SIZE[1], Rgb([*shade; 3]))).unwrap();
+            }
+            encoder.finish().unwrap();
+
+            let film = PngDecoder::new(io::BufReader::new(file)).unwrap().apng().unwrap();
+            let read: Vec<u8> = film.into_frames().map(|frame| frame.unwrap().buffer()[(0, 0)][0]).collect();
+            assert_eq!(read, shades);
+        }
+    }
+}

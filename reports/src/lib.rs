@@ -1,0 +1,22 @@
+//! Mindseye's output files: tables, reports, pictures, plots and films. docs/command-line.md describes them.
+//!
+//! This crate knows neither scenarios nor simulations. It is given plain data, and writes into a [`Folder`].
+
+mod drawing;
+mod error;
+#[cfg(feature = "films")]
+pub mod film;
+mod folder;
+mod npy;
+pub mod pictures;
+pub mod recording;
+pub mod sweep;
+mod table;
+mod viewpoint;
+mod views;
+
+pub use drawing::heat;
+pub use error::Error;
+pub use folder::Folder;
+pub use viewpoint::Viewpoint;
+pub use views::write_views;

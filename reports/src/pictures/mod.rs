@@ -1,0 +1,206 @@
+//! Saliency of picture files: what `mindseye saliency` does.
+
+mod gaze;
+mod names;
+mod reading;
+
+pub use gaze::{Fixations, GazeScore, Scores};
+pub use names::Listing;
+pub use reading::read;
+
+use crate::drawing::heat;
+use crate::error::Error;
+use crate::folder::Folder;
+use crate::npy::write_npy;
+use crate::table::{Table, text};
+use image::RgbImage;
+use mindseye_perception::{Device, Model, Picture, Saliency, SaliencyMap};
+use mindseye_shaders::DeviceExt;
+use mindseye_types::Invalid;
+use mindseye_world::FileError;
+use rayon::prelude::*;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+/// Pictures are held in memory in batches of about this many pixels.
+const BATCH_PIXELS: usize = 1 << 24;
+const MAX_BATCH_PICTURES: usize = 256;
+
+/// How to treat the pictures.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The saliency model.
+    pub model: Model,
+    /// Whether the pictures are the frames of a film.
+    pub is_sequence: bool,
+    /// Where people looked, to score the maps against.
+    pub fixations: Option<Fixations>,
+}
+
+/// What came of an analysis.
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    /// The salient regions in all pictures.
+    pub objects: usize,
+    /// The means over all pictures, if there were fixations.
+    pub scores: Option<Scores>,
+    /// What the user should know: renamed outputs, and fixations that had no picture.
+    pub notices: Vec<String>,
+}
+
+/// Writes each picture's map and overlay, and a table of all their objects. `progress` gets the number done so far.
+pub fn analyse(
+    device: &Device,
+    paths: &[PathBuf],
+    options: Options,
+    mut folder: Folder,
+    mut progress: impl FnMut(usize),
+) -> Result<Summary, Error> {
+    let Options { model, is_sequence, fixations } = options;
+    let mut summary = Summary::default();
+    let sizes = paths.iter().map(|path| reading::size(path)).collect::<Result<Vec<_>, _>>()?;
+    let stems = names::unique_stems(paths, &mut summary.notices);
+    let mut scorer = match fixations {
+        Some(fixations) => Some(Scorer::new(fixations, paths, &sizes, &mut summary.notices)?),
+        None => None,
+    };
+    let mut objects = Table::start(&mut folder, "objects.csv", "image,rank,salience,x,y,pixels,left,top,right,bottom")?;
+
+    let mut saliency = Saliency::new(device);
+    let mut maps = Vec::new();
+    let mut last_frame = None;
+    let mut done = 0;
+    while done < paths.len() {
+        let batch = &paths[done..][..batch_length(&sizes[done..])];
+        let mut frames = read_all(device, batch)?;
+        let pictures = as_pictures(batch, &frames, last_frame.as_ref(), is_sequence)?;
+        saliency.analyse(&pictures, model, &mut maps)?;
+        for (frame, map) in frames.iter().zip(&maps) {
+            write_map(&mut folder, &stems[done], frame, map)?;
+            add_objects(&mut objects, &paths[done], &stems[done], map)?;
+            summary.objects += map.objects().len();
+            if let Some(scorer) = &mut scorer {
+                scorer.add(done, map);
+            }
+            done += 1;
+            progress(done);
+        }
+        if is_sequence {
+            last_frame = frames.pop();
+        }
+    }
+    objects.finish()?;
+    folder.commit()?;
+    summary.scores = scorer.map(|scorer| Scores::mean(&scorer.scores));
+    Ok(summary)
+}
+
+/// How many of the pictures of these sizes make the next batch.
+fn batch_length(sizes: &[[usize; 2]]) -> usize {
+    let mut length = 0;
+    let mut pixels = 0;
+    while length < sizes.len().min(MAX_BATCH_PICTURES) && pixels < BATCH_PIXELS {
+        let [width, height] = sizes[length];
+        pixels += width * height;
+        length += 1;
+    }
+    length
+}
+
+/// Of several broken files, the first is named, whichever thread meets one first.
+fn read_all(device: &Device, paths: &[PathBuf]) -> Result<Vec<RgbImage>, FileError> {
+    let results: Vec<_> = device.install(|| paths.par_iter().map(|path| read(path)).collect());
+    results.into_iter().collect()
+}
+
+/// In a sequence, each picture follows the frame before it, and the first follows `previous`.
+fn as_pictures<'a>(
+    paths: &[PathBuf],
+    frames: &'a [RgbImage],
+    mut previous: Option<&'a RgbImage>,
+    is_sequence: bool,
+) -> Result<Vec<Picture<'a>>, FileError> {
+    let mut pictures = Vec::new();
+    for (frame, path) in frames.iter().zip(paths) {
+        pictures.push(as_picture(frame, previous).map_err(|error| FileError::new(path, error))?);
+        previous = is_sequence.then_some(frame);
+    }
+    Ok(pictures)
+}
+
+fn as_picture<'a>(frame: &'a RgbImage, previous: Option<&'a RgbImage>) -> Result<Picture<'a>, Invalid> {
+    let picture = Picture::new(frame.width(), frame.height(), frame)?;
+    match previous {
+        Some(previous) => picture.after(as_picture(previous, None)?),
+        None => Ok(picture),
+    }
+}
+
+fn write_map(folder: &mut Folder, stem: &str, frame: &RgbImage, map: &SaliencyMap) -> Result<(), Error> {
+    let [width, height] = map.size();
+    write_npy(folder, format!("{stem}.npy"), &[height, width], map.values())?;
+    folder.write_png(format!("{stem}.png"), &overlay(frame, map))
+}
+
+/// Dims a picture, and lets its saliency glow through.
+fn overlay(frame: &RgbImage, map: &SaliencyMap) -> RgbImage {
+    let mut overlay = frame.clone();
+    for (pixel, salience) in overlay.pixels_mut().zip(map.values()) {
+        for (channel, glow) in pixel.0.iter_mut().zip(heat(*salience)) {
+            *channel = (0.45 * f32::from(*channel) + 0.55 * f32::from(glow)) as u8;
+        }
+    }
+    overlay
+}
+
+fn add_objects(table: &mut Table, path: &Path, stem: &str, map: &SaliencyMap) -> Result<(), Error> {
+    let name = names::name_of(&path.with_file_name(stem).with_added_extension(path.extension().unwrap_or_default()));
+    for (rank, object) in (1..).zip(map.objects()) {
+        table.row((text(&name), rank, object.salience, object.peak, object.pixels, object.bounds))?;
+    }
+    Ok(())
+}
+
+/// Scores each picture's map against its fixations.
+struct Scorer {
+    fixations: Fixations,
+    /// The name under which the table has each picture: its path, its file name or its stem.
+    names: Vec<String>,
+    scores: Vec<Scores>,
+}
+
+impl Scorer {
+    fn new(
+        mut fixations: Fixations,
+        paths: &[PathBuf],
+        sizes: &[[usize; 2]],
+        notices: &mut Vec<String>,
+    ) -> Result<Self, FileError> {
+        let mut unused: HashSet<String> = fixations.images().map(String::from).collect();
+        let mut names = Vec::new();
+        for (path, size) in paths.iter().zip(sizes) {
+            let spellings = [Some(path.as_os_str()), path.file_name(), path.file_stem()];
+            let Some(name) = spellings.iter().flatten().find_map(|name| unused.take(&*name.to_string_lossy())) else {
+                return Err(FileError::new(path, "has no fixations of its own in the table's `image` column"));
+            };
+            fixations.set_size(&name, *size)?;
+            names.push(name);
+        }
+        if let Some(example) = unused.iter().min() {
+            let count = unused.len();
+            notices.push(format!(
+                "the fixations on {count} pictures that were not given, such as {example}, are not used"
+            ));
+        }
+        Ok(Self { fixations, names, scores: Vec::new() })
+    }
+
+    fn add(&mut self, picture: usize, map: &SaliencyMap) {
+        let name = &self.names[picture];
+        if let Some(model) = self.fixations.score(name, map.values())
+            && let Some(centre_bias) = self.fixations.score_centre_bias(name)
+        {
+            self.scores.push(Scores { model, centre_bias });
+        }
+    }
+}
