@@ -1,6 +1,7 @@
 //! Everything that can go wrong in a run.
 
-use crate::{FileError, Invalid, imagination, perception};
+use mindseye_imagination as imagination;
+use mindseye_perception::{self as perception, FileError, Invalid};
 use mindseye_shaders::DeviceError;
 use std::path::PathBuf;
 
@@ -63,6 +64,15 @@ impl From<imagination::Error> for Error {
             imagination::Error::Invalid(invalid) => invalid.into(),
             imagination::Error::Device(device) => device.into(),
             other => Self::Failed(other.to_string()),
+        }
+    }
+}
+
+impl From<mindseye_scenario::Error> for Error {
+    fn from(error: mindseye_scenario::Error) -> Self {
+        match error {
+            mindseye_scenario::Error::File(file) => file.into(),
+            mindseye_scenario::Error::Setting(invalid) => invalid.into(),
         }
     }
 }

@@ -16,38 +16,44 @@
 //! # Ok::<(), mindseye::Error>(())
 //! ```
 
-mod bodies;
-mod checkpoint;
+// From the bottom up: no module uses one of a later group.
+mod clock;
 mod error;
-mod exposure;
-mod extensions;
-mod floor;
-mod inspect;
-mod minds;
-pub mod output;
-mod planning;
+mod stopwatch;
+mod things;
+
+mod nearby;
+mod reachability;
 mod scenario;
-mod senses;
-mod simulation;
 mod spawn;
+mod threats;
+
+mod bodies;
+
+mod percepts;
+
+mod minds;
+
+mod imagining;
+mod senses;
+
+mod simulation;
+
+mod checkpoint;
+mod inspect;
+pub mod output;
 pub mod sweep;
 
 pub use error::Error;
-pub use exposure::Exposure;
-pub use extensions::{Action, Extensions, Noticed, Relevance, Sense, Step};
-pub use inspect::{Agent, Event, Explanation, Imagined, Remembered};
-pub use mindseye_mind::Progress;
-pub use scenario::{Parameter, Scenario};
+pub use inspect::{Agent, Event, Explanation, Exposure, Imagined, Remembered};
+pub use mindseye_mind::{PlanStep, Progress, StepStatus, Topic};
+pub use mindseye_scenario::{Action, Extensions, Noticed, Parameter, Relevance, Sense, Step};
+pub use scenario::Scenario;
 pub use simulation::Simulation;
 
 pub use mindseye_imagination as imagination;
 pub use mindseye_perception as perception;
 pub use mindseye_perception::{Backend, Device, DeviceOptions, FileError, Invalid};
-
-/// The JSON Schemas of the files that users write, by name.
-#[doc(hidden)]
-pub const SCHEMAS: [(&str, &str); 2] =
-    [("scenario", include_str!("../schemas/scenario.json")), ("frame", include_str!("../schemas/frame.json"))];
 
 /// The manual's examples run as tests.
 #[cfg(doctest)]

@@ -1,50 +1,27 @@
 //! The tick.
 
-use crate::bodies::{Bodies, id_of};
+use crate::bodies::Bodies;
+use crate::clock::Clock;
+use crate::error::Error;
+use crate::imagining::Imaginers;
 use crate::minds::Minds;
-use crate::planning::Planning;
-use crate::senses::Senses;
-use crate::{Device, Error, Scenario};
-use mindseye_shaders::DeviceExt;
-use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
-
-/// Whether a row does at this tick what it does every so many. Rows are spread evenly over the ticks.
-pub(crate) fn is_turn(row: usize, every: u64, tick: u64) -> bool {
-    (tick + row as u64).is_multiple_of(every)
-}
-
-#[derive(Clone, Copy)]
-enum Stage {
-    Sense,
-    Think,
-    Imagine,
-    Act,
-}
-
-/// The wall-clock time of each stage, and when the last one ended.
-pub(crate) struct Stopwatch {
-    pub totals: [(&'static str, Duration); 4],
-    since: Instant,
-}
-
-impl Stopwatch {
-    fn lap(&mut self, stage: Stage) {
-        let now = Instant::now();
-        self.totals[stage as usize].1 += now - std::mem::replace(&mut self.since, now);
-    }
-}
+use crate::reachability;
+use crate::scenario::Scenario;
+use crate::senses::{Ears, Eyes, Signs};
+use crate::stopwatch::{Stage, Stopwatch};
+use mindseye_shaders::{Device, DeviceExt};
 
 /// A running scenario. The same seed, backend and machine give the same bits at any number of threads.
 pub struct Simulation {
     pub(crate) scenario: Scenario,
     pub(crate) device: Device,
-    pub(crate) seed: u64,
-    pub(crate) ticks: u64,
+    pub(crate) clock: Clock,
     pub(crate) bodies: Bodies,
-    pub(crate) senses: Senses,
+    pub(crate) eyes: Eyes,
+    ears: Ears,
+    signs: Signs,
     pub(crate) minds: Minds,
-    pub(crate) planning: Planning,
+    pub(crate) imaginers: Imaginers,
     /// By event.
     pub(crate) event_counts: Vec<u64>,
     pub(crate) stopwatch: Stopwatch,
@@ -56,26 +33,26 @@ pub struct Simulation {
 impl Simulation {
     /// Spawns a scenario's things.
     pub fn new(scenario: Scenario, device: &Device, seed: u64) -> Result<Self, Error> {
-        let device = &device.with_rescue();
-        let bodies = Bodies::new(&scenario, seed, device)?;
-        crate::floor::check_ways(&scenario, &bodies.state)?;
-        let totals = ["sense", "think", "imagine", "act"].map(|name| (name, Duration::ZERO));
-        let mut simulation = Self {
-            first_agents: 0,
-            senses: Senses::new(&scenario, &bodies.state, device, seed)?,
-            minds: Minds::new(&scenario, &bodies.state, seed),
-            planning: Planning::new(&scenario, &bodies.state, device),
-            event_counts: vec![0; scenario.events.len()],
-            stopwatch: Stopwatch { totals, since: Instant::now() },
-            device: device.clone(),
-            ticks: 0,
+        let device = device.with_rescue();
+        let clock = Clock { seed, tick: 0, rate: scenario.description.rate };
+        let bodies = Bodies::spawn(scenario.description.clone(), clock, &device)?;
+        let things = bodies.things();
+        reachability::check(things)?;
+        Ok(Self {
+            eyes: Eyes::new(things, &device),
+            ears: Ears::new(things, &device)?,
+            signs: Signs::new(things),
+            minds: Minds::new(things, clock),
+            imaginers: Imaginers::new(things, &device),
+            event_counts: vec![0; things.scenario.events.len()],
+            stopwatch: Stopwatch::new(),
             notices: Vec::new(),
+            first_agents: things.agents().count(),
             scenario,
-            seed,
+            device,
+            clock,
             bodies,
-        };
-        simulation.first_agents = simulation.agents().count();
-        Ok(simulation)
+        })
     }
 
     /// Advances by one tick. Minds read the looks of the tick before, so the CPU thinks while a GPU looks.
@@ -85,67 +62,50 @@ impl Simulation {
     pub fn tick(&mut self) -> Result<(), Error> {
         mindseye_shaders::process::claim()?;
         self.check_device()?;
-        let Self { scenario, bodies, senses, minds, planning, stopwatch, .. } = self;
-        let (seed, tick) = (self.seed, self.ticks);
-        stopwatch.since = Instant::now();
-        minds.happenings.clear();
-        senses.submit(scenario, bodies, minds, tick)?;
-        senses.listen(scenario, bodies, minds, tick)?;
-        stopwatch.lap(Stage::Sense);
-        self.device.install(|| minds.think(scenario, bodies, seed, tick))?;
-        stopwatch.lap(Stage::Think);
-        planning.advance(scenario, &mut bodies.state, minds, seed, tick)?;
-        stopwatch.lap(Stage::Imagine);
-        self.device.install(|| bodies.advance(scenario, seed, tick))?;
-        planning.check_quests(scenario, bodies, minds, seed, tick)?;
-        planning.welcome(&bodies.arrivals);
-        bodies.arrivals.iter().for_each(|row| senses.perception.reset_eye(0, id_of(*row)));
-        minds.welcome(scenario, bodies, seed, tick);
-        stopwatch.lap(Stage::Act);
-        senses.collect_into(scenario, &mut bodies.state, minds, tick)?;
-        stopwatch.lap(Stage::Sense);
-        minds.happenings.iter().for_each(|happening| self.event_counts[usize::from(happening.report.event)] += 1);
-        self.ticks += 1;
+        self.run_stages()?;
+        for event in &self.minds.events {
+            self.event_counts[usize::from(event.record.event)] += 1;
+        }
+        self.clock = self.clock.next();
         self.check_device()
+    }
+
+    /// Only `bodies` changes the world.
+    fn run_stages(&mut self) -> Result<(), Error> {
+        let Self { device, bodies, eyes, ears, signs, minds, imaginers, stopwatch, .. } = self;
+        let clock = self.clock;
+        minds.events.clear();
+        stopwatch.start();
+
+        eyes.submit(bodies, minds, clock)?;
+        ears.listen(bodies, signs, minds, clock)?;
+        stopwatch.lap(Stage::Sense);
+
+        let intents = device.install(|| minds.think(bodies, clock))?;
+        let outcomes = bodies.attempt(intents, clock)?;
+        minds.settle_intents(bodies.things(), &outcomes);
+        stopwatch.lap(Stage::Think);
+
+        imaginers.take_answers(bodies.things(), clock)?;
+        imaginers.ask(bodies.things(), minds, clock)?;
+        stopwatch.lap(Stage::Imagine);
+
+        device.install(|| bodies.advance(&eyes.alarms, |row| imaginers.action(row), clock))?;
+        let outcomes = bodies.complete_quests(&imaginers.rows, clock)?;
+        minds.settle(bodies.things(), &outcomes);
+        for row in bodies.take_arrivals() {
+            eyes.welcome(row);
+            minds.welcome(bodies.things(), row, clock);
+            imaginers.welcome(row);
+        }
+        stopwatch.lap(Stage::Act);
+
+        eyes.collect(bodies.things(), signs, minds, clock)?;
+        stopwatch.lap(Stage::Sense);
+        Ok(())
     }
 
     fn check_device(&self) -> Result<(), Error> {
         self.device.failure().map_or(Ok(()), |failure| Err(Error::Device(failure.clone())))
-    }
-
-    /// The part of the stage `sense` that went into rendering, saliency and sightings.
-    #[doc(hidden)]
-    pub fn perception_time(&self) -> Duration {
-        self.senses.perceiving
-    }
-
-    /// What `mindseye run --json` prints.
-    #[doc(hidden)]
-    pub fn summary(&self) -> serde_json::Value {
-        serde_json::json!({
-            "ticks": self.ticks,
-            "seconds": self.time(),
-            "agents": self.first_agents,
-            "seed": self.seed,
-            "plan_origin": self.scenario.plan_origin(),
-            "backend": self.device.backend().to_string(),
-            "state_hash": format!("{:016x}", self.state_hash()),
-            "events": self.event_counts().collect::<BTreeMap<_, _>>(),
-            "counts": self.tallies().collect::<BTreeMap<_, _>>(),
-            "stage_seconds": self.stage_times().map(|(name, time)| (name, time.as_secs_f64())).collect::<BTreeMap<_, _>>(),
-        })
-    }
-
-    /// A digest of the bodies, the minds and the pending requests. The seed is no part of it.
-    pub fn state_hash(&self) -> u64 {
-        let state = (
-            self.ticks,
-            &self.bodies.state,
-            &self.minds,
-            &self.planning.imaginers,
-            self.senses.perception.histories(),
-            &self.senses.exposures,
-        );
-        xxhash_rust::xxh3::xxh3_64(&postcard::to_stdvec(&state).expect("the state is plain data"))
     }
 }

@@ -1,8 +1,9 @@
 //! Where things start.
 
-use crate::scenario::{Body, Place, Scenario, Spawn};
+use crate::things::Things;
 use glam::{IVec2, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use mindseye_motion::Solid;
+use mindseye_scenario::{Body, Place};
 use mindseye_types::{Purpose, Stream, Traits, facing, heading_of};
 use mindseye_world::FileError;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,17 +17,26 @@ const TOLERANCE: f32 = 1e-3;
 const NUDGE: f32 = 0.01;
 
 /// How one thing starts.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Start {
-    /// The index of its `[[spawn]]`.
-    pub spawn: usize,
     pub position: Vec3,
-    pub rotation: Quat,
-    pub velocity: Vec3,
-    pub color: [u8; 3],
-    pub traits: Traits,
-    /// Whether it waits to be born.
-    pub is_spare: bool,
+    rotation: Quat,
+    velocity: Vec3,
+    color: [u8; 3],
+    traits: Traits,
+}
+
+impl Start {
+    /// Brings the thing in `row` into the world.
+    pub fn apply(&self, things: &mut Things, row: usize) {
+        things.positions[row] = self.position;
+        things.rotations[row] = self.rotation;
+        things.velocities[row] = self.velocity;
+        things.angular_velocities[row] = Vec3::ZERO;
+        things.colors[row] = self.color;
+        things.traits[row] = self.traits;
+        things.present[row] = true;
+    }
 }
 
 /// Whether a new thing would stand in another.
@@ -56,7 +66,8 @@ impl Taken {
     /// `None` for a thing that covers too many to list.
     fn squares(solid: &Solid) -> Option<impl Iterator<Item = IVec2> + use<>> {
         let corner = |at: Vec3A| (at.xz() / SQUARE).floor().as_ivec2();
-        let (first, last) = (corner(solid.centre - solid.reach()), corner(solid.centre + solid.reach()));
+        let first = corner(solid.centre - solid.reach());
+        let last = corner(solid.centre + solid.reach());
         let squares = (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
         (solid.reach().xz().max_element() < 8.0 * SQUARE).then_some(squares)
     }
@@ -77,77 +88,86 @@ impl Taken {
     }
 }
 
-/// A start for the thing of a spawn that has this `number`, where `is_free` accepts it. `None` if there seems to be no room.
-pub fn start(
-    scenario: &Scenario,
-    (index, number): (usize, usize),
+/// One try at a place and a rotation for a row. `None` where a random place is outside its region, or is not free.
+fn try_pose(
+    things: &Things,
+    row: usize,
     random: &mut Stream,
     is_free: impl Fn(&Solid) -> bool,
-) -> Option<Start> {
-    let Spawn { kind, shape, ref place, height, rotation, velocity, .. } = scenario.spawns[index];
-    let (kind, color) = (&scenario.kinds[kind.index()], random.bits() as usize);
-    let look = kind.look.as_ref().expect("only kinds with a shape are spawned");
-    let raised = |at: Vec2| Vec3::new(at.x, height, at.y);
-    let (mut position, rotation) = (0..TRIES).find_map(|_| {
-        let rotation = rotation.unwrap_or_else(|| Quat::from_rotation_y(random.angle()));
-        match place {
-            Place::At(at) => Some((raised(*at), rotation)),
-            Place::Each(starts) => {
-                Some((raised(starts[number].0), starts[number].1.map_or(rotation, Quat::from_rotation_y)))
-            }
-            Place::Recorded(replay) => Some((raised(replay.tracks[number].start()), rotation)),
-            Place::Within([least, most], region) => {
-                let at = Vec2::new(random.between(least.x, most.x), random.between(least.y, most.y));
-                let is_within =
-                    region.iter().chain(scenario.floor.iter().map(|floor| &floor.area)).all(|area| area.contains(at));
-                let has_room =
-                    || Solid::new(shape, raised(at), rotation).is_none_or(|solid| !look.solid || is_free(&solid));
-                (is_within && has_room()).then_some((raised(at), rotation))
-            }
+) -> Option<(Vec3, Quat)> {
+    let spawn = things.spawn(row);
+    let rotation = spawn.rotation.unwrap_or_else(|| Quat::from_rotation_y(random.angle()));
+    let raised = |place: Vec2| Vec3::new(place.x, spawn.height, place.y);
+    match &spawn.place {
+        Place::At(place) => Some((raised(*place), rotation)),
+        Place::Each(starts) => {
+            let (place, heading) = starts[things.number_in_spawn(row)];
+            Some((raised(place), heading.map_or(rotation, Quat::from_rotation_y)))
         }
-    })?;
-    let cruise = if let Body::Flyer(flocking, _) = &kind.body { flocking.speed } else { 0.0 };
-    let velocity = velocity.unwrap_or(facing(heading_of(rotation * Vec3::NEG_Z)) * cruise);
-    let mut traits = Traits::default();
-    kind.traits.iter().for_each(|(index, [least, most])| traits.set(*index, random.between(*least, *most)));
-    let color = look.colors[color % look.colors.len()];
-    if number > 0 && matches!(place, Place::At(_)) && must_start_apart(&kind.body) {
-        position += nudge(random);
+        Place::Recorded(replay) => Some((raised(replay.tracks[things.number_in_spawn(row)].start()), rotation)),
+        Place::Within([min, max], region) => {
+            let place = Vec2::new(random.between(min.x, max.x), random.between(min.y, max.y));
+            let floor = things.scenario.floor.as_ref().map(|floor| &floor.area);
+            let is_within = region.iter().chain(floor).all(|area| area.contains(place));
+            let has_room = || {
+                let solid = Solid::new(spawn.shape, raised(place), rotation);
+                solid.is_none_or(|solid| !things.appearance(row).solid || is_free(&solid))
+            };
+            (is_within && has_room()).then_some((raised(place), rotation))
+        }
     }
-    Some(Start { spawn: index, position, rotation, velocity, color, traits, is_spare: false })
 }
 
-/// Every thing's start, in the order of the file. Things with a `position` are placed first, and the rest around them.
-pub fn all(scenario: &Scenario, seed: u64) -> Result<Vec<Start>, FileError> {
-    let spawns = scenario.spawns.iter().enumerate();
-    let rows = |(spawn, own): (usize, &Spawn)| {
-        let count = own.count;
-        (0..count + own.spare).map(move |number| Start { spawn, is_spare: number >= count, ..Start::default() })
-    };
-    let mut starts: Vec<Start> = spawns.flat_map(rows).collect();
-    let (mut taken, mut spots) = (Taken::default(), FxHashSet::default());
+/// A start for a row, where `is_free` accepts it. `None` if there seems to be no room.
+pub fn start(things: &Things, row: usize, random: &mut Stream, is_free: impl Fn(&Solid) -> bool) -> Option<Start> {
+    let kind = things.kind(row);
+    let spawn = things.spawn(row);
+    let colors = &things.appearance(row).colors;
+    let color = colors[random.bits() as usize % colors.len()];
+    let (mut position, rotation) = (0..TRIES).find_map(|_| try_pose(things, row, random, &is_free))?;
+    let cruise = things.flocking(spawn.kind.index()).map_or(0.0, |flocking| flocking.speed);
+    let velocity = spawn.velocity.unwrap_or(facing(heading_of(rotation * Vec3::NEG_Z)) * cruise);
+    let mut traits = Traits::default();
+    for (index, [min, max]) in &kind.traits {
+        traits.set(*index, random.between(*min, *max));
+    }
+    if matches!(spawn.place, Place::At(_)) && must_start_apart(&kind.body) && things.number_in_spawn(row) > 0 {
+        position += nudge(random);
+    }
+    Some(Start { position, rotation, velocity, color, traits })
+}
+
+fn no_room(things: &Things, row: usize) -> FileError {
+    let spawn = things.spawn(row);
+    let key = if matches!(spawn.place, Place::Within(_, None)) { "area" } else { "region" };
+    let name = &things.kind(row).name;
+    things
+        .scenario
+        .fault(spawn, format!("`spawn[{}].{key}` has no room for {} of `{name}`", things.spawns[row], spawn.count))
+}
+
+/// Brings in every thing but the spare ones. Those with a place of their own come first, and the rest go around them.
+pub fn place_all(things: &mut Things, seed: u64) -> Result<(), FileError> {
+    let mut taken = Taken::default();
+    let mut spots = FxHashSet::default();
     for at_random in [false, true] {
-        let numbers = scenario.spawns.iter().flat_map(|spawn| 0..spawn.count + spawn.spare);
-        for ((row, slot), number) in starts.iter_mut().enumerate().zip(numbers) {
-            let spawn = &scenario.spawns[slot.spawn];
-            if slot.is_spare || matches!(spawn.place, Place::Within(..)) != at_random {
+        for row in 0..things.count() {
+            let spawn = things.spawn(row);
+            if matches!(spawn.place, Place::Within(..)) != at_random || things.number_in_spawn(row) >= spawn.count {
                 continue;
             }
-            let (kind, mut random) =
-                (&scenario.kinds[spawn.kind.index()], Stream::new(seed, row as u64, 0, Purpose::Spawn));
-            *slot =
-                start(scenario, (slot.spawn, number), &mut random, |solid| taken.is_free(solid)).ok_or_else(|| {
-                    let key = if matches!(spawn.place, Place::Within(_, None)) { "area" } else { "region" };
-                    let cause =
-                        format!("`spawn[{}].{key}` has no room for {} of `{}`", slot.spawn, spawn.count, kind.name);
-                    scenario.fault(spawn, cause)
-                })?;
-            if !at_random && must_start_apart(&kind.body) && !spots.insert(slot.position.to_array().map(f32::to_bits)) {
-                slot.position += nudge(&mut random);
+            let mut random = Stream::new(seed, row as u64, 0, Purpose::Spawn);
+            let start = start(things, row, &mut random, |solid| taken.is_free(solid));
+            let mut start = start.ok_or_else(|| no_room(things, row))?;
+            let must_be_alone = !at_random && must_start_apart(&things.kind(row).body);
+            if must_be_alone && !spots.insert(start.position.to_array().map(f32::to_bits)) {
+                start.position += nudge(&mut random);
             }
-            let solid = Solid::new(spawn.shape, slot.position, slot.rotation).filter(|_| kind.is_solid());
-            solid.into_iter().for_each(|solid| taken.add(solid));
+            start.apply(things, row);
+            if let Some(solid) = things.solid(row).filter(|_| things.kind(row).is_solid()) {
+                taken.add(solid);
+            }
         }
     }
-    Ok(starts)
+    Ok(())
 }

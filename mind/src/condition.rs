@@ -1,6 +1,6 @@
 //! Conditions and formulas, compiled so that no name is looked up while a mind runs.
 
-use crate::Thought;
+use crate::trace::Trace;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use mindseye_types::{Percept, Senses, Traits};
 use std::fmt;
@@ -115,25 +115,24 @@ pub enum Formula {
 
 /// What formulas can read of the agent.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Own<'a> {
+pub struct AgentState<'a> {
     pub(crate) variables: &'a [f32],
     pub(crate) traits: Traits,
     pub(crate) position: Vec3,
-    pub(crate) sensory: &'a [Thought],
-    pub(crate) working: &'a [Thought],
+    pub(crate) sensory: &'a [Trace],
+    pub(crate) working: &'a [Trace],
     pub(crate) carried: &'a [Percept],
 }
 
-impl Own<'_> {
+impl AgentState<'_> {
     fn distance(&self, thing: &Percept) -> f32 {
         (thing.position - self.position).xz().length()
     }
 
     /// Instincts must not wait for attention, so this takes in the sensory store.
     pub(crate) fn perceived(&self) -> impl Iterator<Item = &Percept> {
-        let is_new =
-            |thought: &&Thought| !self.sensory.iter().any(|other| other.percept.source == thought.percept.source);
-        self.sensory.iter().chain(self.working.iter().filter(is_new)).map(|thought| &thought.percept)
+        let is_new = |trace: &&Trace| !self.sensory.iter().any(|other| other.percept.source == trace.percept.source);
+        self.sensory.iter().chain(self.working.iter().filter(is_new)).map(|trace| &trace.percept)
     }
 }
 
@@ -144,29 +143,29 @@ pub fn falloff(distance: f32) -> f32 {
 
 impl Formula {
     /// NaN where it depends on something that is not known.
-    pub fn value(&self, own: &Own<'_>, thing: Option<&Percept>) -> f32 {
+    pub fn value(&self, agent: &AgentState<'_>, thing: Option<&Percept>) -> f32 {
         let through = |senses: Senses| thing.filter(|thing| thing.known.any_of(senses));
         let known = match self {
             Self::Constant(value) => Some(*value),
-            Self::Variable(index) => own.variables.get(*index).copied(),
-            Self::OwnTrait(index) => own.traits.get(*index),
+            Self::Variable(index) => agent.variables.get(*index).copied(),
+            Self::OwnTrait(index) => agent.traits.get(*index),
             Self::ByKind(values, senses) => through(*senses).map(|thing| values[thing.kind.index()]),
             Self::Trait(index, senses) => through(*senses).and_then(|thing| thing.traits.get(*index)),
-            Self::Distance => thing.map(|thing| own.distance(thing)),
-            Self::DistanceTo(place) => Some(place.distance(own.position.xz())),
+            Self::Distance => thing.map(|thing| agent.distance(thing)),
+            Self::DistanceTo(place) => Some(place.distance(agent.position.xz())),
             Self::Sensed(senses) => thing.map(|thing| f32::from(thing.senses.any_of(*senses))),
-            Self::Rule(rule) => thing.map(|thing| rule.0(thing, own.distance(thing))),
+            Self::Rule(rule) => thing.map(|thing| rule.0(thing, agent.distance(thing))),
             Self::Apply(operator, operands) => {
-                let [a, b] = operands.each_ref().map(|operand| operand.value(own, thing).into());
+                let [a, b] = operands.each_ref().map(|operand| operand.value(agent, thing).into());
                 Some(operator.apply(a, b) as f32)
             }
             Self::Ask(query, condition) => {
-                let mut matches = own.perceived().filter(|thing| condition.is_true_of(own, thing));
+                let mut matches = agent.perceived().filter(|thing| condition.is_true_of(agent, thing));
                 Some(match query {
                     Query::See => f32::from(matches.next().is_some()),
-                    Query::Have => f32::from(own.carried.iter().any(|thing| condition.is_true_of(own, thing))),
+                    Query::Have => f32::from(agent.carried.iter().any(|thing| condition.is_true_of(agent, thing))),
                     Query::Count => matches.count() as f32,
-                    Query::Nearness => matches.map(|thing| falloff(own.distance(thing))).fold(0.0, f32::max),
+                    Query::Nearness => matches.map(|thing| falloff(agent.distance(thing))).fold(0.0, f32::max),
                 })
             }
         };
@@ -174,17 +173,17 @@ impl Formula {
     }
 
     /// As a condition on the agent.
-    pub fn is_true(&self, own: &Own<'_>) -> bool {
-        self.value(own, None) > 0.0
+    pub fn is_true(&self, agent: &AgentState<'_>) -> bool {
+        self.value(agent, None) > 0.0
     }
 
     /// As a condition on a thing.
-    pub fn is_true_of(&self, own: &Own<'_>, thing: &Percept) -> bool {
-        self.value(own, Some(thing)) > 0.0
+    pub fn is_true_of(&self, agent: &AgentState<'_>, thing: &Percept) -> bool {
+        self.value(agent, Some(thing)) > 0.0
     }
 
     /// Its value within bounds, and 0 where it is unknown.
-    pub(crate) fn clamped(&self, own: &Own<'_>, thing: Option<&Percept>, bound: f32) -> f32 {
-        Some(self.value(own, thing)).filter(|value| !value.is_nan()).map_or(0.0, |value| value.clamp(-bound, bound))
+    pub(crate) fn clamped(&self, agent: &AgentState<'_>, thing: Option<&Percept>, bound: f32) -> f32 {
+        Some(self.value(agent, thing)).filter(|value| !value.is_nan()).map_or(0.0, |value| value.clamp(-bound, bound))
     }
 }

@@ -1,30 +1,43 @@
 //! Attention, memory, feelings, needs, instincts and plans for Mindseye's agents.
 //!
 //! A [`Mind`] takes percepts and gives an intent; it cannot read the true world. All agents of a kind share one
-//! [`Nature`]. docs/mind.md maps the four papers that it follows onto these files.
+//! [`AgentSpec`]. docs/mind.md maps the four papers that it follows onto these files.
 
-mod attention;
+// What a kind's author wrote, compiled.
 mod condition;
-mod explain;
-mod feelings;
-mod frames;
+mod goal;
+mod plan;
+mod spec;
+mod taxonomy;
+
+// What one agent holds.
+mod intention;
 mod memory;
 mod mind;
-mod motives;
-mod nature;
-mod plan;
 mod quad_graph;
+mod trace;
+
+// What it does with that.
+mod attention;
+mod cycle;
+mod execution;
+mod explain;
+mod feelings;
+mod motives;
 mod route;
+pub mod saved;
+mod saving;
+mod situation;
 mod tasks;
 
-pub use attention::Thought;
-pub use condition::{Formula, Operator, Own, Query, Rule};
-pub use feelings::{Concept, Squash};
-pub use frames::{Frame, Frames, Value};
+pub use condition::{AgentState, Formula, Operator, Query, Rule};
+pub use explain::{PlanStep, StepStatus, Topic};
+pub use goal::{CustomAction, Goal, Progress, Search, Task};
 pub use memory::{Memory, MemorySettings, Store};
-pub use mind::{Mind, Report, Situation};
-pub use nature::{Desire, Drive, Instinct, Nature, Need, Relevance, State};
-pub use plan::{Node, Pattern, Plan};
+pub use mind::Mind;
+pub use plan::{Node, Pattern, Plan, Proposition};
 pub use quad_graph::QuadGraph;
-pub use route::Map;
-pub use tasks::{Custom, Goal, Progress, Search, Task};
+pub use situation::{EventRecord, Situation};
+pub use spec::{AgentSpec, Concept, Desire, Drive, Instinct, Need, Relevance, Squash, Wayfinder};
+pub use taxonomy::{KindFrame, Taxonomy, Value};
+pub use trace::Trace;

@@ -1,12 +1,12 @@
 //! An index by place: a quad-tree over X and Z whose leaves are lists linked along Y (the AVA paper, 4.2).
 
+use crate::saved::{self, Misfit, is_in_range, require};
 use glam::{DVec2, I64Vec2, Vec3, Vec3Swizzles};
-use serde::{Deserialize, Serialize};
 
 /// The side of the smallest square, in metres. Things within one share a column.
 const CELL: f64 = 0.25;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Node {
     #[default]
     Empty,
@@ -16,14 +16,14 @@ enum Node {
     Column(u32),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Entry {
     position: Vec3,
     above: Option<u32>,
 }
 
 /// A square of 2^`level` cells a side.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Square {
     corner: I64Vec2,
     level: u32,
@@ -45,8 +45,10 @@ impl Square {
     }
 
     fn distance_to(self, point: Vec3) -> f64 {
-        let (least, point) = (self.corner.as_dvec2() * CELL, point.xz().as_dvec2());
-        point.distance(point.clamp(least, least + DVec2::splat((1_u64 << self.level) as f64 * CELL)))
+        let min = self.corner.as_dvec2() * CELL;
+        let max = min + DVec2::splat((1_u64 << self.level) as f64 * CELL);
+        let point = point.xz().as_dvec2();
+        point.distance(point.clamp(min, max))
     }
 }
 
@@ -55,7 +57,7 @@ fn cell_of(position: Vec3) -> I64Vec2 {
 }
 
 /// Finds keys by position, exactly. Keys are small numbers: indices into the owner's arena.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct QuadGraph {
     root: Node,
     bounds: Square,
@@ -76,8 +78,6 @@ impl QuadGraph {
 
     /// Adds a key that is not in it. The position must be finite.
     pub fn insert(&mut self, key: u32, position: Vec3) {
-        self.entries.resize(self.entries.len().max(key as usize + 1), Entry::default());
-        self.entries[key as usize] = Entry { position, above: None };
         let cell = cell_of(position);
         if self.root == Node::Empty {
             self.bounds = Square { corner: cell, level: 0 };
@@ -90,7 +90,13 @@ impl QuadGraph {
                 self.root = Node::Branch(self.branch_with(self.bounds.quadrant_of(corner), self.root));
             }
         }
-        self.root = self.insert_under(self.root, self.bounds, key, cell);
+        self.insert_within_bounds(key, position);
+    }
+
+    fn insert_within_bounds(&mut self, key: u32, position: Vec3) {
+        self.entries.resize(self.entries.len().max(key as usize + 1), Entry::default());
+        self.entries[key as usize] = Entry { position, above: None };
+        self.root = self.insert_under(self.root, self.bounds, key, cell_of(position));
     }
 
     fn branch_with(&mut self, quadrant: usize, child: Node) -> u32 {
@@ -143,7 +149,9 @@ impl QuadGraph {
             Node::Column(lowest) if lowest == key => above.map_or(Node::Empty, Node::Column),
             Node::Column(lowest) => {
                 let below = self.column(lowest).find(|other| self.entries[*other as usize].above == Some(key));
-                below.into_iter().for_each(|below| self.entries[below as usize].above = above);
+                if let Some(below) = below {
+                    self.entries[below as usize].above = above;
+                }
                 node
             }
             Node::Branch(branch) => {
@@ -201,12 +209,16 @@ impl QuadGraph {
 
     /// The nearest key that `accept` takes.
     pub fn nearest(&self, point: Vec3, accept: impl Fn(u32) -> bool) -> Option<u32> {
-        let mut best = (None, f32::INFINITY);
-        self.search(self.root, self.bounds, point, &mut { best.1 }, &mut |key, distance| {
-            best = if accept(key) { (Some(key), distance) } else { best };
-            best.1
+        let mut nearest = None;
+        let mut reach = f32::INFINITY;
+        self.search(self.root, self.bounds, point, &mut { reach }, &mut |key, distance| {
+            if accept(key) {
+                nearest = Some(key);
+                reach = distance;
+            }
+            reach
         });
-        best.0
+        nearest
     }
 
     /// Visits every key within `radius` of a point.
@@ -215,5 +227,24 @@ impl QuadGraph {
             visit(key);
             radius
         });
+    }
+
+    pub(crate) fn save(&self) -> saved::Places {
+        let mut entries = Vec::new();
+        self.within(Vec3::ZERO, f32::INFINITY, |key| entries.push((key, self.entries[key as usize].position)));
+        saved::Places { corner: self.bounds.corner, level: self.bounds.level, entries }
+    }
+
+    /// The tree follows from the bounds and the entries alone. Keys must differ.
+    pub(crate) fn restore(saved: &saved::Places) -> Result<Self, Misfit> {
+        const MAX_LEVEL: u32 = 48;
+        let is_near = saved.corner.to_array().iter().all(|cell| cell.unsigned_abs() < 1 << MAX_LEVEL);
+        require(is_near && saved.level <= MAX_LEVEL, "the area in memory")?;
+        let mut graph = Self { bounds: Square { corner: saved.corner, level: saved.level }, ..Self::default() };
+        for (key, position) in &saved.entries {
+            require(is_in_range(*position) && graph.bounds.holds(cell_of(*position)), "a remembered place")?;
+            graph.insert_within_bounds(*key, *position);
+        }
+        Ok(graph)
     }
 }

@@ -15,6 +15,10 @@ const LONGEST_GLIMPSE: f32 = 0.25;
 /// Awareness below this is forgotten.
 const FAINTEST: f32 = 1e-3;
 
+/// What all eyes carry from one look to the next, by world and id. Store it through serde, in a format that names fields.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Histories(pub(crate) Vec<((u32, u32), History)>);
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct History {
     /// When the eye last looked, if a request said so.

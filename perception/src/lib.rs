@@ -32,6 +32,7 @@ mod scene;
 mod stimuli;
 
 pub use error::Error;
+pub use history::Histories;
 pub use lookout::{Lookout, Round};
 pub use looks::{Images, Look, Looks, Sheets, Sighting, Target, Visible};
 pub use perception::Perception;

@@ -1,6 +1,6 @@
 //! Looking: eyes go in, and what they saw comes out.
 
-use crate::history::{self, History};
+use crate::history::{self, Histories, History};
 use crate::looks::Lists;
 use crate::plan::{EYES_AT_A_TIME, Group, Plan, Ration, Sight};
 use crate::scene::Scene;
@@ -198,15 +198,15 @@ impl Perception {
         self.histories.retain(|(own, _), _| *own != world);
     }
 
-    /// All histories in a fixed order, for hashing a run's state.
-    #[doc(hidden)]
-    pub fn histories(&self) -> impl serde::Serialize {
-        self.histories.iter().collect::<std::collections::BTreeMap<_, _>>()
+    /// A copy of every eye's history, to keep with a saved game or run.
+    pub fn histories(&self) -> Histories {
+        let mut all: Vec<_> = self.histories.iter().map(|(key, history)| (*key, history.clone())).collect();
+        all.sort_unstable_by_key(|(key, _)| *key);
+        Histories(all)
     }
 
-    /// The inverse of [`histories`](Self::histories).
-    #[doc(hidden)]
-    pub fn restore_histories<'a, D: serde::Deserializer<'a>>(&mut self, saved: D) -> Result<(), D::Error> {
-        serde::Deserialize::deserialize(saved).map(|histories| self.histories = histories)
+    /// Replaces every eye's history.
+    pub fn set_histories(&mut self, histories: Histories) {
+        self.histories = histories.0.into_iter().collect();
     }
 }

@@ -7,12 +7,14 @@ mod estimate;
 mod messages;
 mod random;
 mod shape;
+mod shortest_paths;
 
 pub use check::Invalid;
 pub use estimate::Estimate;
 pub use messages::{Act, Intent, KindId, Movement, Percept, Senses, Traits};
 pub use random::{Purpose, Stream};
 pub use shape::{MeshId, Shape};
+pub use shortest_paths::{Graph, ShortestPaths};
 
 /// The rotation that changes nothing.
 pub const NO_ROTATION: [f32; 4] = [0.0, 0.0, 0.0, 1.0];

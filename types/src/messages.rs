@@ -1,10 +1,9 @@
 //! What goes into a mind, and what comes out.
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 /// The index of a kind among a scenario's kinds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KindId(pub u16);
 
 impl KindId {
@@ -15,7 +14,7 @@ impl KindId {
 }
 
 /// A set of ways to learn of a thing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Senses(u8);
 
 impl Senses {
@@ -29,6 +28,16 @@ impl Senses {
     pub const OTHER: Self = Self(8);
     /// Every way but hearing, which conveys only what a scenario lists.
     pub const FULL: Self = Self(1 | 4 | 8);
+
+    /// A bit for each way: sight, hearing, being told and any other, from the lowest up.
+    pub fn bits(self) -> u8 {
+        self.0
+    }
+
+    /// The inverse of [`bits`](Self::bits).
+    pub fn from_bits(bits: u8) -> Self {
+        Self(bits)
+    }
 
     /// Whether any of `others` is in the set.
     pub fn any_of(self, others: Self) -> bool {
@@ -47,18 +56,18 @@ impl std::ops::BitOr for Senses {
 impl std::fmt::Display for Senses {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let all = [(Self::SIGHT, "seen"), (Self::HEARING, "heard"), (Self::TOLD, "told"), (Self::OTHER, "sensed")];
-        let own: Vec<&str> = all.into_iter().filter(|(sense, _)| self.any_of(*sense)).map(|(_, word)| word).collect();
-        out.write_str(&own.join(" and "))
+        let words: Vec<&str> = all.into_iter().filter(|(sense, _)| self.any_of(*sense)).map(|(_, word)| word).collect();
+        out.write_str(&words.join(" and "))
     }
 }
 
 /// The values from 0 to 1 in which things of one kind differ, in steps of 1/250. Each may be absent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Traits([u8; Self::MOST]);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits([u8; Self::MAX]);
 
 impl Traits {
     /// The most traits in a scenario.
-    pub const MOST: usize = 8;
+    pub const MAX: usize = 8;
 
     /// The trait with this index.
     pub fn get(self, index: usize) -> Option<f32> {
@@ -72,7 +81,7 @@ impl Traits {
 }
 
 /// One thing that a sense reports.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Percept {
     /// The entity that it came from.
     pub source: u32,
@@ -98,7 +107,7 @@ impl Percept {
 }
 
 /// How an agent wants to move until it next thinks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Movement {
     /// Stay in place.
     #[default]
@@ -118,7 +127,7 @@ pub enum Movement {
 }
 
 /// An attempt to change the world. The engine decides whether it works.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Act {
     /// Do something to an entity.
     Use {
@@ -145,7 +154,7 @@ pub enum Act {
 }
 
 /// What a mind wants its body to do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Intent {
     /// Holds until the next thought.
     pub movement: Movement,

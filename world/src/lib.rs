@@ -8,6 +8,7 @@ mod grid;
 pub mod json;
 mod light;
 mod mesh;
+pub mod picture;
 pub mod table;
 pub mod text;
 mod world;

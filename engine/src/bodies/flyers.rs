@@ -1,99 +1,73 @@
-//! Flyers flock by the same boid model that playouts use.
+//! The rows that fly. They flock by the same boid model that playouts use.
 
-use super::Columns;
-use super::obstacles::Obstacles;
-use crate::scenario::{Body, Scenario};
-use crate::{Device, Error};
-use glam::{Quat, Vec3, Vec3A, Vec3Swizzles};
-use mindseye_motion::{Ball, Flock, Flocking, Flyer};
+use crate::error::Error;
+use crate::things::Things;
+use crate::threats::Threats;
+use glam::{Quat, Vec3};
+use mindseye_motion::{Ball, Flock, Flocking, Flyer, Obstacles};
+use mindseye_scenario::Body;
+use mindseye_shaders::Device;
 use mindseye_types::heading_of;
-use mindseye_world::Grid;
 use rayon::prelude::*;
-
-/// The things that some flyer flees from.
-pub struct Threats {
-    rows: Vec<usize>,
-    present: Vec<usize>,
-    grid: Grid,
-}
-
-impl Threats {
-    pub fn new(scenario: &Scenario, state: &Columns) -> Self {
-        let is_feared =
-            |kind: usize| scenario.kinds.iter().any(|own| matches!(&own.body, Body::Flyer(_, flees) if flees[kind]));
-        let feared: Vec<bool> = (0..scenario.kinds.len()).map(is_feared).collect();
-        let rows = (0..state.kinds.len()).filter(|row| feared[state.kinds[*row].index()]).collect();
-        Self { rows, present: Vec::new(), grid: Grid::default() }
-    }
-
-    pub fn update(&mut self, state: &Columns) {
-        state.index(&self.rows, &mut self.present, &mut self.grid);
-    }
-
-    /// The place of the nearest thing within `range` that a flyer flees from, and that `accept` takes.
-    pub fn nearest(
-        &self,
-        scenario: &Scenario,
-        state: &Columns,
-        row: usize,
-        range: f32,
-        accept: impl Fn(Vec3A, Vec3A) -> bool,
-    ) -> Option<Vec3> {
-        let Body::Flyer(_, flees) = &state.kind(scenario, row).body else { return None };
-        let (here, mut best) = (state.positions[row], (range, None));
-        self.grid.near(0, here.xz(), range, |index| {
-            let (other, there) = (self.present[index], state.positions[self.present[index]]);
-            if here.distance(there) < best.0
-                && other != row
-                && flees[state.kinds[other].index()]
-                && accept(here.into(), there.into())
-            {
-                best = (here.distance(there), Some(there));
-            }
-        });
-        best.1
-    }
-}
 
 pub struct Flyers {
     rows: Vec<usize>,
+    /// By kind: the radius of the ball that it collides as.
+    radii: Vec<f32>,
     threats: Threats,
     pub flock: Flock,
 }
 
 impl Flyers {
-    pub fn new(scenario: &Scenario, state: &Columns, rows: Vec<usize>, device: &Device) -> Self {
-        Self { rows, threats: Threats::new(scenario, state), flock: Flock::new(device) }
+    pub fn new(things: &Things, device: &Device) -> Self {
+        Self {
+            rows: things.rows(|kind| matches!(kind.body, Body::Flyer(..))),
+            radii: things
+                .scenario
+                .kinds
+                .iter()
+                .map(|kind| kind.half_size().unwrap_or_default().min_element())
+                .collect(),
+            threats: Threats::new(things),
+            flock: Flock::new(device),
+        }
     }
 
-    pub fn advance(&mut self, scenario: &Scenario, obstacles: &Obstacles, state: &mut Columns) -> Result<(), Error> {
-        let (present, seconds): (Vec<usize>, _) =
-            (self.rows.iter().copied().filter(|row| state.present[*row]).collect(), scenario.rate.seconds(1) as f32);
-        let flocking = |body: &Body| if let Body::Flyer(own, _) = body { *own } else { Flocking::default() };
-        let kinds: Vec<Flocking> = scenario.kinds.iter().map(|kind| flocking(&kind.body)).collect();
-        let radii: Vec<f32> =
-            scenario.kinds.iter().map(|kind| kind.half_size().unwrap_or_default().min_element()).collect();
-        self.threats.update(state);
+    /// `alarm` gives the threat that a row's eyes have shown it. One without eyes flees from any that is in plain view.
+    pub fn advance(
+        &mut self,
+        things: &mut Things,
+        obstacles: &Obstacles,
+        alarm: impl Fn(usize) -> Option<Vec3> + Sync,
+        seconds: f32,
+    ) -> Result<(), Error> {
+        let present: Vec<usize> = self.rows.iter().copied().filter(|row| things.present[*row]).collect();
+        let flockings: Vec<Flocking> =
+            (0..self.radii.len()).map(|kind| things.flocking(kind).copied().unwrap_or_default()).collect();
+        self.threats.update(things);
         let flyer = |row: &usize| {
-            let (kind, position, velocity) = (state.kinds[*row].index(), state.positions[*row], state.velocities[*row]);
-            let threat = match scenario.kinds[kind].eyes {
-                Some(_) => state.alarms.get(row).copied(),
-                None => self
-                    .threats
-                    .nearest(scenario, state, *row, kinds[kind].view_distance, |from, to| obstacles.is_clear(from, to)),
+            let kind = things.kinds[*row].index();
+            let position = things.positions[*row];
+            let is_in_view = |threat: Vec3| obstacles.is_clear(position.into(), threat.into());
+            let threat = match things.kind(*row).eyes {
+                Some(_) => alarm(*row),
+                None => self.threats.nearest(things, *row, flockings[kind].view_distance, is_in_view),
             };
-            Flyer { position, velocity, kind, threat }
+            Flyer { position, velocity: things.velocities[*row], kind, threat }
         };
         let mut flyers: Vec<Flyer> = present.par_iter().with_min_len(1024).map(flyer).collect();
-        self.flock.steer(&kinds, &mut flyers, seconds)?;
+        self.flock.steer(&flockings, &mut flyers, seconds)?;
         let travel = |flyer: &Flyer| {
-            let mut ball =
-                Ball { position: flyer.position.into(), velocity: flyer.velocity.into(), radius: radii[flyer.kind] };
-            ball.travel(obstacles.around(ball.position, 2.0 * ball.radius + ball.velocity.length() * seconds), seconds);
-            (ball.position.into(), ball.velocity.into(), Quat::from_rotation_y(heading_of(ball.velocity.into())))
+            let radius = self.radii[flyer.kind];
+            let mut ball = Ball { position: flyer.position.into(), velocity: flyer.velocity.into(), radius };
+            ball.travel(obstacles.around(ball.position, 2.0 * radius + ball.velocity.length() * seconds), seconds);
+            (ball, Quat::from_rotation_y(heading_of(ball.velocity.into())))
         };
-        for (row, moved) in present.iter().zip(flyers.par_iter().with_min_len(512).map(travel).collect::<Vec<_>>()) {
-            (state.positions[*row], state.velocities[*row], state.rotations[*row]) = moved;
+        let moved: Vec<(Ball, Quat)> = flyers.par_iter().with_min_len(512).map(travel).collect();
+        for (row, (ball, rotation)) in present.into_iter().zip(moved) {
+            things.positions[row] = ball.position.into();
+            things.velocities[row] = ball.velocity.into();
+            things.rotations[row] = rotation;
         }
         Ok(())
     }

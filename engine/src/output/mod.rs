@@ -35,7 +35,7 @@ pub struct Recording {
 impl Recording {
     /// Starts with the simulation's present state. Positions are written `every` so many seconds, or at each tick for 0.
     pub fn start(folder: Folder, simulation: &Simulation, every: f64) -> Result<Self, Error> {
-        let every = simulation.scenario().rate.period("every", every)?;
+        let every = simulation.clock.rate.period("every", every)?;
         let setup = moments::setup(simulation);
         let files = reports::recording::Recording::start(folder.0, &moments::moment(simulation, &setup), every)?;
         Ok(Self { setup, files })

@@ -1,12 +1,13 @@
 //! A simulation as the plain data that `mindseye-reports` takes.
 
-use crate::bodies::{id_of, row_of};
-use crate::scenario::{Body, Kind};
+use crate::percepts::eye_of;
 use crate::simulation::Simulation;
+use crate::things::{id_of, row_of};
 use glam::{Vec3, Vec3Swizzles};
 use mindseye_reports::recording::{
     self, Details, Ending, Event, Exposure, Floor, Footprint, Moment, Onlooker, Setup, Target,
 };
+use mindseye_scenario::{Body, Kind};
 use mindseye_types::Shape;
 
 /// A radius or half size beyond this many metres stands for no limit, as that of the ground does.
@@ -16,17 +17,17 @@ impl Simulation {
     /// The lowest and the highest corner of the box around the centres of all things that are in the world, but for the
     /// ground. A flyer counts with its whole home. `None` if there is no such thing.
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
-        let state = &self.bodies.state;
+        let things = self.bodies.things();
         let mut min = Vec3::MAX;
         let mut max = Vec3::MIN;
-        for row in (0..state.kinds.len()).filter(|row| state.present[*row]) {
-            let kind = state.kind(&self.scenario, row);
-            let (centre, half_size) = match &kind.body {
-                Body::Flyer(flocking, _) if flocking.home_radius < UNBOUNDED => {
+        for row in (0..things.count()).filter(|row| things.present[*row]) {
+            let kind = things.kind(row);
+            let (centre, half_size) = match things.flocking(things.kinds[row].index()) {
+                Some(flocking) if flocking.home_radius < UNBOUNDED => {
                     (flocking.home.into(), Vec3::new(1.0, 0.0, 1.0) * flocking.home_radius)
                 }
                 _ if kind.half_size().is_some_and(|half| half.x > UNBOUNDED) => continue,
-                _ => (state.positions[row], Vec3::ZERO),
+                _ => (things.positions[row], Vec3::ZERO),
             };
             min = min.min(centre - half_size);
             max = max.max(centre + half_size);
@@ -47,9 +48,9 @@ pub fn setup(simulation: &Simulation) -> Setup {
             .collect(),
         seed: simulation.seed(),
         ticks_per_second: scenario.ticks_per_second(),
-        kinds: scenario.kinds.iter().map(kind).collect(),
+        kinds: scenario.description.kinds.iter().map(kind).collect(),
         events: simulation.event_counts().map(|(name, _)| name.into()).collect(),
-        noticed_at: scenario.noticed_at,
+        noticed_at: scenario.description.noticed_at,
     }
 }
 
@@ -59,14 +60,13 @@ fn kind(kind: &Kind) -> recording::Kind {
         is_agent: kind.is_agent(),
         is_fixed: matches!(kind.body, Body::Fixed),
         is_target: kind.is_target,
-        can_be_sighted: kind.look.as_ref().is_some_and(|look| !look.entity.scenery && !look.entity.glass),
+        can_be_sighted: kind.appearance.as_ref().is_some_and(|shown| !shown.entity.scenery && !shown.entity.glass),
         half_size: kind.half_size(),
     }
 }
 
 pub fn moment<'a>(simulation: &'a Simulation, setup: &'a Setup) -> Moment<'a> {
-    let state = &simulation.bodies.state;
-    let senses = &simulation.senses;
+    let things = simulation.bodies.things();
     let events = simulation.events().map(|event| Event {
         name: event.name,
         agent: event.agent,
@@ -77,14 +77,14 @@ pub fn moment<'a>(simulation: &'a Simulation, setup: &'a Setup) -> Moment<'a> {
         setup,
         tick: simulation.ticks(),
         world: simulation.world(),
-        kinds: &state.kinds,
-        present: &state.present,
-        positions: &state.positions,
-        rotations: &state.rotations,
+        kinds: &things.kinds,
+        present: &things.present,
+        positions: &things.positions,
+        rotations: &things.rotations,
         events: events.collect(),
         // In a tick without eyes, these are left over from an earlier one.
-        looks: (!senses.eyes.is_empty()).then_some(&senses.looks),
-        to_plan: Box::new(|point| simulation.scenario().chart.to_plan(point)),
+        looks: (!simulation.eyes.looking.is_empty()).then_some(&simulation.eyes.looks),
+        to_plan: Box::new(|point| things.scenario.transform.to_plan(point)),
     }
 }
 
@@ -102,9 +102,9 @@ pub fn details(simulation: &Simulation) -> Details<'_> {
 }
 
 pub fn ending(simulation: &Simulation) -> Ending<'_> {
-    let scenario = simulation.scenario();
-    let state = &simulation.bodies.state;
-    let target = |id: u32| Target { id, place: scenario.chart.name(state.positions[row_of(id)].xz()) };
+    let scenario = &simulation.scenario.description;
+    let things = simulation.bodies.things();
+    let target = |id: u32| Target { id, place: scenario.transform.name(things.positions[row_of(id)].xz()) };
     let exposures = simulation.exposures().map(|exposure| Exposure {
         agent: exposure.agent,
         source_id: source_id(simulation, exposure.agent),
@@ -115,7 +115,7 @@ pub fn ending(simulation: &Simulation) -> Ending<'_> {
         distance: exposure.distance,
         dwell: exposure.dwell,
     });
-    let first_looker = simulation.senses.has_looked.iter().position(|has_looked| *has_looked);
+    let first_looker = simulation.eyes.has_looked.iter().position(|has_looked| *has_looked);
     let floor = scenario.floor.as_ref().map(|floor| Floor {
         bounds: floor.area.bounds(),
         walls: floor.outline().collect(),
@@ -128,19 +128,18 @@ pub fn ending(simulation: &Simulation) -> Ending<'_> {
         stage_times: simulation.stage_times().collect(),
         targets: simulation.targets().into_iter().map(target).collect(),
         exposures: exposures.collect(),
-        sample_eye: first_looker.and_then(|row| crate::senses::eye_of(scenario, state, row, None)),
+        sample_eye: first_looker.and_then(|row| eye_of(things, row, None)),
         floor,
         footprints: footprints(simulation),
     }
 }
 
 fn footprints(simulation: &Simulation) -> Vec<Footprint> {
-    let scenario = simulation.scenario();
-    let state = &simulation.bodies.state;
+    let things = simulation.bodies.things();
     let mut footprints = Vec::new();
-    for row in state.rows(scenario, |kind| matches!(kind.body, Body::Fixed) && !kind.is_agent()) {
-        let is_ground = state.shape(scenario, row) == Shape::Plane;
-        let Some(solid) = state.solid(scenario, row).filter(|_| !is_ground) else { continue };
+    for row in things.rows(|kind| matches!(kind.body, Body::Fixed) && !kind.is_agent()) {
+        let is_ground = things.shape(row) == Shape::Plane;
+        let Some(solid) = things.solid(row).filter(|_| !is_ground) else { continue };
         // A tilted solid stands for the box around it.
         let is_upright = solid.axes.y_axis.y.abs() > 0.99;
         let reach = solid.reach().xz();
@@ -149,7 +148,7 @@ fn footprints(simulation: &Simulation) -> Vec<Footprint> {
             centre: solid.centre.xz(),
             half_size: if is_upright { solid.half.xz() + solid.rounding } else { reach },
             reach,
-            heading: if is_upright { state.heading(row) } else { 0.0 },
+            heading: if is_upright { things.heading(row) } else { 0.0 },
             is_round: is_upright && solid.round,
         });
     }
@@ -158,6 +157,7 @@ fn footprints(simulation: &Simulation) -> Vec<Footprint> {
 
 /// The id of a replayed agent in the table that it comes from.
 fn source_id(simulation: &Simulation, agent: u32) -> Option<&str> {
-    let (spawn, number) = simulation.bodies.state.origin(row_of(agent));
-    Some(&simulation.scenario().spawns[spawn].replay()?.tracks[number].id)
+    let things = simulation.bodies.things();
+    let row = row_of(agent);
+    Some(&things.spawn(row).replay()?.tracks[things.number_in_spawn(row)].id)
 }

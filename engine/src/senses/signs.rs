@@ -1,73 +1,76 @@
 //! Learning of one thing by perceiving another: a sign shows an exit, and so does someone who is heading there.
 
-use super::percept;
-use crate::bodies::{Columns, id_of, row_of};
-use crate::minds::{Happening, Minds};
-use crate::scenario::{Channel, Scenario};
+use crate::clock::Clock;
+use crate::minds::{AgentEvent, Minds};
+use crate::percepts;
+use crate::things::{Things, id_of, row_of};
 use glam::Vec3Swizzles;
-use mindseye_mind::Report;
-use mindseye_types::{Purpose, Senses, Stream};
+use mindseye_mind::EventRecord;
+use mindseye_scenario::Channel;
+use mindseye_types::{Purpose, Stream};
 use rustc_hash::FxHashMap;
 
 pub struct Signs {
-    seed: u64,
     /// For each thing without a mind, and each of its kind's `shows`: the match that was nearest to it at the start.
     pointing: FxHashMap<(usize, usize), usize>,
 }
 
+/// An agent has perceived something, as it does every so many ticks.
+#[derive(Clone, Copy)]
+pub struct Encounter {
+    pub agent: usize,
+    pub source: usize,
+    pub by: Channel,
+}
+
 impl Signs {
-    pub fn new(scenario: &Scenario, state: &Columns, seed: u64) -> Self {
-        let (mut pointing, guide) = (
-            FxHashMap::default(),
-            scenario.kinds.iter().find_map(|kind| kind.nature.as_ref().filter(|it| it.map.is_some())),
-        );
-        for row in state.rows(scenario, |kind| kind.nature.is_none()) {
-            for (index, shows) in state.kind(scenario, row).shows.iter().enumerate() {
-                let length = |other: usize| {
-                    let [from, to] = [other, row].map(|row| state.positions[row].xz());
-                    guide.map_or(from.distance(to), |nature| nature.way(from, to).1)
-                };
-                let matches =
-                    (0..state.kinds.len()).filter(|other| *other != row && shows.what[state.kinds[*other].index()]);
-                let nearest = matches.map(|other| (length(other), other)).min_by(|a, b| a.0.total_cmp(&b.0));
-                pointing.extend(nearest.map(|(_, other)| ((row, index), other)));
+    /// `things` are as they were spawned.
+    pub fn new(things: &Things) -> Self {
+        let mut specs = things.scenario.kinds.iter().filter_map(|kind| kind.spec.as_ref());
+        let guide = specs.find(|spec| spec.wayfinder.is_some());
+        let mut pointing = FxHashMap::default();
+        for sign in things.rows(|kind| kind.spec.is_none()) {
+            let length_from = |row: usize| {
+                let from = things.positions[row].xz();
+                let to = things.positions[sign].xz();
+                guide.map_or(from.distance(to), |spec| spec.way(from, to).1)
+            };
+            for (index, shows) in things.kind(sign).shows.iter().enumerate() {
+                let matches = (0..things.count()).filter(|row| *row != sign && things.is_among(*row, &shows.what));
+                if let Some((_, nearest)) =
+                    matches.map(|row| (length_from(row), row)).min_by(|a, b| a.0.total_cmp(&b.0))
+                {
+                    pointing.insert((sign, index), nearest);
+                }
             }
         }
-        Self { seed, pointing }
+        Self { pointing }
     }
 
-    /// An agent has perceived the thing in `source`, as it does every so many ticks.
-    pub fn heed(
-        &self,
-        (scenario, state): (&Scenario, &Columns),
-        minds: &mut Minds,
-        [agent, source]: [usize; 2],
-        by: Channel,
-        tick: u64,
-    ) {
-        let kind = state.kind(scenario, agent);
+    /// Tells the agent of what the source shows, if that gets across.
+    pub fn heed(&self, things: &Things, minds: &mut Minds, encounter: Encounter, clock: Clock) {
+        let Encounter { agent, source, by } = encounter;
+        let kind = things.kind(agent);
         let every = if by == Channel::Sight { kind.eyes.map_or(1, |eyes| eyes.every) } else { kind.thinks_every };
-        for (index, shows) in state.kind(scenario, source).shows.iter().enumerate().filter(|(_, shows)| shows.by == by)
-        {
-            let shown =
-                minds.of(source).map_or(self.pointing.get(&(source, index)).copied(), |mind| mind.target().map(row_of));
-            let Some(shown) = shown.filter(|row| *row != agent && shows.what[state.kinds[*row].index()]) else {
+        for (index, shows) in things.kind(source).shows.iter().enumerate().filter(|(_, shows)| shows.by == by) {
+            let shown = match minds.of(source) {
+                Some(mind) => mind.target().map(row_of),
+                None => self.pointing.get(&(source, index)).copied(),
+            };
+            let Some(shown) = shown.filter(|row| *row != agent && things.is_among(*row, &shows.what)) else { continue };
+            let Some(mind) = minds.of_mut(agent) else { return };
+            if mind.memory().knows(id_of(shown)) {
                 continue;
-            };
-            let Some((mind, nature)) = minds.of_mut(agent).zip(kind.nature.as_ref()) else { return };
-            let pair = Stream::new(self.seed, agent as u64, source as u64, Purpose::Heed).bits();
-            let gets_across = || {
-                Stream::new(pair, index as u64, tick, Purpose::Heed).unit()
-                    >= (-shows.rate * scenario.rate.seconds(every) as f32).exp()
-            };
-            if !mind.memory().knows(id_of(shown)) && gets_across() {
-                mind.tell(nature, percept(scenario, state, agent, shown, state.positions[shown], Senses::TOLD));
-                let report = shows.event.map(|event| Report { event, target: Some(id_of(source)) });
-                minds.happenings.extend(report.map(|report| Happening {
-                    row: agent,
-                    report,
-                    position: state.positions[agent],
-                }));
+            }
+            let pair = Stream::new(clock.seed, agent as u64, source as u64, Purpose::Heed).bits();
+            let chance_of_missing = (-shows.rate * clock.rate.seconds(every) as f32).exp();
+            if Stream::new(pair, index as u64, clock.tick, Purpose::Heed).unit() < chance_of_missing {
+                continue;
+            }
+            mind.tell(things.spec(agent), percepts::hearsay(things, agent, shown));
+            if let Some(event) = shows.event {
+                let record = EventRecord { event, target: Some(id_of(source)) };
+                minds.events.push(AgentEvent { agent, position: things.positions[agent], record });
             }
         }
     }

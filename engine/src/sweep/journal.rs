@@ -6,6 +6,7 @@ use super::runs::{Measures, Run};
 use crate::error::Error;
 use crate::scenario::Scenario;
 use mindseye_reports::sweep::Parameter;
+use mindseye_scenario::NamedFile;
 use mindseye_world::FileError;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -31,16 +32,17 @@ pub struct Terms {
 }
 
 impl Terms {
-    pub fn new(scenario: &Scenario, varied: &[Parameter], seconds: Option<f64>) -> Result<Self, FileError> {
+    pub fn new(scenario: &Scenario, varied: &[Parameter], seconds: Option<f64>) -> Self {
         let mut fixed = Vec::new();
         for parameter in scenario.parameters() {
             if varied.iter().all(|varied| varied.name != parameter.name()) {
                 fixed.push((parameter.name().into(), parameter.value()));
             }
         }
-        let contents = (&scenario.source, crate::checkpoint::checksums(scenario)?);
+        let checksums: Vec<u64> = scenario.description.files.iter().map(NamedFile::checksum).collect();
+        let contents = (&scenario.description.source.toml, checksums);
         let checksum = xxh3_64(&postcard::to_stdvec(&contents).expect("it is plain data"));
-        Ok(Self { version: 1, checksum: format!("{checksum:016x}"), fixed, seconds })
+        Self { version: 1, checksum: format!("{checksum:016x}"), fixed, seconds }
     }
 }
 

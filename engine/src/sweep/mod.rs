@@ -79,7 +79,7 @@ impl Sweep {
         check::between("seconds", seconds.unwrap_or(0.0), 0.0, 1e9)?;
         let varied = runs::check_varied(scenario, varied)?;
         let runs = runs::all(&varied, seeds)?;
-        let journal = Journal::open(folder, &Terms::new(scenario, &varied, seconds)?)?;
+        let journal = Journal::open(folder, &Terms::new(scenario, &varied, seconds))?;
         let inputs = scenario.files().map(Path::to_owned).collect();
         Ok(Self { folder: folder.into(), name: scenario.name().into(), inputs, varied, runs, journal })
     }

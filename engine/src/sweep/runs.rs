@@ -30,7 +30,7 @@ pub fn check_varied(scenario: &Scenario, varied: Vec<(String, Vec<String>)>) -> 
         check::that(checked.iter().all(|earlier| earlier.name != name), &name, "is varied twice")?;
         let mut values = Vec::new();
         for value in given {
-            let value = scenario.spell(&name, &value)?;
+            let value = scenario.description.spell(&name, &value)?;
             check::that(!values.contains(&value), &name, format_args!("has the value {value} twice"))?;
             values.push(value);
         }
@@ -61,15 +61,4 @@ pub fn all(varied: &[Parameter], seeds: Range<u64>) -> Result<Vec<Run>, Invalid>
         runs.extend(seeds.clone().map(|seed| Run { settings: settings.clone(), seed }));
     }
     Ok(runs)
-}
-
-impl Scenario {
-    /// The same scenario with further settings, which win over its own.
-    pub fn with_settings(&self, settings: &[(String, String)]) -> Result<Self, crate::error::Error> {
-        let is_set = |parameter: &str| settings.iter().any(|(name, _)| check::same(name, parameter));
-        let kept = self.parameters().iter().filter(|parameter| !is_set(parameter.name()));
-        let kept: Vec<(String, String)> = kept.map(|parameter| (parameter.name().into(), parameter.value())).collect();
-        let all: Vec<(&str, &str)> = kept.iter().chain(settings).map(|(name, value)| (&name[..], &value[..])).collect();
-        Self::parse_with(&self.source, &self.path, &all, &self.extensions)
-    }
 }

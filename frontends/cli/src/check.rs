@@ -91,8 +91,8 @@ fn read(Arguments { file, set, seed }: &Arguments, file_type: FileType) -> Resul
 }
 
 pub fn schema(name: &str) -> Result<Printout, Error> {
-    let Some((_, text)) = mindseye::SCHEMAS.into_iter().find(|(known, _)| check::same(known, name)) else {
-        let hint = check::suggestion(name, mindseye::SCHEMAS.map(|(known, _)| known));
+    let Some((_, text)) = mindseye_scenario::SCHEMAS.into_iter().find(|(known, _)| check::same(known, name)) else {
+        let hint = check::suggestion(name, mindseye_scenario::SCHEMAS.map(|(known, _)| known));
         return Err(Invalid::new(name, format!("has no schema; {hint}")).into());
     };
     let json: serde_json::Value = serde_json::from_str(text).expect("a test keeps it valid");

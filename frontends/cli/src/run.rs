@@ -201,7 +201,7 @@ fn say_how_to_resume(simulation: &Simulation, checkpoint: &Path, is_device_lost:
 
 /// `ticks` are those of this process; a resumed simulation has had more. `writing` is the time spent on files, if any.
 fn summarise(simulation: &Simulation, agents: usize, ticks: u64, writing: Option<Duration>) -> Printout {
-    let mut json = simulation.summary();
+    let mut json = serde_json::json!(simulation.summary());
     let mut stages: Vec<(&str, f64)> =
         simulation.stage_times().map(|(name, time)| (name, time.as_secs_f64())).collect();
     if let Some(writing) = writing {

@@ -132,7 +132,7 @@ impl Simulation {
     }
 
     fn summary(&self) -> Outcome<String> {
-        Ok(self.0.get()?.summary().to_string())
+        Ok(serde_json::json!(self.0.get()?.summary()).to_string())
     }
 
     fn ids<'py>(&self, py: Python<'py>) -> Outcome<Column<'py, u32>> {

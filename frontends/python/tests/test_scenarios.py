@@ -109,7 +109,7 @@ def test_a_forked_child_is_told_to_use_spawn_and_a_spawned_one_works():
 def test_the_schemas_take_every_demo_and_stored_file_and_refuse_a_misspelt_key():
     root = Path(__file__).parents[3]
     scenario, frame = (
-        jsonschema.Draft7Validator(json.loads((root / f"engine/schemas/{name}.json").read_text(encoding="utf-8")))
+        jsonschema.Draft7Validator(json.loads((root / f"scenario/schemas/{name}.json").read_text(encoding="utf-8")))
         for name in ("scenario", "frame")
     )
     for path in [*root.glob("demos/scenarios/*.toml"), root / "engine/tests/version-1/scenario.toml"]:

@@ -1,10 +1,10 @@
 //! Long-term memory: one arena of chunks, held together by links (Irvine, 5.2.3 and 5.2.5).
 
-use super::MemorySettings;
-use crate::{QuadGraph, Thought};
+use super::settings::MemorySettings;
+use crate::quad_graph::QuadGraph;
+use crate::trace::Trace;
 use glam::{Vec3, Vec3Swizzles};
 use mindseye_types::Percept;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 pub const ROOT: u32 = 0;
@@ -18,15 +18,17 @@ const SIBLING_SHARE: f32 = 0.98;
 const WELL_LINKED: usize = 3;
 /// The pairs of chunks that one idle thought compares.
 const BACKGROUND_STEPS: usize = 4;
-/// A chunk, with its share of the indices.
-const CHUNK_BYTES: usize = size_of::<Option<Chunk>>() + 48;
+/// What a chunk, with its share of the indices, and one end of a link count against a budget. They are fixed, so that
+/// what an agent forgets does not depend on the platform or on the layout of a type.
+const CHUNK_BYTES: usize = 120;
+const LINK_BYTES: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
     pub to: u32,
     /// As of `touched`.
-    strength: f32,
-    touched: f32,
+    pub strength: f32,
+    pub touched: f32,
     pub followed: f32,
 }
 
@@ -38,36 +40,36 @@ impl Link {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Content {
     Root,
     /// A localisation pointer, with its region's key.
     Place([i32; 2]),
-    Object(Thought),
+    Object(Trace),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Chunk {
     pub content: Content,
     /// Every link has a twin that leads back.
     pub links: Vec<Link>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct LongTerm {
     /// Empty until the first object comes.
-    chunks: Vec<Option<Chunk>>,
-    free: Vec<u32>,
-    by_source: BTreeMap<u32, u32>,
-    by_region: BTreeMap<[i32; 2], u32>,
+    pub chunks: Vec<Option<Chunk>>,
+    pub free: Vec<u32>,
+    pub by_source: BTreeMap<u32, u32>,
+    pub by_region: BTreeMap<[i32; 2], u32>,
     /// Over the objects.
     pub places: QuadGraph,
     pub last_stored: u32,
     /// The region that the agent is in, and the last localisation pointer that it had.
-    region: [i32; 2],
+    pub region: [i32; 2],
     pub pointer: u32,
     /// The next pair for background linking.
-    cursors: [u32; 2],
+    pub cursors: [u32; 2],
     pub links: usize,
     pub evicted: u32,
 }
@@ -81,11 +83,11 @@ impl LongTerm {
         self.chunks.get_mut(key as usize).and_then(Option::as_mut).map_or(&mut [], |chunk| &mut chunk.links)
     }
 
-    pub fn object(&self, key: u32) -> Option<&Thought> {
-        if let Content::Object(thought) = &self.chunk(key)?.content { Some(thought) } else { None }
+    pub fn object(&self, key: u32) -> Option<&Trace> {
+        if let Content::Object(trace) = &self.chunk(key)?.content { Some(trace) } else { None }
     }
 
-    pub fn objects(&self) -> impl Iterator<Item = &Thought> {
+    pub fn objects(&self) -> impl Iterator<Item = &Trace> {
         self.by_source.values().filter_map(|key| self.object(*key))
     }
 
@@ -94,25 +96,30 @@ impl LongTerm {
     }
 
     pub fn within(&self, point: Vec3, radius: f32, mut visit: impl FnMut(&Percept)) {
-        self.places
-            .within(point, radius, |key| self.object(key).into_iter().for_each(|thought| visit(&thought.percept)));
+        self.places.within(point, radius, |key| {
+            if let Some(trace) = self.object(key) {
+                visit(&trace.percept);
+            }
+        });
     }
 
     pub fn nearest(&self, point: Vec3, accept: impl Fn(&Percept) -> bool) -> Option<Percept> {
-        let key = self.places.nearest(point, |key| self.object(key).is_some_and(|thought| accept(&thought.percept)))?;
+        let key = self.places.nearest(point, |key| self.object(key).is_some_and(|trace| accept(&trace.percept)))?;
         Some(self.object(key)?.percept)
     }
 
     pub fn bytes(&self) -> usize {
-        (self.by_source.len() + self.by_region.len()) * CHUNK_BYTES + self.links * size_of::<Link>()
+        (self.by_source.len() + self.by_region.len()) * CHUNK_BYTES + self.links * LINK_BYTES
     }
 
     pub fn is_connected(&self) -> bool {
-        let (mut reached, mut waiting) = (vec![false; self.chunks.len()], vec![ROOT]);
+        let mut reached = vec![false; self.chunks.len()];
+        let mut waiting = vec![ROOT];
         while let Some(key) = waiting.pop() {
-            let is_new = reached.get_mut(key as usize).is_some_and(|reached| !std::mem::replace(reached, true));
-            waiting
-                .extend(self.chunk(key).filter(|_| is_new).iter().flat_map(|chunk| &chunk.links).map(|link| link.to));
+            if let Some(chunk) = self.chunk(key).filter(|_| !reached[key as usize]) {
+                reached[key as usize] = true;
+                waiting.extend(chunk.links.iter().map(|link| link.to));
+            }
         }
         self.chunks.iter().zip(reached).all(|(chunk, reached)| chunk.is_some() == reached)
     }
@@ -120,7 +127,8 @@ impl LongTerm {
     /// Strengthens all links of a chunk.
     pub fn touch(&mut self, settings: &MemorySettings, key: u32, time: f64) {
         for link in self.links_of(key) {
-            (link.strength, link.touched) = ((link.strength(settings, time) + TOUCH).min(1.0), time as f32);
+            link.strength = (link.strength(settings, time) + TOUCH).min(1.0);
+            link.touched = time as f32;
         }
     }
 
@@ -173,11 +181,11 @@ impl LongTerm {
     pub fn store<'a>(
         &mut self,
         settings: &MemorySettings,
-        thought: Thought,
+        trace: Trace,
         is_cue: bool,
-        short_term: impl Iterator<Item = &'a Thought>,
+        short_term: impl Iterator<Item = &'a Trace>,
     ) {
-        let (percept, time) = (thought.percept, thought.time);
+        let Trace { percept, time } = trace;
         if let Some(key) = self.key_of(percept.source) {
             self.places.remove(key);
             self.places.insert(key, percept.position);
@@ -189,7 +197,8 @@ impl LongTerm {
             }
             return;
         }
-        let (here, key) = (self.here(time), self.add(Content::Object(thought)));
+        let here = self.here(time);
+        let key = self.add(Content::Object(trace));
         self.by_source.insert(percept.source, key);
         self.places.insert(key, percept.position);
         // It is linked to its place, to the first chunk like it within two links of the last stored, and to one in mind.
@@ -211,9 +220,9 @@ impl LongTerm {
     fn keep_within_budget(&mut self, settings: &MemorySettings, time: f64) {
         while settings.budget.is_some_and(|budget| self.bytes() > budget) {
             let is_empty = |key: &&u32| {
-                self.chunk(**key).is_some_and(|chunk| chunk.links.iter().all(|it| self.object(it.to).is_none()))
+                self.chunk(**key).is_some_and(|chunk| chunk.links.iter().all(|link| self.object(link.to).is_none()))
             };
-            let age = |key: &&u32| self.object(**key).map_or(0.0, |thought| thought.time);
+            let age = |key: &&u32| self.object(**key).map_or(0.0, |trace| trace.time);
             let oldest = || self.by_source.values().min_by(|a, b| age(a).total_cmp(&age(b)));
             let Some(key) = self.by_region.values().find(is_empty).or_else(oldest).copied() else { return };
             self.remove(key, time);
@@ -225,15 +234,17 @@ impl LongTerm {
     pub fn remove(&mut self, key: u32, time: f64) {
         let Some(Chunk { content, links }) = self.chunks[key as usize].take() else { return };
         match content {
-            Content::Object(thought) => {
-                self.by_source.remove(&thought.percept.source);
+            Content::Object(trace) => {
+                self.by_source.remove(&trace.percept.source);
                 self.places.remove(key);
             }
             Content::Place(region) => _ = self.by_region.remove(&region),
             Content::Root => unreachable!("the root is never removed"),
         }
         for link in &links {
-            self.chunks[link.to as usize].iter_mut().for_each(|other| other.links.retain(|back| back.to != key));
+            if let Some(other) = &mut self.chunks[link.to as usize] {
+                other.links.retain(|back| back.to != key);
+            }
         }
         self.links -= 2 * links.len();
         self.free.push(key);
@@ -250,17 +261,17 @@ impl LongTerm {
     pub fn link_in_background(&mut self, settings: &MemorySettings, time: f64) {
         let count = self.chunks.len() as u32;
         for _ in 0..BACKGROUND_STEPS.min(self.by_source.len()) {
-            let [own, other] = self.cursors;
-            let needs_links = self.object(own).is_some() && self.links_of(own).len() < WELL_LINKED;
-            let has_room = settings.budget.is_none_or(|budget| self.bytes() + 2 * size_of::<Link>() <= budget);
+            let [key, other] = self.cursors;
+            let needs_links = self.object(key).is_some() && self.links_of(key).len() < WELL_LINKED;
+            let has_room = settings.budget.is_none_or(|budget| self.bytes() + 2 * LINK_BYTES <= budget);
             let are_alike = self
-                .object(own)
+                .object(key)
                 .zip(self.object(other))
                 .is_some_and(|(a, b)| settings.are_alike(&a.percept, &b.percept));
             if needs_links && has_room && are_alike {
-                self.link(own, other, time);
+                self.link(key, other, time);
             }
-            self.cursors = if needs_links && other + 1 < count { [own, other + 1] } else { [(own + 1) % count, 0] };
+            self.cursors = if needs_links && other + 1 < count { [key, other + 1] } else { [(key + 1) % count, 0] };
         }
     }
 }

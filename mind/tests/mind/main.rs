@@ -1,6 +1,6 @@
 //! The mind against its papers.
 
-mod frames;
 mod memory;
 mod quad_graph;
 mod reasoning;
+mod taxonomy;

@@ -31,7 +31,7 @@ fn store_of(memory: &Memory, id: u32) -> Option<Store> {
 /// One try, by an agent that stands at `x`.
 fn recall(memory: &mut Memory, settings: &MemorySettings, id: u32, x: f32, time: f64) -> bool {
     memory.pass_time(settings, Vec3::X * x, time);
-    memory.recall(settings, (Vec3::X * x, time), |it| it.source == id, |it| it.source == id).is_some()
+    memory.recall(settings, Vec3::X * x, time, |it| it.source == id, |it| it.source == id).is_some()
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn one_shared_identifier_gives_a_wrong_recall_and_the_next_try_goes_on() {
     let settings = settings();
     let mut memory = after_a_journey(&settings, &[1, 2], 0);
     let mut try_for_the_first =
-        || memory.recall(&settings, (Vec3::ZERO, 1.0), |it| it.source == 1, |it| it.kind.0 < 4).map(|it| it.source);
+        || memory.recall(&settings, Vec3::ZERO, 1.0, |it| it.source == 1, |it| it.kind.0 < 4).map(|it| it.source);
     // The newer link has weakened its sibling, so it is followed first.
     assert_eq!([try_for_the_first(), try_for_the_first()], [Some(2), Some(1)]);
 }
@@ -133,7 +133,7 @@ fn of_equal_links_the_one_followed_longest_ago_is_taken() {
     let settings = MemorySettings { short_term: 0, ..settings() };
     let mut memory = after_a_journey(&settings, &[10, 11], 0);
     // A first search touches both links up to 1.
-    let mut any = |time: f64| memory.recall(&settings, (Vec3::ZERO, time), |_| true, |_| true).unwrap().source;
+    let mut any = |time: f64| memory.recall(&settings, Vec3::ZERO, time, |_| true, |_| true).unwrap().source;
     assert_eq!([1.0, 2.0, 3.0, 4.0].map(&mut any), [11, 10, 11, 10]);
 }
 

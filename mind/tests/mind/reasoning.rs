@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use mindseye_mind::{
-    Formula, Goal, Mind, Nature, Need, Node, Pattern, Plan, Relevance, Report, Search, Situation, Task,
+    AgentSpec, EventRecord, Formula, Goal, Mind, Need, Node, Pattern, Plan, Relevance, Search, Situation, Task,
 };
 use mindseye_types::{Act, Intent, KindId, Movement, Percept, Purpose, Senses, Stream, Traits};
 use std::f32::consts::FRAC_PI_2;
@@ -21,12 +21,12 @@ fn rule(kind: u16, score: f32) -> Relevance {
 }
 
 /// An animal of the paper's experiment.
-fn animal(eats: u16, fears: u16) -> Nature {
+fn animal(eats: u16, fears: u16) -> AgentSpec {
     let feed = [
         Task::GoTo { place: None, within: 1.0, patience: 5.0 },
         Task::Use { seconds: 1.0, within: 1.5, removes: false, keeps: false },
     ];
-    let mut nature = Nature { attention: 4, retention: 2.0, ..Nature::default() };
+    let mut spec = AgentSpec { attention: 4, retention: 2.0, ..AgentSpec::default() };
     for (intensity, kind, then) in [(0.15, eats, &feed[..]), (0.3, fears, &[Task::Flee { distance: 20.0 }])] {
         let goal = |task: Task| {
             let eats = matches!(task, Task::Use { .. });
@@ -43,23 +43,23 @@ fn animal(eats: u16, fears: u16) -> Nature {
             .chain(then.iter().cloned())
             .map(goal);
         let nodes = goals.chain([Node::Group(Pattern::Sequence, (0..=then.len()).collect())]).collect();
-        let (name, plan) = (["hunger", "safety"][nature.needs.len()].into(), Some(nature.plans.len()));
-        nature.needs.push(Need { name, intensity: [intensity; 2], rate: 0.0, relevance: vec![rule(kind, 1.0)], plan });
-        nature.plans.push(Plan { nodes, ..Plan::default() });
+        let (name, plan) = (["hunger", "safety"][spec.needs.len()].into(), Some(spec.plans.len()));
+        spec.needs.push(Need { name, intensity: [intensity; 2], rate: 0.0, relevance: vec![rule(kind, 1.0)], plan });
+        spec.plans.push(Plan { nodes, ..Plan::default() });
     }
-    nature
+    spec
 }
 
 fn at(kind: u16, x: f32) -> Percept {
     Percept::new(10 + u32::from(kind), KindId(kind), Vec3::X * x, Senses::SIGHT)
 }
 
-struct Agent(Nature, Mind);
+struct Agent(AgentSpec, Mind);
 
 impl Agent {
-    fn new(nature: Nature) -> Self {
-        let mind = Mind::new(&nature, Traits::default(), 0.0, &mut Stream::new(0, 0, 0, Purpose::Temperament));
-        Self(nature, mind)
+    fn new(spec: AgentSpec) -> Self {
+        let mind = Mind::new(&spec, Traits::default(), 0.0, &mut Stream::new(0, 0, 0, Purpose::Temperament));
+        Self(spec, mind)
     }
 
     fn think(&mut self, time: f64, x: f32, percepts: &[Percept]) -> Intent {
@@ -96,11 +96,11 @@ fn the_rabbit_of_the_worked_example_has_0_204_against_0_408_and_flees() {
 /// Equation 1: scores of 0.8 and −0.5 make 1.3, which beats 1.
 #[test]
 fn attention_keeps_the_most_relevant_then_the_newer_then_the_nearer() {
-    let mut nature = Nature { attention: 1, ..animal(RABBIT, FOX) };
-    nature.needs[0].relevance.push(rule(FOX, 0.8));
-    nature.needs[1].relevance = vec![rule(FOX, -0.5)];
-    nature.needs.iter_mut().for_each(|need| need.plan = None);
-    let mut agent = Agent::new(nature);
+    let mut spec = AgentSpec { attention: 1, ..animal(RABBIT, FOX) };
+    spec.needs[0].relevance.push(rule(FOX, 0.8));
+    spec.needs[1].relevance = vec![rule(FOX, -0.5)];
+    spec.needs.iter_mut().for_each(|need| need.plan = None);
+    let mut agent = Agent::new(spec);
     let mut attends_to = |time: f64, percepts: &[Percept]| {
         agent.think(time, 0.0, percepts);
         agent.1.working_memory().iter().map(|thought| thought.percept.source).collect::<Vec<_>>()
@@ -137,9 +137,9 @@ fn sight_and_hearing_of_one_source_are_merged() {
 /// Section 4.5.
 #[test]
 fn a_rate_of_0_2_a_minute_takes_five_minutes() {
-    let mut nature = animal(RABBIT, FOX);
-    (nature.needs[0].intensity, nature.needs[0].rate) = ([0.0; 2], 0.2 / 60.0);
-    let mut fox = Agent::new(nature);
+    let mut spec = animal(RABBIT, FOX);
+    (spec.needs[0].intensity, spec.needs[0].rate) = ([0.0; 2], 0.2 / 60.0);
+    let mut fox = Agent::new(spec);
     for (minutes, intensity, need) in
         [(1.0, 0.2, "safety"), (2.0, 0.4, "hunger"), (5.0, 1.0, "hunger"), (9.0, 1.0, "hunger")]
     {
@@ -164,7 +164,7 @@ fn a_chain_hands_on_its_target_and_falls_back_when_a_prerequisite_lapses() {
     assert_eq!([2.5, 3.0].map(|time| rabbit.think(time, 5.5, &[]).act), [None; 2], "and starts again");
     assert_eq!(rabbit.think(3.5, 5.5, &[]).act, Some(Act::Use { target: 12, reach: 1.5, removes: false }));
     rabbit.1.settle(&rabbit.0, true, Some(12), &mut reports);
-    assert_eq!((reports, rabbit.1.variables()[0]), (vec![Report { event: 7, target: Some(12) }], 0.0));
+    assert_eq!((reports, rabbit.1.variables()[0]), (vec![EventRecord { event: 7, target: Some(12) }], 0.0));
 }
 
 #[test]

@@ -2,11 +2,9 @@
 
 mod gaze;
 mod names;
-mod reading;
 
 pub use gaze::{Fixations, GazeScore, Scores};
 pub use names::Listing;
-pub use reading::read;
 
 use crate::drawing::heat;
 use crate::error::Error;
@@ -17,7 +15,7 @@ use image::RgbImage;
 use mindseye_perception::{Device, Model, Picture, Saliency, SaliencyMap};
 use mindseye_shaders::DeviceExt;
 use mindseye_types::Invalid;
-use mindseye_world::FileError;
+use mindseye_world::{FileError, picture};
 use rayon::prelude::*;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -58,7 +56,7 @@ pub fn analyse(
 ) -> Result<Summary, Error> {
     let Options { model, is_sequence, fixations } = options;
     let mut summary = Summary::default();
-    let sizes = paths.iter().map(|path| reading::size(path)).collect::<Result<Vec<_>, _>>()?;
+    let sizes = paths.iter().map(|path| picture::size(path)).collect::<Result<Vec<_>, _>>()?;
     let stems = names::unique_stems(paths, &mut summary.notices);
     let mut scorer = match fixations {
         Some(fixations) => Some(Scorer::new(fixations, paths, &sizes, &mut summary.notices)?),
@@ -109,7 +107,7 @@ fn batch_length(sizes: &[[usize; 2]]) -> usize {
 
 /// Of several broken files, the first is named, whichever thread meets one first.
 fn read_all(device: &Device, paths: &[PathBuf]) -> Result<Vec<RgbImage>, FileError> {
-    let results: Vec<_> = device.install(|| paths.par_iter().map(|path| read(path)).collect());
+    let results: Vec<_> = device.install(|| paths.par_iter().map(|path| picture::read(path)).collect());
     results.into_iter().collect()
 }
 

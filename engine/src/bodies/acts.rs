@@ -1,0 +1,83 @@
+//! What minds attempt, tried against the true world.
+
+use super::state::Bodies;
+use crate::clock::Clock;
+use crate::error::Error;
+use crate::spawn;
+use crate::things::{id_of, row_of};
+use glam::Vec3;
+use mindseye_types::{Act, Intent, Purpose};
+
+/// What came of an act.
+#[derive(Clone, Copy, Debug)]
+pub struct Outcome {
+    pub agent: usize,
+    /// Where the agent was.
+    pub position: Vec3,
+    pub act: Act,
+    pub worked: bool,
+    /// The id of its target, or of the child.
+    pub other: Option<u32>,
+}
+
+impl Bodies {
+    /// Takes each row's movement, and tries its act. They go in order, so of two who take one thing the first gets it.
+    pub fn attempt(&mut self, intents: &[(usize, Intent)], clock: Clock) -> Result<Vec<Outcome>, Error> {
+        let mut outcomes = Vec::new();
+        for (agent, intent) in intents {
+            // An earlier act may have removed it.
+            if !self.things.present[*agent] {
+                continue;
+            }
+            self.things.movements[*agent] = intent.movement;
+            if let Some(act) = intent.act {
+                outcomes.push(self.act(*agent, act, clock)?);
+            }
+        }
+        Ok(outcomes)
+    }
+
+    pub(super) fn act(&mut self, agent: usize, act: Act, clock: Clock) -> Result<Outcome, Error> {
+        let position = self.things.positions[agent];
+        let outcome = |worked, other| Ok(Outcome { agent, position, act, worked, other });
+        match act {
+            Act::Use { target, reach, removes } => {
+                let worked = self.can_reach(agent, row_of(target), reach);
+                if worked && removes {
+                    self.remove(row_of(target), clock)?;
+                }
+                outcome(worked, Some(target))
+            }
+            Act::Tell { target, reach, .. } => outcome(self.can_reach(agent, row_of(target), reach), Some(target)),
+            Act::GiveBirth => {
+                let child = self.give_birth(agent, clock)?;
+                outcome(child.is_some(), child.map(id_of))
+            }
+            Act::Die => {
+                self.remove(agent, clock)?;
+                outcome(true, None)
+            }
+        }
+    }
+
+    fn can_reach(&self, agent: usize, target: usize, reach: f32) -> bool {
+        self.things.present[target] && self.things.gap(target, self.things.positions[agent]) <= reach
+    }
+
+    /// Brings another of a thing's kind in where it stands: in a spare row, or that of one who has gone for good.
+    fn give_birth(&mut self, parent: usize, clock: Clock) -> Result<Option<usize>, Error> {
+        let things = &self.things;
+        let is_vacant = |row: &usize| {
+            !things.present[*row]
+                && things.kinds[*row] == things.kinds[parent]
+                && !things.returns.iter().any(|due| due.row == *row)
+        };
+        let Some(row) = (0..things.count()).find(is_vacant) else { return Ok(None) };
+        let Some(mut start) = spawn::start(things, row, &mut clock.random(row, Purpose::Spawn), |_| true) else {
+            return Ok(None);
+        };
+        start.position = things.positions[parent];
+        self.bring_in(row, &start)?;
+        Ok(Some(row))
+    }
+}

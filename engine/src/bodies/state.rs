@@ -1,0 +1,193 @@
+//! The world, and what keeps its three forms in step: the columns, what eyes see, and what bodies run into.
+
+use super::flyers::Flyers;
+use super::rigid::RigidBodies;
+use super::walkers::Walkers;
+use crate::clock::Clock;
+use crate::error::Error;
+use crate::nearby::Nearby;
+use crate::spawn::{self, Start};
+use crate::things::{Return, TARGET_TAG, Things, id_of};
+use glam::{Quat, Vec3};
+use mindseye_motion::{Flocking, MAX_SPEED, Obstacles};
+use mindseye_scenario::{Body, Description, Kind};
+use mindseye_shaders::Device;
+use mindseye_types::Movement;
+use mindseye_world::World;
+use std::sync::Arc;
+
+/// A line of sight stops this far short of a point, since that may lie on a surface.
+const SURFACE_SLACK: f32 = 0.3;
+
+pub struct Bodies {
+    pub(super) things: Things,
+    /// What eyes see.
+    world: World,
+    pub(super) obstacles: Obstacles,
+    /// The rows that have come into the world in this tick.
+    pub(super) arrivals: Vec<usize>,
+    /// The rows that are obstacles while they are present.
+    fixed: Vec<usize>,
+    /// The rows that recordings move.
+    replayed: Vec<usize>,
+    pub(super) walkers: Walkers,
+    pub(super) flyers: Flyers,
+    pub(super) rigid: Option<RigidBodies>,
+    pub(super) nearby: Nearby,
+}
+
+fn is_obstacle(kind: &Kind) -> bool {
+    kind.is_solid() && matches!(kind.body, Body::Fixed)
+}
+
+impl Bodies {
+    /// Spawns a scenario's things.
+    pub fn spawn(scenario: Arc<Description>, clock: Clock, device: &Device) -> Result<Self, Error> {
+        let mut things = Things::new(scenario);
+        spawn::place_all(&mut things, clock.seed)?;
+        let mut bodies = Self::new(things, device)?;
+        bodies.replay(clock)?;
+        bodies.show_poses()?;
+        Ok(bodies)
+    }
+
+    /// Takes over things as they stand.
+    pub fn new(things: Things, device: &Device) -> Result<Self, Error> {
+        let mut world = things.scenario.base_world.clone();
+        for row in 0..things.count() {
+            let mut entity = things.appearance(row).entity.clone().colored(things.colors[row]);
+            entity.id = id_of(row);
+            entity.shape = things.shape(row);
+            entity.glass |= !things.present[row];
+            if things.kind(row).is_target {
+                entity.tags.push(TARGET_TAG.into());
+            }
+            world.add(entity)?;
+        }
+        let mut bodies = Self {
+            obstacles: Obstacles::default(),
+            arrivals: Vec::new(),
+            fixed: things.rows(is_obstacle),
+            replayed: (0..things.count()).filter(|row| things.spawn(*row).replay().is_some()).collect(),
+            walkers: Walkers::new(&things),
+            flyers: Flyers::new(&things, device),
+            rigid: RigidBodies::new(&things),
+            nearby: Nearby::default(),
+            things,
+            world,
+        };
+        bodies.rebuild_obstacles();
+        bodies.show_poses()?;
+        Ok(bodies)
+    }
+
+    pub fn things(&self) -> &Things {
+        &self.things
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Whether no fixed solid stands between an eye and a point.
+    pub fn is_in_plain_view(&self, eye: Vec3, point: Vec3) -> bool {
+        self.obstacles.is_clear(eye.into(), point.move_towards(eye, SURFACE_SLACK).into())
+    }
+
+    /// The steps of flocks that the GPU left to the CPU.
+    pub fn flock_steps_on_cpu(&self) -> u64 {
+        self.flyers.flock.finished_on_cpu
+    }
+
+    pub fn set_flocking(&mut self, kind: usize, flocking: Flocking) {
+        self.things.flockings.insert(kind, flocking);
+    }
+
+    /// The rows that have come into the world, by birth or by returning, since this was last called.
+    pub fn take_arrivals(&mut self) -> Vec<usize> {
+        std::mem::take(&mut self.arrivals)
+    }
+
+    /// Rapier's own state, if there are rigid bodies.
+    pub fn save_solver(&self) -> Option<Vec<u8>> {
+        self.rigid.as_ref().map(|rigid| rigid.arena.save())
+    }
+
+    /// Gives false if there are rigid bodies, and they must go on without their solver's state.
+    pub fn restore_solver(&mut self, saved: Option<&[u8]>) -> bool {
+        self.rigid.as_mut().is_none_or(|rigid| saved.is_some_and(|saved| rigid.arena.restore(saved)))
+    }
+
+    /// Puts the things that are replayed where their recordings have them.
+    pub(super) fn replay(&mut self, clock: Clock) -> Result<(), Error> {
+        for index in 0..self.replayed.len() {
+            let row = self.replayed[index];
+            let things = &mut self.things;
+            let replay = things.spawn(row).replay().expect("the row is replayed");
+            let sample = replay.tracks[things.number_in_spawn(row)].at(clock.time());
+            if let Some(pose) = sample {
+                things.positions[row] = Vec3::new(pose.place.x, things.positions[row].y, pose.place.y);
+                things.velocities[row] = Vec3::new(pose.velocity.x, 0.0, pose.velocity.y).clamp_length_max(MAX_SPEED);
+                things.rotations[row] = Quat::from_rotation_y(pose.heading);
+            }
+            if things.present[row] != sample.is_some() {
+                things.present[row] = sample.is_some();
+                self.show(row)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn bring_in(&mut self, row: usize, start: &Start) -> Result<(), Error> {
+        start.apply(&mut self.things, row);
+        self.arrivals.push(row);
+        self.follow_presence(row)
+    }
+
+    /// Takes a thing out of the world, until its `[[spawn]]` brings it back.
+    pub(super) fn remove(&mut self, row: usize, clock: Clock) -> Result<(), Error> {
+        let things = &mut self.things;
+        things.present[row] = false;
+        things.velocities[row] = Vec3::ZERO;
+        things.movements[row] = Movement::Stand;
+        if let Some(ticks) = things.spawn(row).returns_after {
+            things.returns.push(Return { tick: clock.tick + ticks, row });
+        }
+        self.follow_presence(row)
+    }
+
+    fn follow_presence(&mut self, row: usize) -> Result<(), Error> {
+        if is_obstacle(self.things.kind(row)) {
+            self.rebuild_obstacles();
+        }
+        if let Some(rigid) = &mut self.rigid {
+            rigid.place(&self.things, row);
+        }
+        self.show(row)
+    }
+
+    fn rebuild_obstacles(&mut self) {
+        let present: Vec<usize> = self.fixed.iter().copied().filter(|row| self.things.present[*row]).collect();
+        self.obstacles.rebuild(present.iter().filter_map(|row| self.things.solid(*row)));
+        if let Some(rigid) = &mut self.rigid {
+            rigid.rebuild(&self.things, &present);
+        }
+    }
+
+    /// Gives eyes a thing's colour, and whether it is there.
+    fn show(&mut self, row: usize) -> Result<(), Error> {
+        let things = &self.things;
+        Ok(self.world.edit(0, id_of(row), |entity| {
+            entity.glass = things.appearance(row).entity.glass || !things.present[row];
+            entity.surface.color = things.colors[row];
+        })?)
+    }
+
+    pub(super) fn show_poses(&mut self) -> Result<(), Error> {
+        use bytemuck::cast_slice;
+        let Things { positions, rotations, velocities, angular_velocities, .. } = &self.things;
+        let strayed = |error| Error::Failed(format!("a body has left the range of numbers: {error}"));
+        self.world.set_poses(0, cast_slice(positions), cast_slice(rotations)).map_err(strayed)?;
+        self.world.set_velocities(0, cast_slice(velocities), cast_slice(angular_velocities)).map_err(strayed)
+    }
+}

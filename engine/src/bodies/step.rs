@@ -1,0 +1,44 @@
+//! Moving everything by one tick.
+
+use super::state::Bodies;
+use crate::clock::Clock;
+use crate::error::Error;
+use crate::spawn;
+use crate::things::Return;
+use crate::threats::Alarms;
+use mindseye_motion::{Action, Solid};
+use mindseye_types::Purpose;
+
+impl Bodies {
+    /// Moves everything as it was last told to, and brings back what is due. `imagined` gives the action that a row's
+    /// playouts have settled on.
+    pub fn advance(&mut self, alarms: &Alarms, imagined: impl Fn(usize) -> Action, clock: Clock) -> Result<(), Error> {
+        let seconds = clock.step_seconds();
+        // One that has just been born has not looked yet: the alarm is that of the last one in its row.
+        let alarm = |row: usize| alarms.get(&row).copied().filter(|_| !self.arrivals.contains(&row));
+        // Flyers go first, so that they react to the world as it was, as they do in playouts.
+        self.flyers.advance(&mut self.things, &self.obstacles, alarm, seconds)?;
+        self.replay(clock.next())?;
+        self.walkers.advance(&mut self.things, &self.obstacles, seconds);
+        if let Some(rigid) = &mut self.rigid {
+            rigid.advance(&mut self.things, imagined, seconds)?;
+        }
+        self.bring_back(clock)?;
+        self.show_poses()
+    }
+
+    /// A thing that finds no room tries again at the next tick.
+    fn bring_back(&mut self, clock: Clock) -> Result<(), Error> {
+        let due: Vec<Return> = self.things.returns.extract_if(.., |due| due.tick <= clock.tick).collect();
+        for Return { row, .. } in due {
+            let is_free = |new: &Solid| {
+                !self.obstacles.around(new.centre, new.reach().max_element()).any(|other| spawn::overlaps(new, other))
+            };
+            match spawn::start(&self.things, row, &mut clock.random(row, Purpose::Spawn), is_free) {
+                Some(start) => self.bring_in(row, &start)?,
+                None => self.things.returns.push(Return { tick: clock.tick + 1, row }),
+            }
+        }
+        Ok(())
+    }
+}

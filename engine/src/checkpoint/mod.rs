@@ -1,0 +1,85 @@
+//! Checkpoints. docs/checkpoints.md describes the format.
+//!
+//! Live state is turned into the types of `saved`, and back. A file of version 1 is converted to those same types.
+
+mod container;
+mod experience;
+mod files;
+mod restoring;
+mod saved;
+mod saving;
+mod version_1;
+mod version_2;
+
+use crate::error::Error;
+use crate::scenario::Scenario;
+use crate::simulation::Simulation;
+use container::Container;
+use mindseye_reports::Folder;
+use mindseye_scenario::{Extensions, Source};
+use mindseye_shaders::{Device, DeviceExt};
+use mindseye_world::FileError;
+use rayon::prelude::*;
+use serde::Serialize;
+use std::path::Path;
+
+fn digest(value: &impl Serialize) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(&postcard::to_stdvec(value).expect("the state is plain data"))
+}
+
+impl Simulation {
+    /// Writes all that it takes to go on from this tick. The file is replaced whole, or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let (mut folder, name) = Folder::around(path.as_ref(), &self.scenario.files().collect::<Vec<_>>())?;
+        let sections = version_2::encode(&saving::origin(self), &saving::state(self), saving::thinkers(self));
+        folder.write(name, |file| {
+            container::write(file, &sections)?;
+            // Otherwise a power cut could leave the new name on data that never reached the disk.
+            file.get_ref().sync_all()
+        })?;
+        Ok(folder.commit()?)
+    }
+
+    /// Whether a file starts as a checkpoint does.
+    pub fn is_checkpoint(path: impl AsRef<Path>) -> bool {
+        container::starts_as_one(path.as_ref())
+    }
+
+    /// Goes on from a checkpoint, on any device. On the backend that wrote it, the run is bit for bit an unbroken one.
+    pub fn resume(path: impl AsRef<Path>, device: &Device) -> Result<Self, Error> {
+        Self::resume_with(path, device, &Extensions::new())
+    }
+
+    /// As [`resume`](Self::resume), for a scenario that names extensions of your own.
+    pub fn resume_with(path: impl AsRef<Path>, device: &Device, extensions: &Extensions) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let fault = |cause: String| FileError::new(path, cause);
+        let bytes = std::fs::read(path).map_err(|error| FileError::new(path, error))?;
+        let file = Container::open(&bytes).map_err(fault)?;
+        let origin =
+            if file.version == 1 { version_1::origin(&file) } else { version_2::origin(&file) }.map_err(fault)?;
+
+        let found = files::find(path, &origin)?;
+        let source = found.add_to(Source::new(&origin.source, Path::new(&origin.path), extensions));
+        let scenario = Scenario::compile(&source, &origin.settings)?;
+        files::check_unchanged(&scenario.description, &origin).map_err(fault)?;
+
+        let mut simulation = Self::new(scenario, device, origin.seed)?;
+        simulation.notices = found.notices;
+        let fresh = simulation.bodies.things().clone();
+        let (state, thinkers) = match file.version {
+            1 => version_1::state(&file, &fresh).map_err(fault)?,
+            _ => version_2::state(&file).map_err(fault)?,
+        };
+        simulation.restore(path, origin.ticks, state, thinkers)?;
+        Ok(simulation)
+    }
+
+    /// A digest of the bodies, the minds and the pending requests. The seed is no part of it.
+    pub fn state_hash(&self) -> u64 {
+        let things = self.bodies.things();
+        let thinkers = self.minds.thinkers.par_iter().with_min_len(256);
+        let minds: Vec<u64> = self.device.install(|| thinkers.map(|it| digest(&saving::thinker(things, it))).collect());
+        digest(&(self.clock.tick, saving::things(things), minds, saving::imaginers(self), saving::sight(self)))
+    }
+}

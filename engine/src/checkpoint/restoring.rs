@@ -1,0 +1,222 @@
+//! From saved state to live state. All of it is checked against the scenario, so that no file can make a tick panic.
+
+use super::saved::{self, Thinkers, recast};
+use super::{experience, saving};
+use crate::bodies::Bodies;
+use crate::error::Error;
+use crate::imagining::{Asked, Belief, Imaginer, WorldModel};
+use crate::minds::{Minds, Thinker};
+use crate::senses::{ExposureRecord, Eyes, Noticing};
+use crate::simulation::Simulation;
+use crate::things::{Return, Things, id_of, row_of};
+use glam::Quat;
+use mindseye_mind::Mind;
+use mindseye_mind::saved::{Misfit, Quest, index_of, is_in_range, require};
+use mindseye_motion::{Action, Flocking, Turn};
+use mindseye_types::{Movement, Traits};
+use mindseye_world::FileError;
+use std::path::Path;
+
+/// Ticks and counts stay far below this, so that adding to them cannot overflow.
+const MAX_COUNT: u64 = 1 << 60;
+
+impl Simulation {
+    /// Replaces the state of a simulation that has just been started. `path` names the checkpoint in messages.
+    pub(super) fn restore(
+        &mut self,
+        path: &Path,
+        ticks: u64,
+        state: saved::State,
+        thinkers: Thinkers<'_>,
+    ) -> Result<(), Error> {
+        let misfit = |cause: Misfit| FileError::new(path, format_args!("it does not fit its scenario: {cause}"));
+        require(ticks < MAX_COUNT, "its tick").map_err(misfit)?;
+        self.clock.tick = ticks;
+        let things = things(state.things, self.bodies.things().clone()).map_err(misfit)?;
+        self.minds = minds(thinkers, &things).map_err(misfit)?;
+        self.imaginers.all = imaginers(&state.imaginers, &self.imaginers.rows, &things, ticks).map_err(misfit)?;
+        sight(&state.sight, &things, &mut self.eyes).map_err(misfit)?;
+        self.restore_counts(&state.counts).map_err(misfit)?;
+        self.first_agents = things.agents().count();
+
+        self.bodies = Bodies::new(things, &self.device)?;
+        if !self.bodies.restore_solver(state.solver.as_deref().map(Vec::as_slice)) {
+            let notice =
+                "has no solver state for this version of Rapier, so its rigid bodies go on nearly, not exactly";
+            self.notices.push(format!("{} {notice}", path.display()));
+        }
+        self.imaginers.submit(self.bodies.things(), self.clock.seed, 0..self.imaginers.all.len())
+    }
+
+    fn restore_counts(&mut self, counts: &saved::Counts) -> Result<(), Misfit> {
+        let checked = |count: u64| require(count < MAX_COUNT, "a count").map(|()| count);
+        for (name, count) in &counts.events {
+            self.event_counts[index_of("event", name, &self.scenario.description.events)?] = checked(*count)?;
+        }
+        self.eyes.look_count = checked(counts.looks)?;
+        self.imaginers.playouts = checked(counts.playouts)?;
+        self.imaginers.left_out = checked(counts.left_out_of_images)?;
+        self.imaginers.dropped = checked(counts.plans_dropped)?;
+        self.minds.births_without_room = checked(counts.births_without_room)?;
+        self.minds.evicted_before = checked(counts.evicted_from_the_dead)?;
+        Ok(())
+    }
+}
+
+fn row(things: &Things, id: u32) -> Result<usize, Misfit> {
+    things.names().check_id(id).map(row_of)
+}
+
+fn is_rotation(rotation: Quat) -> bool {
+    (rotation.length_squared() - 1.0).abs() < 0.01
+}
+
+fn quest(things: &Things, row: usize, quest: &Quest) -> Result<u16, Misfit> {
+    let spec = things.kind(row).spec.as_ref().ok_or("a thing without a mind pursues something")?;
+    spec.restore_quest(quest)
+}
+
+fn things(saved: saved::Things, mut things: Things) -> Result<Things, Misfit> {
+    let scenario = things.scenario.clone();
+    if saved.kinds != saving::kind_runs(&things.kinds, &scenario.kind_names) {
+        return Err("its things are not those that the scenario spawns".into());
+    }
+    let lengths = [
+        saved.colors.len(),
+        saved.positions.len(),
+        saved.rotations.len(),
+        saved.velocities.len(),
+        saved.angular_velocities.len(),
+        saved.movements.len(),
+        saved.blocked.len(),
+        saved.present.len(),
+    ];
+    let mut lengths = lengths.into_iter().chain(saved.traits.values().map(Vec::len));
+    require(lengths.all(|length| length == things.count()), "the length of a column")?;
+    let mut vectors = saved.positions.iter().chain(&saved.velocities).chain(&saved.angular_velocities);
+    require(vectors.all(|vector| is_in_range(*vector)), "a position or a velocity")?;
+    require(saved.rotations.iter().all(|rotation| is_rotation(*rotation)), "a rotation")?;
+
+    things.traits.fill(Traits::default());
+    for (name, column) in &saved.traits {
+        let index = index_of("trait", name, &scenario.traits)?;
+        for (traits, value) in things.traits.iter_mut().zip(column) {
+            if let Some(value) = value {
+                traits.set(index, *value);
+            }
+        }
+    }
+    for (row, movement) in saved.movements.iter().enumerate() {
+        things.movements[row] = match movement {
+            saved::Movement::Stand => Movement::Stand,
+            &saved::Movement::Go { heading, pace } => {
+                require(heading.is_finite() && (0.0..=10.0).contains(&pace), "a movement")?;
+                Movement::Go { heading, pace }
+            }
+            saved::Movement::Imagine(saved) => Movement::Imagine { quest: quest(&things, row, saved)? },
+        };
+    }
+    for due in &saved.returns {
+        things.returns.push(Return { tick: due.tick, row: row(&things, due.id)? });
+    }
+    for (kind, flocking) in &saved.flockings {
+        let flocking: Flocking = recast(flocking)?;
+        flocking.validate().map_err(|error| error.to_string())?;
+        things.flockings.insert(index_of("kind", kind, &scenario.kind_names)?, flocking);
+    }
+    let saved::Things { colors, positions, rotations, velocities, angular_velocities, blocked, present, .. } = saved;
+    Ok(Things { colors, positions, rotations, velocities, angular_velocities, blocked, present, ..things })
+}
+
+fn minds(mut saved: Thinkers<'_>, things: &Things) -> Result<Minds, Misfit> {
+    const OTHERS: &str = "its minds are not those that the scenario spawns";
+    let names = things.names();
+    let mut thinkers = Vec::new();
+    for row in things.rows(|kind| kind.spec.is_some()) {
+        let thinker = saved.next().transpose()?.filter(|thinker| thinker.id == id_of(row)).ok_or(OTHERS)?;
+        let inbox = thinker.inbox.iter().map(|percept| names.restore_percept(percept)).collect::<Result<_, _>>()?;
+        thinkers.push(Thinker::new(row, Mind::restore(&thinker.mind, things.spec(row), names)?, inbox));
+    }
+    if saved.next().is_some() { Err(OTHERS.into()) } else { Ok(Minds::with_thinkers(thinkers)) }
+}
+
+fn actions<C: FromIterator<Action>>(saved: &[saved::Action]) -> C {
+    let turn = |turn: saved::Turn| match turn {
+        saved::Turn::Left => Turn::Left,
+        saved::Turn::Straight => Turn::Straight,
+        saved::Turn::Right => Turn::Right,
+    };
+    saved.iter().map(|action| Action::new(action.run, turn(action.turn), action.jump)).collect()
+}
+
+fn belief(saved: &saved::Belief, things: &Things) -> Result<Belief, Misfit> {
+    Ok(Belief {
+        row: row(things, saved.id)?,
+        position: saved.position,
+        rotation: saved.rotation,
+        velocity: saved.velocity,
+        angular_velocity: saved.angular_velocity,
+        uncertainty: saved.uncertainty,
+        perceived_at: saved.perceived_at,
+        perceived_position: saved.perceived_position,
+        is_tracked: saved.is_tracked,
+    })
+}
+
+fn imaginer(saved: &saved::Imaginer, things: &Things, ticks: u64) -> Result<Imaginer, Misfit> {
+    let row = row_of(saved.id);
+    let has_model = saved.beliefs.first().is_some_and(|first| first.id == saved.id);
+    let needs_model = !saved.beliefs.is_empty() || !saved.done.is_empty() || saved.asked.is_some();
+    require(has_model || !needs_model, "a mental image")?;
+    let asked = |asked: &saved::Asked| {
+        require(asked.tick <= ticks, "the tick of a question")?;
+        let quest = quest(things, row, &asked.quest)?;
+        Ok::<_, Misfit>(Asked {
+            tick: asked.tick,
+            quest,
+            current: actions(&asked.current),
+            spoken_for: asked.spoken_for,
+        })
+    };
+    let beliefs = saved.beliefs.iter().map(|saved| belief(saved, things)).collect::<Result<_, _>>()?;
+    Ok(Imaginer {
+        row,
+        actions: actions(&saved.actions),
+        model: WorldModel { beliefs, left_out: saved.left_out },
+        done: actions(&saved.done),
+        experience: experience::restore(&saved.experience, &things.kind(row).imagination)?,
+        asked: saved.asked.as_ref().map(asked).transpose()?,
+        answer: None,
+    })
+}
+
+fn imaginers(saved: &[saved::Imaginer], rows: &[usize], things: &Things, ticks: u64) -> Result<Vec<Imaginer>, Misfit> {
+    if !saved.iter().map(|imaginer| imaginer.id).eq(rows.iter().copied().map(id_of)) {
+        return Err("its agents that imagine are not those that the scenario spawns".into());
+    }
+    saved.iter().map(|saved| imaginer(saved, things, ticks)).collect()
+}
+
+fn sight(saved: &saved::Sight, things: &Things, eyes: &mut Eyes) -> Result<(), Misfit> {
+    for id in &saved.lookers {
+        eyes.has_looked[row(things, *id)?] = true;
+    }
+    for (id, threat) in &saved.alarms {
+        require(is_in_range(*threat), "an alarm")?;
+        eyes.alarms.insert(row(things, *id)?, *threat);
+    }
+    for exposure in &saved.exposures {
+        require(exposure.ticks_in_view < MAX_COUNT, "an exposure")?;
+        let record = ExposureRecord {
+            first_visible: exposure.first_visible,
+            noticed: exposure.noticed.as_ref().map(|at| Noticing { tick: at.tick, eye: at.eye, distance: at.distance }),
+            ticks_in_view: exposure.ticks_in_view,
+        };
+        eyes.exposures.insert((row(things, exposure.agent)?, row(things, exposure.target)?), record);
+    }
+    for awareness in saved.histories.iter().flat_map(|(_, history)| &history.aware) {
+        row(things, awareness.id)?;
+    }
+    eyes.perception.set_histories(recast(&saved.histories)?);
+    Ok(())
+}

@@ -1,0 +1,175 @@
+//! Building a world model: from the truth, or from what a mind has perceived.
+
+use super::world_model::{Belief, WorldModel};
+use crate::nearby::{Layer, Nearby};
+use crate::things::{Things, id_of, row_of};
+use glam::{Quat, Vec3};
+use mindseye_imagination::{MentalImage, Thing};
+use mindseye_mind::{Mind, Trace};
+use mindseye_scenario::{Body, ImaginationSpec};
+use mindseye_types::Senses;
+
+/// Two percepts that are further apart than this give no velocity.
+const TRACKING_SECONDS: f32 = 2.0;
+/// The share of a prediction's miss that corrects the velocity. Positions from depth are too rough for all of it.
+const VELOCITY_GAIN: f32 = 0.6;
+/// How far behind the visible surface of a ball its centre lies on average, in radii.
+const BEHIND_SURFACE: f32 = 2.0 / 3.0;
+
+/// An agent at the moment when it takes stock.
+#[derive(Clone, Copy)]
+pub struct Observer<'a> {
+    pub things: &'a Things,
+    pub nearby: &'a Nearby,
+    pub agent: usize,
+    pub time: f64,
+}
+
+/// The last belief about a thing, and where its model has taken it since.
+#[derive(Clone, Copy)]
+struct Prediction<'a> {
+    before: &'a Belief,
+    now: &'a Thing,
+}
+
+impl Observer<'_> {
+    fn spec(&self) -> &ImaginationSpec {
+        &self.things.kind(self.agent).imagination
+    }
+
+    /// Fixed and moving things have a limit each, and are gathered apart.
+    fn join(&self, fixed: WorldModel, moving: WorldModel) -> WorldModel {
+        let mut beliefs = [fixed.beliefs, moving.beliefs].concat();
+        beliefs.sort_unstable_by_key(|belief| belief.row);
+        beliefs.insert(0, Belief::exact(self.things, self.agent));
+        WorldModel { beliefs, left_out: fixed.left_out + moving.left_out }
+    }
+
+    /// The nearest things of the kinds that matter and that `accept` takes, as they truly are.
+    fn nearest(&self, layer: &Layer, accept: impl Fn(usize) -> bool) -> WorldModel {
+        let spec = self.spec();
+        let wanted = |kind: usize| spec.likenesses[kind].matters && accept(kind);
+        let (rows, left_out) = layer.nearest(self.things, self.agent, spec.nearest, wanted);
+        WorldModel { beliefs: rows.into_iter().map(|row| Belief::exact(self.things, row)).collect(), left_out }
+    }
+
+    pub fn truth(&self) -> WorldModel {
+        self.join(self.nearest(&self.nearby.fixed, |_| true), self.nearest(&self.nearby.moving, |_| true))
+    }
+
+    fn is_scenery(&self, kind: usize) -> bool {
+        self.things.scenario.kinds[kind].appearance.as_ref().is_some_and(|appearance| appearance.entity.scenery)
+    }
+
+    /// What the three stores of a mind hold, and the scenery, which is never a sighting but is there to be stood on.
+    /// `carried` is the `last` model, played forward to now.
+    pub fn beliefs(&self, mind: &Mind, last: &WorldModel, carried: Option<&MentalImage>) -> WorldModel {
+        let mut fixed = self.nearest(&self.nearby.fixed, |kind| self.is_scenery(kind));
+        let mut moving = self.nearest(&self.nearby.moving, |kind| self.is_scenery(kind));
+        for trace in self.latest_traces(mind) {
+            let row = row_of(trace.percept.source);
+            let before = last.beliefs.iter().find(|belief| belief.row == row);
+            let now = carried.and_then(|image| image.thing(trace.percept.source));
+            let belief = self.believe(trace, before.zip(now).map(|(before, now)| Prediction { before, now }));
+            if belief.uncertainty <= self.spec().most_uncertainty {
+                let is_fixed = matches!(self.things.kind(row).body, Body::Fixed);
+                if is_fixed { &mut fixed } else { &mut moving }.beliefs.push(belief);
+            }
+        }
+        self.join(self.keep_nearest(fixed), self.keep_nearest(moving))
+    }
+
+    /// The newest trace of each thing that matters.
+    fn latest_traces<'m>(&self, mind: &'m Mind) -> Vec<&'m Trace> {
+        let remembered = mind.memory().objects().map(|(trace, _)| trace);
+        let mut traces: Vec<&Trace> =
+            mind.sensory_store().iter().chain(mind.working_memory()).chain(remembered).collect();
+        traces.retain(|Trace { percept, .. }| {
+            let kind = percept.kind.index();
+            self.spec().likenesses[kind].matters && !self.is_scenery(kind) && percept.source != id_of(self.agent)
+        });
+        traces.sort_by(|a, b| a.percept.source.cmp(&b.percept.source).then(b.time.total_cmp(&a.time)));
+        traces.dedup_by_key(|trace| trace.percept.source);
+        traces
+    }
+
+    fn keep_nearest(&self, mut model: WorldModel) -> WorldModel {
+        let here = self.things.positions[self.agent];
+        let gap = |belief: &Belief| {
+            belief
+                .solid(self.things)
+                .map_or(belief.position.distance(here), |solid| solid.contact(here.into()).distance)
+        };
+        model.beliefs.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
+        model.left_out += model.beliefs.len().saturating_sub(self.spec().nearest);
+        model.beliefs.truncate(self.spec().nearest);
+        model
+    }
+
+    /// Joins the last percept of a thing with what its model made of the one before.
+    fn believe(&self, Trace { percept, time }: &Trace, prediction: Option<Prediction<'_>>) -> Belief {
+        let spec = self.spec();
+        let row = row_of(percept.source);
+        let kind = self.things.kind(row);
+        let age = (self.time - time).max(0.0) as f32;
+        let interval = self.things.scenario.rate.seconds(spec.every * spec.latency as u64) as f32;
+        let mut belief = Belief {
+            row,
+            position: percept.position,
+            rotation: Quat::from_rotation_y(percept.heading),
+            velocity: Vec3::ZERO,
+            angular_velocity: Vec3::ZERO,
+            uncertainty: spec.uncertainty * age.max(interval),
+            perceived_at: *time,
+            perceived_position: percept.position,
+            is_tracked: false,
+        };
+        if matches!(kind.body, Body::Fixed) {
+            return Belief { rotation: self.things.rotations[row], uncertainty: 0.0, ..belief };
+        }
+        // With nothing new to go on, the prediction stands.
+        if let Some(Prediction { before, now }) = prediction
+            && before.perceived_at == *time
+            && before.perceived_position == percept.position
+        {
+            return Belief {
+                position: now.position.into(),
+                rotation: Quat::from_array(now.rotation),
+                velocity: now.velocity.into(),
+                angular_velocity: now.angular_velocity.into(),
+                is_tracked: before.is_tracked,
+                ..belief
+            };
+        }
+        if !kind.is_agent() && age < interval && percept.senses.any_of(Senses::SIGHT | Senses::OTHER) {
+            belief.rotation = self.things.rotations[row];
+        } else if percept.senses.any_of(Senses::SIGHT) {
+            let away = (percept.position - self.things.positions[self.agent]).normalize_or_zero();
+            belief.position += away * BEHIND_SURFACE * kind.half_size().map_or(0.0, |half| half.min_element());
+        }
+        if let Some(prediction) = prediction {
+            track(&mut belief, prediction, age, interval);
+        }
+        belief
+    }
+}
+
+/// Gives a fresh belief a velocity, if the thing was perceived shortly before too, and carries it over the percept's `age`.
+fn track(belief: &mut Belief, Prediction { before, now }: Prediction<'_>, age: f32, interval: f32) {
+    let between = (belief.perceived_at - before.perceived_at) as f32;
+    if !(1e-6..=TRACKING_SECONDS).contains(&between) {
+        return;
+    }
+    belief.velocity = if before.is_tracked {
+        let velocity = Vec3::from(now.velocity);
+        let miss = belief.position + velocity * age - Vec3::from(now.position);
+        velocity + VELOCITY_GAIN * miss / between.max(interval)
+    } else {
+        (belief.perceived_position - before.perceived_position) / between
+    };
+    belief.position += belief.velocity * age;
+    belief.is_tracked = true;
+    if age < interval {
+        belief.uncertainty = 0.0;
+    }
+}

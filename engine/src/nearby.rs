@@ -1,0 +1,97 @@
+//! The things near an agent, found without going through all of them.
+
+use crate::things::Things;
+use glam::{Quat, Vec3, Vec3Swizzles};
+use mindseye_motion::Solid;
+use mindseye_scenario::{Body, Spawn};
+use mindseye_world::{Disc, Grid};
+
+/// An index of either the fixed things or all others.
+#[derive(Default)]
+pub struct Layer {
+    rows: Vec<usize>,
+    grid: Grid,
+    /// How many of each kind it holds.
+    counts: Vec<usize>,
+}
+
+impl Layer {
+    fn rebuild(&mut self, things: &Things, fixed: bool) {
+        let belongs = |row: &usize| things.present[*row] && matches!(things.kind(*row).body, Body::Fixed) == fixed;
+        self.rows.clear();
+        self.rows.extend((0..things.count()).filter(belongs));
+        self.counts = vec![0; things.scenario.kinds.len()];
+        for row in &self.rows {
+            self.counts[things.kinds[*row].index()] += 1;
+        }
+        let radius = |spawn: &Spawn| {
+            Solid::new(spawn.shape, Vec3::ZERO, Quat::IDENTITY).map_or(0.0, |solid| solid.reach().length())
+        };
+        let radii: Vec<f32> = things.scenario.spawns.iter().map(radius).collect();
+        let disc =
+            |row: &usize| Disc { centre: things.positions[*row].xz(), radius: radii[things.spawns[*row]], world: 0 };
+        self.grid.rebuild(&self.rows.iter().map(disc).collect::<Vec<_>>());
+    }
+
+    /// The `count` rows of the `wanted` kinds whose surfaces are nearest to an agent, and how many that leaves out.
+    pub fn nearest(
+        &self,
+        things: &Things,
+        agent: usize,
+        count: usize,
+        wanted: impl Fn(usize) -> bool,
+    ) -> (Vec<usize>, usize) {
+        let includes_agent = wanted(things.kinds[agent].index()) && self.rows.binary_search(&agent).is_ok();
+        let all: usize = (0..self.counts.len()).filter(|kind| wanted(*kind)).map(|kind| self.counts[kind]).sum();
+        let others = all - usize::from(includes_agent);
+        let here = things.positions[agent];
+        let mut radius = 4.0_f32;
+        let mut found = Vec::new();
+        while found.len() < count.min(others) && radius.is_finite() {
+            radius *= 2.0;
+            found.clear();
+            self.grid.near(0, here.xz(), radius, |index| {
+                let row = self.rows[index];
+                if row != agent && wanted(things.kinds[row].index()) {
+                    let gap = things.gap(row, here);
+                    if gap <= radius {
+                        found.push((gap, row));
+                    }
+                }
+            });
+        }
+        found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        (found.into_iter().take(count).map(|(_, row)| row).collect(), others.saturating_sub(count))
+    }
+}
+
+#[derive(Default)]
+pub struct Nearby {
+    pub fixed: Layer,
+    pub moving: Layer,
+}
+
+impl Nearby {
+    pub fn rebuild(&mut self, things: &Things) {
+        self.fixed.rebuild(things, true);
+        self.moving.rebuild(things, false);
+    }
+
+    /// The nearest other thing of some `kinds` whose centre is nearer than `distance` to that of `row`.
+    pub fn within(&self, things: &Things, row: usize, distance: f32, kinds: &[bool]) -> Option<usize> {
+        let here = things.positions[row];
+        let mut nearest = None;
+        let mut reach = distance;
+        for layer in [&self.fixed, &self.moving] {
+            layer.grid.near(0, here.xz(), distance, |index| {
+                let other = layer.rows[index];
+                let gap = things.positions[other].distance(here);
+                if gap < reach && other != row && things.present[other] && things.is_among(other, kinds) {
+                    nearest = Some(other);
+                    reach = gap;
+                }
+            });
+        }
+        nearest
+    }
+}

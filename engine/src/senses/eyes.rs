@@ -1,0 +1,155 @@
+//! Sight. Looks are submitted at the start of a tick and collected at its end, so the CPU works while a GPU looks.
+
+use super::exposures::{self, Exposures};
+use super::signs::{Encounter, Signs};
+use crate::bodies::Bodies;
+use crate::clock::Clock;
+use crate::error::Error;
+use crate::minds::Minds;
+use crate::percepts::{eye_of, percept};
+use crate::things::{TARGET_TAG, Things, id_of, row_of};
+use crate::threats::{Alarms, Threats};
+use glam::Vec3;
+use mindseye_perception::{Device, Eye, Look, Looks, Perception};
+use mindseye_scenario::{Body, Channel, Kind};
+use mindseye_shaders::DeviceExt;
+use mindseye_types::Senses;
+use rayon::prelude::*;
+use std::time::{Duration, Instant};
+
+pub struct Eyes {
+    pub perception: Perception,
+    /// The rows that have a use for their eyes.
+    lookers: Vec<usize>,
+    has_targets: bool,
+    threats: Threats,
+    /// How far an agent's surface may be from its centre.
+    max_agent_radius: f32,
+    pub alarms: Alarms,
+    pub exposures: Exposures,
+    /// By row.
+    pub has_looked: Vec<bool>,
+    /// The eyes that looked in the last tick, in the order of their ids. Where there are none, `looks` is stale.
+    pub looking: Vec<Eye>,
+    pub looks: Looks,
+    /// All looks so far.
+    pub look_count: u64,
+    /// The wall-clock time within `perception`.
+    pub perception_time: Duration,
+}
+
+impl Eyes {
+    pub fn new(things: &Things, device: &Device) -> Self {
+        let has_targets = !things.rows(|kind| kind.is_target).is_empty();
+        let has_a_use = |kind: &Kind| kind.spec.is_some() || matches!(kind.body, Body::Flyer(..)) || has_targets;
+        let agent_sizes = things.scenario.kinds.iter().filter(|kind| kind.is_agent()).filter_map(Kind::half_size);
+        Self {
+            perception: Perception::new(device),
+            lookers: things.rows(|kind| kind.eyes.is_some() && has_a_use(kind)),
+            has_targets,
+            threats: Threats::new(things),
+            max_agent_radius: agent_sizes.map(|half| half.length()).fold(0.0, f32::max),
+            alarms: Alarms::new(),
+            exposures: Exposures::new(),
+            has_looked: vec![false; things.count()],
+            looking: Vec::new(),
+            looks: Looks::default(),
+            look_count: 0,
+            perception_time: Duration::ZERO,
+        }
+    }
+
+    /// A row that has come into the world has seen nothing yet.
+    pub fn welcome(&mut self, row: usize) {
+        self.perception.reset_eye(0, id_of(row));
+        self.alarms.remove(&row);
+    }
+
+    /// Starts the looks of the agents whose turn it is.
+    pub fn submit(&mut self, bodies: &Bodies, minds: &Minds, clock: Clock) -> Result<(), Error> {
+        let things = bodies.things();
+        self.looking.clear();
+        if self.lookers.is_empty() {
+            return Ok(());
+        }
+        self.threats.update(things);
+        let is_due = |row: usize| {
+            things.present[row] && things.kind(row).eyes.is_some_and(|eyes| clock.is_turn(row, eyes.every))
+        };
+        // A flyer without a mind looks only for threats, so with none in range its look could change nothing.
+        let is_calm = |row: usize| match things.flocking(things.kinds[row].index()) {
+            Some(flocking) if things.kind(row).spec.is_none() && !self.has_targets => {
+                let range = flocking.view_distance + 2.0 * self.max_agent_radius;
+                self.threats.nearest(things, row, range, |_| true).is_none()
+            }
+            _ => false,
+        };
+        let rows = self.lookers.par_iter().with_min_len(512).copied().filter(|row| is_due(*row) && !is_calm(*row));
+        let eyes = rows.filter_map(|row| eye_of(things, row, minds.of(row)));
+        self.perception.device().install(|| self.looking.par_extend(eyes));
+        self.alarms.retain(|row, _| !(is_due(*row) && is_calm(*row)));
+        if self.looking.is_empty() {
+            return Ok(());
+        }
+        self.look_count += self.looking.len() as u64;
+        let request = things.scenario.sight.clone();
+        let request = if self.has_targets { request.target_tag(TARGET_TAG).at(clock.time()) } else { request };
+        let start = Instant::now();
+        self.perception.submit(bodies.world(), &self.looking, &request)?;
+        self.perception_time += start.elapsed();
+        Ok(())
+    }
+
+    /// Hands the sightings to the minds, which read them from the next tick on.
+    pub fn collect(&mut self, things: &Things, signs: &Signs, minds: &mut Minds, clock: Clock) -> Result<(), Error> {
+        if self.looking.is_empty() {
+            return Ok(());
+        }
+        let start = Instant::now();
+        self.perception.collect(&mut self.looks)?;
+        self.perception_time += start.elapsed();
+
+        let has_signs = things.scenario.kinds.iter().any(|kind| !kind.shows.is_empty());
+        for (eye, look) in self.looking.iter().zip(self.looks.iter()) {
+            let agent = row_of(eye.id);
+            self.has_looked[agent] = true;
+            update_alarm(&mut self.alarms, things, agent, &look);
+            exposures::add(&mut self.exposures, things, eye, &look, clock);
+            if has_signs {
+                for (source, _) in noticed(things, look) {
+                    signs.heed(things, minds, Encounter { agent, source, by: Channel::Sight }, clock);
+                }
+            }
+        }
+        let percepts_of = |agent: usize| {
+            let index = self.looking.binary_search_by_key(&id_of(agent), |eye| eye.id);
+            let seen = index.into_iter().flat_map(|index| noticed(things, self.looks.eye(index)));
+            seen.map(move |(row, position)| percept(things, agent, row, position, Senses::SIGHT))
+        };
+        self.perception.device().install(|| minds.receive_all(percepts_of));
+        Ok(())
+    }
+}
+
+/// A flyer is alarmed by the nearest threat among its sightings.
+fn update_alarm(alarms: &mut Alarms, things: &Things, row: usize, look: &Look<'_>) {
+    let Body::Flyer(_, flees) = &things.kind(row).body else { return };
+    let range = things.flocking(things.kinds[row].index()).map_or(0.0, |flocking| flocking.view_distance);
+    let threats =
+        look.sightings().iter().filter(|seen| things.is_among(row_of(seen.id), flees) && seen.distance < range);
+    match threats.min_by(|a, b| a.distance.total_cmp(&b.distance)) {
+        Some(threat) => alarms.insert(row, threat.position.into()),
+        None => alarms.remove(&row),
+    };
+}
+
+/// The rows and places of what a look brings to mind. A target gets through by awareness alone, so that minds and
+/// noticed.csv agree on who noticed it.
+fn noticed<'a>(things: &'a Things, look: Look<'a>) -> impl Iterator<Item = (usize, Vec3)> + 'a {
+    let sightings = look.sightings().iter().map(|seen| (row_of(seen.id), Vec3::from(seen.position)));
+    let aware =
+        look.targets().iter().filter(|target| target.pixels > 0.0 && target.awareness >= things.scenario.noticed_at);
+    (sightings.filter(|(row, _)| !things.kind(*row).is_target))
+        .chain(aware.map(|target| (row_of(target.id), things.positions[row_of(target.id)])))
+        .filter(|(row, _)| things.present[*row])
+}

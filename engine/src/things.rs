@@ -1,0 +1,170 @@
+//! The true state of all things, as columns. A thing's row never changes, and its id is its row plus one.
+
+use glam::{Quat, Vec3, Vec3Swizzles};
+use mindseye_mind::AgentSpec;
+use mindseye_mind::saved::Names;
+use mindseye_motion::{Flocking, Solid};
+use mindseye_scenario::{Appearance, Body, Description, Kind, Spawn};
+use mindseye_types::{KindId, Movement, Shape, Traits, heading_of};
+use mindseye_world::{Disc, Grid};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// The tag of the things whose kind is a `target`.
+pub const TARGET_TAG: &str = "target";
+
+pub fn id_of(row: usize) -> u32 {
+    row as u32 + 1
+}
+
+/// The row of an id that the engine gave out. A caller's id must be checked first.
+pub fn row_of(id: u32) -> usize {
+    id as usize - 1
+}
+
+/// A removed thing that will come back.
+#[derive(Clone, Copy, Debug)]
+pub struct Return {
+    pub tick: u64,
+    pub row: usize,
+}
+
+#[derive(Clone)]
+pub struct Things {
+    pub scenario: Arc<Description>,
+    pub kinds: Vec<KindId>,
+    /// The index of each row's `[[spawn]]`.
+    pub spawns: Vec<usize>,
+    pub traits: Vec<Traits>,
+    pub colors: Vec<[u8; 3]>,
+    pub positions: Vec<Vec3>,
+    pub rotations: Vec<Quat>,
+    pub velocities: Vec<Vec3>,
+    pub angular_velocities: Vec<Vec3>,
+    /// What its mind last told it to do.
+    pub movements: Vec<Movement>,
+    /// Whether it ran into an obstacle, or made little way in the direction that it was told to go.
+    pub blocked: Vec<bool>,
+    /// A thing that was removed keeps its row, but is neither seen nor touched.
+    pub present: Vec<bool>,
+    pub returns: Vec<Return>,
+    /// By kind: the flocking that has replaced the scenario's.
+    pub flockings: BTreeMap<usize, Flocking>,
+}
+
+impl Things {
+    /// A row for each thing that the scenario spawns. None is present yet.
+    pub fn new(scenario: Arc<Description>) -> Self {
+        let rows_of = |(index, spawn): (usize, &Spawn)| std::iter::repeat_n(index, spawn.count + spawn.spare);
+        let spawns: Vec<usize> = scenario.spawns.iter().enumerate().flat_map(rows_of).collect();
+        let count = spawns.len();
+        Self {
+            kinds: spawns.iter().map(|spawn| scenario.spawns[*spawn].kind).collect(),
+            traits: vec![Traits::default(); count],
+            colors: vec![[0; 3]; count],
+            positions: vec![Vec3::ZERO; count],
+            rotations: vec![Quat::IDENTITY; count],
+            velocities: vec![Vec3::ZERO; count],
+            angular_velocities: vec![Vec3::ZERO; count],
+            movements: vec![Movement::Stand; count],
+            blocked: vec![false; count],
+            present: vec![false; count],
+            returns: Vec::new(),
+            flockings: BTreeMap::new(),
+            spawns,
+            scenario,
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.kinds.len()
+    }
+
+    /// The row of an id that may be anything.
+    pub fn row(&self, id: u32) -> Option<usize> {
+        (id as usize).checked_sub(1).filter(|row| *row < self.count())
+    }
+
+    /// The rows whose kind `accept` takes.
+    pub fn rows(&self, accept: impl Fn(&Kind) -> bool) -> Vec<usize> {
+        let accepted: Vec<bool> = self.scenario.kinds.iter().map(accept).collect();
+        (0..self.count()).filter(|row| self.is_among(*row, &accepted)).collect()
+    }
+
+    /// Whether a row is in the world, and moves or senses of its own accord.
+    pub fn is_agent(&self, row: usize) -> bool {
+        self.present[row] && self.kind(row).is_agent()
+    }
+
+    pub fn agents(&self) -> impl Iterator<Item = usize> {
+        (0..self.count()).filter(|row| self.is_agent(*row))
+    }
+
+    /// Whether a row's kind is in a set, given by kind. An empty table is an empty set.
+    pub fn is_among(&self, row: usize, kinds: &[bool]) -> bool {
+        kinds.get(self.kinds[row].index()) == Some(&true)
+    }
+
+    pub fn kind(&self, row: usize) -> &Kind {
+        &self.scenario.kinds[self.kinds[row].index()]
+    }
+
+    /// Only for a row that has a mind.
+    pub fn spec(&self, row: usize) -> &AgentSpec {
+        self.kind(row).spec.as_ref().expect("only kinds with a mind think")
+    }
+
+    pub fn appearance(&self, row: usize) -> &Appearance {
+        self.kind(row).appearance.as_ref().expect("only kinds with a shape are spawned")
+    }
+
+    pub fn spawn(&self, row: usize) -> &Spawn {
+        &self.scenario.spawns[self.spawns[row]]
+    }
+
+    /// How many rows of its `[[spawn]]` come before a row.
+    pub fn number_in_spawn(&self, row: usize) -> usize {
+        row - self.spawns.partition_point(|spawn| *spawn < self.spawns[row])
+    }
+
+    /// How a kind flies now, if it is a flyer.
+    pub fn flocking(&self, kind: usize) -> Option<&Flocking> {
+        let Body::Flyer(flocking, _) = &self.scenario.kinds[kind].body else { return None };
+        Some(self.flockings.get(&kind).unwrap_or(flocking))
+    }
+
+    pub fn shape(&self, row: usize) -> Shape {
+        self.spawn(row).shape
+    }
+
+    pub fn heading(&self, row: usize) -> f32 {
+        heading_of(self.rotations[row] * Vec3::NEG_Z)
+    }
+
+    /// `None` for a thing without a solid shape.
+    pub fn solid(&self, row: usize) -> Option<Solid> {
+        Solid::new(self.shape(row), self.positions[row], self.rotations[row])
+    }
+
+    /// The distance from a point to a thing's surface, or to its centre if it has no solid shape.
+    pub fn gap(&self, row: usize, point: Vec3) -> f32 {
+        self.solid(row).map_or(self.positions[row].distance(point), |solid| solid.contact(point.into()).distance)
+    }
+
+    /// The quest that a row is pursuing by playouts.
+    pub fn quest(&self, row: usize) -> Option<u16> {
+        if let Movement::Imagine { quest } = self.movements[row] { Some(quest) } else { None }
+    }
+
+    /// Lists those of `rows` that are present, and indexes their centres. The grid's indices are then into `present`.
+    pub fn index(&self, rows: &[usize], present: &mut Vec<usize>, grid: &mut Grid) {
+        present.clear();
+        present.extend(rows.iter().filter(|row| self.present[**row]));
+        let disc = |row: &usize| Disc { centre: self.positions[*row].xz(), radius: 0.0, world: 0 };
+        grid.rebuild(&present.iter().map(disc).collect::<Vec<_>>());
+    }
+
+    pub fn names(&self) -> Names<'_> {
+        Names { kinds: &self.scenario.kind_names, traits: &self.scenario.traits, things: self.count() }
+    }
+}

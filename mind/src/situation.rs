@@ -1,0 +1,32 @@
+//! What a thought starts from, beside its percepts, and what it leaves behind.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+/// What an agent knows of itself when it thinks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Situation {
+    /// Seconds since the start.
+    pub time: f64,
+    /// Where it is.
+    pub position: Vec3,
+    /// Where it faces.
+    pub heading: f32,
+    /// Whether its body ran into something, or made little way in the direction that it was told to go.
+    pub blocked: bool,
+}
+
+impl Situation {
+    /// The level distance to an X and Z.
+    pub(crate) fn distance_to(&self, point: Vec2) -> f32 {
+        point.distance(self.position.xz())
+    }
+}
+
+/// An event that an agent brought about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct EventRecord {
+    /// The event's index.
+    pub event: u16,
+    /// What it was about.
+    pub target: Option<u32>,
+}

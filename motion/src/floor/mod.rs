@@ -1,0 +1,12 @@
+//! Floor plans: a walkable area, as the user drew it, and the routes through it.
+//!
+//! Within this module points are *local*: metres from the plan's origin, with y up the page. The world has Z = −y, so that
+//! seen from above nothing is mirrored.
+
+mod nav_graph;
+mod plan;
+mod region;
+
+pub use nav_graph::NavGraph;
+pub use plan::FloorPlan;
+pub use region::{PlanTransform, Region};

@@ -1,0 +1,12 @@
+//! The files in which users bring floor plans and recorded trajectories.
+
+mod bitmap;
+mod jupedsim;
+mod polygons;
+mod reading;
+mod replay;
+mod track;
+
+pub use polygons::parse_wkt;
+pub use reading::Fields;
+pub use replay::Replay;

@@ -1,0 +1,249 @@
+//! A `[[spawn]]`, compiled.
+
+use crate::floor::{Replay, parse_wkt};
+use crate::kind::{Body, Kind};
+use crate::rate::TickRate;
+use crate::source::Source;
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+use mindseye_mind::Taxonomy;
+use mindseye_motion::{FloorPlan, PlanTransform, Region};
+use mindseye_types::{Invalid, KindId, Shape, check, refuse_keys};
+use mindseye_world::{FileError, table::Table};
+use serde::Deserialize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The most things that a scenario may spawn.
+pub const MAX_THINGS: usize = 4_000_000;
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "expected \"plan\", WKT, or two corners as [[x, y], [x, y]]")]
+enum RegionField {
+    Corners([[f64; 2]; 2]),
+    Text(String),
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(rename = "Spawn"))]
+pub struct Fields {
+    pub kind: String,
+    count: Option<usize>,
+    spare: Option<usize>,
+    position: Option<[f32; 3]>,
+    area: Option<[[f32; 2]; 2]>,
+    y: Option<f32>,
+    at: Option<[f64; 2]>,
+    region: Option<RegionField>,
+    pub from: Option<PathBuf>,
+    pub replay: Option<PathBuf>,
+    frame_rate: Option<f64>,
+    height: Option<f32>,
+    heading_degrees: Option<f32>,
+    rotation: Option<[f32; 4]>,
+    velocity: Option<[f32; 3]>,
+    returns_after: Option<f64>,
+}
+
+/// Where the things of one `[[spawn]]` start, as X and Z.
+#[derive(Clone, Debug)]
+pub enum Place {
+    At(Vec2),
+    /// Anywhere free between two corners, and within the region if there is one.
+    Within([Vec2; 2], Option<Region>),
+    /// One for each thing, perhaps with a heading.
+    Each(Arc<[(Vec2, Option<f32>)]>),
+    Recorded(Arc<Replay>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Spawn {
+    pub kind: KindId,
+    /// The kind's, except for the walls of a plan.
+    pub shape: Shape,
+    pub count: usize,
+    /// Rows that start out of the world, for those that are born.
+    pub spare: usize,
+    pub place: Place,
+    /// Of the centre.
+    pub height: f32,
+    /// `None` for a random heading.
+    pub rotation: Option<Quat>,
+    pub velocity: Option<Vec3>,
+    /// The ticks after which one that was removed comes back.
+    pub returns_after: Option<u64>,
+    /// The byte at which it stands in the file.
+    pub offset: usize,
+}
+
+impl Spawn {
+    pub fn replay(&self) -> Option<&Replay> {
+        if let Place::Recorded(replay) = &self.place { Some(replay) } else { None }
+    }
+}
+
+/// What spawns are compiled against.
+pub struct Site<'a> {
+    pub taxonomy: &'a Taxonomy,
+    pub kinds: &'a [Kind],
+    pub floor: Option<&'a FloorPlan>,
+    pub transform: PlanTransform,
+    pub rate: TickRate,
+    pub source: &'a Source,
+}
+
+impl Site<'_> {
+    pub fn spawn(&self, fields: &Fields, offset: usize) -> Result<Spawn, Invalid> {
+        let id = self.taxonomy.named("kind", &fields.kind)?;
+        let (kind, shapeless) =
+            (&self.kinds[id.index()], || Invalid::new("kind", format!("is `{}`, which has no `shape`", fields.kind)));
+        let appearance = kind.appearance.as_ref().ok_or_else(shapeless)?;
+        let (place, velocity) = (self.place(fields, kind)?, fields.velocity.map(Vec3::from));
+        let count = match &place {
+            Place::Each(starts) => starts.len(),
+            Place::Recorded(replay) => replay.tracks.len(),
+            _ => fields.count.unwrap_or(1),
+        };
+        check::between("count", count, 0, MAX_THINGS)?;
+        check::between("spare", fields.spare.unwrap_or(0), 0, MAX_THINGS)?;
+        check::between("velocity", velocity.unwrap_or_default().length(), 0.0, 400.0)?;
+        let coasts = matches!(kind.body, Body::Flyer(..) | Body::Rigid(_));
+        check::that(coasts || velocity.is_none(), "velocity", "applies only to flyers and rigid bodies")?;
+        let rotation = match (fields.heading_degrees, fields.rotation) {
+            (Some(_), Some(_)) => return Err(Invalid::new("rotation", "and `heading_degrees` cannot both be given")),
+            (Some(degrees), None) => Some(Quat::from_rotation_y(degrees.to_radians())),
+            (None, Some(rotation)) => Some(Quat::from_array(check::rotation("rotation", rotation)?)),
+            (None, None) => matches!(place, Place::At(_)).then_some(Quat::IDENTITY),
+        };
+        check::that(
+            fields.y.is_none() || fields.area.is_some(),
+            "y",
+            "goes with `area`; others have a `position` or a `height`",
+        )?;
+        check::that(
+            fields.height.is_none() || fields.position.is_none() && fields.y.is_none(),
+            "height",
+            "is given twice",
+        )?;
+        let usual = match &kind.body {
+            Body::Flyer(flocking, _) => flocking.home[1],
+            _ if appearance.entity.shape == Shape::Plane => 0.0,
+            _ => appearance.solid_at(Vec3::ZERO, rotation.unwrap_or_default()).map_or(0.0, |solid| solid.reach().y),
+        };
+        let height = fields.position.map(|position| position[1]).or(fields.y).or(fields.height).unwrap_or(usual);
+        check::finite(if fields.y.is_some() { "y" } else { "height" }, &[height])?;
+        let returns_after =
+            fields.returns_after.map(|seconds| self.rate.period("returns_after", seconds)).transpose()?;
+        let (shape, spare) = (appearance.entity.shape, fields.spare.unwrap_or(0));
+        Ok(Spawn { kind: id, shape, count, spare, place, height, rotation, velocity, returns_after, offset })
+    }
+
+    /// What is wrong with a start, if anything is. Fixed things, such as signs, may lie in a wall.
+    fn refuses(&self, kind: &Kind, start: Vec2) -> Option<String> {
+        let is_outside = self.floor.is_some_and(|floor| !floor.area.contains(start))
+            && !matches!(kind.body, Body::Fixed | Body::Flyer(..));
+        let problem = if is_outside { "inside a wall or outside the plan" } else { "too far from the origin" };
+        (is_outside || start.abs().max_element() > check::LARGEST)
+            .then(|| format!("{}, which is {problem}", self.transform.name(start)))
+    }
+
+    fn place(&self, fields: &Fields, kind: &Kind) -> Result<Place, Invalid> {
+        let single = |field: &str, at: Vec2| {
+            self.refuses(kind, at).map_or(Ok(Place::At(at)), |it| Err(Invalid::new(field, format!("is {it}"))))
+        };
+        let unusable =
+            |field: &'static str| move |error: FileError| Invalid::new(field, format!("cannot be used: {error}"));
+        if fields.replay.is_none() {
+            refuse_keys!(fields, "a spawn without `replay`"; frame_rate);
+        }
+        match (fields.position, fields.area, fields.at, &fields.region, &fields.from, &fields.replay) {
+            (Some(position), None, None, None, None, None) => {
+                check::finite("position", &position).and(single("position", Vec3::from(position).xz()))
+            }
+            (None, Some(corners), None, None, None, None) => {
+                let [a, b] = check::finite("area", corners.as_flattened()).map(|()| corners.map(Vec2::from))?;
+                Ok(Place::Within([a.min(b), a.max(b)], None))
+            }
+            (None, None, Some(at), None, None, None) => single("at", self.transform.to_world(at)),
+            (None, None, None, Some(region), None, None) => self.region(region),
+            (None, None, None, None, Some(file), None) => {
+                refuse_keys!(fields, "starts that come `from` a file"; count, spare);
+                self.starts(&self.source.locate(file), kind).map_err(unusable("from"))
+            }
+            (None, None, None, None, None, Some(file)) => {
+                refuse_keys!(fields, "a `replay`"; count, spare, heading_degrees, rotation, returns_after);
+                check::between("frame_rate", fields.frame_rate.unwrap_or(1.0), 1e-3, 1e6)?;
+                let replay = Replay::load(&self.source.locate(file), self.transform, fields.frame_rate)
+                    .map_err(unusable("replay"))?;
+                match replay.tracks.iter().find_map(|track| Some((&track.id, self.refuses(kind, track.start())?))) {
+                    Some((id, problem)) => Err(Invalid::new("replay", format!("starts {id} at {problem}"))),
+                    None => Ok(Place::Recorded(replay.into())),
+                }
+            }
+            _ => Err(Invalid::new(
+                "position",
+                "or else one of `area`, `at`, `region`, `from` and `replay` must be given",
+            )),
+        }
+    }
+
+    fn region(&self, field: &RegionField) -> Result<Place, Invalid> {
+        let region = match field {
+            RegionField::Corners([a, b]) => Region::new(&geo::Rect::new(*a, *b).to_polygon().into(), self.transform),
+            RegionField::Text(text) if text.eq_ignore_ascii_case("plan") => {
+                self.floor.ok_or_else(|| Invalid::new("region", "is the plan, but there is no `[plan]`"))?.area.clone()
+            }
+            RegionField::Text(text) => {
+                Region::new(&parse_wkt(text).map_err(|cause| Invalid::new("region", cause))?, self.transform)
+            }
+        };
+        check::finite("region", region.bounds().map(<[f32; 2]>::from).as_flattened())?;
+        Ok(Place::Within(region.bounds(), Some(region)))
+    }
+
+    fn starts(&self, path: &Path, kind: &Kind) -> Result<Place, FileError> {
+        let (table, [x, y]) = Table::load(path, ["x", "y"])?;
+        let start = |row: Result<mindseye_world::table::Row<'_>, _>| {
+            let row = row?;
+            let at = self.transform.to_world([row.number(x, "a coordinate")?, row.number(y, "a coordinate")?]);
+            let degrees = table.column("heading_degrees").map(|column| row.number(column, "an angle")).transpose()?;
+            let heading = degrees.map(|degrees| (degrees % 360.0).to_radians() as f32);
+            self.refuses(kind, at)
+                .map_or(Ok((at, heading)), |problem| Err(row.fault(x, format_args!("the start is {problem}"))))
+        };
+        table.rows().map(start).collect::<Result<_, _>>().map(Place::Each)
+    }
+
+    /// The floor and the walls of the plan, if there is one. They come last, so that no other id depends on the plan.
+    pub fn building(&self, offset: usize) -> Result<Vec<Spawn>, Invalid> {
+        let Some(floor) = self.floor else { return Ok(Vec::new()) };
+        let [ground, wall] = [self.taxonomy.named("plan", "plan_floor")?, self.taxonomy.named("plan", "plan_wall")?];
+        for kind in [ground, wall].map(|kind| &self.kinds[kind.index()]) {
+            check::that(
+                !kind.is_agent() && matches!(kind.body, Body::Fixed),
+                &format!("kinds.{}", kind.name),
+                "cannot move or think",
+            )?;
+        }
+        let spawn = |kind, (shape, position, rotation): (Shape, Vec3, Quat)| {
+            let (place, height, rotation) = (Place::At(position.xz()), position.y, Some(rotation));
+            Spawn {
+                kind,
+                shape,
+                count: 1,
+                spare: 0,
+                place,
+                height,
+                rotation,
+                velocity: None,
+                returns_after: None,
+                offset,
+            }
+        };
+        let middle = floor.area.bounds().into_iter().sum::<Vec2>() / 2.0;
+        let ground = spawn(ground, (Shape::Plane, Vec3::new(middle.x, 0.0, middle.y), Quat::IDENTITY));
+        Ok([ground].into_iter().chain(floor.boxes().map(|it| spawn(wall, it))).collect())
+    }
+}

@@ -1,0 +1,58 @@
+//! PNG and JPEG files, as they are shown: turned as their EXIF data says, and over white where they are transparent.
+
+use crate::error::FileError;
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageReader, Rgb, RgbImage, RgbaImage};
+use mindseye_types::{Invalid, check};
+use std::path::Path;
+
+/// The most pixels in a picture.
+pub const MAX_PIXELS: u64 = 1 << 28;
+/// The most pixels along one side.
+pub const MAX_SIDE: u32 = 1 << 20;
+
+/// Refuses a picture that is empty or too large.
+pub fn check_size(width: u32, height: u32) -> Result<(), Invalid> {
+    check::between("width", width, 1, MAX_SIDE)?;
+    check::between("height", height, 1, MAX_SIDE)?;
+    check::between("width × height", u64::from(width) * u64::from(height), 1, MAX_PIXELS)
+}
+
+/// Reads a file's header, whatever its extension claims.
+fn open(path: &Path) -> Result<(impl ImageDecoder, Orientation), Box<dyn std::error::Error>> {
+    let mut reader = ImageReader::open(path)?.with_guessed_format()?;
+    if !reader.format().is_some_and(|format| format.reading_enabled()) {
+        return Err("is not a PNG or JPEG picture".into());
+    }
+    reader.no_limits();
+    let mut decoder = reader.into_decoder()?;
+    let orientation = decoder.orientation()?;
+    let (width, height) = decoder.dimensions();
+    check_size(width, height)?;
+    Ok((decoder, orientation))
+}
+
+/// The width and height that [`read`] will give, without decoding the pixels.
+pub fn size(path: &Path) -> Result<[usize; 2], FileError> {
+    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    let (decoder, orientation) = open(path).map_err(|error| FileError::new(path, error))?;
+    let (width, height) = decoder.dimensions();
+    let lies_on_its_side = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+    let size = if lies_on_its_side { [height, width] } else { [width, height] };
+    Ok(size.map(|side| side as usize))
+}
+
+/// Reads a PNG or JPEG file as it is shown.
+pub fn read(path: &Path) -> Result<RgbImage, FileError> {
+    let (decoder, orientation) = open(path).map_err(|error| FileError::new(path, error))?;
+    let mut picture = DynamicImage::from_decoder(decoder).map_err(|error| FileError::new(path, error))?;
+    picture.apply_orientation(orientation);
+    Ok(if picture.color().has_alpha() { over_white(&picture.into_rgba8()) } else { picture.into_rgb8() })
+}
+
+fn over_white(picture: &RgbaImage) -> RgbImage {
+    RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
+        let [red, green, blue, alpha] = picture.get_pixel(x, y).0.map(u32::from);
+        Rgb([red, green, blue].map(|channel| ((channel * alpha + 255 * (255 - alpha) + 127) / 255) as u8))
+    })
+}
