@@ -35,7 +35,11 @@ fn mix(mut bits: u64) -> u64 {
 impl Stream {
     /// The stream for one key; the same key always gives the same numbers.
     pub fn new(seed: u64, agent: u64, tick: u64, purpose: Purpose) -> Self {
-        Self([seed, agent, tick, purpose as u64].iter().fold(0, |key, part| mix(key.wrapping_add(GOLDEN_GAMMA) ^ part)))
+        let mut state = 0_u64;
+        for part in [seed, agent, tick, purpose as u64] {
+            state = mix(state.wrapping_add(GOLDEN_GAMMA) ^ part);
+        }
+        Self(state)
     }
 
     /// 64 random bits.
@@ -46,12 +50,13 @@ impl Stream {
 
     /// Uniform in `0..1`.
     pub fn unit(&mut self) -> f32 {
+        // An `f32` holds 24 bits exactly.
         (self.bits() >> 40) as f32 / (1 << 24) as f32
     }
 
-    /// Uniform in `least..most`.
-    pub fn between(&mut self, least: f32, most: f32) -> f32 {
-        least + (most - least) * self.unit()
+    /// Uniform in `min..max`.
+    pub fn between(&mut self, min: f32, max: f32) -> f32 {
+        min + (max - min) * self.unit()
     }
 
     /// Uniform in `0..count`.
@@ -79,7 +84,7 @@ mod tests {
     fn every_part_of_the_key_matters() {
         let first = |seed, agent, tick, purpose| Stream::new(seed, agent, tick, purpose).bits();
         let base = first(1, 2, 3, Purpose::Think);
-        for (seed, agent, tick) in [(0, 2, 3), (1, 0, 3), (1, 2, 0), (1, 3, 2)] {
+        for [seed, agent, tick] in [[0, 2, 3], [1, 0, 3], [1, 2, 0], [1, 3, 2]] {
             assert_ne!(base, first(seed, agent, tick, Purpose::Think));
         }
         assert_ne!(base, first(1, 2, 3, Purpose::Spawn));
