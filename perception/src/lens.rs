@@ -1,7 +1,7 @@
 //! Where things fall in a view. `wgsl/vision/cull.wgsl` has the same projection.
 
 use glam::{Mat3A, Vec2, Vec3A, Vec3Swizzles};
-use mindseye_world::{Area, Camera, Lens};
+use mindseye_world::{Area, Camera, HalfPlane, Lens};
 use std::f32::consts::TAU;
 
 /// A rectangle of the image, in pixels from its top left corner. It may reach beyond the image.
@@ -51,7 +51,7 @@ impl Optics {
     pub fn footprint(&self, position: Vec3A, to_world: Mat3A) -> Area<3> {
         let (far, pivot) = (self.camera.far * 1.001, position.xz());
         if self.panoramic {
-            return Area { least: pivot - far, most: pivot + far, pivot, cuts: [(Vec2::ZERO, 0.0); 3] };
+            return Area { min: pivot - far, max: pivot + far, pivot, cuts: [HalfPlane::default(); 3] };
         }
         let slope = self.size * self.pixel_size / 2.0;
         let [right, up, ahead] =
@@ -61,11 +61,11 @@ impl Optics {
         let cuts = [Vec3A::new(1.0, 0.0, slope.x), Vec3A::new(-1.0, 0.0, slope.x), Vec3A::NEG_Z].map(|normal| {
             let way = (to_world * normal).xz();
             let furthest = way.dot(ahead) + way.dot(right).abs() + way.dot(up).abs();
-            (way, furthest.max(0.0) + 1e-3 * far * (1.0 + slope.x))
+            HalfPlane { normal: way, limit: furthest.max(0.0) + 1e-3 * far * (1.0 + slope.x) }
         });
         Area {
-            least: pivot + (ahead - spread).min(Vec2::ZERO),
-            most: pivot + (ahead + spread).max(Vec2::ZERO),
+            min: pivot + (ahead - spread).min(Vec2::ZERO),
+            max: pivot + (ahead + spread).max(Vec2::ZERO),
             pivot,
             cuts,
         }

@@ -2,9 +2,9 @@
 
 use glam::{DQuat, Mat3A, Quat, Vec3, Vec3A, Vec3Swizzles};
 use mindseye_shaders::vision::{self, Record};
-use mindseye_types::Shape;
+use mindseye_types::{MeshIndex, Shape};
 use mindseye_world::layout::pack;
-use mindseye_world::{Disc, Grid, Light, Mesh, Role, World};
+use mindseye_world::{Disc, Grid, Light, Mesh, MeshLayout, Role, World, WorldExt};
 use std::sync::Arc;
 
 /// Stands in for a plane's size, far beyond any camera's range.
@@ -110,13 +110,13 @@ fn record(world: &World, row: usize) -> Record {
         }
         Shape::Plane => (vision::PLANE, [1.0; 3], [UNBOUNDED, 0.0, UNBOUNDED], 0.0),
         Shape::Mesh { mesh, scale } => {
-            let arrays = world.meshes()[mesh.0 as usize].layout();
+            let arrays = world.meshes()[mesh.index() as usize].layout();
             let rotation = Quat::from_array(record.rotation).as_dquat();
             let offset = DQuat::normalize(rotation) * (arrays.centre * Vec3::from(scale).as_dvec3());
             record.centre = (Vec3::from(record.centre).as_dvec3() + offset).as_vec3().into();
             record.velocity = (Vec3::from(velocity) + Vec3::from(spin).cross(offset.as_vec3())).into();
-            record.mesh = mesh.0;
-            let half = Vec3::from(arrays.nodes[0].most).max(-Vec3::from(arrays.nodes[0].least));
+            record.mesh = mesh.index();
+            let half = Vec3::from(arrays.nodes[0].max).max(-Vec3::from(arrays.nodes[0].min));
             (vision::MESH, scale, (half * Vec3::from(scale)).into(), 0.0)
         }
         other => unreachable!("{other:?} has no intersection routine"),

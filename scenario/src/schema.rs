@@ -58,7 +58,7 @@ fn the_schemas_are_up_to_date() {
     let generator = || SchemaSettings::draft07().into_generator();
     let mut scenario = generator().into_root_schema_for::<super::fields::Root>();
     RecursiveTransform(loosen).transform(&mut scenario);
-    for (name, mut schema) in [("scenario", scenario), ("frame", mindseye_world::Frame::schema(generator()))] {
+    for (name, mut schema) in [("scenario", scenario), ("frame", mindseye_world::frame_schema(generator()))] {
         RecursiveTransform(tidy).transform(&mut schema);
         schema.insert("title".into(), format!("Mindseye {name} file").into());
         let (path, made) = (

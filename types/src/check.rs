@@ -14,15 +14,13 @@ pub struct Invalid {
 }
 
 impl Invalid {
-    /// `problem` continues a sentence that starts with the field's name, as in "must be above 0".
-    #[doc(hidden)]
+    /// An error for `field`. `problem` continues a sentence that starts with its name, as in "must be above 0".
     #[cold]
     pub fn new(field: impl Into<String>, problem: impl Into<String>) -> Self {
         Self { field: field.into(), problem: problem.into() }
     }
 
     /// Says what the field is a part of, as in `entities[3]`.
-    #[doc(hidden)]
     #[must_use]
     pub fn within(mut self, parent: impl Display) -> Self {
         self.field = format!("{parent}.{}", self.field);
@@ -67,10 +65,10 @@ pub fn not_negative(field: &str, value: f32) -> Result<(), Invalid> {
     that(value >= 0.0, field, format_args!("must not be negative, but is {value}"))
 }
 
-/// The value lies in `least..=most`.
+/// The value lies in `min..=max`.
 #[inline]
-pub fn between<T: PartialOrd + Display>(field: &str, value: T, least: T, most: T) -> Result<(), Invalid> {
-    that(least <= value && value <= most, field, format_args!("must be from {least} to {most}, but is {value}"))
+pub fn between<T: PartialOrd + Display>(field: &str, value: T, min: T, max: T) -> Result<(), Invalid> {
+    that(min <= value && value <= max, field, format_args!("must be from {min} to {max}, but is {value}"))
 }
 
 /// The quaternion at unit length. Any length but 0 stands for a rotation.
@@ -81,7 +79,8 @@ pub fn rotation(field: &str, quaternion: [f32; 4]) -> Result<[f32; 4], Invalid> 
     let squared = quaternion.length_squared();
     that(squared > 1e-12, field, "is a zero quaternion; no rotation is [0, 0, 0, 1]")?;
     // Leaving unit quaternions alone makes the check idempotent, bit for bit.
-    Ok(if (squared - 1.0).abs() < 1e-6 { quaternion } else { quaternion / squared.sqrt() }.into())
+    let unit = if (squared - 1.0).abs() < 1e-6 { quaternion } else { quaternion / squared.sqrt() };
+    Ok(unit.into())
 }
 
 /// Whether two names differ at most in letter case.
@@ -92,7 +91,10 @@ pub fn same(a: &str, b: &str) -> bool {
 /// How `known` spells a name. It stays as it is if it is there as it is, is not there, or could mean several.
 pub fn spelling<'a>(name: &'a str, known: impl IntoIterator<Item = &'a str>) -> &'a str {
     let mut matches = known.into_iter().filter(|other| same(name, other));
-    matches.next().filter(|first| matches.all(|other| other == *first)).unwrap_or(name)
+    match matches.next() {
+        Some(first) if matches.all(|other| other == first) => first,
+        _ => name,
+    }
 }
 
 /// The first name that repeats an earlier one, in any letter case.
@@ -103,36 +105,18 @@ pub fn repeated<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<&'a str>
 
 /// The end of a message about an unknown `name`: the nearest known one, or else all of them.
 pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known: Vec<&str> = known.into_iter().collect();
     // The comparison's time grows with the product of the lengths.
-    let start = |text: &str| text[..text.floor_char_boundary(64)].to_lowercase();
+    const MAX_COMPARED: usize = 64;
+    let start = |text: &str| text[..text.floor_char_boundary(MAX_COMPARED)].to_lowercase();
     let distance = |other: &str| strsim::osa_distance(&start(name), &start(other));
-    match known.iter().min_by_key(|other| distance(other)) {
-        None => "there are none".into(),
-        Some(nearest) if distance(nearest) <= name.len().max(nearest.len()).min(64).div_ceil(3) => {
-            format!("did you mean `{nearest}`?")
-        }
-        Some(_) => format!("expected one of `{}`", known.join("`, `")),
-    }
-}
 
-/// Rewrites one of serde's messages for users: an unknown name gets a suggestion, and Rust's types get plain words.
-pub fn in_plain_words(message: &str) -> String {
-    let message = &*message.replace("invalid type: unit value", "invalid type: null");
-    let names: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
-    match (message.split_once(", expected"), names.split_first()) {
-        (Some((start, _)), Some((name, known))) if start.starts_with("unknown ") => {
-            format!("{start}; {}", suggestion(name, known.iter().copied()))
-        }
-        _ => match message.rsplit_once("expected ") {
-            Some((start, "f32" | "f64")) => format!("{start}expected a number"),
-            Some((start, "u32")) => format!("{start}expected a whole number from 0 to {}", u32::MAX),
-            Some((start, "u64" | "usize")) => format!("{start}expected a whole number that is not negative"),
-            Some((start, kind)) if kind.starts_with("struct ") || kind == "a map" => {
-                format!("{start}expected a table of keys")
-            }
-            _ => message.into(),
-        },
+    let known: Vec<&str> = known.into_iter().collect();
+    let Some(nearest) = known.iter().min_by_key(|other| distance(other)) else { return "there are none".into() };
+    let length = name.len().max(nearest.len()).min(MAX_COMPARED);
+    if distance(nearest) <= length.div_ceil(3) {
+        format!("did you mean `{nearest}`?")
+    } else {
+        format!("expected one of `{}`", known.join("`, `"))
     }
 }
 

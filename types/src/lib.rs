@@ -13,7 +13,7 @@ pub use check::Invalid;
 pub use estimate::Estimate;
 pub use messages::{Act, Intent, KindId, Movement, Percept, Senses, Traits};
 pub use random::{Purpose, Stream};
-pub use shape::{MeshId, Shape};
+pub use shape::{MeshId, MeshIndex, Shape};
 pub use shortest_paths::{Graph, ShortestPaths};
 
 /// The rotation that changes nothing.

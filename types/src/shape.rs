@@ -1,11 +1,32 @@
 //! The shapes that entities have.
 
-use crate::{Invalid, check};
+use crate::check::{self, Invalid};
 use serde::{Deserialize, Serialize};
 
 /// A mesh that a world holds; many entities may share it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct MeshId(#[doc(hidden)] pub u32);
+pub struct MeshId(u32);
+
+/// The number behind a [`MeshId`], for the crates that store meshes or hand them to other languages.
+pub trait MeshIndex {
+    /// The id of the mesh that a world was given after `index` others.
+    fn from_index(index: u32) -> Self;
+
+    /// Its place among its world's meshes.
+    fn index(self) -> u32;
+}
+
+impl MeshIndex for MeshId {
+    #[inline]
+    fn from_index(index: u32) -> Self {
+        Self(index)
+    }
+
+    #[inline]
+    fn index(self) -> u32 {
+        self.0
+    }
+}
 
 /// A shape about its own origin. Capsules and cylinders lie along local Y.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,10 +79,12 @@ impl Shape {
             Self::Box { half_extents } => check::positive("half_extents", &half_extents),
             Self::Sphere { radius } => check::positive("radius", &[radius]),
             Self::Capsule { radius, half_height } => {
-                check::positive("radius", &[radius]).and(check::not_negative("half_height", half_height))
+                check::positive("radius", &[radius])?;
+                check::not_negative("half_height", half_height)
             }
             Self::Cylinder { radius, half_height } => {
-                check::positive("radius", &[radius]).and(check::positive("half_height", &[half_height]))
+                check::positive("radius", &[radius])?;
+                check::positive("half_height", &[half_height])
             }
             Self::Ellipsoid { radii } => check::positive("radii", &radii),
             Self::Plane => Ok(()),

@@ -1,8 +1,7 @@
-//! Eyes and their lenses.
+//! Cameras and their lenses.
 
-use crate::World;
 use glam::Vec3;
-use mindseye_types::{Invalid, NO_ROTATION, check};
+use mindseye_types::{Invalid, check};
 use serde::{Deserialize, Serialize};
 
 /// How directions map to pixels.
@@ -90,7 +89,8 @@ impl Camera {
     /// The top left corner is (0, 0), so the first pixel's centre is (0.5, 0.5).
     pub fn ray(&self, x: f32, y: f32) -> [f32; 3] {
         let [step_x, step_y] = self.pixel_size();
-        let (right, up) = ((x - self.width as f32 / 2.0) * step_x, (self.height as f32 / 2.0 - y) * step_y);
+        let right = (x - self.width as f32 / 2.0) * step_x;
+        let up = (self.height as f32 / 2.0 - y) * step_y;
         match self.lens {
             Lens::Pinhole => [right, up, -1.0],
             Lens::Panoramic => (Vec3::new(right.sin(), 0.0, -right.cos()) * up.cos()).with_y(up.sin()).into(),
@@ -101,8 +101,9 @@ impl Camera {
     pub fn validate(&self) -> Result<(), Invalid> {
         check::between("width", self.width, 1, Self::LONGEST_SIDE)?;
         check::between("height", self.height, 1, Self::LONGEST_SIDE)?;
-        let (pixels, most) = (self.width * self.height, Self::MOST_PIXELS);
-        check::that(pixels <= most, "width", format_args!("times `height` is {pixels} pixels; the limit is {most}"))?;
+        let pixels = self.width * self.height;
+        let problem = format_args!("times `height` is {pixels} pixels; the limit is {}", Self::MOST_PIXELS);
+        check::that(pixels <= Self::MOST_PIXELS, "width", problem)?;
         check::positive("near", &[self.near])?;
         check::positive("far", &[self.far])?;
         check::that(self.far > self.near, "far", format_args!("must be above `near`, which is {}", self.near))?;
@@ -115,118 +116,10 @@ impl Camera {
                 "fov_y_degrees",
                 format_args!("must be from 0.01 to 179.9 for a pinhole lens, but is {}", self.fov_y_degrees),
             ),
-            (Lens::Panoramic, fov_x) => check::between("fov_y_degrees", self.fov_y_degrees, 0.01, 180.0)
-                .and(check::between("fov_x_degrees", fov_x.unwrap_or(360.0), 0.01, 360.0)),
-        }
-    }
-}
-
-/// How much each kind of contrast counts for an eye. 1 is neutral, and 0 ignores it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each field is the weight of what it names")]
-pub struct Focus {
-    pub bright: f32,
-    pub dark: f32,
-    pub red: f32,
-    pub green: f32,
-    pub yellow: f32,
-    pub blue: f32,
-    pub motion: f32,
-}
-
-impl Default for Focus {
-    fn default() -> Self {
-        Self { bright: 1.0, dark: 1.0, red: 1.0, green: 1.0, yellow: 1.0, blue: 1.0, motion: 1.0 }
-    }
-}
-
-impl Focus {
-    /// The names of the fields, in their order.
-    #[doc(hidden)]
-    pub const NAMES: [&str; 7] = ["bright", "dark", "red", "green", "yellow", "blue", "motion"];
-
-    /// The inverse of [`weights`](Self::weights).
-    #[doc(hidden)]
-    pub fn from_weights([bright, dark, red, green, yellow, blue, motion]: [f32; 7]) -> Self {
-        Self { bright, dark, red, green, yellow, blue, motion }
-    }
-
-    /// The weights in the order of the fields.
-    #[doc(hidden)]
-    pub fn weights(&self) -> [f32; 7] {
-        [self.bright, self.dark, self.red, self.green, self.yellow, self.blue, self.motion]
-    }
-
-    /// Refuses weights outside 0 to 100.
-    pub fn validate(&self) -> Result<(), Invalid> {
-        Self::NAMES.iter().zip(self.weights()).try_for_each(|(name, weight)| check::between(name, weight, 0.0, 100.0))
-    }
-}
-
-/// A point of view. It looks along its local −Z, with +Y up.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Eye {
-    /// Names the eye from one look to the next, within its world. What it has seen before is kept under this id.
-    pub id: u32,
-    /// Where it is.
-    pub position: [f32; 3],
-    /// How it is turned.
-    pub rotation: [f32; 4],
-    /// The entity that carries it. The eye sees no part of that body.
-    pub owner: Option<u32>,
-    /// The world that it sees.
-    pub world: u32,
-    /// Its size, lens and range.
-    pub camera: Camera,
-    /// What it is looking out for.
-    pub focus: Focus,
-}
-
-impl Eye {
-    /// An eye at the origin of world 0.
-    pub fn new(id: u32, camera: Camera) -> Self {
-        Self { id, position: [0.0; 3], rotation: NO_ROTATION, owner: None, world: 0, camera, focus: Focus::default() }
-    }
-
-    /// Sets the position.
-    #[must_use]
-    pub fn at(self, position: [f32; 3]) -> Self {
-        Self { position, ..self }
-    }
-
-    /// Sets the rotation.
-    #[must_use]
-    pub fn turned(self, rotation: [f32; 4]) -> Self {
-        Self { rotation, ..self }
-    }
-
-    /// Sets the owner.
-    #[must_use]
-    pub fn owned_by(self, owner: u32) -> Self {
-        Self { owner: Some(owner), ..self }
-    }
-
-    /// Sets the world.
-    #[must_use]
-    pub fn in_world(self, world: u32) -> Self {
-        Self { world, ..self }
-    }
-
-    /// Refuses an eye that cannot look into `world`.
-    pub fn validate(&self, world: &World) -> Result<(), Invalid> {
-        check::finite("position", &self.position)?;
-        check::rotation("rotation", self.rotation)?;
-        self.camera.validate().map_err(|error| error.within("camera"))?;
-        self.focus.validate().map_err(|error| error.within("focus"))?;
-        match self.owner.filter(|owner| world.row(self.world, *owner).is_none()) {
-            Some(owner) => {
-                Err(Invalid::new("owner", format!("is {owner}, which is no entity in world {}", self.world)))
+            (Lens::Panoramic, fov_x) => {
+                check::between("fov_y_degrees", self.fov_y_degrees, 0.01, 180.0)?;
+                check::between("fov_x_degrees", fov_x.unwrap_or(360.0), 0.01, 360.0)
             }
-            None => Ok(()),
         }
     }
 }

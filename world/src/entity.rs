@@ -13,8 +13,8 @@ pub const EVERY_WORLD: u32 = u32::MAX;
 #[non_exhaustive]
 pub struct Checker {
     /// The colour of the odd cubes.
-    #[serde(deserialize_with = "crate::frame::color")]
-    #[cfg_attr(feature = "schema", schemars(with = "crate::Color"))]
+    #[serde(deserialize_with = "crate::color::deserialize")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::color::Color"))]
     pub color: [u8; 3],
     /// The edge of a cube, in metres.
     pub size: f32,
@@ -164,6 +164,9 @@ impl Entity {
         check::finite("angular_velocity", &self.angular_velocity)?;
         check::not_negative("glow", self.surface.glow)?;
         check::not_negative("light", self.surface.light.unwrap_or(0.0))?;
-        self.surface.checker.map_or(Ok(()), |checker| check::positive("checker.size", &[checker.size]))
+        if let Some(checker) = self.surface.checker {
+            check::positive("checker.size", &[checker.size])?;
+        }
+        Ok(())
     }
 }

@@ -1,31 +1,34 @@
 //! What is wrong with a user's file.
 
-use crate::text;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 /// A long line is quoted for this many letters on each side of the fault.
-const CONTEXT: usize = 60;
+const QUOTED_LETTERS: usize = 60;
 
 /// A file that cannot be used: which one, where in it, and why.
 #[derive(Clone, Debug, thiserror::Error)]
 pub struct FileError {
     path: PathBuf,
     line_and_column: Option<(usize, usize)>,
-    /// The line before the fault, and from there on.
-    quote: Option<Box<[String; 2]>>,
+    quote: Option<Box<Quote>>,
     cause: String,
+}
+
+/// The line of a fault, split where the fault starts.
+#[derive(Clone, Debug)]
+struct Quote {
+    before: String,
+    after: String,
 }
 
 impl FileError {
     /// A fault of the file at `path`.
-    #[doc(hidden)]
     pub fn new(path: impl AsRef<Path>, cause: impl Display) -> Self {
         Self { path: path.as_ref().into(), line_and_column: None, quote: None, cause: cause.to_string() }
     }
 
     /// Says where the fault is; both count from 1.
-    #[doc(hidden)]
     #[must_use]
     pub fn at(mut self, line: usize, column: usize) -> Self {
         self.line_and_column = Some((line, column));
@@ -33,25 +36,15 @@ impl FileError {
     }
 
     /// Places the fault at a byte offset of the file's text, and quotes that line.
-    #[doc(hidden)]
     #[must_use]
     pub fn quoting(mut self, source: &str, offset: usize) -> Self {
         let (before, after) = source.split_at(source.floor_char_boundary(offset));
-        let shown = |letters: &mut dyn Iterator<Item = char>| {
-            let line = letters.take_while(|letter| !matches!(letter, '\r' | '\n')).take(CONTEXT + 1).enumerate();
-            line.map(|(index, letter)| {
-                if index == CONTEXT {
-                    '…'
-                } else if letter.is_control() {
-                    ' '
-                } else {
-                    letter
-                }
-            })
-            .collect::<String>()
-        };
-        self.quote = Some([shown(&mut before.chars().rev()).chars().rev().collect(), shown(&mut after.chars())].into());
-        let (line, column) = text::line_and_column(source, offset);
+        self.quote = Some(Box::new(Quote {
+            before: excerpt(before.chars().rev()).chars().rev().collect(),
+            after: excerpt(after.chars()),
+        }));
+        let line = before.matches('\n').count() + 1;
+        let column = before.chars().rev().take_while(|letter| *letter != '\n').count() + 1;
         self.at(line, column)
     }
 
@@ -66,16 +59,28 @@ impl FileError {
     }
 }
 
+/// The letters up to the first line break. Control characters become spaces, so that the caret stays aligned.
+fn excerpt(letters: impl Iterator<Item = char>) -> String {
+    let line = letters.take_while(|letter| !matches!(letter, '\r' | '\n'));
+    let mut line = line.map(|letter| if letter.is_control() { ' ' } else { letter }).fuse();
+    let mut excerpt: String = line.by_ref().take(QUOTED_LETTERS).collect();
+    if line.next().is_some() {
+        excerpt.push('…');
+    }
+    excerpt
+}
+
 impl Display for FileError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (path, cause) = (self.path.display(), &self.cause);
-        let Some((line, column)) = self.line_and_column else { return write!(out, "{path}: {cause}") };
-        write!(out, "{path}:{line}:{column}: {cause}")?;
-        let Some([before, after]) = self.quote.as_deref() else { return Ok(()) };
+        let path = self.path.display();
+        let Some((line, column)) = self.line_and_column else { return write!(out, "{path}: {}", self.cause) };
+        write!(out, "{path}:{line}:{column}: {}", self.cause)?;
+        let Some(Quote { before, after }) = self.quote.as_deref() else { return Ok(()) };
         // The cause may have quoted another file.
-        if cause.contains('\n') {
+        if self.cause.contains('\n') {
             write!(out, "\nin {path}:")?;
         }
-        write!(out, "\n{line:>5} | {before}{after}\n      | {}^", " ".repeat(before.chars().count()))
+        let indent = " ".repeat(before.chars().count());
+        write!(out, "\n{line:>5} | {before}{after}\n      | {indent}^")
     }
 }

@@ -19,21 +19,27 @@ pub struct Light {
     /// The light that reaches every surface.
     pub ambient: f32,
     /// What a ray that hits nothing shows. It is fogged as if it lay at the camera's `far`.
-    #[serde(deserialize_with = "crate::frame::color")]
-    #[cfg_attr(feature = "schema", schemars(with = "crate::Color"))]
+    #[serde(deserialize_with = "crate::color::deserialize")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::color::Color"))]
     pub sky: [u8; 3],
     /// The extinction coefficient of smoke or fog, per metre.
     pub extinction: f32,
     /// The colour of the smoke or fog.
-    #[serde(deserialize_with = "crate::frame::color")]
-    #[cfg_attr(feature = "schema", schemars(with = "crate::Color"))]
+    #[serde(deserialize_with = "crate::color::deserialize")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::color::Color"))]
     pub fog_color: [u8; 3],
 }
 
 impl Default for Light {
     fn default() -> Self {
-        let (sky, fog_color) = ([170, 195, 225], [160; 3]);
-        Self { towards_sun: [1.0, 2.0, 1.0], sun: 0.35, ambient: 0.7, sky, extinction: 0.0, fog_color }
+        Self {
+            towards_sun: [1.0, 2.0, 1.0],
+            sun: 0.35,
+            ambient: 0.7,
+            sky: [170, 195, 225],
+            extinction: 0.0,
+            fog_color: [160; 3],
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! The columns that hold all entities.
 
-use crate::{EVERY_WORLD, Entity, Light, Mesh, Surface};
+use crate::entity::{EVERY_WORLD, Entity, Surface};
+use crate::light::Light;
+use crate::mesh::Mesh;
 use glam::{Quat, Vec3};
-use mindseye_types::{Invalid, MeshId, Shape, check};
+use mindseye_types::{Invalid, MeshId, MeshIndex, Shape, check};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -67,12 +69,6 @@ impl World {
         self.roles.is_empty()
     }
 
-    /// A number that two `World`s share only if one is an unchanged copy of the other.
-    #[doc(hidden)]
-    pub fn revision(&self) -> u64 {
-        self.revision
-    }
-
     fn changed(&mut self) {
         static LATEST: AtomicU64 = AtomicU64::new(1);
         self.revision = LATEST.fetch_add(1, Ordering::Relaxed);
@@ -82,7 +78,7 @@ impl World {
     pub fn add_mesh(&mut self, mesh: impl Into<Arc<Mesh>>) -> MeshId {
         self.meshes.push(mesh.into());
         self.changed();
-        MeshId(self.meshes.len() as u32 - 1)
+        MeshId::from_index(self.meshes.len() as u32 - 1)
     }
 
     /// Sets the sun, sky and smoke.
@@ -98,33 +94,32 @@ impl World {
         self.rows.get(&(world, id)).or_else(|| self.rows.get(&(EVERY_WORLD, id))).map(|row| *row as usize)
     }
 
-    /// The rows of a body's parts, without the whole's own.
-    #[doc(hidden)]
-    pub fn parts(&self, row: usize) -> impl Iterator<Item = usize> {
-        let Role { world, id, .. } = self.roles[row];
-        self.parts.get(&(world, id)).into_iter().flatten().map(move |part| self.rows[&(world, *part)] as usize)
-    }
-
     fn validate(&self, entity: &Entity) -> Result<(), Invalid> {
         entity.validate()?;
-        let unknown_mesh = matches!(entity.shape, Shape::Mesh { mesh, .. } if mesh.0 as usize >= self.meshes.len());
+        let unknown_mesh =
+            matches!(entity.shape, Shape::Mesh { mesh, .. } if mesh.index() as usize >= self.meshes.len());
         check::that(!unknown_mesh, "mesh", "was not added to this world")
+    }
+
+    /// The body that a new part of `parent` belongs to: a part of a part belongs to the same whole.
+    fn whole_of(&self, world: u32, parent: u32) -> Result<u32, Invalid> {
+        match self.rows.get(&(world, parent)) {
+            Some(row) => Ok(self.roles[*row as usize].whole),
+            None => Err(Invalid::new("part_of", format!("is {parent}, which is no whole in the same world"))),
+        }
     }
 
     /// Adds an entity, and gives its row. A whole must be added before its parts.
     pub fn add(&mut self, entity: Entity) -> Result<usize, Invalid> {
         let Entity { id, world, scenery, glass, .. } = entity;
         self.validate(&entity)?;
-        let most = Self::MOST_ENTITIES;
-        check::that(self.len() < most, "entities", format_args!("are more than the limit of {most}"))?;
+        let problem = format_args!("are more than the limit of {}", Self::MOST_ENTITIES);
+        check::that(self.len() < Self::MOST_ENTITIES, "entities", problem)?;
         let taken = if world == EVERY_WORLD { self.id_uses.contains_key(&id) } else { self.row(world, id).is_some() };
         check::that(!taken, "id", format_args!("is {id}, which another entity in its world already has"))?;
-        let whole = match entity.part_of.map(|whole| (whole, self.rows.get(&(world, whole)))) {
+        let whole = match entity.part_of {
+            Some(parent) => self.whole_of(world, parent)?,
             None => id,
-            Some((_, Some(row))) => self.roles[*row as usize].whole,
-            Some((whole, None)) => {
-                return Err(Invalid::new("part_of", format!("is {whole}, which is no whole in the same world")));
-            }
         };
         let row = self.len();
         self.rotations.push(check::rotation("rotation", entity.rotation)?);
@@ -174,9 +169,9 @@ impl World {
     pub fn edit(&mut self, world: u32, id: u32, change: impl FnOnce(&mut Entity)) -> Result<(), Invalid> {
         let row = self.find(world, id)?;
         let mut entity = self.entity(row);
-        let identity = (entity.id, entity.world, entity.part_of);
+        let Entity { id, world, part_of, .. } = entity;
         change(&mut entity);
-        let same = identity == (entity.id, entity.world, entity.part_of);
+        let same = entity.id == id && entity.world == world && entity.part_of == part_of;
         check::that(same, "id", "and `world` and `part_of` cannot be edited; remove the entity and add it again")?;
         self.validate(&entity)?;
         self.rotations[row] = check::rotation("rotation", entity.rotation)?;
@@ -210,10 +205,9 @@ impl World {
             if let Some(moved) = self.roles.get(row) {
                 self.rows.insert((moved.world, moved.id), row as u32);
             }
-            match self.id_uses.remove(&id) {
-                Some(uses @ 2..) => self.id_uses.insert(id, uses - 1),
-                _ => None,
-            };
+            if let Some(uses @ 2..) = self.id_uses.remove(&id) {
+                self.id_uses.insert(id, uses - 1);
+            }
         }
         self.changed();
         Ok(())
@@ -236,14 +230,18 @@ impl World {
             let whole = self.rows[&(world, whole)] as usize;
             world == EVERY_WORLD || self.parts(whole).chain([whole]).all(|row| self.roles[row].scenery)
         };
+        // Wholes are added before their parts.
         let mut rows: Vec<usize> = (0..self.len()).collect();
         rows.sort_by_key(|row| self.roles[*row].whole != self.roles[*row].id);
-        let (shared, own): (Vec<usize>, Vec<usize>) = rows.into_iter().partition(is_shared);
-        check::between("count", count as usize, 1, (Self::MOST_ENTITIES - shared.len()) / own.len().max(1))?;
+        let (shared, copied): (Vec<usize>, Vec<usize>) = rows.into_iter().partition(is_shared);
+        check::between("count", count as usize, 1, (Self::MOST_ENTITIES - shared.len()) / copied.len().max(1))?;
         let mut replicas = Self { meshes: self.meshes.clone(), light: self.light, ..Self::default() };
-        for (world, rows) in [(EVERY_WORLD, &shared)].into_iter().chain((0..count).map(|world| (world, &own))) {
-            for row in rows {
-                replicas.add(self.entity(*row).in_world(world))?;
+        for &row in &shared {
+            replicas.add(self.entity(row).in_world(EVERY_WORLD))?;
+        }
+        for world in 0..count {
+            for &row in &copied {
+                replicas.add(self.entity(row).in_world(world))?;
             }
         }
         *self = replicas;
@@ -252,7 +250,8 @@ impl World {
     }
 
     fn check_column(&self, field: &str, first_row: usize, values: &[[f32; 3]]) -> Result<(), Invalid> {
-        let (end, rows) = (first_row.saturating_add(values.len()), self.len());
+        let end = first_row.saturating_add(values.len());
+        let rows = self.len();
         check::that(end <= rows, field, format_args!("would end at row {end}, but there are {rows} rows"))?;
         match values.iter().position(|value| check::finite(field, value).is_err()) {
             Some(index) => check::finite(&format!("{field}[{index}]"), &values[index]),
@@ -261,8 +260,8 @@ impl World {
     }
 
     fn check_poses(&self, first_row: usize, positions: &[[f32; 3]], rotations: &[[f32; 4]]) -> Result<(), Invalid> {
-        let (given, wanted) = (rotations.len(), positions.len());
-        check::that(given == wanted, "rotations", format_args!("has {given} rows, but `positions` has {wanted}"))?;
+        let problem = format_args!("has {} rows, but `positions` has {}", rotations.len(), positions.len());
+        check::that(rotations.len() == positions.len(), "rotations", problem)?;
         self.check_column("positions", first_row, positions)?;
         match rotations.iter().position(|rotation| check::rotation("", *rotation).is_err()) {
             Some(index) => check::rotation(&format!("rotations[{index}]"), rotations[index]).map(drop),
@@ -370,5 +369,25 @@ impl World {
     /// The sun, sky and smoke.
     pub fn light(&self) -> &Light {
         &self.light
+    }
+}
+
+/// What the engine's own crates ask of a [`World`], beyond what users can.
+pub trait WorldExt {
+    /// A number that two `World`s share only if one is an unchanged copy of the other.
+    fn revision(&self) -> u64;
+
+    /// The rows of a body's parts, without the whole's own.
+    fn parts(&self, row: usize) -> impl Iterator<Item = usize>;
+}
+
+impl WorldExt for World {
+    fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    fn parts(&self, row: usize) -> impl Iterator<Item = usize> {
+        let Role { world, id, .. } = self.roles[row];
+        self.parts.get(&(world, id)).into_iter().flatten().map(move |part| self.rows[&(world, *part)] as usize)
     }
 }

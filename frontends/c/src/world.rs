@@ -2,6 +2,7 @@
 
 use crate::boundary::{MindseyeStatus, array, given, guard};
 use mindseye_perception::{Entity, Invalid, Mesh, MeshId, MeshPart, Shape, World};
+use mindseye_types::MeshIndex;
 use std::mem::MaybeUninit;
 
 /// Entities, meshes and daylight.
@@ -90,7 +91,7 @@ pub unsafe extern "C" fn mindseye_world_add_mesh(
             )
         };
         let (world, mesh) = (given("world", world)?, given("mesh", mesh)?);
-        mesh.write(world.0.add_mesh(Mesh::new(&[MeshPart::new(vertices, triangles)])?).0);
+        mesh.write(world.0.add_mesh(Mesh::new(&[MeshPart::new(vertices, triangles)])?).index());
         Ok(MindseyeStatus::Ok)
     })
 }
@@ -111,7 +112,7 @@ pub extern "C" fn mindseye_world_add(
             Shape::Cylinder { radius, half_height },
             Shape::Ellipsoid { radii: size },
             Shape::Plane,
-            Shape::Mesh { mesh: MeshId(own.mesh), scale: size },
+            Shape::Mesh { mesh: MeshId::from_index(own.mesh), scale: size },
         ];
         let shape = shapes
             .get(own.shape as usize)

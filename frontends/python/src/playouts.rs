@@ -5,7 +5,7 @@ use mindseye::imagination::{
     self, Action, Condition, Flocking, Gait, Goal, Groups, Material, MentalImage, Model, Playouts, Pursuit, Thing,
     Timing, Turn, Verdict,
 };
-use mindseye::perception::{Frame, World};
+use mindseye::perception::World;
 use mindseye_shaders::process::Bound;
 use numpy::{PyReadonlyArrayDyn as Array, PyReadwriteArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -45,7 +45,7 @@ struct Rules {
 
 impl ThingFields {
     fn thing(self) -> Result<Thing, mindseye::Invalid> {
-        let entity = Frame::entity(&self.entity.to_string(), None, &mut World::new())?;
+        let entity = mindseye_world::read_entity(&self.entity.to_string(), None, &mut World::new())?;
         let model = match self.model {
             ModelFields::Fixed {} => Model::Fixed,
             ModelFields::ConstantVelocity {} => Model::Drift,

@@ -1,8 +1,9 @@
 //! Many worlds with the same entities.
 
 use crate::{Outcome, rows, settings};
-use mindseye::perception::{self, EVERY_WORLD, Frame, Mesh, MeshId, MeshPart};
-use mindseye_types::check;
+use mindseye::perception::{self, EVERY_WORLD, Mesh, MeshId, MeshPart};
+use mindseye_types::{MeshIndex, check};
+use mindseye_world::read_entity;
 use numpy::PyReadonlyArrayDyn as Array;
 use pyo3::prelude::*;
 
@@ -45,7 +46,7 @@ impl World {
     ) -> Outcome<u32> {
         let mut part = MeshPart::new(rows::<_, [f64; 3]>(&vertices)?, rows(&triangles)?);
         part.colors = rows(&colors)?.to_vec();
-        Ok(self.world.add_mesh(py.detach(|| Mesh::new(&[part]))?).0)
+        Ok(self.world.add_mesh(py.detach(|| Mesh::new(&[part]))?).index())
     }
 
     /// Adds all of the entities, or none.
@@ -58,7 +59,7 @@ impl World {
             format_args!("makes more entities, over all worlds, than the {room} that still fit"),
         )?;
         let mut add = |json: &String| {
-            let entity = Frame::entity(json, mesh.map(MeshId), &mut self.world)?;
+            let entity = read_entity(json, mesh.map(MeshId::from_index), &mut self.world)?;
             worlds.iter().try_for_each(|world| self.world.add(entity.clone().in_world(*world)).map(drop))
         };
         if let Err(error) = entities.iter().try_for_each(&mut add) {

@@ -6,6 +6,7 @@ use fearless_simd::{Simd, prelude::*};
 use glam::{Mat3A, Quat, Vec3A};
 use mindseye_shaders::lanes::{Floats, Mask, Vectors};
 use mindseye_shaders::vision::{self, Record};
+use mindseye_world::MeshLayout;
 
 /// The depth of a miss.
 pub const HUGE: f32 = 1e30;

@@ -5,6 +5,7 @@ use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Mat3A, Vec2, Vec3A};
 use mindseye_shaders::lanes::{Floats, Line, Vectors, Words};
+use mindseye_world::TextureLayout;
 use mindseye_world::layout::{Arrays, Node};
 
 /// A traversal's scratch, and where its rays ended.
@@ -25,7 +26,7 @@ struct Packet<S: Simd> {
 impl<S: Simd> Packet<S> {
     #[inline(always)]
     fn meets(&self, node: &Node, limit: Floats<S>) -> bool {
-        let (least, most) = (Vec3A::from(node.least) - self.origin, Vec3A::from(node.most) - self.origin);
+        let (least, most) = (Vec3A::from(node.min) - self.origin, Vec3A::from(node.max) - self.origin);
         let Vectors { x, y, z } = self.reciprocal;
         let (x, y, z) = ((x * least.x, x * most.x), (y * least.y, y * most.y), (z * least.z, z * most.z));
         let entry = x.0.min(x.1).max(y.0.min(y.1)).max(z.0.min(z.1).max(self.near));
@@ -36,7 +37,7 @@ impl<S: Simd> Packet<S> {
 
     #[inline(always)]
     fn distance_to(&self, node: &Node) -> f32 {
-        ((Vec3A::from(node.least) + Vec3A::from(node.most)) * 0.5 - self.origin).length_squared()
+        ((Vec3A::from(node.min) + Vec3A::from(node.max)) * 0.5 - self.origin).length_squared()
     }
 }
 

@@ -8,6 +8,7 @@ use fearless_simd_macros::simd;
 use glam::Vec3A;
 use mindseye_shaders::lanes::{self, Floats, Mask, Vectors, Words};
 use mindseye_shaders::vision::{self, MOTION_SECONDS, SIDE};
+use mindseye_world::MeshLayout;
 use mindseye_world::layout::pack;
 
 /// A packed colour as numbers from 0 to 255.

@@ -3,7 +3,7 @@
 use crate::scene::Scene;
 use mindseye_shaders::vision::{Batch, NONE};
 use mindseye_shaders::{Buffer, DeviceError, Gpu, Mirror};
-use mindseye_world::Mesh;
+use mindseye_world::{Mesh, MeshLayout, TextureLayout};
 use std::sync::Arc;
 
 /// Named as in `wgsl/vision/common.wgsl`. All chunks use the same ones in turn.

@@ -2,6 +2,7 @@
 
 use crate::common::*;
 use mindseye_perception::*;
+use mindseye_types::MeshIndex;
 
 /// A bumpy sheet of 2 × `side`² triangles, 2 m wide, with rings of vertices thrown up into spikes.
 fn crumpled(side: u32, seed: u64) -> MeshPart {
@@ -44,7 +45,7 @@ fn a_level_of_200_000_triangles_matches_brute_force() {
     let level = crumpled(317, 4);
     assert!(level.triangles.len() > 200_000);
     let mut world = with_mesh(&level, |entity| entity);
-    world.edit(0, 5, |entity| entity.shape = Shape::Mesh { mesh: MeshId(0), scale: [40.0; 3] }).unwrap();
+    world.edit(0, 5, |entity| entity.shape = Shape::Mesh { mesh: MeshId::from_index(0), scale: [40.0; 3] }).unwrap();
     let camera = Camera::pinhole(32, 16, 60.0).range(0.05, 100.0);
     let eyes = [
         Eye::new(0, camera).at([3.0, 2.5, 35.0]).turned([-0.1, 0.0, 0.0, 1.0]),

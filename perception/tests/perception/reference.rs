@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec2, DVec3, Quat, Vec3};
 use mindseye_perception::*;
+use mindseye_types::MeshIndex;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Hit {
@@ -92,7 +93,7 @@ fn entries(shape: Shape, meshes: &[MeshPart], origin: DVec3, ray: DVec3) -> Vec<
             [tube(radius, half), cap(1.0), cap(-1.0)].into_iter().flatten().collect()
         }
         Shape::Mesh { mesh, scale } => {
-            let (part, scale) = (&meshes[mesh.0 as usize], wide(scale));
+            let (part, scale) = (&meshes[mesh.index() as usize], wide(scale));
             let corner = |index: u32| DVec3::from(part.vertices[index as usize]) * scale;
             part.triangles
                 .iter()

@@ -1,17 +1,28 @@
 //! The frame file: one moment of a world, in JSON.
 
-mod color;
+mod entity;
+mod eye;
 mod shape;
 
-pub use color::{Color, color};
+pub use entity::read_entity;
 pub use shape::{Scale, ShapeFields};
 
-use crate::{Camera, Checker, EVERY_WORLD, Entity, Eye, FileError, Focus, Light, Mesh, World, json, text};
-use mindseye_types::{Invalid, MeshId, NO_ROTATION, check};
+use crate::camera::Camera;
+use crate::entity::Entity;
+use crate::error::FileError;
+use crate::eye::Eye;
+use crate::light::Light;
+use crate::mesh::Mesh;
+use crate::world::World;
+use crate::{json, text};
+use entity::EntityFields;
+use eye::EyeFields;
+use mindseye_types::{Invalid, check};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
-use serde_json::Value;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+const VERSION: u64 = 1;
 
 /// A world and the eyes in it.
 #[derive(Clone, Debug, Default)]
@@ -39,64 +50,10 @@ struct FrameFields {
     eyes: Vec<EyeFields>,
 }
 
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-struct EntityFields {
-    id: u32,
-    #[cfg_attr(feature = "schema", schemars(extend("enum" = ShapeFields::NAMES)))]
-    shape: String,
-    half_extents: Option<[f32; 3]>,
-    radius: Option<f32>,
-    half_height: Option<f32>,
-    radii: Option<[f32; 3]>,
-    file: Option<PathBuf>,
-    vertices: Option<Vec<[f64; 3]>>,
-    triangles: Option<Vec<[u32; 3]>>,
-    scale: Option<Scale>,
-    heights: Option<Vec<Vec<f32>>>,
-    size: Option<[f32; 2]>,
-    position: [f32; 3],
-    rotation: Option<[f32; 4]>,
-    velocity: Option<[f32; 3]>,
-    angular_velocity: Option<[f32; 3]>,
-    color: Option<Color>,
-    checker: Option<Checker>,
-    glow: Option<f32>,
-    light: Option<f32>,
-    scenery: Option<bool>,
-    glass: Option<bool>,
-    part_of: Option<u32>,
-    world: Option<Value>,
-    #[serde(default)]
-    tags: Vec<String>,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-struct EyeFields {
-    position: [f32; 3],
-    rotation: Option<[f32; 4]>,
-    owner: Option<u32>,
-    world: Option<u32>,
-    #[cfg_attr(feature = "schema", schemars(with = "Option<Camera>"))]
-    camera: Option<serde_json::Map<String, Value>>,
-    #[serde(default)]
-    focus: Focus,
-}
-
-const VERSION: u64 = 1;
-
-fn check_version(version: Option<u64>) -> Result<(), Invalid> {
-    let version = version.unwrap_or(VERSION);
-    check::that(version == VERSION, "version", format_args!("is {version}; this release reads {VERSION}"))
-}
-
-/// A newer file has keys that this release lacks, and its version says why.
-#[derive(Deserialize)]
-struct Heading {
-    version: Option<u64>,
+/// The JSON Schema of frame files.
+#[cfg(feature = "schema")]
+pub fn frame_schema(generator: schemars::SchemaGenerator) -> schemars::Schema {
+    generator.into_root_schema_for::<FrameFields>()
 }
 
 impl Frame {
@@ -107,127 +64,95 @@ impl Frame {
 
     /// Reads a frame from text. `path` names it in errors, and mesh files are relative to it.
     pub fn parse(json: &str, path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let (path, json) = (path.as_ref(), text::unmarked(json));
-        let fields = json::read(json, "").map_err(|error| {
-            json::read(json, "").ok().and_then(|Heading { version }| check_version(version).err()).unwrap_or(error)
-        });
-        fields.and_then(|fields| Self::build(fields, path.parent().unwrap_or(Path::new("")))).map_err(|error| {
-            let (offset, cause) =
-                json::syntax_error(json).unwrap_or_else(|| (json::locate(json, error.field()), error.to_string()));
-            FileError::new(path, cause).quoting(json, offset)
+        let path = path.as_ref();
+        let json = text::unmarked(json);
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let frame = FrameFields::read(json).and_then(|fields| fields.build(folder));
+        frame.map_err(|error| match json::syntax_error(json) {
+            Some((offset, cause)) => FileError::new(path, cause).quoting(json, offset),
+            None => FileError::new(path, &error).quoting(json, json::locate(json, error.field())),
         })
     }
+}
 
-    /// The JSON Schema of frame files.
-    #[cfg(feature = "schema")]
-    #[doc(hidden)]
-    pub fn schema(generator: schemars::SchemaGenerator) -> schemars::Schema {
-        generator.into_root_schema_for::<FrameFields>()
+impl FrameFields {
+    fn read(json: &str) -> Result<Self, Invalid> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: Option<u64>,
+        }
+        let fields = json::read(json, "");
+        // A newer file has keys that this release lacks, and its version says why.
+        if fields.is_err()
+            && let Ok(Versioned { version }) = json::read(json, "")
+        {
+            check_version(version)?;
+        }
+        fields
     }
 
-    /// Reads one entity as a frame file has it, without adding it. If `mesh` is given, the entity is an instance of that.
-    #[doc(hidden)]
-    pub fn entity(json: &str, mesh: Option<MeshId>, world: &mut World) -> Result<Entity, Invalid> {
-        let mut fields: EntityFields = json::read(json, "")?;
-        // It is passed off as a file that has been loaded already.
-        fields.file = mesh.map(|_| PathBuf::new()).or(fields.file);
-        fields.build(world, Path::new(""), &mut mesh.map(|mesh| (PathBuf::new(), mesh)).into_iter().collect())
-    }
-
-    fn build(fields: FrameFields, folder: &Path) -> Result<Self, Invalid> {
-        check_version(fields.version)?;
-        fields.camera.validate().map_err(|error| error.within("camera"))?;
+    fn build(self, folder: &Path) -> Result<Frame, Invalid> {
+        check_version(self.version)?;
+        self.camera.validate().map_err(|error| error.within("camera"))?;
         let mut world = World::new();
-        world.set_light(fields.light).map_err(|error| error.within("light"))?;
+        world.set_light(self.light).map_err(|error| error.within("light"))?;
 
-        let in_entity = |index: usize| move |error: Invalid| error.within(format_args!("entities[{index}]"));
-        let mut files = FxHashMap::default();
-        let mut waiting = Vec::new();
-        for (index, fields) in fields.entities.into_iter().enumerate() {
-            waiting.push((index, fields.build(&mut world, folder, &mut files).map_err(in_entity(index))?));
+        let entities = build_entities(self.entities, folder, &mut world)?;
+        add_wholes_first(entities, &mut world)?;
+
+        let mut eyes = Vec::new();
+        for (index, fields) in self.eyes.into_iter().enumerate() {
+            let eye = fields.build(index as u32, self.camera, &world);
+            eyes.push(eye.map_err(|error| error.within(format_args!("eyes[{index}]")))?);
         }
-        // A file may list a part before its whole, so parts wait until theirs is in.
-        let mut added = FxHashSet::default();
-        while !waiting.is_empty() {
-            let mut later = Vec::new();
-            let before = waiting.len();
-            for (index, entity) in waiting {
-                if entity.part_of.is_some_and(|whole| !added.contains(&(entity.world, whole))) {
-                    later.push((index, entity));
-                } else {
-                    added.insert((entity.world, entity.id));
-                    world.add(entity).map_err(in_entity(index))?;
-                }
-            }
-            if later.len() == before {
-                let (index, orphan) = later.remove(0);
-                world.add(orphan).map_err(in_entity(index))?;
-            }
-            waiting = later;
+        Ok(Frame { world, eyes })
+    }
+}
+
+fn check_version(version: Option<u64>) -> Result<(), Invalid> {
+    let version = version.unwrap_or(VERSION);
+    check::that(version == VERSION, "version", format_args!("is {version}; this release reads {VERSION}"))
+}
+
+fn within_entity(error: Invalid, index: usize) -> Invalid {
+    error.within(format_args!("entities[{index}]"))
+}
+
+/// Adds only their meshes to `world`, and those of each file once.
+fn build_entities(all: Vec<EntityFields>, folder: &Path, world: &mut World) -> Result<Vec<Entity>, Invalid> {
+    let mut loaded = FxHashMap::default();
+    let mut load_once = |world: &mut World, file: &Path| {
+        if !loaded.contains_key(file) {
+            loaded.insert(file.to_owned(), world.add_mesh(Mesh::load(folder.join(file))?));
         }
-
-        let eye = |(index, eye): (usize, EyeFields)| {
-            eye.build(index as u32, fields.camera, &world).map_err(|error| error.within(format_args!("eyes[{index}]")))
-        };
-        let eyes = fields.eyes.into_iter().enumerate().map(eye).collect::<Result<_, _>>()?;
-        Ok(Self { world, eyes })
+        Ok(loaded[file])
+    };
+    let mut entities = Vec::with_capacity(all.len());
+    for (index, fields) in all.into_iter().enumerate() {
+        entities.push(fields.build(world, &mut load_once).map_err(|error| within_entity(error, index))?);
     }
+    Ok(entities)
 }
 
-impl EntityFields {
-    fn build(
-        self,
-        world: &mut World,
-        folder: &Path,
-        files: &mut FxHashMap<PathBuf, MeshId>,
-    ) -> Result<Entity, Invalid> {
-        let Self { shape, half_extents, radius, half_height, radii, file, vertices, triangles, heights, size, .. } =
-            self;
-        let scale = self.scale.map(Scale::per_axis);
-        let sizes =
-            ShapeFields { half_extents, radius, half_height, radii, file, vertices, triangles, scale, heights, size };
-        let shape = sizes.build(&shape, world, |world, file| match files.get(file) {
-            Some(known) => Ok(*known),
-            None => Mesh::load(folder.join(file)).map(|mesh| *files.entry(file.into()).or_insert(world.add_mesh(mesh))),
-        })?;
-        let mut entity = Entity::new(self.id, shape).at(self.position).turned(self.rotation.unwrap_or(NO_ROTATION));
-        entity.world = match self.world {
-            None => 0,
-            Some(Value::String(word)) if word.eq_ignore_ascii_case("all") => EVERY_WORLD,
-            Some(number) => (json::read(&number.to_string(), "").ok().filter(|world| *world != EVERY_WORLD))
-                .ok_or_else(|| {
-                    Invalid::new("world", format!("must be a world's number or \"all\", but is {number}"))
-                })?,
-        };
-        entity.velocity = self.velocity.unwrap_or_default();
-        entity.angular_velocity = self.angular_velocity.unwrap_or_default();
-        entity.surface.color = self.color.map_or(entity.surface.color, |color| color.0);
-        entity.surface.checker = self.checker;
-        entity.surface.glow = self.glow.unwrap_or_default();
-        entity.surface.light = self.light;
-        entity.scenery = self.scenery.unwrap_or_default();
-        entity.glass = self.glass.unwrap_or_default();
-        entity.part_of = self.part_of;
-        entity.tags = self.tags;
-        Ok(entity)
+/// A file may list a part before its whole, so parts wait until theirs is in.
+fn add_wholes_first(entities: Vec<Entity>, world: &mut World) -> Result<(), Invalid> {
+    let mut added = FxHashSet::default();
+    let mut waiting: Vec<(usize, Entity)> = entities.into_iter().enumerate().collect();
+    while !waiting.is_empty() {
+        let count = waiting.len();
+        for (index, entity) in std::mem::take(&mut waiting) {
+            if entity.part_of.is_some_and(|whole| !added.contains(&(entity.world, whole))) {
+                waiting.push((index, entity));
+            } else {
+                added.insert((entity.world, entity.id));
+                world.add(entity).map_err(|error| within_entity(error, index))?;
+            }
+        }
+        if waiting.len() == count {
+            // No whole is left to come. The world refuses the first orphan, and says why.
+            let (index, orphan) = waiting.remove(0);
+            world.add(orphan).map_err(|error| within_entity(error, index))?;
+        }
     }
-}
-
-impl EyeFields {
-    fn build(self, id: u32, shared: Camera, world: &World) -> Result<Eye, Invalid> {
-        let camera = self.camera.map_or(Ok(shared), |own| overlay(shared, own))?;
-        let mut eye = Eye::new(id, camera).at(self.position).turned(self.rotation.unwrap_or(NO_ROTATION));
-        (eye.owner, eye.world, eye.focus) = (self.owner, self.world.unwrap_or(0), self.focus);
-        eye.validate(world)?;
-        Ok(eye)
-    }
-}
-
-/// An eye's own camera states only what differs from the file's.
-fn overlay(shared: Camera, own: serde_json::Map<String, Value>) -> Result<Camera, Invalid> {
-    let own: serde_json::Map<String, Value> = own.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect();
-    let shared = if own.contains_key("lens") { Camera { fov_x_degrees: None, ..shared } } else { shared };
-    let mut merged = serde_json::to_value(shared).expect("a camera is plain data");
-    merged.as_object_mut().expect("a camera is a table").extend(own);
-    json::read(&merged.to_string(), "camera")
+    Ok(())
 }

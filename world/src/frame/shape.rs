@@ -1,7 +1,9 @@
 //! A shape as files give it: a name, and the sizes that go with that name.
 
-use crate::{FileError, Mesh, MeshPart, World};
-use mindseye_types::{Invalid, MeshId, Shape, check};
+use crate::error::FileError;
+use crate::mesh::{Mesh, MeshPart};
+use crate::world::World;
+use mindseye_types::{Invalid, MeshId, Shape, check, refuse_keys};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
 
@@ -79,12 +81,14 @@ impl ShapeFields {
             _ => return Err(Invalid::new("shape", format!("is `{name}`; {}", check::suggestion(name, Self::NAMES)))),
         };
         self.refuse_all(&format!("this {name}"))?;
-        shape.validate().map(|()| shape)
+        shape.validate()?;
+        Ok(shape)
     }
 
     /// Fails if any key is there, saying that it does not apply to `what`.
     pub fn refuse_all(&self, what: &str) -> Result<(), Invalid> {
-        mindseye_types::refuse_keys!(self, what; half_extents, radius, half_height, radii, file, vertices, triangles, scale, heights, size);
+        refuse_keys!(self, what; half_extents, radius, half_height, radii);
+        refuse_keys!(self, what; file, vertices, triangles, scale, heights, size);
         Ok(())
     }
 }

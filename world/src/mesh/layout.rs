@@ -1,6 +1,6 @@
 //! A mesh as both backends read it.
 
-use super::Texture;
+use super::texture::Texture;
 use bytemuck::{Pod, Zeroable};
 use std::sync::Arc;
 
@@ -14,11 +14,11 @@ pub fn pack([red, green, blue]: [u8; 3]) -> u32 {
 #[repr(C)]
 pub struct Node {
     /// The lowest corner.
-    pub least: [f32; 3],
+    pub min: [f32; 3],
     /// A leaf's first triangle, or the first of two neighbouring children.
     pub first: u32,
     /// The highest corner.
-    pub most: [f32; 3],
+    pub max: [f32; 3],
     /// A leaf's number of triangles; 0 for any other node.
     pub count: u32,
 }

@@ -1,7 +1,9 @@
 //! Wavefront OBJ, with the colours and textures of its material file.
 
-use super::{MeshPart, Texture, Wrap};
-use crate::{FileError, text};
+use super::part::MeshPart;
+use super::texture::{Texture, Wrap};
+use crate::error::FileError;
+use crate::text;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::Path;
@@ -9,25 +11,7 @@ use std::sync::Arc;
 
 pub fn read(path: &Path) -> Result<Vec<MeshPart>, FileError> {
     let folder = path.parent().unwrap_or(Path::new(""));
-    // tobj's own error does not say which material file failed, or why.
-    let material_fault = RefCell::new(None);
-    let read_materials = |name: &Path| {
-        let file = folder.join(name);
-        let parse =
-            |text: String| tobj::load_mtl_buf(&mut text.as_bytes()).map_err(|error| FileError::new(&file, error));
-        text::read(&file).and_then(parse).map_err(|error| {
-            material_fault.replace(Some(error));
-            tobj::LoadError::OpenFileFailed
-        })
-    };
-    let source = text::read(path)?;
-    let (models, materials) = tobj::load_obj_buf(&mut source.as_bytes(), &tobj::GPU_LOAD_OPTIONS, read_materials)
-        .map_err(|error| FileError::new(path, error).quoting(&source, faulty_line(&source)))?;
-    if let Some(fault) = material_fault.take() {
-        return Err(FileError::new(path, format_args!("its material file cannot be read: {fault}")));
-    }
-    let materials = materials.unwrap_or_default();
-
+    let (models, materials) = parse(path, folder)?;
     let mut textures: HashMap<&str, Arc<Texture>> = HashMap::new();
     let mut parts = Vec::new();
     for tobj::Model { mesh, .. } in models {
@@ -35,8 +19,8 @@ pub fn read(path: &Path) -> Result<Vec<MeshPart>, FileError> {
         let material = mesh.material_id.and_then(|index| materials.get(index));
         let diffuse = material.and_then(|material| material.diffuse).unwrap_or([1.0; 3]);
         let color = |vertex: usize| {
-            let own = mesh.vertex_color.as_chunks::<3>().0.get(vertex).unwrap_or(&[1.0; 3]);
-            [0, 1, 2].map(|channel| (own[channel] * diffuse[channel] * 255.0).round() as u8)
+            let tint = mesh.vertex_color.as_chunks::<3>().0.get(vertex).unwrap_or(&[1.0; 3]);
+            [0, 1, 2].map(|channel| (tint[channel] * diffuse[channel] * 255.0).round() as u8)
         };
         part.colors = (0..part.vertices.len()).map(color).collect();
         let picture = material.and_then(|material| material.diffuse_texture.as_deref());
@@ -51,6 +35,27 @@ pub fn read(path: &Path) -> Result<Vec<MeshPart>, FileError> {
         parts.push(part);
     }
     Ok(parts)
+}
+
+fn parse(path: &Path, folder: &Path) -> Result<(Vec<tobj::Model>, Vec<tobj::Material>), FileError> {
+    // tobj's own error does not say which material file failed, or why.
+    let material_fault = RefCell::new(None);
+    let load_materials = |name: &Path| {
+        let file = folder.join(name);
+        let parse =
+            |text: String| tobj::load_mtl_buf(&mut text.as_bytes()).map_err(|error| FileError::new(&file, error));
+        text::read(&file).and_then(parse).map_err(|error| {
+            material_fault.replace(Some(error));
+            tobj::LoadError::OpenFileFailed
+        })
+    };
+    let source = text::read(path)?;
+    let (models, materials) = tobj::load_obj_buf(&mut source.as_bytes(), &tobj::GPU_LOAD_OPTIONS, load_materials)
+        .map_err(|error| FileError::new(path, error).quoting(&source, faulty_line(&source)))?;
+    if let Some(fault) = material_fault.take() {
+        return Err(FileError::new(path, format_args!("its material file cannot be read: {fault}")));
+    }
+    Ok((models, materials.unwrap_or_default()))
 }
 
 /// The offset of the first line with which the file no longer loads; tobj does not say.

@@ -49,19 +49,27 @@ impl Texture {
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
+}
 
+/// How the backends read a [`Texture`].
+pub trait TextureLayout {
     /// The wrapping and all levels, for the device's copy.
-    #[doc(hidden)]
-    pub fn layout(&self) -> ([Wrap; 2], &[u32]) {
+    fn layout(&self) -> ([Wrap; 2], &[u32]);
+
+    /// The packed texel nearest to `uv`, in the copy whose texels are about `footprint` of the picture's wide.
+    fn sample(&self, uv: [f32; 2], footprint: f32) -> u32;
+}
+
+impl TextureLayout for Texture {
+    fn layout(&self) -> ([Wrap; 2], &[u32]) {
         (self.wrap, &self.texels)
     }
 
-    /// The packed texel nearest to `uv`, in the copy whose texels are about `footprint` of the picture's wide.
-    #[doc(hidden)]
-    pub fn sample(&self, uv: [f32; 2], mut footprint: f32) -> u32 {
-        let (mut size, mut first) = (self.size, 0);
+    fn sample(&self, uv: [f32; 2], mut footprint: f32) -> u32 {
+        let mut size = self.size;
+        let mut first_texel = 0;
         while footprint >= 2.0 && size != [1, 1] {
-            first += size[0] * size[1];
+            first_texel += size[0] * size[1];
             size = size.map(|side| (side / 2).max(1));
             footprint /= 2.0;
         }
@@ -73,6 +81,6 @@ impl Texture {
             };
             ((within * size[axis] as f32) as u32).min(size[axis] - 1)
         });
-        self.texels[(first + y * size[0] + x) as usize]
+        self.texels[(first_texel + y * size[0] + x) as usize]
     }
 }

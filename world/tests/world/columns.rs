@@ -1,5 +1,5 @@
 use mindseye_types::{NO_ROTATION, Shape};
-use mindseye_world::{EVERY_WORLD, Entity, World};
+use mindseye_world::{EVERY_WORLD, Entity, World, WorldExt};
 
 fn ball(id: u32) -> Entity {
     Entity::new(id, Shape::Sphere { radius: 1.0 }).at([id as f32, 0.0, 0.0])
@@ -7,7 +7,9 @@ fn ball(id: u32) -> Entity {
 
 fn world_of(entities: impl IntoIterator<Item = Entity>) -> World {
     let mut world = World::new();
-    entities.into_iter().for_each(|entity| _ = world.add(entity).unwrap());
+    for entity in entities {
+        world.add(entity).unwrap();
+    }
     world
 }
 
@@ -42,13 +44,20 @@ fn a_refused_change_changes_nothing() {
         world.move_to(0, &[[5.0; 3]; 2], &[NO_ROTATION, [0.0; 4]], 0.1),
         world.set_poses(1, &[[5.0; 3]; 2], &[NO_ROTATION; 2]),
         world.set_velocities(0, &[[1.0; 3]], &[[f32::NAN; 3]]),
-        world.edit(0, 1, |entity| (entity.position, entity.shape) = ([5.0; 3], Shape::Sphere { radius: -1.0 })),
+        world.edit(0, 1, |entity| {
+            entity.position = [5.0; 3];
+            entity.shape = Shape::Sphere { radius: -1.0 };
+        }),
         world.edit(0, 1, |entity| entity.id = 3),
         world.replicate(0),
     ];
     let fields = ["positions[1]", "rotations[1]", "positions", "angular[0]", "radius", "id", "count"];
     assert_eq!(errors.map(|error| error.unwrap_err().field().to_owned()), fields);
-    assert_eq!((world.revision(), world.entity(0), world.entity(1)), (revision, ball(1), ball(2)));
+    assert_eq!(world.revision(), revision);
+    assert_eq!([world.entity(0), world.entity(1)], [ball(1), ball(2)]);
+
+    world.edit(0, 1, |entity| entity.glass = true).unwrap();
+    assert_ne!(world.revision(), revision, "an accepted change shows in the revision");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use mindseye_types::Shape;
-use mindseye_world::{Camera, EVERY_WORLD, Entity, Frame};
+use mindseye_world::{Camera, EVERY_WORLD, Entity, FileError, Frame};
 
 const EVERYTHING: &str = r##"{
   "version": 1,
@@ -21,32 +21,51 @@ const EVERYTHING: &str = r##"{
   ]
 }"##;
 
+fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(order).collect()
+}
+
+fn load(bytes: &[u8]) -> Result<Frame, FileError> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(file.path(), bytes).unwrap();
+    Frame::load(file.path())
+}
+
+#[test]
+fn bytes_that_are_not_text_are_refused_with_their_place() {
+    let latin1: Vec<u8> = EVERYTHING.chars().map(|letter| u8::try_from(letter).unwrap()).collect();
+    let error = load(&latin1).unwrap_err();
+    assert!(error.to_string().contains("is not UTF-8 text; save it as UTF-8"), "{error}");
+    assert_eq!(error.place(), Some((9, 75)));
+
+    let mut cut_short = utf16(EVERYTHING, u16::to_le_bytes);
+    cut_short.pop();
+    let error = load(&cut_short).unwrap_err();
+    assert!(error.to_string().contains("is not UTF-16LE text; save it as UTF-8"), "{error}");
+}
+
 #[test]
 fn every_key_is_read_in_any_encoding() {
-    let utf16 =
-        |order: fn(u16) -> [u8; 2]| format!("\u{feff}{EVERYTHING}").encode_utf16().flat_map(order).collect::<Vec<u8>>();
+    let marked = format!("\u{feff}{EVERYTHING}");
     let windows = format!("\u{feff}{}", EVERYTHING.replace('\n', "\r\n"));
     let careless = (EVERYTHING.replace("panoramic", "Panoramic").replace("\"width\": 48", "\"Width\": 48.0"))
         .replace("\"id\": 3", "\"ID\": 3.0")
         .replace("\"world\": 2", "\"world\": 2.0")
         .replace("\"lens\"", "\"Lens\"");
-    let unmarked = utf16(u16::to_le_bytes)[2..].to_vec();
     for bytes in [
         EVERYTHING.into(),
         careless.into_bytes(),
-        unmarked,
         windows.into_bytes(),
-        utf16(u16::to_le_bytes),
-        utf16(u16::to_be_bytes),
+        utf16(&marked, u16::to_le_bytes),
+        utf16(&marked, u16::to_be_bytes),
+        utf16(EVERYTHING, u16::to_le_bytes),
+        utf16(EVERYTHING, u16::to_be_bytes),
     ] {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(file.path(), bytes).unwrap();
-        let Frame { world, eyes, .. } = Frame::load(file.path()).unwrap();
+        let Frame { world, eyes, .. } = load(&bytes).unwrap();
         let entity = |id| world.entity(world.row(2, id).or(world.row(0, id)).unwrap());
         let capsule = Entity::new(3, Shape::Capsule { radius: 1.0, half_height: 2.0 })
             .at([1.0, 2.0, 3.0])
-            .turned([0.0, 1.0, 0.0, 0.0]);
-        let capsule = capsule
+            .turned([0.0, 1.0, 0.0, 0.0])
             .colored([1, 2, 3])
             .moving([4.0, 5.0, 6.0])
             .glowing(0.5)
@@ -57,11 +76,11 @@ fn every_key_is_read_in_any_encoding() {
         assert_eq!(entity(1), Entity::new(1, Shape::Plane).as_scenery().as_glass().in_world(EVERY_WORLD));
         assert!(matches!(entity(5).shape, Shape::Mesh { scale: [2.0, 2.0, 2.0], .. }));
         assert_eq!(world.meshes().iter().map(|mesh| mesh.triangle_count()).collect::<Vec<_>>(), [1, 4]);
-        assert_eq!((world.light().extinction, world.light().sky), (0.25, [1, 2, 3]));
-        assert_eq!(
-            (eyes[0].camera, eyes[0].owner, eyes[0].focus.red),
-            (Camera::pinhole(48, 32, 75.0).range(0.1, 9.0), Some(4), 3.0)
-        );
+        assert_eq!(world.light().extinction, 0.25);
+        assert_eq!(world.light().sky, [1, 2, 3]);
+        assert_eq!(eyes[0].camera, Camera::pinhole(48, 32, 75.0).range(0.1, 9.0));
+        assert_eq!(eyes[0].owner, Some(4));
+        assert_eq!(eyes[0].focus.red, 3.0);
         assert_eq!(eyes[1].camera, Camera::panoramic(128, 32, 270.0, 75.0).range(0.1, 9.0));
     }
 }
@@ -95,6 +114,13 @@ fn a_fault_names_the_file_the_place_and_the_cause() {
         ("\"owner\": 4", "\"owner\": 5", "`eyes[0].owner` is 5, which is no entity in world 2"),
         ("\"glow\": 0.5", "\"glow\": 0.5, \"Glow\": 1", "`entities[1].Glow` cannot be read: it is given twice"),
         ("\"id\": 6", "\"id\": 6.5", "f.json:13:12: `entities[4].id` cannot be read"),
+        ("\"id\": 6", "\"id\": -6", "invalid value: integer `-6`, expected a whole number from 0 to 4294967295"),
+        ("\"version\": 1", "\"version\": true", "boolean `true`, expected a whole number that is not negative"),
+        ("{\"red\": 3}", "[3]", "`eyes[0].focus` cannot be read: invalid type: sequence, expected a table of keys"),
+        ("\"id\": 6,", "", "`entities[4]` cannot be read: missing field `id`"),
+        ("[4, 5, 6]", "[4, 5, 6, 7]", "it has 4 values, but takes 3"),
+        ("panoramic", "panoramc", "unknown variant `panoramc`; did you mean `panoramic`?"),
+        ("\"glow\": 0.5", "\"glow\" 0.5", "f.json:8:59: expected `:`\n"),
         ("\"all\"", &("[".repeat(9000) + &"]".repeat(9000)), "nests more than 128 deep"),
         ("\"near\": 0.1", "\"near\": 0", "`camera.near` must be above 0"),
         (

@@ -1,53 +1,107 @@
 use glam::Vec2;
 use mindseye_types::{Purpose, Stream};
-use mindseye_world::{Area, Disc, EVERY_WORLD, Grid};
+use mindseye_world::{Area, Disc, EVERY_WORLD, Grid, HalfPlane};
 use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{RngSeed, TestRunner};
+use std::cell::Cell;
 
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+/// Discs of many sizes in several worlds, with a few strays, and further discs to ask about.
+#[derive(Debug)]
+struct Scatter {
+    discs: Vec<Disc>,
+    queries: Vec<Disc>,
+}
 
-    /// The widths take in all on one spot, a line, and worlds of under three cells.
-    #[test]
-    fn a_query_finds_all_that_brute_force_finds_once(
-        seed: u64,
-        count in 0..300_usize,
-        size in prop::array::uniform2(prop::sample::select(vec![0.0, 0.7, 13.0, 900.0_f32])),
-        origin in prop::sample::select(vec![0.0, -70_000.0_f32]),
-    ) {
+/// The sizes take in all on one spot, a line, and worlds of under three cells.
+fn scatters() -> impl Strategy<Value = Scatter> {
+    let half_sizes = prop::array::uniform2(select(vec![0.0, 0.7, 13.0, 900.0_f32]));
+    let origins = select(vec![0.0, -70_000.0_f32]);
+    (any::<u64>(), 0..300_usize, half_sizes, origins).prop_map(|(seed, count, half_size, origin)| {
         let mut random = Stream::new(seed, 0, 0, Purpose::Spawn);
         let mut disc = |index: usize| {
             let stray = if index % 97 == 5 { 1000.0 } else { 1.0 };
-            let centre = Vec2::from(size.map(|side| origin + stray * random.between(-side, side)));
+            let centre = Vec2::from(half_size.map(|half| origin + stray * random.between(-half, half)));
             Disc { centre, radius: 40.0 * random.unit().powi(8), world: [0, 0, 1, EVERY_WORLD][random.below(4)] }
         };
-        let (discs, mut grid) = ((0..count).map(&mut disc).collect::<Vec<_>>(), Grid::default());
-        grid.rebuild(&[disc(0), disc(1)]);
+        Scatter { discs: (0..count).map(&mut disc).collect(), queries: (0..20).map(&mut disc).collect() }
+    })
+}
+
+/// `search` must visit each disc of the query's world that `touches` it, none twice, and none of another world.
+fn agrees_with_brute_force(search: impl Fn(&Grid, Disc) -> Vec<usize>, touches: impl Fn(Disc, Disc) -> bool) {
+    let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
+    let touching = Cell::new(0);
+    let result = TestRunner::new(config).run(&scatters(), |Scatter { discs, queries }| {
+        let mut grid = Grid::default();
+        // Nothing may be left over from an earlier build.
+        grid.rebuild(&queries);
         grid.rebuild(&discs);
-        for Disc { centre, radius, world } in (0..20).map(&mut disc) {
-            let mut visits = vec![0; count];
-            grid.near(world, centre, radius, |index| visits[index] += 1);
-            for (other, visits) in discs.iter().zip(visits) {
-                let is_there = [world, EVERY_WORLD].contains(&other.world);
-                let touches = other.centre.distance(centre) <= other.radius + radius;
-                prop_assert!(visits <= i32::from(is_there) && visits >= i32::from(is_there && touches));
+        for query in queries {
+            let mut visits = vec![0; discs.len()];
+            for index in search(&grid, query) {
+                visits[index] += 1;
             }
-            let cuts = [centre.x, centre.y].map(|angle| (Vec2::from_angle(angle), radius / 4.0));
-            let (area, mut visits) = (Area { least: centre - 8.0 * radius, most: centre + 8.0 * radius, pivot: centre, cuts }, vec![0; count]);
-            grid.spans_within(world, &area, |span| span.for_each(|slot| visits[grid.order()[slot as usize] as usize] += 1));
-            for (other, visits) in discs.iter().zip(visits) {
-                let is_within = |point: Vec2| point.abs().max_element() <= 8.0 * radius && cuts.iter().all(|(way, most)| way.dot(point) <= *most);
-                let touches = [0.0, 1.0, -1.0].iter().any(|side| is_within(other.centre - centre + side * other.radius));
-                prop_assert!(visits <= 1 && visits >= i32::from([world, EVERY_WORLD].contains(&other.world) && touches));
+            for (disc, visits) in discs.iter().zip(visits) {
+                if ![query.world, EVERY_WORLD].contains(&disc.world) {
+                    prop_assert_eq!(visits, 0);
+                } else if touches(query, *disc) {
+                    prop_assert_eq!(visits, 1);
+                    touching.update(|count| count + 1);
+                } else {
+                    prop_assert!(visits <= 1);
+                }
             }
         }
-    }
+        Ok(())
+    });
+    result.unwrap();
+    assert!(touching.get() > 10_000, "only {} discs had to be found", touching.get());
+}
+
+#[test]
+fn a_query_finds_all_that_brute_force_finds_once() {
+    let search = |grid: &Grid, query: Disc| {
+        let mut found = Vec::new();
+        grid.near(query.world, query.centre, query.radius, |index| found.push(index));
+        found
+    };
+    agrees_with_brute_force(search, |query, disc| disc.centre.distance(query.centre) <= disc.radius + query.radius);
+}
+
+#[test]
+fn a_query_with_cuts_finds_all_that_brute_force_finds_once() {
+    // The query's coordinates serve as random angles.
+    let area = |Disc { centre, radius, .. }| Area {
+        min: centre - 8.0 * radius,
+        max: centre + 8.0 * radius,
+        pivot: centre,
+        cuts: centre.to_array().map(|angle| HalfPlane { normal: Vec2::from_angle(angle), limit: radius / 4.0 }),
+    };
+    let search = |grid: &Grid, query: Disc| {
+        let mut slots = Vec::new();
+        grid.spans_within(query.world, &area(query), |span| slots.extend(span));
+        slots.iter().map(|slot| grid.order()[*slot as usize] as usize).collect()
+    };
+    agrees_with_brute_force(search, |query, disc| {
+        let cuts = area(query).cuts;
+        let is_inside = |offset: Vec2| {
+            offset.abs().max_element() <= 8.0 * query.radius
+                && cuts.iter().all(|cut| cut.normal.dot(offset) <= cut.limit)
+        };
+        [0.0, 1.0, -1.0].iter().any(|side| is_inside(disc.centre - query.centre + side * disc.radius))
+    });
 }
 
 #[test]
 fn a_huge_floor_does_not_widen_the_search_for_small_things() {
     let small = |n: u32| Disc { centre: Vec2::new((n % 100) as f32, (n / 100) as f32), radius: 0.3, world: 0 };
-    let (mut grid, mut visits) = (Grid::default(), 0);
-    grid.rebuild(&(0..10_000).map(small).chain([Disc { radius: 1e12, ..small(0) }]).collect::<Vec<_>>());
+    let mut discs: Vec<Disc> = (0..10_000).map(small).collect();
+    discs.push(Disc { radius: 1e12, ..small(0) });
+    let mut grid = Grid::default();
+    grid.rebuild(&discs);
+
+    let mut visits = 0;
     grid.near(0, Vec2::splat(50.0), 2.0, |_| visits += 1);
     assert!((13..100).contains(&visits), "{visits}");
 }

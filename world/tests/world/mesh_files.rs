@@ -1,15 +1,23 @@
-use mindseye_world::{Frame, Mesh};
+use glam::{DVec3, Vec3};
+use mindseye_world::layout::Corner;
+use mindseye_world::{Frame, Mesh, MeshLayout, TextureLayout};
 use serde_json::{Value, json};
 use std::path::Path;
 
+/// The unit square's corners, in order round it.
+const SQUARE: [[i32; 3]; 4] = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]];
+
+fn place_of(corner: Corner, mesh: &Mesh) -> DVec3 {
+    Vec3::from(corner.position).as_dvec3() + mesh.layout().centre
+}
+
 /// Every triangle's corners in the file's own space, with their colours, rounded and in a fixed order.
 fn triangles(mesh: &Mesh) -> Vec<[([i32; 3], u32); 3]> {
-    let arrays = mesh.layout();
-    let corner = |corner: mindseye_world::layout::Corner| {
-        ((glam::Vec3::from(corner.position).as_dvec3() + arrays.centre).round().as_ivec3().to_array(), corner.color)
-    };
-    let mut all: Vec<_> = arrays.triangles.iter().map(|corners| corners.map(corner)).collect();
-    all.iter_mut().for_each(|corners| corners.sort_unstable());
+    let describe = |corner: Corner| (place_of(corner, mesh).round().as_ivec3().to_array(), corner.color);
+    let mut all: Vec<_> = mesh.layout().triangles.iter().map(|corners| corners.map(describe)).collect();
+    for corners in &mut all {
+        corners.sort_unstable();
+    }
     all.sort_unstable();
     all
 }
@@ -21,15 +29,13 @@ fn places(mesh: &Mesh) -> Vec<[[i32; 3]; 3]> {
 /// The texel at the corner that lies at `place`, moved a little into the picture.
 fn texel_at(mesh: &Mesh, place: [f64; 3]) -> u32 {
     let arrays = mesh.layout();
-    let mut corners = arrays
-        .triangles
-        .iter()
-        .zip(arrays.mappings)
-        .flat_map(|(corners, map)| (0..3).map(move |i| (corners[i], map, i)));
-    let (_, map, i) = corners
-        .find(|(corner, ..)| glam::Vec3::from(corner.position).as_dvec3() + arrays.centre == place.into())
-        .unwrap();
-    arrays.textures[map.texture as usize].sample(map.uvs[i].map(|at| 0.25 + at / 2.0), 0.0)
+    for (corners, mapping) in arrays.triangles.iter().zip(arrays.mappings) {
+        if let Some(index) = corners.iter().position(|corner| place_of(*corner, mesh) == place.into()) {
+            let uv = mapping.uvs[index].map(|coordinate| 0.25 + coordinate / 2.0);
+            return arrays.textures[mapping.texture as usize].sample(uv, 0.0);
+        }
+    }
+    panic!("no corner lies at {place:?}");
 }
 
 /// Red at the top left, green at the top right, blue below.
@@ -85,7 +91,7 @@ fn load(name: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh, String> {
 
 #[test]
 fn fans_and_strips_become_triangles() {
-    let [a, b, c, d] = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]];
+    let [a, b, c, d] = SQUARE;
     assert_eq!(places(&load("m.gltf", fan().to_string()).unwrap()), [[a, d, c], [a, b, c]]);
     let strip = square(json!({"attributes": {"POSITION": 0}, "indices": 3, "mode": 5}));
     assert_eq!(places(&load("m.GLTF", strip.to_string()).unwrap()), [[a, d, b], [d, b, c]]);
@@ -131,29 +137,36 @@ fn a_gltf_that_cannot_be_used_says_why() {
     };
     for (text, message) in [
         (
-            changed(|it| it["extensionsRequired"] = json!(["KHR_draco_mesh_compression"])),
+            changed(|gltf| gltf["extensionsRequired"] = json!(["KHR_draco_mesh_compression"])),
             "needs the glTF extension KHR_draco_mesh_compression",
         ),
         (
-            changed(|it| {
-                (it["extensionsRequired"], it["textures"]) = (json!(["EXT_texture_webp"]), json!([{"extensions": {}}]))
+            changed(|gltf| {
+                gltf["extensionsRequired"] = json!(["EXT_texture_webp"]);
+                gltf["textures"] = json!([{"extensions": {}}]);
             }),
             "needs the glTF extension EXT_texture_webp",
         ),
-        (changed(|it| it["buffers"][0]["uri"] = json!("gone.bin")), "gone.bin"),
-        (changed(|it| it["nodes"][0]["children"] = json!([0])), "its own ancestor"),
-        (changed(|it| it["accessors"][0]["count"] = json!(400)), "outside their buffer"),
-        (changed(|it| it["accessors"][0]["count"] = json!(0)), "m.gltf"),
-        (changed(|it| it["accessors"][0]["type"] = json!("VEC2")), "m.gltf"),
-        (changed(|it| it["meshes"][0]["primitives"][0]["attributes"]["POSITION"] = json!(9)), "m.gltf"),
-        (changed(|it| it["meshes"][0]["primitives"][0]["mode"] = json!(0)), "nothing to see"),
-        ("not JSON".into(), "m.gltf"),
+        (changed(|gltf| gltf["buffers"][0]["uri"] = json!("gone.bin")), "gone.bin"),
+        (changed(|gltf| gltf["nodes"][0]["children"] = json!([0])), "its own ancestor"),
+        (changed(|gltf| gltf["accessors"][0]["count"] = json!(400)), "outside their buffer"),
+        (changed(|gltf| gltf["accessors"][0]["count"] = json!(0)), "accessor 0 has the wrong type, stride or count"),
+        (
+            changed(|gltf| gltf["accessors"][0]["type"] = json!("VEC2")),
+            "accessor 0 has the wrong type, stride or count",
+        ),
+        (
+            changed(|gltf| gltf["meshes"][0]["primitives"][0]["attributes"]["POSITION"] = json!(9)),
+            "names accessor 9, which does not exist",
+        ),
+        (changed(|gltf| gltf["meshes"][0]["primitives"][0]["mode"] = json!(0)), "nothing to see"),
+        ("not JSON".into(), "m.gltf: expected"),
     ] {
         let error = load("m.gltf", text).unwrap_err();
         assert!(error.contains(message), "{error}");
     }
     assert_eq!(
-        load("m.gltf", changed(|it| it["extensionsUsed"] = json!(["VENDOR_optional"]))).unwrap().triangle_count(),
+        load("m.gltf", changed(|gltf| gltf["extensionsUsed"] = json!(["VENDOR_optional"]))).unwrap().triangle_count(),
         2
     );
 }
@@ -174,7 +187,7 @@ fn an_obj_has_polygons_colours_and_textures() {
     for (text, message) in [
         ("mtllib gone.mtl\n", "gone.mtl"),
         ("v 0 nan 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "must be finite"),
-        ("v 0 0 0\nf 1 2 3\n", "m.obj"),
+        ("v 0 0 0\nf 1 2 3\n", "m.obj:2:1: "),
     ] {
         assert!(load("m.obj", text).unwrap_err().contains(message), "{text}");
     }
@@ -191,5 +204,6 @@ fn a_frame_reads_each_mesh_file_once_from_its_own_folder() {
         folder.path().join("f.json"),
     )
     .unwrap();
-    assert_eq!((frame.world.len(), frame.world.meshes().len()), (2, 1));
+    assert_eq!(frame.world.len(), 2);
+    assert_eq!(frame.world.meshes().len(), 1);
 }
