@@ -149,6 +149,13 @@ pub fn unpack<S: Simd>(colors: Words<S>) -> Vectors<S> {
     Vectors { x: byte(colors, 0), y: byte(colors, 1), z: byte(colors, 2) }
 }
 
+/// [`unpack`] for one colour.
+#[inline(always)]
+pub fn rgb(color: u32) -> Vec3A {
+    let [red, green, blue, _] = color.to_le_bytes();
+    Vec3A::new(red.into(), green.into(), blue.into())
+}
+
 /// Rounds numbers that are not negative to bytes.
 #[inline(always)]
 pub fn to_byte<S: Simd>(values: Floats<S>) -> Words<S> {

@@ -1,6 +1,11 @@
 //! What the host and the vision kernels agree on. `wgsl/vision/common.wgsl` explains the fields.
 
 use crate::twin::{Layout, shared_constants, twin};
+use std::mem::offset_of;
+
+const fn word_at(bytes: usize) -> u32 {
+    (bytes / size_of::<u32>()) as u32
+}
 
 shared_constants! {
     /// A [`Record::shape`].
@@ -20,12 +25,30 @@ shared_constants! {
 
     /// Candidates are sorted into this many steps of depth, four to an octave, that end at `far`.
     DEPTH_STEPS: u32 = 64;
+    /// A float's bits, shifted right by this many, are its exponent and two more bits: its step of depth.
+    DEPTH_STEP_SHIFT: u32 = 21;
+    /// Kernels that have an invocation per pixel or cell take this many each way as a workgroup.
+    TILE: u32 = 8;
+    /// The pixels of a row that one invocation of `tally` adds up.
+    TALLY_RUN: u32 = 8;
     /// Each axis of a view is cut into this many bands, and each band has a bit per candidate.
     BANDS: u32 = 64;
     /// The words of a body's tally: pixels, peak, four for its box, and three sums of two words.
     TALLY_WORDS: u32 = 12;
-    /// The words before a view's sightings: marks, and the numbers of sightings, of visible bodies and of shape tests.
-    HEADER_WORDS: u32 = 4;
+    /// The words of a [`Header`].
+    HEADER_WORDS: u32 = word_at(size_of::<Header>());
+    /// The word of a header that counts sightings.
+    HEADER_SIGHTINGS: u32 = word_at(offset_of!(Header, sightings));
+    /// The word of a header that counts visible bodies.
+    HEADER_VISIBLE: u32 = word_at(offset_of!(Header, visible));
+    /// The word of a header that counts shape tests.
+    HEADER_SHAPE_TESTS: u32 = word_at(offset_of!(Header, shape_tests));
+    /// The words of a [`Seen`].
+    SEEN_WORDS: u32 = word_at(size_of::<Seen>());
+    /// The words of a [`Finding`].
+    FINDING_WORDS: u32 = word_at(size_of::<Finding>());
+    /// The words of a visible body: its id and its pixels.
+    VISIBLE_WORDS: u32 = 2;
     /// A completion mark.
     CULLED: u32 = 1;
     /// A completion mark.
@@ -41,10 +64,34 @@ shared_constants! {
 
     /// `contrast` works on this many cells each way, whatever the view's size.
     SIDE: u32 = 64;
-    /// `SIDE` squared.
-    CELLS: u32 = 4096;
-    /// The words of a view's context: its whitening, seven gains per block, and three pairs of levels per cell.
-    CONTEXT_WORDS: u32 = 12 + 7 * 256 + 3 * CELLS;
+    /// The cells of a view.
+    CELLS: u32 = SIDE * SIDE;
+    /// The last column or row of cells.
+    LAST_CELL: i32 = SIDE as i32 - 1;
+    /// Surrounds and gains are found for blocks of this many cells each way. A GPU holds a block as a 4×4 matrix.
+    BLOCK_SIDE: u32 = 4;
+    /// The cells of a block.
+    BLOCK_CELLS: u32 = BLOCK_SIDE * BLOCK_SIDE;
+    /// The blocks along one side of a view.
+    BLOCKS_ACROSS: u32 = SIDE / BLOCK_SIDE;
+    /// The blocks of a view.
+    BLOCKS: u32 = BLOCKS_ACROSS * BLOCKS_ACROSS;
+    /// The last column or row of blocks.
+    LAST_BLOCK: i32 = BLOCKS_ACROSS as i32 - 1;
+    /// Brightness, red-green and yellow-blue. Channel c gives map 2c where it is high, and map 2c + 1 where it is low.
+    CHANNELS: u32 = 3;
+    /// The map that follows those of the channels.
+    MOTION_MAP: u32 = 2 * CHANNELS;
+    /// Bright, dark, red, green, yellow, blue and motion.
+    MAPS: u32 = MOTION_MAP + 1;
+    /// Where a view's context has a gain for each map and block. Before them are four words of whitening a channel.
+    CONTEXT_GAINS: u32 = 4 * CHANNELS;
+    /// Where a view's context has a pair of levels for each channel and cell.
+    CONTEXT_LEVELS: u32 = CONTEXT_GAINS + MAPS * BLOCKS;
+    /// The words of a view's context.
+    CONTEXT_WORDS: u32 = CONTEXT_LEVELS + CHANNELS * CELLS;
+    /// The ring around a block: the 7×7 blocks about it, less the 3×3 in the middle.
+    RING_BLOCKS: f32 = 40.0;
     /// Whitening treats a channel's spread, in units of full intensity, as at least this.
     COLOR_FLOOR: f32 = 0.07;
     /// The change of brightness that counts as one unit of motion.
@@ -69,6 +116,23 @@ shared_constants! {
     SALIENCE_MIDPOINT: f32 = 6.0;
     /// An entity of this many cells keeps half the energy of its response.
     HALF_SEEN_CELLS: f32 = 16.0;
+}
+
+/// The weights of the maps for an eye that has no focus.
+pub const NEUTRAL_WEIGHTS: [f32; 8] = [1.0, 1.0, 1.0, 1.0, YELLOW_BLUE_WEIGHT, YELLOW_BLUE_WEIGHT, MOTION_WEIGHT, 0.0];
+
+/// What comes before a view's sightings in the results. WGSL writes it word by word, with atomics.
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Header {
+    /// Completion marks, and [`CUT_SHORT`].
+    pub marks: u32,
+    /// How many [`Seen`] follow.
+    pub sightings: u32,
+    /// The length of its list of visible bodies.
+    pub visible: u32,
+    /// Counted only for a profile.
+    pub shape_tests: u32,
 }
 
 twin! {
@@ -113,8 +177,8 @@ twin! {
 twin! {
     /// A target that may be in a view.
     Probe {
-        least: [f32; 2],
-        most: [f32; 2],
+        min: [f32; 2],
+        max: [f32; 2],
         view: u32,
         whole: u32,
     }
@@ -172,7 +236,7 @@ twin! {
         context: u32,
         ava: u32,
         threshold: f32,
-        most_sightings: u32,
+        max_sightings: u32,
         units_per_metre: f32,
         findings: u32,
         visible: u32,
@@ -181,6 +245,31 @@ twin! {
         contrast: u32,
         reach: f32,
         spare: u32,
+    }
+}
+
+impl Batch {
+    /// A batch that uses no plane and no list.
+    pub fn empty() -> Self {
+        Self {
+            color: NONE,
+            depth: NONE,
+            id: NONE,
+            slot: NONE,
+            shift: NONE,
+            normal: NONE,
+            flow: NONE,
+            previous: NONE,
+            cell_color: NONE,
+            cell_shift: NONE,
+            response: NONE,
+            map: NONE,
+            context: NONE,
+            findings: NONE,
+            visible: NONE,
+            two: 2,
+            ..Self::default()
+        }
     }
 }
 

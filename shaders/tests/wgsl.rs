@@ -26,7 +26,9 @@ fn every_kernel_translates_to_spirv_msl_and_hlsl() {
         let options = msl::Options { lang_version: (2, 3), ..Default::default() };
         let (metal, translation) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
         assert!(metal.contains("kernel void") && translation.entry_point_names[0].is_ok(), "{}", kernel.name);
-        let (mut text, options, pipeline) = (String::new(), Default::default(), Default::default());
+        let mut text = String::new();
+        let options = hlsl::Options::default();
+        let pipeline = hlsl::PipelineOptions::default();
         hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
         assert!(text.contains("numthreads"), "{}", kernel.name);
     }
@@ -63,7 +65,8 @@ fn structs_have_the_layout_of_their_twins() {
                 panic!("{} has no twin", layout.name)
             };
             assert_eq!(*span as usize, layout.size, "{}", layout.name);
-            let fields: Vec<_> = members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize)).collect();
+            let fields: Vec<_> =
+                members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
             assert!(layout.fields.is_empty() || fields == layout.fields, "{}: {fields:?}", layout.name);
         }
     }

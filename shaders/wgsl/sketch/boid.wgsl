@@ -24,8 +24,8 @@ struct Mover {
     heeds: u32,
 }
 
-fn limited(vector: vec3f, most: f32) -> vec3f {
-    return vector * min(most / max(length(vector), 1e-9), 1.0);
+fn limited(vector: vec3f, limit: f32) -> vec3f {
+    return vector * min(limit / max(length(vector), 1e-9), 1.0);
 }
 
 fn level_direction(vector: vec3f) -> vec3f {

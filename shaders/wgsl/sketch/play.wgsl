@@ -19,12 +19,12 @@ fn is_clear(start: vec3f, end: vec3f) -> bool {
 }
 
 // The nearest mover that this one heeds and sees, and 1 in w if there is one.
-// `agent` is where this playout's movers start in the workgroup, and `own` is this one among them.
-fn spot(agent: u32, own: u32) -> vec4f {
+// `agent` is where this playout's movers start in the workgroup, and `mover` is this one among them.
+fn spot(agent: u32, mover: u32) -> vec4f {
     var nearest = vec4f(0.0);
     var squared = me.view_distance * me.view_distance;
     for (var other = 0u; other < job.movers; other++) {
-        if (labels[agent + other] & me.heeds) != 0u && other != own {
+        if (labels[agent + other] & me.heeds) != 0u && other != mover {
             let offset = places[agent + other] - state.position;
             if dot(offset, offset) < squared && is_clear(state.position, places[agent + other]) {
                 nearest = vec4f(places[agent + other], 1.0);
@@ -40,11 +40,11 @@ fn pursue(quarry: vec4f) {
     state.velocity += quarry.w * limited(change, me.agility * job.step_seconds);
 }
 
-fn steer(agent: u32, own: u32, threat: vec4f) {
+fn steer(agent: u32, mover: u32, threat: vec4f) {
     var company = Company();
     for (var other = 1u; other < job.movers; other++) {
         let motion = motions[agent + other];
-        let counts = select(motion.w, 0.0, other == own);
+        let counts = select(motion.w, 0.0, other == mover);
         join(&company, me, places[agent + other] - state.position, motion.xyz - state.velocity, counts);
     }
     state.velocity = fly(me, state.position, state.velocity, company, threat, job.step_seconds);
@@ -96,22 +96,23 @@ struct Measure {
 }
 
 fn measure(agent: u32, term: Term) -> Measure {
-    var least = NOWHERE;
+    var min_squared = NOWHERE;
     var best = term.within * term.within;
     var witness = NOBODY;
     for (var other = 0u; other < job.movers; other++) {
-        for (var own = 0u; own < job.movers && (labels[agent + other] & term.to) != 0u; own++) {
-            let offset = places[agent + own] - places[agent + other];
-            if (labels[agent + own] & term.what) != 0u && own != other {
-                least = min(least, dot(offset, offset));
-                if dot(offset, offset) < best && (term.in_sight == 0u || is_clear(places[agent + own], places[agent + other])) {
+        for (var mover = 0u; mover < job.movers && (labels[agent + other] & term.to) != 0u; mover++) {
+            let offset = places[agent + mover] - places[agent + other];
+            if (labels[agent + mover] & term.what) != 0u && mover != other {
+                min_squared = min(min_squared, dot(offset, offset));
+                if dot(offset, offset) < best
+                    && (term.in_sight == 0u || is_clear(places[agent + mover], places[agent + other])) {
                     best = dot(offset, offset);
-                    witness = own;
+                    witness = mover;
                 }
             }
         }
     }
-    return Measure(select(NOWHERE, sqrt(least), least < NOWHERE), witness);
+    return Measure(select(NOWHERE, sqrt(min_squared), min_squared < NOWHERE), witness);
 }
 
 fn judge(agent: u32, is_last: bool, ending: ptr<function, Ending>) {
@@ -142,9 +143,9 @@ fn judge(agent: u32, is_last: bool, ending: ptr<function, Ending>) {
     (*ending).cost += select(cost * job.step_seconds, 0.0, is_last || (*ending).reached != NOBODY);
 }
 
-fn trace(playout: u32, own: u32) {
+fn trace(playout: u32, mover: u32) {
     if job.frames != 0u && state.moment % job.trace_every == 0u {
-        let at = job.first_trace + 3u * ((playout * job.frames + state.moment / job.trace_every) * job.movers + own);
+        let at = job.first_trace + 3u * ((playout * job.frames + state.moment / job.trace_every) * job.movers + mover);
         traces[at] = state.position.x;
         traces[at + 1u] = state.position.y;
         traces[at + 2u] = state.position.z;
@@ -155,22 +156,22 @@ fn trace(playout: u32, own: u32) {
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     job = jobs[groups[group.x]];
     let per_group = MAX_MOVERS / job.movers;
-    let own = thread % job.movers;
+    let mover = thread % job.movers;
     let wanted = (group.x - job.first_group) * per_group + thread / job.movers;
     let exists = thread / job.movers < per_group && wanted < job.playouts;
     let playout = min(wanted, job.playouts - 1u);
     let steps = words[job.first_playout + 2u * playout];
     let first_action = words[job.first_playout + 2u * playout + 1u];
-    me = movers[job.first_mover + own];
+    me = movers[job.first_mover + mover];
     labels[thread] = me.groups;
     state = states[group.x * MAX_MOVERS + thread];
     var ending = Ending(vec3f(0.0), NOWHERE, 0u, NOBODY, 0u, 0.0);
     if exists && state.moment == 0u {
         state = State(me.position, 0u, me.velocity, job.grounded, job.facing);
         if job.varies != 0u {
-            state.velocity = vector_at(first_action - 3u * (job.movers - own));
+            state.velocity = vector_at(first_action - 3u * (job.movers - mover));
         }
-    } else if exists && own == 0u {
+    } else if exists && mover == 0u {
         ending = endings[job.first_ending + playout];
     }
 
@@ -180,24 +181,24 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         motions[thread] = vec4f(state.velocity, f32(me.model == FLOCKS));
         workgroupBarrier();
         if exists && state.moment <= steps {
-            trace(playout, own);
-            if own == 0u && ending.reached == NOBODY {
+            trace(playout, mover);
+            if mover == 0u && ending.reached == NOBODY {
                 judge(thread, state.moment == steps, &ending);
             }
             if state.moment < steps {
-                if own == 0u {
+                if mover == 0u {
                     drive(first_action);
                 } else if me.model == FOLLOWS {
                     state.velocity = vector_at(job.first_track + 3u * (me.heeds * job.steps + state.moment));
                 } else if me.model != DRIFTS {
-                    let spotted = spot(thread - own, own);
+                    let spotted = spot(thread - mover, mover);
                     if me.model == FLOCKS {
-                        steer(thread - own, own, spotted);
+                        steer(thread - mover, mover, spotted);
                     } else {
                         pursue(spotted);
                     }
                 }
-                travel(own == 0u);
+                travel(mover == 0u);
             }
             state.moment++;
         }
@@ -211,7 +212,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     labels[thread] = state.moment;
     workgroupBarrier();
     states[group.x * MAX_MOVERS + thread] = state;
-    if exists && own == 0u {
+    if exists && mover == 0u {
         ending.moments = state.moment;
         for (var other = 1u; other < job.movers; other++) {
             ending.moments = max(ending.moments, labels[thread + other]);

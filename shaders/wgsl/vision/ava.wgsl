@@ -1,6 +1,6 @@
 // One invocation per pixel: the `ava` model, which needs no context.
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(TILE, TILE)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
     if all(thread.xy < batch.size) {
         let pixel = thread.z * pixel_count() + thread.y * batch.size.x + thread.x;

@@ -45,8 +45,8 @@ struct View {
 
 struct Probe {
     // A rectangle of the image, in pixels, that holds the target.
-    least: vec2f,
-    most: vec2f,
+    min: vec2f,
+    max: vec2f,
     view: u32,
     whole: u32,
 }
@@ -106,7 +106,7 @@ struct Batch {
     context: u32,
     ava: u32,
     threshold: f32,
-    most_sightings: u32,
+    max_sightings: u32,
     // The scale of the tallies' integer sums.
     units_per_metre: f32,
     // Where the probes' findings and the lists of visible bodies start in `results`.
@@ -172,6 +172,16 @@ struct Candidate {
 const HUGE = 1e30;
 const PI = 3.14159265;
 
+// The words of a tally. The first counts its pixels.
+const TALLY_PEAK = 1u;
+// The x and then the y of each corner of its box.
+const TALLY_FIRST = 2u;
+const TALLY_LAST = 4u;
+// The sums of its points' coordinates: a low word, and then a high one.
+const TALLY_SUM_X = 6u;
+const TALLY_SUM_Y = 8u;
+const TALLY_SUM_Z = 10u;
+
 fn axes(q: vec4f) -> mat3x3f {
     let d = 2.0 * q.xyz;
     return mat3x3f(
@@ -204,7 +214,7 @@ fn tally_offset(candidate_count: u32, slot: u32) -> u32 {
 }
 
 fn header(view: u32) -> u32 {
-    return view * (HEADER_WORDS + 8u * batch.most_sightings);
+    return view * (HEADER_WORDS + SEEN_WORDS * batch.max_sightings);
 }
 
 fn mark(view: u32, bits: u32) {

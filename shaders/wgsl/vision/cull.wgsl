@@ -1,17 +1,19 @@
 // One workgroup per view: finds what it may see, sorts that near to far, and notes which bands each thing covers.
 // A pixel's candidates are then the bits that its column's band and its row's band have in common.
 
-const THREADS = 64u;
+// Each invocation looks after the count of one step.
+const THREADS = DEPTH_STEPS;
+// The range from 1 to 0.
 const EMPTY = 1u;
 
 var<workgroup> step_sizes: array<atomic<u32>, DEPTH_STEPS>;
 var<workgroup> step_starts: array<u32, DEPTH_STEPS>;
 
 // The pixels whose centres lie between two offsets, in pixels, from the middle of an axis.
-fn covered(least: f32, most: f32, size: u32) -> u32 {
+fn covered(low: f32, high: f32, size: u32) -> u32 {
     let middle = f32(size) / 2.0 - 0.5;
-    let first = max(ceil(least + middle - batch.margin), 0.0);
-    let last = min(floor(most + middle + batch.margin), f32(size - 1u));
+    let first = max(ceil(low + middle - batch.margin), 0.0);
+    let last = min(floor(high + middle + batch.margin), f32(size - 1u));
     return select(EMPTY, u32(first) | (u32(last) << 16u), first <= last);
 }
 
@@ -24,18 +26,20 @@ fn project(centre: vec3f, half: vec3f, rounding: f32) -> Projection {
         found.nearest = max(-high.z, batch.near);
         let farthest = min(-low.z, batch.far);
         if found.nearest <= farthest {
-            var least = min(low.xy / found.nearest, low.xy / farthest);
-            var most = max(high.xy / found.nearest, high.xy / farthest);
+            var min_slope = min(low.xy / found.nearest, low.xy / farthest);
+            var max_slope = max(high.xy / found.nearest, high.xy / farthest);
             let core = vec2f(-high.z + rounding, -low.z - rounding);
             if core.x > 1e-6 {
                 // A ray of slope t that meets a ball passes its centre, sideways, by at most the radius × √(1 + t²).
-                let steepest = min(max(most, -least), vec2f(batch.size) * batch.pixel_size / 2.0);
+                let steepest = min(max(max_slope, -min_slope), vec2f(batch.size) * batch.pixel_size / 2.0);
                 let growth = rounding * (sqrt(1.0 + steepest * steepest) - 1.0);
-                least = max(least, min((low.xy - growth) / core.x, (low.xy - growth) / core.y));
-                most = min(most, max((high.xy + growth) / core.x, (high.xy + growth) / core.y));
+                min_slope = max(min_slope, min((low.xy - growth) / core.x, (low.xy - growth) / core.y));
+                max_slope = min(max_slope, max((high.xy + growth) / core.x, (high.xy + growth) / core.y));
             }
-            found.columns = covered(least.x / batch.pixel_size.x, most.x / batch.pixel_size.x, batch.size.x);
-            found.rows = covered(-most.y / batch.pixel_size.y, -least.y / batch.pixel_size.y, batch.size.y);
+            let low_offset = min_slope / batch.pixel_size;
+            let high_offset = max_slope / batch.pixel_size;
+            found.columns = covered(low_offset.x, high_offset.x, batch.size.x);
+            found.rows = covered(-high_offset.y, -low_offset.y, batch.size.y);
         }
         return found;
     }
@@ -64,6 +68,11 @@ fn project(centre: vec3f, half: vec3f, rounding: f32) -> Projection {
     return found;
 }
 
+// Four steps to an octave, counted from the smallest float.
+fn step_of(depth: f32) -> u32 {
+    return bitcast<u32>(depth) >> DEPTH_STEP_SHIFT;
+}
+
 fn find(view: u32, record: u32) -> Projection {
     let to_eye = transpose(axes(views[view].rotation));
     var centre = to_eye * (records[record].centre - views[view].position);
@@ -79,7 +88,7 @@ fn find(view: u32, record: u32) -> Projection {
     var found = project(centre, half + 1e-5 * (dot(abs(centre), vec3f(1.0)) + dot(half, vec3f(1.0))), rounding);
     let in_view = found.rows != EMPTY && (found.columns != EMPTY || found.wrapped_columns != EMPTY);
     if in_view && records[record].whole != views[view].owner {
-        let below_far = (bitcast<u32>(batch.far) >> 21u) - (bitcast<u32>(found.nearest) >> 21u);
+        let below_far = step_of(batch.far) - step_of(found.nearest);
         found.depth_step = DEPTH_STEPS - 1u - min(below_far, DEPTH_STEPS - 1u);
         found.arrival = atomicAdd(&step_sizes[found.depth_step], 1u);
     }
@@ -110,7 +119,7 @@ fn enlist(view: u32, record: u32, projection: u32, count: u32) {
     let scale = select(vec3f(1.0), 1.0 / entity.size, entity.shape == ELLIPSOID || entity.shape == MESH);
     let to_shape = transpose(axes(entity.rotation));
     let turn = to_shape * axes(views[view].rotation);
-    let step_start = bitcast<f32>(bitcast<u32>(found.nearest) & 0xffe00000u);
+    let step_start = bitcast<f32>(step_of(found.nearest) << DEPTH_STEP_SHIFT);
     candidates[views[view].first_candidate + index] = Candidate(
         turn[0] * scale, found.nearest,
         turn[1] * scale, select(step_start, 0.0, found.depth_step == 0u),

@@ -19,7 +19,7 @@ fn average(image: u32, cell: vec2u) -> u32 {
     return mean.x | (mean.y << 8u) | (mean.z << 16u);
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(TILE, TILE)
 fn main(@builtin(global_invocation_id) thread: vec3u) {
     let view = thread.z;
     let cell = view * CELLS + thread.y * SIDE + thread.x;

@@ -8,7 +8,7 @@ var<workgroup> outranked: atomic<u32>;
 
 fn follow_ray(probe: Probe, index: u32) {
     let lattice = (vec2f(vec2u(index, index * PROBE_STRIDE % PROBE_RAYS)) + 0.5) / f32(PROBE_RAYS);
-    var point = mix(probe.least, probe.most, lattice);
+    var point = mix(probe.min, probe.max, lattice);
     // Across a panorama's seam, the rectangle goes on past the right edge.
     if batch.panoramic != 0u && point.x >= f32(batch.size.x) {
         point.x -= 2.0 * PI / batch.pixel_size.x;
@@ -53,7 +53,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     workgroupBarrier();
 
-    let extent = probe.most - probe.least;
+    let extent = probe.max - probe.min;
     let pixels_per_ray = extent.x * extent.y / f32(PROBE_RAYS);
     let seen = f32(atomicLoad(&unoccluded));
     var found = Finding(seen * pixels_per_ray, seen / f32(max(atomicLoad(&on_target), 1u)), 0.0, 0u);
@@ -74,7 +74,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     workgroupBarrier();
     mark_if_cut_short(view);
     if thread == 0u {
-        let at = batch.findings + 4u * group.x;
+        let at = batch.findings + FINDING_WORDS * group.x;
         atomicStore(&results[at], bitcast<u32>(found.pixels));
         atomicStore(&results[at + 1u], bitcast<u32>(min(found.unoccluded, 1.0)));
         atomicStore(&results[at + 2u], bitcast<u32>(found.salience));

@@ -11,12 +11,13 @@ fn wide_sum(low_word: u32) -> f32 {
 }
 
 fn report(view: u32, rank: u32, tally: u32, id: u32, salience: f32) {
-    let sum = vec3f(wide_sum(tally + 6u), wide_sum(tally + 8u), wide_sum(tally + 10u));
+    let sum = vec3f(wide_sum(tally + TALLY_SUM_X), wide_sum(tally + TALLY_SUM_Y), wide_sum(tally + TALLY_SUM_Z));
     let seen = Seen(
         sum / (f32(tables[tally]) * batch.units_per_metre), id, salience, tables[tally],
-        ~tables[tally + 2u] | (~tables[tally + 3u] << 16u), tables[tally + 4u] | (tables[tally + 5u] << 16u),
+        ~tables[tally + TALLY_FIRST] | (~tables[tally + TALLY_FIRST + 1u] << 16u),
+        tables[tally + TALLY_LAST] | (tables[tally + TALLY_LAST + 1u] << 16u),
     );
-    let at = header(view) + HEADER_WORDS + 8u * rank;
+    let at = header(view) + HEADER_WORDS + SEEN_WORDS * rank;
     atomicStore(&results[at], bitcast<u32>(seen.point.x));
     atomicStore(&results[at + 1u], bitcast<u32>(seen.point.y));
     atomicStore(&results[at + 2u], bitcast<u32>(seen.point.z));
@@ -25,7 +26,7 @@ fn report(view: u32, rank: u32, tally: u32, id: u32, salience: f32) {
     atomicStore(&results[at + 5u], seen.pixels);
     atomicStore(&results[at + 6u], seen.first_pixel);
     atomicStore(&results[at + 7u], seen.last_pixel);
-    atomicAdd(&results[header(view) + 1u], 1u);
+    atomicAdd(&results[header(view) + HEADER_SIGHTINGS], 1u);
 }
 
 struct Entry {
@@ -58,7 +59,7 @@ fn list_visible(view: u32, thread: u32) {
     for (var slot = thread; slot < tables[views[view].first_word]; slot += THREADS) {
         let pixels = tables[tally_at(view, slot)];
         if pixels > 0u {
-            let at = batch.visible + 2u * (first + atomicAdd(&results[header(view) + 2u], 1u));
+            let at = batch.visible + VISIBLE_WORDS * (first + atomicAdd(&results[header(view) + HEADER_VISIBLE], 1u));
             atomicStore(&results[at], candidates[first + slot].whole);
             atomicStore(&results[at + 1u], pixels);
         }
@@ -72,7 +73,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         list_visible(view, thread);
     }
     var mine = next_after(view, thread, Entry(HUGE, 0u, NONE));
-    for (var rank = 0u; rank < batch.most_sightings; rank++) {
+    for (var rank = 0u; rank < batch.max_sightings; rank++) {
         if thread == 0u {
             atomicStore(&best_salience, 0u);
             atomicStore(&best_id, NONE);

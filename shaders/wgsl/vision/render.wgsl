@@ -6,7 +6,7 @@ fn put(plane: u32, index: u32, value: u32) {
     }
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(TILE, TILE)
 fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(workgroup_id) group: vec3u) {
     let view = group.z;
     if any(thread.xy >= batch.size) {
@@ -37,7 +37,7 @@ fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(workgroup_id) gro
         put(batch.flow, 2u * pixel + 1u, bitcast<u32>(shaded.flow.y));
     }
     if batch.counts_tests != 0u {
-        atomicAdd(&results[header(view) + 3u], shape_tests);
+        atomicAdd(&results[header(view) + HEADER_SHAPE_TESTS], shape_tests);
     }
     mark_if_cut_short(view);
 }

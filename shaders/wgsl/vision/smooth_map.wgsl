@@ -7,7 +7,7 @@ const EACH = CELLS / THREADS;
 var<workgroup> image: array<f32, CELLS>;
 
 fn neighbour(cell: u32, offset: vec2i) -> u32 {
-    let at = vec2u(clamp(vec2i(vec2u(cell % SIDE, cell / SIDE)) + offset, vec2i(0), vec2i(63)));
+    let at = vec2u(clamp(vec2i(vec2u(cell % SIDE, cell / SIDE)) + offset, vec2i(0), vec2i(LAST_CELL)));
     return at.y * SIDE + at.x;
 }
 
@@ -16,6 +16,7 @@ fn blurred(cell: u32, axis: vec2i) -> f32 {
     for (var step = -3; step <= 3; step++) {
         sum += f32(4 - abs(step)) * image[neighbour(cell, step * axis)];
     }
+    // The weights 1, 2, 3, 4, 3, 2, 1 add up to this.
     return sum / 16.0;
 }
 

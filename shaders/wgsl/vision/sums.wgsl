@@ -22,13 +22,13 @@ fn add_wide(low_word: u32, value: i32) {
 fn flush(tally: u32, first: vec2u, last: vec2u, count: u32, peak: f32, sum: vec3i) {
     atomicAdd(&shared_tables[tally], count);
     // Floats that are not negative are ordered as their bits are.
-    atomicMax(&shared_tables[tally + 1u], bitcast<u32>(peak));
-    // Tallies start at 0, so the least x and y are kept inverted.
-    atomicMax(&shared_tables[tally + 2u], ~first.x);
-    atomicMax(&shared_tables[tally + 3u], ~first.y);
-    atomicMax(&shared_tables[tally + 4u], last.x);
-    atomicMax(&shared_tables[tally + 5u], last.y);
-    add_wide(tally + 6u, sum.x);
-    add_wide(tally + 8u, sum.y);
-    add_wide(tally + 10u, sum.z);
+    atomicMax(&shared_tables[tally + TALLY_PEAK], bitcast<u32>(peak));
+    // Tallies start at 0, so the first x and y are kept inverted.
+    atomicMax(&shared_tables[tally + TALLY_FIRST], ~first.x);
+    atomicMax(&shared_tables[tally + TALLY_FIRST + 1u], ~first.y);
+    atomicMax(&shared_tables[tally + TALLY_LAST], last.x);
+    atomicMax(&shared_tables[tally + TALLY_LAST + 1u], last.y);
+    add_wide(tally + TALLY_SUM_X, sum.x);
+    add_wide(tally + TALLY_SUM_Y, sum.y);
+    add_wide(tally + TALLY_SUM_Z, sum.z);
 }

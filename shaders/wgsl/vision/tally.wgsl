@@ -1,6 +1,4 @@
-// One invocation per run of eight pixels: adds them to the tallies of the bodies that they show.
-
-const RUN = 8u;
+// One invocation per run of pixels: adds them to the tallies of the bodies that they show.
 
 // The response that a pixel can claim for its entity. One that cannot exceed `peak` need not be exact.
 fn claim(view: u32, at: vec2u, pixel: u32, peak: f32) -> f32 {
@@ -20,7 +18,7 @@ fn claim(view: u32, at: vec2u, pixel: u32, peak: f32) -> f32 {
     return min(response, response_to(view, cell, planes[batch.color + pixel], 0u));
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(TILE, TILE)
 fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(workgroup_id) group: vec3u) {
     let view = group.z;
     if thread.y >= batch.size.y {
@@ -28,11 +26,11 @@ fn main(@builtin(global_invocation_id) thread: vec3u, @builtin(workgroup_id) gro
     }
     let tallies = first_tally(view);
     let row = view * pixel_count() + thread.y * batch.size.x;
-    let end = min((thread.x + 1u) * RUN, batch.size.x);
+    let end = min((thread.x + 1u) * TALLY_RUN, batch.size.x);
     var count = 0u;
     var peak = 0.0;
     var sum = vec3i(0);
-    for (var x = thread.x * RUN; x < end; x++) {
+    for (var x = thread.x * TALLY_RUN; x < end; x++) {
         let slot = planes[batch.slot + row + x];
         if slot == NONE {
             continue;
