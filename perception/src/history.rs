@@ -1,15 +1,13 @@
 //! What an eye carries from one look to the next, and how that shapes its sightings and targets.
 
 use crate::looks::{Lists, Sighting, Target};
-use crate::plan::{Aim, Sight};
-use crate::{Awareness, Inhibition, Misses, Request};
+use crate::pass::{EyeKey, Pass, ViewTask};
+use crate::request::{Awareness, Inhibition, Misses};
 use glam::{Quat, Vec3};
-use mindseye_shaders::vision::Seen;
+use mindseye_shaders::vision::{Seen, View};
 use mindseye_types::{Purpose, Stream};
 use serde::{Deserialize, Serialize};
 
-/// People show inhibition of return for about this many places at once.
-pub const MOST_INHIBITED: usize = 4;
 /// A target that is in one look but not in its neighbour is credited with at most this much of the time between.
 const LONGEST_GLIMPSE: f32 = 0.25;
 /// Awareness below this is forgotten.
@@ -17,13 +15,13 @@ const FAINTEST: f32 = 1e-3;
 
 /// What all eyes carry from one look to the next, by world and id. Store it through serde, in a format that names fields.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Histories(pub(crate) Vec<((u32, u32), History)>);
+pub struct Histories(pub(crate) Vec<(EyeKey, History)>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct History {
     /// When the eye last looked, if a request said so.
     pub time: Option<f64>,
-    /// See `Sight::frame`.
+    /// See `ViewTask::frame`.
     pub frame: Vec<u32>,
     /// Each target's awareness, by id.
     aware: Vec<Aware>,
@@ -44,43 +42,51 @@ struct Aware {
 }
 
 /// Turns what a backend found into an eye's sightings and targets.
-pub fn conclude(request: &Request, sight: &Sight, aims: &[Aim], lists: &mut Lists, history: Option<&mut History>) {
+pub fn conclude(pass: &Pass, task: &ViewTask, lists: &mut Lists, history: Option<&mut History>) {
+    let request = &pass.request;
     lists.visible.sort_unstable_by_key(|visible| visible.id);
     lists.sightings.clear();
-    lists.sightings.extend(lists.seen.iter().map(|seen| sighting(sight, seen)));
+    lists.sightings.extend(lists.seen.iter().map(|seen| sighting(&task.view, seen)));
     lists.targets.clear();
-    let found = || aims.iter().zip(&lists.findings).filter(|(_, finding)| finding.pixels > 0.0);
-    lists.targets.extend(found().map(|(aim, finding)| {
-        let (pixels, unoccluded, salience) = (finding.pixels, finding.unoccluded, finding.salience);
-        Target { id: aim.whole, pixels, unoccluded, salience, rank: Some(finding.rank), awareness: 0.0 }
+    let found = || pass.targets_of(task).iter().zip(&lists.findings).filter(|(_, finding)| finding.pixels > 0.0);
+    lists.targets.extend(found().map(|(target, finding)| Target {
+        id: target.whole,
+        pixels: finding.pixels,
+        unoccluded: finding.unoccluded,
+        salience: finding.salience,
+        rank: Some(finding.rank),
+        awareness: 0.0,
     }));
 
     if let (Some(misses), Some(now)) = (request.misses, request.time) {
-        lists.sightings.retain(|sighting| !misses.overlooks(sight.key, sighting, now));
+        lists.sightings.retain(|sighting| !misses.overlooks(task.key, sighting, now));
     }
     if let (Some(history), Some(now)) = (history, request.time) {
         if let Some(inhibition) = request.inhibition {
             history.inhibit(inhibition, now, &mut lists.sightings);
         }
         if request.has_targets() {
-            let drives = found().map(|(aim, finding)| (aim.whole, request.awareness.drive(aim, finding.salience)));
+            let drives = found().map(|(target, finding)| {
+                (target.whole, request.awareness.drive(finding.salience, target.eccentricity))
+            });
             history.update_awareness(request.awareness, now, drives, &mut lists.targets);
         }
         history.time = Some(now);
     }
-    lists.sightings.truncate(request.most_sightings);
+    lists.sightings.truncate(request.max_sightings);
     lists.targets.sort_unstable_by_key(|target| target.id);
 }
 
-fn sighting(sight: &Sight, seen: &Seen) -> Sighting {
+fn sighting(view: &View, seen: &Seen) -> Sighting {
     let Seen { point, id, salience, pixels, first_pixel, last_pixel } = *seen;
-    let position = Vec3::from(sight.view.position) + Quat::from_array(sight.view.rotation) * Vec3::from(point);
+    let position = Vec3::from(view.position) + Quat::from_array(view.rotation) * Vec3::from(point);
     let bounds = [first_pixel & 0xffff, first_pixel >> 16, last_pixel & 0xffff, last_pixel >> 16];
     Sighting { id, salience, pixels, bounds, distance: Vec3::from(point).length(), position: position.into() }
 }
 
 impl Misses {
-    fn overlooks(&self, (world, eye): (u32, u32), sighting: &Sighting, now: f64) -> bool {
+    fn overlooks(&self, key: EyeKey, sighting: &Sighting, now: f64) -> bool {
+        let (world, eye) = key;
         let look = Stream::new(self.seed, u64::from(world) << 32 | u64::from(eye), now.to_bits(), Purpose::Miss).bits();
         let draw = Stream::new(look, sighting.id.into(), 0, Purpose::Miss).unit();
         draw >= (-(sighting.distance / self.half_distance).powi(2)).exp2()
@@ -88,8 +94,9 @@ impl Misses {
 }
 
 impl Awareness {
-    fn drive(&self, aim: &Aim, salience: f32) -> f32 {
-        salience / self.rise_seconds / (1.0 + (aim.eccentricity.to_degrees() / self.half_angle_degrees).powi(2))
+    /// How fast awareness rises, per second, for a target this many radians from the line of gaze.
+    fn drive(&self, salience: f32, eccentricity: f32) -> f32 {
+        salience / self.rise_seconds / (1.0 + (eccentricity.to_degrees() / self.half_angle_degrees).powi(2))
     }
 
     /// Solves da/dt = drive × (1 − a) in sight and −a / decay out of it, exactly, so the look rate does not matter.
@@ -107,6 +114,7 @@ impl Awareness {
 }
 
 impl History {
+    /// `drives` has the id and the drive of each of `targets`, in order. Those remembered out of sight are added.
     fn update_awareness(
         &mut self,
         settings: Awareness,
@@ -141,7 +149,7 @@ impl History {
         self.inhibited.retain(|(_, since)| recovered(*since) < 1.0);
         if let Some((id, _)) = self.gaze.take_if(|(_, since)| (now - *since) as f32 >= settings.dwell_seconds) {
             self.inhibited.retain(|(other, _)| *other != id);
-            self.inhibited.drain(..self.inhibited.len().saturating_sub(MOST_INHIBITED - 1));
+            self.inhibited.drain(..self.inhibited.len().saturating_sub(Inhibition::MAX_PLACES - 1));
             self.inhibited.push((id, now));
         }
         for sighting in &mut *sightings {

@@ -15,6 +15,8 @@
 //! ```
 
 mod cpu;
+#[cfg(feature = "wgpu-30")]
+mod destinations;
 mod error;
 mod gpu;
 mod history;
@@ -23,13 +25,15 @@ mod lookout;
 mod looks;
 #[cfg(feature = "wgpu-30")]
 mod on_host;
+mod pass;
 mod perception;
 mod pictures;
-mod plan;
+mod prepare;
 mod request;
 mod resample;
 mod scene;
 mod stimuli;
+mod targets;
 
 pub use error::Error;
 pub use history::Histories;
@@ -40,7 +44,7 @@ pub use pictures::{Picture, Region, Saliency, SaliencyMap};
 pub use request::{Awareness, Inhibition, Misses, Model, Outputs, Request};
 pub use stimuli::{Link, Receptor, Stimuli, Stimulus, StimulusType};
 #[cfg(feature = "wgpu-30")]
-pub use {mindseye_shaders::wgpu, on_host::Destinations};
+pub use {destinations::Destinations, mindseye_shaders::wgpu};
 
 pub use mindseye_shaders::{Adapter, Backend, Device, DeviceError, DeviceOptions, SimdLimit, Traffic, adapters};
 pub use mindseye_types::{Invalid, MeshId, Shape};

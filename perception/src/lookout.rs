@@ -1,18 +1,26 @@
 //! Looking from a game's loop: on a thread of its own, and within a budget of time.
 
-use crate::plan::Ration;
-use crate::{Device, DeviceError, Error, Eye, Look, Looks, Perception, Request, World};
-use mindseye_shaders::DeviceExt;
+use crate::error::Error;
+use crate::looks::{Look, Looks};
+use crate::pass::{Budget, EyeKey};
+use crate::perception::Perception;
+use crate::request::Request;
+use mindseye_shaders::{Device, DeviceError, DeviceExt};
 use mindseye_types::check;
+use mindseye_world::{Eye, World};
 use rustc_hash::FxHashMap;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 /// The share of a budget that a round aims at. The rest is for rounds that turn out dearer than the last.
-const AIM: f64 = 0.85;
+const PLANNED_SHARE: f64 = 0.85;
 /// The weight of the newest round in the estimates of cost.
 const SMOOTHING: f64 = 0.2;
+/// The views of a round while nothing is known of their cost.
+const FIRST_VIEWS: usize = 16;
+/// A longer budget counts as this, so that its deadline can be represented.
+const MAX_BUDGET_SECONDS: f64 = 3600.0;
 
 /// The eyes that were served from one submission.
 #[derive(Debug, Default)]
@@ -61,8 +69,9 @@ pub struct Lookout {
     results: Receiver<Result<Round, Error>>,
     thread: Option<JoinHandle<()>>,
     is_busy: bool,
-    /// The newest round, and the one before.
-    rounds: [Round; 2],
+    newest: Round,
+    /// The round before, whose memory the next one takes.
+    spare: Round,
 }
 
 fn stopped() -> Error {
@@ -72,15 +81,26 @@ fn stopped() -> Error {
 impl Lookout {
     /// Without a budget, every eye looks in every round.
     pub fn new(device: &Device, budget: Option<Duration>) -> Result<Self, Error> {
-        let ((jobs, inbox), (outbox, results)) = (channel(), channel());
-        let (perception, looked_at) = (Perception::new(device), FxHashMap::default());
-        let mut worker = Worker { perception, budget, looked_at, rounds: 0, per_view: None, per_finish: 0.0 };
+        let (jobs, inbox) = channel();
+        let (outbox, results) = channel();
+        let mut worker = Worker::new(device, budget);
         // Within the device's pool, a view starts without waking another thread.
         let device = device.clone();
-        let work = move || inbox.into_iter().for_each(|job| _ = outbox.send(device.install(|| worker.serve(job))));
+        let work = move || {
+            for job in inbox {
+                _ = outbox.send(device.install(|| worker.serve(job)));
+            }
+        };
         let thread = std::thread::Builder::new().name("mindseye-lookout".into()).spawn(work);
         let thread = thread.map_err(|error| DeviceError::Failed(format!("a thread did not start: {error}")))?;
-        Ok(Self { jobs: Some(jobs), results, thread: Some(thread), is_busy: false, rounds: Default::default() })
+        Ok(Self {
+            jobs: Some(jobs),
+            results,
+            thread: Some(thread),
+            is_busy: false,
+            newest: Round::default(),
+            spare: Round::default(),
+        })
     }
 
     /// Copies the world and the eyes, and starts a round. Gives false, and does nothing, until the last has been polled.
@@ -103,8 +123,14 @@ impl Lookout {
         if self.is_busy {
             return Ok(false);
         }
-        let (world, request, round) = (world.clone(), request.clone().at(time), std::mem::take(&mut self.rounds[1]));
-        let job = Job { world, eyes: eyes.into(), priorities: priorities.into(), request, time, round };
+        let job = Job {
+            world: world.clone(),
+            eyes: eyes.into(),
+            priorities: priorities.into(),
+            request: request.clone().at(time),
+            time,
+            round: std::mem::take(&mut self.spare),
+        };
         self.jobs.as_ref().and_then(|jobs| jobs.send(job).ok()).ok_or_else(stopped)?;
         self.is_busy = true;
         Ok(true)
@@ -130,8 +156,8 @@ impl Lookout {
 
     fn finish(&mut self, result: Result<Round, Error>) -> Result<&Round, Error> {
         self.is_busy = false;
-        self.rounds[1] = std::mem::replace(&mut self.rounds[0], result?);
-        Ok(&self.rounds[0])
+        self.spare = std::mem::replace(&mut self.newest, result?);
+        Ok(&self.newest)
     }
 }
 
@@ -139,66 +165,101 @@ impl Lookout {
 impl Drop for Lookout {
     fn drop(&mut self) {
         self.jobs = None;
-        _ = self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            _ = thread.join();
+        }
     }
+}
+
+/// What the worker remembers of an eye.
+struct Waiting {
+    /// When it last looked, or else first came.
+    since: f64,
+    /// The last round that it was submitted for.
+    round: u64,
 }
 
 struct Worker {
     perception: Perception,
-    budget: Option<Duration>,
-    /// By world and id: when each eye last looked, or else first came; and the last round that it was in.
-    looked_at: FxHashMap<(u32, u32), (f64, u64)>,
+    time_per_round: Option<Duration>,
+    waiting: FxHashMap<EyeKey, Waiting>,
     rounds: u64,
-    /// The seconds that a view adds to a round, and that a round runs on past its deadline.
-    per_view: Option<f64>,
-    per_finish: f64,
+    /// What a view adds to a round.
+    seconds_per_view: Option<f64>,
+    /// How long a round runs on past its deadline.
+    overrun_seconds: f64,
 }
 
 impl Worker {
-    fn serve(&mut self, Job { world, eyes, priorities, request, time, mut round }: Job) -> Result<Round, Error> {
-        let (start, key) = (Instant::now(), |eye: &Eye| (eye.world, eye.id));
+    fn new(device: &Device, time_per_round: Option<Duration>) -> Self {
+        Self {
+            perception: Perception::new(device),
+            time_per_round,
+            waiting: FxHashMap::default(),
+            rounds: 0,
+            seconds_per_view: None,
+            overrun_seconds: 0.0,
+        }
+    }
+
+    fn serve(&mut self, job: Job) -> Result<Round, Error> {
+        let Job { world, eyes, priorities, request, time, mut round } = job;
+        let start = Instant::now();
         let waits = self.waits(&eyes, time)?;
-        // Among those that have not waited at all, priority alone decides.
-        let urgency = |index: usize| priorities.get(index).unwrap_or(&1.0) * (waits[index].max(0.0) as f32 + 1e-6);
-        let mut order: Vec<u64> =
-            (0..eyes.len()).map(|index| u64::from(!urgency(index).to_bits()) << 32 | index as u64).collect();
-        order.sort_unstable();
-        round.order = order.into_iter().map(|key| key as u32 as usize).collect();
+        round.order = by_urgency(&waits, &priorities);
         let sorted: Vec<Eye> = round.order.iter().map(|index| eyes[*index]).collect();
 
-        let ration = self.ration(start);
-        if let Err(error) = self.perception.submit_rationed(&world, &sorted, &request, ration) {
+        let budget = self.budget(start);
+        if let Err(error) = self.perception.submit_within(budget, &world, &sorted, &request) {
             // That error counts eyes in the order of urgency, which the caller does not know.
-            self.perception.submit_rationed(&world, &eyes, &request, Ration { most_views: Some(0), deadline: None })?;
-            return self.perception.collect(&mut round.looks).and(Err(error));
+            let nothing = Budget { max_views: Some(0), deadline: None };
+            self.perception.submit_within(nothing, &world, &eyes, &request)?;
+            self.perception.collect(&mut round.looks)?;
+            return Err(error);
         }
-        let planned = Instant::now();
+        let submitted = Instant::now();
         self.perception.collect(&mut round.looks)?;
-        let served = (0..sorted.len()).filter(|index| !round.looks.is_deferred(*index));
-        let views = served.map(|index| self.looked_at.insert(key(&sorted[index]), (time, self.rounds))).count()
-            - round.looks.skipped();
-        drop(world);
-        (round.cost, round.oldest) = (start.elapsed(), waits.into_iter().fold(0.0, f64::max));
-        if views > 0 {
-            let per_view = if self.perception.device.gpu().is_some() { round.cost } else { planned.elapsed() }
-                .as_secs_f64()
-                / views as f64;
-            self.per_view = Some(self.per_view.map_or(per_view, |known| known + SMOOTHING * (per_view - known)));
+
+        let mut served = 0;
+        for (index, eye) in sorted.iter().enumerate() {
+            if !round.looks.is_deferred(index) {
+                self.waiting.insert((eye.world, eye.id), Waiting { since: time, round: self.rounds });
+                served += 1;
+            }
         }
-        let overrun = ration.deadline.and_then(|deadline| Instant::now().checked_duration_since(deadline));
-        self.per_finish += SMOOTHING * (overrun.unwrap_or_default().as_secs_f64() - self.per_finish);
+        // Freeing the copy is a part of the round's cost.
+        drop(world);
+        round.cost = start.elapsed();
+        round.oldest = waits.into_iter().fold(0.0, f64::max);
+        // A GPU starts at the submission, and the CPU path only after it.
+        let spent = if self.has_gpu() { round.cost } else { submitted.elapsed() };
+        self.update_estimates(served - round.looks.skipped(), spent, budget);
         Ok(round)
     }
 
+    fn has_gpu(&self) -> bool {
+        self.perception.device.gpu().is_some()
+    }
+
+    fn update_estimates(&mut self, views: usize, spent: Duration, budget: Budget) {
+        let smooth = |known: f64, newest: f64| known + SMOOTHING * (newest - known);
+        if views > 0 {
+            let newest = spent.as_secs_f64() / views as f64;
+            self.seconds_per_view = Some(self.seconds_per_view.map_or(newest, |known| smooth(known, newest)));
+        }
+        let overrun = budget.deadline.map_or(Duration::ZERO, |deadline| deadline.elapsed());
+        self.overrun_seconds = smooth(self.overrun_seconds, overrun.as_secs_f64());
+    }
+
     /// The CPU path can stop between two views. A GPU has to be given the right number beforehand.
-    fn ration(&self, start: Instant) -> Ration {
-        let Some(budget) = self.budget else { return Ration::default() };
-        let seconds = AIM * budget.as_secs_f64().min(3600.0);
-        let spare = if self.perception.device.gpu().is_some() { 1.0 } else { 1.5 };
-        let most_views = self.per_view.map_or(16.0, |per_view| spare * seconds / per_view) as usize;
-        Ration {
-            most_views: Some(most_views.max(1)),
-            deadline: Some(start + Duration::from_secs_f64((seconds - self.per_finish).max(0.0))),
+    fn budget(&self, start: Instant) -> Budget {
+        let Some(time_per_round) = self.time_per_round else { return Budget::default() };
+        let seconds = PLANNED_SHARE * time_per_round.as_secs_f64().min(MAX_BUDGET_SECONDS);
+        let surplus = if self.has_gpu() { 1.0 } else { 1.5 };
+        let max_views = self.seconds_per_view.map_or(FIRST_VIEWS, |per_view| (surplus * seconds / per_view) as usize);
+        Budget {
+            max_views: Some(max_views.max(1)),
+            deadline: Some(start + Duration::from_secs_f64((seconds - self.overrun_seconds).max(0.0))),
         }
     }
 
@@ -207,17 +268,29 @@ impl Worker {
         self.rounds += 1;
         let mut waits = Vec::with_capacity(eyes.len());
         for (index, eye) in eyes.iter().enumerate() {
-            let (looked_at, round) = self.looked_at.entry((eye.world, eye.id)).or_insert((time, 0));
+            let waiting = self.waiting.entry((eye.world, eye.id)).or_insert(Waiting { since: time, round: 0 });
             let problem = format_args!("is {}, but eyes must each have an id of their own within their world", eye.id);
-            check::that(std::mem::replace(round, self.rounds) != self.rounds, "id", problem)
+            check::that(waiting.round != self.rounds, "id", problem)
                 .map_err(|error| error.within(format_args!("eyes[{index}]")))?;
-            waits.push(time - *looked_at);
+            waiting.round = self.rounds;
+            waits.push(time - waiting.since);
         }
-        if self.looked_at.len() > eyes.len() {
-            for ((world, id), _) in self.looked_at.extract_if(|_, (_, round)| *round != self.rounds) {
+        if self.waiting.len() > eyes.len() {
+            for ((world, id), _) in self.waiting.extract_if(|_, waiting| waiting.round != self.rounds) {
                 self.perception.reset_eye(world, id);
             }
         }
         Ok(waits)
     }
+}
+
+/// The indices of the eyes, by priority times wait, the highest first.
+fn by_urgency(waits: &[f64], priorities: &[f32]) -> Vec<usize> {
+    // Among those that have not waited at all, priority alone decides.
+    let urgency = |index: usize| priorities.get(index).unwrap_or(&1.0) * (waits[index].max(0.0) as f32 + 1e-6);
+    // Positive floats are ordered as their bits are, so one integer sorts by urgency and then by index.
+    let key = |index: usize| u64::from(!urgency(index).to_bits()) << 32 | index as u64;
+    let mut keys: Vec<u64> = (0..waits.len()).map(key).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| key as u32 as usize).collect()
 }

@@ -1,7 +1,9 @@
 //! What eyes saw.
 
-use crate::{Camera, Outputs};
+use crate::request::Outputs;
 use mindseye_shaders::vision::{Finding, Seen};
+use mindseye_types::{Invalid, check};
+use mindseye_world::Camera;
 
 /// A body that stands out in a view.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,15 +100,20 @@ pub struct Sheets<'a> {
 }
 
 impl Sheets<'_> {
-    pub(crate) fn lengths(&self) -> [(&'static str, Outputs, usize); 6] {
-        [
-            ("color", Outputs::COLOR, self.color.len()),
-            ("depth", Outputs::DEPTH, self.depth.len()),
-            ("id", Outputs::ID, self.id.len()),
-            ("normals", Outputs::NORMALS, self.normals.len()),
-            ("motion", Outputs::MOTION, self.motion.len()),
-            ("saliency", Outputs::SALIENCY, self.saliency.len()),
-        ]
+    /// Refuses a sheet that is not one of `outputs`, or has another size than `pixels`.
+    pub(crate) fn check(&self, outputs: Outputs, pixels: usize) -> Result<(), Invalid> {
+        let check = |name: &str, output: Outputs, length: usize| {
+            let problem = format_args!(
+                "has {length} pixels; it must be an output that was asked for, of {pixels} from one camera"
+            );
+            check::that(length == 0 || (outputs.any_of(output) && length == pixels), name, problem)
+        };
+        check("color", Outputs::COLOR, self.color.len())?;
+        check("depth", Outputs::DEPTH, self.depth.len())?;
+        check("id", Outputs::ID, self.id.len())?;
+        check("normals", Outputs::NORMALS, self.normals.len())?;
+        check("motion", Outputs::MOTION, self.motion.len())?;
+        check("saliency", Outputs::SALIENCY, self.saliency.len())
     }
 }
 
@@ -124,6 +131,7 @@ pub(crate) struct Canvas<'a> {
 impl Images {
     /// Makes room for new views, in the memory of the old ones.
     pub(crate) fn canvases<'a>(&'a mut self, outputs: Outputs, sheets: Sheets<'a>) -> Vec<Canvas<'a>> {
+        /// Hands out one view after another, from the caller's sheet or else from the image.
         fn views<'a, T: Clone + Default>(
             image: &'a mut Vec<T>,
             sheet: &'a mut [T],
@@ -134,7 +142,8 @@ impl Images {
             let mut views = if sheet.is_empty() { image } else { sheet }.chunks_mut(pixels.max(1));
             move || views.next().unwrap_or_default()
         }
-        let (count, pixels) = (self.eyes.len(), self.camera.pixels());
+        let count = self.eyes.len();
+        let pixels = self.camera.pixels();
         let size = |output| if outputs.any_of(output) { pixels } else { 0 };
         let mut color = views(&mut self.color, sheets.color, size(Outputs::COLOR), count);
         let mut depth = views(&mut self.depth, sheets.depth, size(Outputs::DEPTH), count);
@@ -146,11 +155,10 @@ impl Images {
         let mut canvases = Vec::with_capacity(count);
         for lists in &mut self.lists {
             lists.clear();
-            let (color, depth, id) = (color(), depth(), id());
             canvases.push(Canvas {
-                color,
-                depth,
-                id,
+                color: color(),
+                depth: depth(),
+                id: id(),
                 normals: normals(),
                 motion: motion(),
                 saliency: saliency(),
@@ -201,20 +209,26 @@ impl Images {
     }
 }
 
+/// Where an eye's results lie: its batch, and its view in that.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Place {
+    pub batch: u32,
+    pub view: u32,
+}
+
 /// The results of one call. Collecting into the same `Looks` again reuses its memory.
 #[derive(Clone, Debug, Default)]
 pub struct Looks {
     pub(crate) batches: Vec<Images>,
-    /// Each eye's batch, and its place in it.
-    pub(crate) places: Vec<(u32, u32)>,
+    /// By the eye's index in the call.
+    pub(crate) places: Vec<Place>,
     pub(crate) skipped: usize,
     pub(crate) finished_on_cpu: usize,
 }
 
 impl Looks {
     pub(crate) fn is_deferred(&self, index: usize) -> bool {
-        let (batch, place) = self.places[index];
-        self.batches[batch as usize].lists[place as usize].deferred
+        self.eye(index).lists().deferred
     }
 
     /// The number of eyes.
@@ -232,8 +246,8 @@ impl Looks {
     /// # Panics
     /// If there were not that many eyes.
     pub fn eye(&self, index: usize) -> Look<'_> {
-        let (batch, place) = self.places[index];
-        Look { images: &self.batches[batch as usize], place: place as usize }
+        let Place { batch, view } = self.places[index];
+        Look { images: &self.batches[batch as usize], view: view as usize }
     }
 
     /// All eyes, in the order of the call.
@@ -261,12 +275,17 @@ impl Looks {
 #[derive(Clone, Copy, Debug)]
 pub struct Look<'a> {
     images: &'a Images,
-    place: usize,
+    view: usize,
 }
 
 impl<'a> Look<'a> {
-    fn view<T>(&self, all: &'a [T]) -> &'a [T] {
-        all.chunks(self.images.camera.pixels()).nth(self.place).unwrap_or_default()
+    fn lists(&self) -> &'a Lists {
+        &self.images.lists[self.view]
+    }
+
+    /// This eye's part of a batch's images.
+    fn image<T>(&self, all: &'a [T]) -> &'a [T] {
+        all.chunks(self.images.camera.pixels()).nth(self.view).unwrap_or_default()
     }
 
     /// The eye's camera.
@@ -276,47 +295,47 @@ impl<'a> Look<'a> {
 
     /// Red, green and blue.
     pub fn color(&self) -> &'a [[u8; 3]] {
-        self.view(&self.images.color)
+        self.image(&self.images.color)
     }
 
     /// Metres along the view axis, or along the ray for a panorama; 0 where nothing is hit.
     pub fn depth(&self) -> &'a [f32] {
-        self.view(&self.images.depth)
+        self.image(&self.images.depth)
     }
 
     /// The entity hit, which may be a part of a body; 0 where nothing is.
     pub fn id(&self) -> &'a [u32] {
-        self.view(&self.images.id)
+        self.image(&self.images.id)
     }
 
     /// Unit normals in the world's frame, on the side that faces the eye; 0 where nothing is hit.
     pub fn normals(&self) -> &'a [[f32; 3]] {
-        self.view(&self.images.normals)
+        self.image(&self.images.normals)
     }
 
     /// How each surface point moves, in pixels per second to the right and down. The eye's own movement is left out.
     pub fn motion(&self) -> &'a [[f32; 2]] {
-        self.view(&self.images.motion)
+        self.image(&self.images.motion)
     }
 
     /// The saliency map, from 0 to 1.
     pub fn saliency(&self) -> &'a [f32] {
-        self.view(&self.images.saliency)
+        self.image(&self.images.saliency)
     }
 
     /// The most salient bodies, best first.
     pub fn sightings(&self) -> &'a [Sighting] {
-        &self.images.lists[self.place].sightings
+        &self.lists().sightings
     }
 
     /// Every body but scenery that some pixel shows, by id.
     pub fn visible(&self) -> &'a [Visible] {
-        &self.images.lists[self.place].visible
+        &self.lists().visible
     }
 
     /// The targets that the eye sees or is still aware of, by id.
     pub fn targets(&self) -> &'a [Target] {
-        &self.images.lists[self.place].targets
+        &self.lists().targets
     }
 
     /// One target; all zeros if the eye neither sees it nor is aware of it.

@@ -1,13 +1,16 @@
 //! Looking: eyes go in, and what they saw comes out.
 
+use crate::error::Error;
 use crate::history::{self, Histories, History};
-use crate::looks::Lists;
-use crate::plan::{EYES_AT_A_TIME, Group, Plan, Ration, Sight};
+use crate::looks::{Canvas, Lists, Looks, Place, Sheets};
+use crate::pass::{Budget, CameraGroup, EyeKey, Pass, ViewTask};
+use crate::prepare::{EYES_AT_A_TIME, prepare};
+use crate::request::{Outputs, Request};
 use crate::scene::Scene;
-use crate::{Camera, Error, Looks, Outputs, Request, Sheets, cpu, gpu};
+use crate::{cpu, gpu};
 use mindseye_shaders::{Device, DeviceExt};
 use mindseye_types::{Invalid, check};
-use mindseye_world::{Eye, World};
+use mindseye_world::{Camera, Eye, World};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,10 +21,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub struct Perception {
     pub(crate) device: Device,
     pub(crate) scene: Scene,
-    cpu: cpu::Eyes,
-    pub(crate) gpu: Option<gpu::Eyes>,
-    histories: FxHashMap<(u32, u32), History>,
-    pending: Option<(Plan, Vec<Group>)>,
+    cpu: cpu::Renderer,
+    pub(crate) gpu: Option<gpu::Renderer>,
+    histories: FxHashMap<EyeKey, History>,
+    /// The look that was submitted and not yet collected.
+    pending: Option<(Pass, Vec<CameraGroup>)>,
 }
 
 impl Perception {
@@ -30,9 +34,14 @@ impl Perception {
 
     /// Perception on a device.
     pub fn new(device: &Device) -> Self {
-        let gpu = device.gpu().map(gpu::Eyes::new);
-        let (scene, histories) = Default::default();
-        Self { device: device.clone(), scene, cpu: cpu::Eyes::new(device), gpu, histories, pending: None }
+        Self {
+            device: device.clone(),
+            scene: Scene::default(),
+            cpu: cpu::Renderer::new(device),
+            gpu: device.gpu().map(gpu::Renderer::new),
+            histories: FxHashMap::default(),
+            pending: None,
+        }
     }
 
     /// The device that does the work.
@@ -50,67 +59,92 @@ impl Perception {
 
     /// Starts a look at the world as it is now. A GPU works on it while the caller does other things.
     pub fn submit(&mut self, world: &World, eyes: &[Eye], request: &Request) -> Result<(), Error> {
-        self.submit_rationed(world, eyes, request, Ration::default())
+        self.submit_within(Budget::default(), world, eyes, request)
     }
 
     pub(crate) fn check_turn(&self) -> Result<(), Error> {
         mindseye_shaders::process::claim()?;
-        self.pending
-            .as_ref()
-            .map_or(Ok(()), |_| Err(Error::OutOfTurn("the last look must be collected before another is submitted")))
+        if self.pending.is_some() {
+            return Err(Error::OutOfTurn("the last look must be collected before another is submitted"));
+        }
+        Ok(())
     }
 
-    pub(crate) fn submit_rationed(
+    pub(crate) fn submit_within(
         &mut self,
+        budget: Budget,
         world: &World,
         eyes: &[Eye],
         request: &Request,
-        ration: Ration,
     ) -> Result<(), Error> {
         self.check_turn()?;
         request.validate()?;
         if request.wants(Outputs::IMAGES) || request.keeps_frames() {
-            let pixels =
-                eyes.iter().map(|eye| eye.camera.pixels().min(Camera::MOST_PIXELS as usize) as u64).sum::<u64>();
-            let problem =
-                format_args!("have {pixels} pixels of images in all; the limit for one look is {}", Self::MOST_PIXELS);
-            check::that(pixels <= Self::MOST_PIXELS, "eyes", problem)?;
+            Self::check_pixels(eyes)?;
         }
         if request.keeps_history() {
             self.check_histories(eyes, request)?;
         }
-        self.scene.update(world, |role| !role.glass);
-        let (plan, mut groups) = Plan::new(&self.device, (&self.scene, world), eyes, request, ration)?;
+        let (pass, mut groups) = self.prepare(budget, world, eyes, request)?;
         if request.keeps_frames() {
-            for Group { optics, sights } in &mut groups {
-                for sight in sights {
-                    let frame = self.histories.get(&sight.key).map(|history| &history.frame);
-                    sight.frame =
-                        frame.filter(|frame| frame.len() == optics.camera.pixels()).cloned().unwrap_or_default();
-                }
-            }
+            self.recall_frames(&mut groups);
         }
-        if let Some(eyes) = &mut self.gpu {
-            self.device.try_gpu(|gpu| eyes.submit(gpu, &self.scene, &plan, &groups))?;
+        if let Some(renderer) = &mut self.gpu {
+            self.device.try_gpu(|gpu| renderer.submit(gpu, &self.scene, &pass, &groups))?;
         }
-        self.pending = Some((plan, groups));
+        self.pending = Some((pass, groups));
         Ok(())
+    }
+
+    /// Copies what eyes can see of the world, and finds each eye's part of that.
+    pub(crate) fn prepare(
+        &mut self,
+        budget: Budget,
+        world: &World,
+        eyes: &[Eye],
+        request: &Request,
+    ) -> Result<(Pass, Vec<CameraGroup>), Invalid> {
+        self.scene.update(world, |role| !role.glass);
+        prepare(&self.device, &self.scene, world, eyes, request, budget)
+    }
+
+    fn check_pixels(eyes: &[Eye]) -> Result<(), Invalid> {
+        // A camera that is too large by itself is refused later, by name.
+        let pixels: u64 = eyes.iter().map(|eye| eye.camera.pixels().min(Camera::MOST_PIXELS as usize) as u64).sum();
+        let problem =
+            format_args!("have {pixels} pixels of images in all; the limit for one look is {}", Self::MOST_PIXELS);
+        check::that(pixels <= Self::MOST_PIXELS, "eyes", problem)
     }
 
     fn check_histories(&self, eyes: &[Eye], request: &Request) -> Result<(), Invalid> {
         let mut keys = FxHashSet::default();
         for (index, eye) in eyes.iter().enumerate() {
+            let key = (eye.world, eye.id);
             let taken =
                 format_args!("is {}, as an earlier eye's in its world is; each needs a history of its own", eye.id);
-            check::that(keys.insert((eye.world, eye.id)), "id", taken)
-                .map_err(|e| e.within(format!("eyes[{index}]")))?;
-            let last = self.histories.get(&(eye.world, eye.id)).and_then(|history| history.time);
-            if let Some((now, last)) = request.time.zip(last).filter(|(now, last)| now < last) {
+            check::that(keys.insert(key), "id", taken).map_err(|error| error.within(format_args!("eyes[{index}]")))?;
+            if let Some(now) = request.time
+                && let Some(last) = self.histories.get(&key).and_then(|history| history.time)
+                && now < last
+            {
                 let problem = format!("is {now}, but eyes[{index}] last looked at {last}; reset it to start again");
                 return Err(Invalid::new("time", problem));
             }
         }
         Ok(())
+    }
+
+    /// Gives each eye the colours of its last look, unless its camera has changed size since.
+    fn recall_frames(&self, groups: &mut [CameraGroup]) {
+        for CameraGroup { optics, tasks } in groups {
+            for task in tasks {
+                if let Some(history) = self.histories.get(&task.key)
+                    && history.frame.len() == optics.camera.pixels()
+                {
+                    task.frame.clone_from(&history.frame);
+                }
+            }
+        }
     }
 
     /// Finishes the submitted look, and writes it over `looks`.
@@ -121,70 +155,72 @@ impl Perception {
     /// As [`collect`](Self::collect), with images written straight into memory of your own. Its eyes must have one camera.
     pub fn collect_into(&mut self, looks: &mut Looks, sheets: Sheets<'_>) -> Result<(), Error> {
         mindseye_shaders::process::claim()?;
-        let (plan, mut groups) = self.pending.take().ok_or(Error::OutOfTurn("no look has been submitted"))?;
-        let pixels = if let [group] = &groups[..] { group.sights.len() * group.optics.camera.pixels() } else { 0 };
-        for (name, output, length) in sheets.lengths().into_iter().filter(|(.., length)| *length > 0) {
-            let problem = format_args!(
-                "has {length} pixels; it must be an output that was asked for, of {pixels} from one camera"
-            );
-            check::that(plan.request.wants(output) && length == pixels, name, problem)?;
-        }
+        let (pass, mut groups) = self.pending.take().ok_or(Error::OutOfTurn("no look has been submitted"))?;
+        let pixels = if let [group] = &groups[..] { group.tasks.len() * group.optics.camera.pixels() } else { 0 };
+        sheets.check(pass.request.outputs, pixels)?;
+        arrange(looks, &groups);
+        // Sheets come only with a single batch, which takes them.
         let mut sheets = Some(sheets);
-        looks.batches.resize_with(groups.len(), Default::default);
-        looks.places.resize(groups.iter().map(|group| group.sights.len()).sum(), (0, 0));
-        (looks.skipped, looks.finished_on_cpu) = (0, 0);
-        let mut canvases = Vec::new();
-        for (batch, (images, group)) in looks.batches.iter_mut().zip(&groups).enumerate() {
-            images.camera = group.optics.camera;
-            images.eyes.clear();
-            for (place, sight) in group.sights.iter().enumerate() {
-                images.eyes.push(sight.index);
-                looks.places[sight.index] = (batch as u32, place as u32);
-                looks.skipped += usize::from(sight.skipped && !sight.deferred);
-            }
-            canvases.push(images.canvases(plan.request.outputs, sheets.take().unwrap_or_default()));
+        let batches = looks.batches.iter_mut();
+        let canvases = batches.map(|images| images.canvases(pass.request.outputs, sheets.take().unwrap_or_default()));
+        looks.finished_on_cpu = self.render(&pass, &mut groups, canvases.collect())?;
+        for (group, images) in groups.into_iter().zip(&mut looks.batches) {
+            self.conclude(&pass, group.tasks, &mut images.lists);
         }
-
-        let mut left_over = None;
-        if let Some(eyes) = &mut self.gpu {
-            let collect = |gpu: &_| eyes.collect(gpu, &self.scene, &plan, &mut groups, &mut canvases);
-            left_over = self.device.install(|| self.device.try_gpu(collect))?;
-            // A GPU that failed may have filled some of them.
-            canvases.iter_mut().flatten().filter(|_| left_over.is_none()).for_each(|canvas| canvas.lists.clear());
-        }
-        looks.finished_on_cpu = left_over.as_ref().map_or(0, FxHashSet::len);
-        for (Group { optics, sights }, canvases) in groups.iter_mut().zip(canvases) {
-            let work = sights.iter_mut().zip(canvases);
-            let work =
-                work.filter(|(sight, _)| left_over.as_ref().map_or(!sight.skipped, |left| left.contains(&sight.index)));
-            self.cpu.look(&self.device, &self.scene, &plan, optics, work.collect());
-        }
-
-        groups
-            .into_iter()
-            .zip(&mut looks.batches)
-            .for_each(|(group, images)| self.conclude(&plan, group.sights, &mut images.lists));
         Ok(())
     }
 
-    fn conclude(&mut self, plan: &Plan, sights: Vec<Sight>, lists: &mut [Lists]) {
-        let one = |sight: &Sight, lists: &mut Lists, history: Option<&mut History>| {
-            lists.deferred = sight.deferred;
-            if !sight.deferred {
-                history::conclude(&plan.request, sight, plan.aims_of(sight), lists, history);
+    /// Fills the canvases, which are by group. Gives the number of views that a GPU left to the CPU path.
+    fn render(
+        &mut self,
+        pass: &Pass,
+        groups: &mut [CameraGroup],
+        mut canvases: Vec<Vec<Canvas<'_>>>,
+    ) -> Result<usize, Error> {
+        let mut left_over = None;
+        if let Some(renderer) = &mut self.gpu {
+            let collect = |gpu: &_| renderer.collect(gpu, &self.scene, pass, groups, &mut canvases);
+            left_over = self.device.install(|| self.device.try_gpu(collect))?;
+            if left_over.is_none() {
+                // The GPU has failed, and may have filled some of them first.
+                for canvas in canvases.iter_mut().flatten() {
+                    canvas.lists.clear();
+                }
+            }
+        }
+        let is_for_cpu = |task: &ViewTask| match &left_over {
+            Some(left_over) => left_over.contains(&task.index),
+            None => !task.skipped,
+        };
+        for (CameraGroup { optics, tasks }, canvases) in groups.iter_mut().zip(canvases) {
+            let work = tasks.iter_mut().zip(canvases).filter(|(task, _)| is_for_cpu(task));
+            self.cpu.render(&self.device, &self.scene, pass, optics, work.collect());
+        }
+        Ok(left_over.map_or(0, |left_over| left_over.len()))
+    }
+
+    /// Turns what the backends found for one group into its eyes' results, and brings their histories up to date.
+    fn conclude(&mut self, pass: &Pass, tasks: Vec<ViewTask>, lists: &mut [Lists]) {
+        let conclude = |task: &ViewTask, lists: &mut Lists, history: Option<&mut History>| {
+            lists.deferred = task.deferred;
+            if !task.deferred {
+                history::conclude(pass, task, lists, history);
             }
         };
-        if !plan.request.keeps_history() && sights.len() > EYES_AT_A_TIME {
-            let all = sights.par_iter().zip(lists).with_min_len(256);
-            return self.device.install(|| all.for_each(|(sight, lists)| one(sight, lists, None)));
+        if !pass.request.keeps_history() && tasks.len() > EYES_AT_A_TIME {
+            let all = tasks.par_iter().zip(lists).with_min_len(256);
+            return self.device.install(|| all.for_each(|(task, lists)| conclude(task, lists, None)));
         }
-        for (mut sight, lists) in sights.into_iter().zip(lists) {
-            let remembers = plan.request.keeps_history() && !sight.deferred;
-            let mut history = remembers.then(|| self.histories.entry(sight.key).or_default());
-            if let Some(history) = history.as_mut().filter(|_| plan.request.keeps_frames()) {
-                history.frame = std::mem::take(&mut sight.frame);
+        for (mut task, lists) in tasks.into_iter().zip(lists) {
+            if task.deferred || !pass.request.keeps_history() {
+                conclude(&task, lists, None);
+                continue;
             }
-            one(&sight, lists, history);
+            let history = self.histories.entry(task.key).or_default();
+            if pass.request.keeps_frames() {
+                history.frame = std::mem::take(&mut task.frame);
+            }
+            conclude(&task, lists, Some(history));
         }
     }
 
@@ -195,7 +231,7 @@ impl Perception {
 
     /// Forgets the history of every eye in a world.
     pub fn reset_world(&mut self, world: u32) {
-        self.histories.retain(|(own, _), _| *own != world);
+        self.histories.retain(|(eye_world, _), _| *eye_world != world);
     }
 
     /// A copy of every eye's history, to keep with a saved game or run.
@@ -208,5 +244,22 @@ impl Perception {
     /// Replaces every eye's history.
     pub fn set_histories(&mut self, histories: Histories) {
         self.histories = histories.0.into_iter().collect();
+    }
+}
+
+/// Gives each group a batch of `looks`, and each eye its place.
+fn arrange(looks: &mut Looks, groups: &[CameraGroup]) {
+    looks.batches.resize_with(groups.len(), Default::default);
+    looks.places.resize(groups.iter().map(|group| group.tasks.len()).sum(), Place::default());
+    looks.skipped = 0;
+    looks.finished_on_cpu = 0;
+    for (batch, (images, group)) in (0..).zip(looks.batches.iter_mut().zip(groups)) {
+        images.camera = group.optics.camera;
+        images.eyes.clear();
+        for (view, task) in (0..).zip(&group.tasks) {
+            images.eyes.push(task.index);
+            looks.places[task.index] = Place { batch, view };
+            looks.skipped += usize::from(task.skipped && !task.deferred);
+        }
     }
 }

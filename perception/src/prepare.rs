@@ -1,245 +1,183 @@
-//! A call's eyes, sorted by camera, each with the runs of the grid and the targets that it may see.
+//! The host's stage: it checks a call's eyes, sorts them by camera, and finds what each may see.
 
-use crate::lens::{Optics, Outline};
-use crate::scene::{self, Scene};
-use crate::{Camera, Device, Outputs, Request};
-use glam::{Mat3A, Quat, Vec2, Vec3A};
-use mindseye_shaders::DeviceExt;
-use mindseye_shaders::vision::{MOTION_WEIGHT, View, YELLOW_BLUE_WEIGHT};
+use crate::lens::Optics;
+use crate::pass::{Budget, CameraGroup, Pass, ViewTask};
+use crate::request::{Outputs, Request};
+use crate::scene::Scene;
+use crate::targets::{TargetInView, Targets};
+use glam::{Mat3A, Quat, Vec3A};
+use mindseye_shaders::vision::{NEUTRAL_WEIGHTS, View};
+use mindseye_shaders::{Device, DeviceExt};
 use mindseye_types::{Invalid, check};
-use mindseye_world::{EVERY_WORLD, Eye, World};
+use mindseye_world::{Area, Camera, Eye, World};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use std::ops::Range;
-use std::time::Instant;
 
-/// What `contrast` makes of a neutral [`Focus`](crate::Focus).
-pub const NEUTRAL_WEIGHTS: [f32; 8] = [1.0, 1.0, 1.0, 1.0, YELLOW_BLUE_WEIGHT, YELLOW_BLUE_WEIGHT, MOTION_WEIGHT, 0.0];
-
-/// One eye's work.
-pub struct Sight {
-    /// The eye's index in the call.
-    pub index: usize,
-    /// The world and id that its history is kept under.
-    pub key: (u32, u32),
-    pub view: View,
-    /// The slots in all its spans: an upper bound on its candidates.
-    pub slots: usize,
-    pub aims: Range<usize>,
-    /// No backend works on it: only targets are wanted and none can be in view, or else it is `deferred`.
-    pub skipped: bool,
-    /// The ration did not reach it, so it has not looked.
-    pub deferred: bool,
-    /// For `ava`: the colours of its last look, and afterwards of this one. Empty before the first.
-    pub frame: Vec<u32>,
-}
-
-/// A target that lies in an eye's field of view.
-#[derive(Clone, Copy)]
-pub struct Aim {
-    pub whole: u32,
-    /// Across a panorama's seam it goes on past the right edge.
-    pub outline: Outline,
-    /// Radians from the line of gaze.
-    pub eccentricity: f32,
-}
-
-pub struct Group {
-    pub optics: Optics,
-    pub sights: Vec<Sight>,
-}
-
-/// Limits on one call's work. Eyes are served in their order.
-#[derive(Clone, Copy, Default)]
-pub struct Ration {
-    pub most_views: Option<usize>,
-    /// The CPU path starts no view after this, but for the first.
-    pub deadline: Option<Instant>,
-}
-
-/// What all eyes of a call share.
-pub struct Plan {
-    pub request: Request,
-    pub spans: Vec<[u32; 2]>,
-    pub aims: Vec<Aim>,
-    pub ration: Ration,
-    /// For the ration: the eyes that are not skipped, and the index of the first.
-    views: usize,
-    pub first_view: usize,
-}
-
-/// The records of each target's body, by world.
-type Targets = FxHashMap<u32, Vec<Range<usize>>>;
-
-/// More eyes than this are planned in parts, on all threads: beside a GPU, the host's serial work is what limits a crowd.
+/// More eyes than this are prepared in parts, on all threads: beside a GPU, the host's serial work is what limits a crowd.
 pub const EYES_AT_A_TIME: usize = 2048;
 
-/// The groups of a call, by camera.
-#[derive(Default)]
-struct Groups {
-    all: Vec<Group>,
-    places: FxHashMap<(u32, u32, u8, [u32; 4]), usize>,
-}
-
-impl Groups {
-    fn of(&mut self, camera: Camera) -> &mut Group {
-        let numbers = [camera.fov_x_degrees.unwrap_or(0.0), camera.fov_y_degrees, camera.near, camera.far];
-        let key = (camera.width, camera.height, camera.lens as u8, numbers.map(f32::to_bits));
-        let place = *self.places.entry(key).or_insert_with(|| {
-            self.all.push(Group { optics: Optics::new(camera), sights: Vec::new() });
-            self.all.len() - 1
-        });
-        &mut self.all[place]
-    }
-}
-
-impl Plan {
-    pub fn new(
-        device: &Device,
-        (scene, world): (&Scene, &World),
-        eyes: &[Eye],
-        request: &Request,
-        ration: Ration,
-    ) -> Result<(Self, Vec<Group>), Invalid> {
-        let targets = if request.has_targets() { find_targets(scene, world, request)? } else { Targets::default() };
-        let part = |first: usize, eyes: &[Eye]| {
-            let mut plan =
-                Self { request: request.clone(), spans: Vec::new(), aims: Vec::new(), ration, views: 0, first_view: 0 };
-            let mut groups = Groups::default();
-            for (index, eye) in (first..).zip(eyes) {
-                eye.validate(world).map_err(|error| error.within(format_args!("eyes[{index}]")))?;
-                let Group { optics, sights } = groups.of(eye.camera);
-                let owner = eye.owner.and_then(|id| world.row(eye.world, id)).map_or(0, |row| world.roles()[row].whole);
-                sights.push(plan.sight(scene, optics, index, eye, owner, &targets)?);
-            }
-            Ok((plan, groups))
-        };
-        // A ration is handed out in the order of the eyes.
-        if eyes.len() <= EYES_AT_A_TIME || ration.most_views.is_some() {
-            return part(0, eyes).map(|(plan, groups)| (plan, groups.all));
-        }
-        let parts = eyes.par_chunks(EYES_AT_A_TIME).enumerate().map(|(index, eyes)| part(index * EYES_AT_A_TIME, eyes));
-        let (mut plan, mut groups) = part(0, &[])?;
+/// `scene` must show `world` as it is now.
+pub fn prepare(
+    device: &Device,
+    scene: &Scene,
+    world: &World,
+    eyes: &[Eye],
+    request: &Request,
+    budget: Budget,
+) -> Result<(Pass, Vec<CameraGroup>), Invalid> {
+    let targets = Targets::find(scene, world, request)?;
+    let empty = || Builder {
+        scene,
+        world,
+        targets: &targets,
+        pass: Pass { request: request.clone(), budget, spans: Vec::new(), targets: Vec::new(), first_view: 0 },
+        groups: Vec::new(),
+        group_by_camera: FxHashMap::default(),
+        views: 0,
+    };
+    // A budget is handed out in the order of the eyes.
+    let whole = if eyes.len() <= EYES_AT_A_TIME || budget.max_views.is_some() {
+        empty().with_eyes(0, eyes)?
+    } else {
+        let parts = eyes.par_chunks(EYES_AT_A_TIME).enumerate();
+        let parts = parts.map(|(part, eyes)| empty().with_eyes(part * EYES_AT_A_TIME, eyes));
+        let mut whole = empty();
         for part in device.install(|| parts.collect::<Vec<_>>()) {
-            plan.append(&mut groups, part?);
+            whole.append(part?);
         }
-        Ok((plan, groups.all))
+        whole
+    };
+    Ok((whole.pass, whole.groups))
+}
+
+/// A camera in a form that can be hashed.
+#[derive(PartialEq, Eq, Hash)]
+struct CameraKey {
+    size: [u32; 2],
+    lens: u8,
+    /// The bits of its angles and its range.
+    numbers: [u32; 4],
+}
+
+impl From<Camera> for CameraKey {
+    fn from(camera: Camera) -> Self {
+        let numbers = [camera.fov_x_degrees.unwrap_or(0.0), camera.fov_y_degrees, camera.near, camera.far];
+        Self { size: [camera.width, camera.height], lens: camera.lens as u8, numbers: numbers.map(f32::to_bits) }
+    }
+}
+
+/// A pass that grows eye by eye.
+struct Builder<'a> {
+    scene: &'a Scene,
+    world: &'a World,
+    targets: &'a Targets,
+    pass: Pass,
+    groups: Vec<CameraGroup>,
+    group_by_camera: FxHashMap<CameraKey, usize>,
+    /// The eyes so far that are not skipped.
+    views: usize,
+}
+
+impl Builder<'_> {
+    /// `first` is the index in the call of the first of `eyes`.
+    fn with_eyes(mut self, first: usize, eyes: &[Eye]) -> Result<Self, Invalid> {
+        for (index, eye) in (first..).zip(eyes) {
+            eye.validate(self.world).map_err(|error| error.within(format_args!("eyes[{index}]")))?;
+            self.add_eye(index, eye)?;
+        }
+        Ok(self)
     }
 
-    fn append(&mut self, groups: &mut Groups, (plan, own): (Self, Groups)) {
-        for Group { optics, mut sights } in own.all {
-            for Sight { view, aims, .. } in &mut sights {
-                view.first_span += self.spans.len() as u32;
-                *aims = aims.start + self.aims.len()..aims.end + self.aims.len();
-            }
-            groups.of(optics.camera).sights.append(&mut sights);
-        }
-        self.spans.extend(plan.spans);
-        self.aims.extend(plan.aims);
-    }
-
-    fn sight(
-        &mut self,
-        scene: &Scene,
-        optics: &Optics,
-        index: usize,
-        eye: &Eye,
-        owner: u32,
-        targets: &Targets,
-    ) -> Result<Sight, Invalid> {
+    fn add_eye(&mut self, index: usize, eye: &Eye) -> Result<(), Invalid> {
+        let group = self.group_of(eye.camera);
+        let optics = &self.groups[group].optics;
+        let owner_row = eye.owner.and_then(|id| self.world.row(eye.world, id));
+        let owner = owner_row.map_or(0, |row| self.world.roles()[row].whole);
         let rotation = check::rotation("rotation", eye.rotation)?;
-        let (position, to_world) = (Vec3A::from(eye.position), Mat3A::from_quat(Quat::from_array(rotation)));
-        let first_aim = self.aims.len();
-        let own = targets.get(&eye.world).filter(|_| eye.world != EVERY_WORLD);
-        for body in own.into_iter().chain(targets.get(&EVERY_WORLD)).flatten() {
-            let aim = aim(scene, optics, body.clone(), to_world.transpose(), position);
-            self.aims.extend(aim.filter(|aim| aim.whole != owner));
+        let position = Vec3A::from(eye.position);
+        let to_world = Mat3A::from_quat(Quat::from_array(rotation));
+
+        let first_target = self.pass.targets.len();
+        for body in self.targets.in_world(eye.world) {
+            let parts = &self.scene.records[body.clone()];
+            if let Some(target) = TargetInView::project(parts, optics, to_world.transpose(), position)
+                && target.whole != owner
+            {
+                self.pass.targets.push(target);
+            }
         }
-        let aims = first_aim..self.aims.len();
-        let is_idle = aims.is_empty() && self.request.outputs == Outputs::NONE;
-        let deferred = !is_idle && Some(self.views) == self.ration.most_views;
+        let targets = first_target..self.pass.targets.len();
+
+        let is_idle = targets.is_empty() && self.pass.request.outputs == Outputs::NONE;
+        let deferred = !is_idle && Some(self.views) == self.pass.budget.max_views;
         let skipped = is_idle || deferred;
-        self.first_view = if self.views == 0 { index } else { self.first_view };
-        self.views += usize::from(!skipped);
-
-        let (first_span, mut slots) = (self.spans.len(), 0);
+        let first_span = self.pass.spans.len();
+        let mut slots = 0;
         if !skipped {
-            scene.grid.spans_within(eye.world, &optics.footprint(position, to_world), |span| {
-                slots += span.len();
-                match self.spans[first_span..].last_mut() {
-                    Some([_, end]) if *end == span.start => *end = span.end,
-                    _ => self.spans.push([span.start, span.end]),
-                }
-            });
+            let footprint = optics.footprint(position, to_world);
+            slots = self.add_spans(eye.world, &footprint);
+            if self.views == 0 {
+                self.pass.first_view = index;
+            }
+            self.views += 1;
         }
+
         let mut weights = NEUTRAL_WEIGHTS;
-        weights.iter_mut().zip(eye.focus.weights()).for_each(|(weight, focus)| *weight *= focus);
-        let (first_span, span_count) = (first_span as u32, (self.spans.len() - first_span) as u32);
-        let view = View { position: eye.position, owner, rotation, weights, first_span, span_count, ..View::default() };
-        Ok(Sight { index, key: (eye.world, eye.id), view, slots, aims, skipped, deferred, frame: Vec::new() })
-    }
-
-    pub fn spans_of(&self, view: &View) -> &[[u32; 2]] {
-        &self.spans[view.first_span as usize..][..view.span_count as usize]
-    }
-
-    pub fn aims_of(&self, sight: &Sight) -> &[Aim] {
-        &self.aims[sight.aims.clone()]
-    }
-
-    /// See `Batch::margin`.
-    pub fn margin(&self) -> f32 {
-        if self.request.has_targets() { 0.51 } else { 0.01 }
-    }
-}
-
-fn find_targets(scene: &Scene, world: &World, request: &Request) -> Result<Targets, Invalid> {
-    for id in &request.target_ids {
-        let exists = world.roles().iter().any(|role| role.id == *id);
-        check::that(exists, "target", format_args!("is {id}, which is no entity's id"))?;
-    }
-    let all_tags = || world.tags().iter().flatten();
-    if let Some(tag) = request.target_tags.iter().find(|tag| !all_tags().any(|known| check::same(known, tag))) {
-        let known: std::collections::BTreeSet<&str> = all_tags().map(String::as_str).collect();
-        return Err(Invalid::new(
-            "target",
-            format!("is `{tag}`, which is no entity's tag; {}", check::suggestion(tag, known)),
-        ));
-    }
-    let is_named = |row: usize| {
-        let role = world.roles()[row];
-        request.target_ids.iter().any(|id| [role.id, role.whole].contains(id))
-            || world.tags()[row].iter().any(|tag| request.target_tags.iter().any(|wanted| check::same(wanted, tag)))
-    };
-    let mut targets = Targets::default();
-    let mut first = 0;
-    for body in scene.records.chunk_by(|_, next| next.parts_before > 0) {
-        let records = first..first + body.len();
-        first = records.end;
-        let role = world.roles()[scene.rows[records.start] as usize];
-        // The whole has no record of its own if it is glass.
-        let mut rows = scene.rows[records.clone()].iter().map(|row| *row as usize);
-        if rows.any(is_named) || (role.whole != role.id && world.row(role.world, role.whole).is_some_and(is_named)) {
-            targets.entry(role.world).or_default().push(records);
+        for (weight, focus) in weights.iter_mut().zip(eye.focus.weights()) {
+            *weight *= focus;
         }
+        let view = View {
+            position: eye.position,
+            owner,
+            rotation,
+            weights,
+            first_span: first_span as u32,
+            span_count: (self.pass.spans.len() - first_span) as u32,
+            ..View::default()
+        };
+        let key = (eye.world, eye.id);
+        let task = ViewTask { index, key, view, slots, targets, skipped, deferred, frame: Vec::new() };
+        self.groups[group].tasks.push(task);
+        Ok(())
     }
-    Ok(targets)
-}
 
-fn aim(scene: &Scene, optics: &Optics, body: Range<usize>, to_eye: Mat3A, position: Vec3A) -> Option<Aim> {
-    let parts = &scene.records[body];
-    let boxes = parts.iter().map(|part| scene::bounds(part, to_eye, position));
-    let (least, most) =
-        boxes.fold((Vec3A::MAX, Vec3A::MIN), |(least, most), (at, half)| (least.min(at - half), most.max(at + half)));
-    let outline = match optics.project((least + most) / 2.0, (most - least) / 2.0) {
-        [Some(a), Some(b)] => {
-            let (left, right) = if a.least.x < b.least.x { (a, b) } else { (b, a) };
-            Outline { most: left.most + Vec2::X * optics.period(), ..right }
+    /// Adds the runs of slots under an eye's footprint, joining those that touch. Gives their number of slots.
+    fn add_spans(&mut self, world: u32, footprint: &Area<3>) -> usize {
+        let spans = &mut self.pass.spans;
+        let first = spans.len();
+        let mut slots = 0;
+        self.scene.grid.spans_within(world, footprint, |span| {
+            slots += span.len();
+            match spans[first..].last_mut() {
+                Some([_, end]) if *end == span.start => *end = span.end,
+                _ => spans.push([span.start, span.end]),
+            }
+        });
+        slots
+    }
+
+    /// The index of a camera's group, which is made on first use.
+    fn group_of(&mut self, camera: Camera) -> usize {
+        *self.group_by_camera.entry(camera.into()).or_insert_with(|| {
+            self.groups.push(CameraGroup { optics: Optics::new(camera), tasks: Vec::new() });
+            self.groups.len() - 1
+        })
+    }
+
+    /// Adds later eyes that were prepared apart.
+    fn append(&mut self, part: Self) {
+        let spans_before = self.pass.spans.len() as u32;
+        let targets_before = self.pass.targets.len();
+        for CameraGroup { optics, mut tasks } in part.groups {
+            for task in &mut tasks {
+                task.view.first_span += spans_before;
+                task.targets.start += targets_before;
+                task.targets.end += targets_before;
+            }
+            let group = self.group_of(optics.camera);
+            self.groups[group].tasks.append(&mut tasks);
         }
-        [a, b] => a.or(b)?,
-    };
-    // The nearest point of the outline counts: a thing that covers the line of gaze is looked at.
-    let nearest = (optics.size / 2.0).clamp(outline.least, outline.most);
-    let eccentricity = Vec3A::from(optics.camera.ray(nearest.x, nearest.y)).angle_between(Vec3A::NEG_Z);
-    Some(Aim { whole: parts[0].whole, outline, eccentricity })
+        self.pass.spans.extend(part.pass.spans);
+        self.pass.targets.extend(part.pass.targets);
+    }
 }

@@ -33,8 +33,7 @@ impl Outputs {
     pub(crate) const IMAGES: Self = Self((1 << 6) - 1);
 
     /// Whether any of `others` is in the set.
-    #[doc(hidden)]
-    pub fn any_of(self, others: Self) -> bool {
+    pub(crate) fn any_of(self, others: Self) -> bool {
         self.0 & others.0 != 0
     }
 }
@@ -88,6 +87,11 @@ pub struct Inhibition {
     pub recovery_seconds: f32,
 }
 
+impl Inhibition {
+    /// People show it for about this many places at once.
+    pub(crate) const MAX_PLACES: usize = 4;
+}
+
 impl Default for Inhibition {
     fn default() -> Self {
         Self { dwell_seconds: 0.3, recovery_seconds: 3.0 }
@@ -109,7 +113,7 @@ pub struct Misses {
 pub struct Request {
     pub(crate) outputs: Outputs,
     pub(crate) model: Model,
-    pub(crate) most_sightings: usize,
+    pub(crate) max_sightings: usize,
     pub(crate) threshold: f32,
     pub(crate) time: Option<f64>,
     pub(crate) target_ids: Vec<u32>,
@@ -130,7 +134,7 @@ impl Request {
         Self {
             outputs,
             model: Model::Contrast,
-            most_sightings: 8,
+            max_sightings: 8,
             threshold: Self::DEFAULT_THRESHOLD,
             time: None,
             target_ids: Vec::new(),
@@ -156,7 +160,7 @@ impl Request {
     /// Sets how many sightings an eye may report.
     #[must_use]
     pub fn most_sightings(self, most_sightings: usize) -> Self {
-        Self { most_sightings, ..self }
+        Self { max_sightings: most_sightings, ..self }
     }
 
     /// Sets the least salience of a sighting.
@@ -205,7 +209,7 @@ impl Request {
 
     /// Refuses settings that cannot be used.
     pub fn validate(&self) -> Result<(), Invalid> {
-        check::between("most_sightings", self.most_sightings, 1, Self::MOST_SIGHTINGS)?;
+        check::between("most_sightings", self.max_sightings, 1, Self::MOST_SIGHTINGS)?;
         check::between("threshold", self.threshold, 0.0, 1.0)?;
         check::that(self.time.is_none_or(f64::is_finite), "time", "must be finite")?;
         check::positive("awareness.rise_seconds", &[self.awareness.rise_seconds])?;
@@ -236,6 +240,10 @@ impl Request {
         self.wants(Outputs::SALIENCY | Outputs::SIGHTINGS) || self.has_targets()
     }
 
+    pub(crate) fn needs_contrast(&self) -> bool {
+        self.model == Model::Contrast && self.needs_saliency()
+    }
+
     pub(crate) fn needs_tallies(&self) -> bool {
         self.wants(Outputs::SIGHTINGS | Outputs::VISIBLE) || self.has_targets()
     }
@@ -250,7 +258,7 @@ impl Request {
 
     /// The sightings that a backend must find: enough to fill the places of those that are inhibited.
     pub(crate) fn sightings_to_find(&self) -> usize {
-        let spare = if self.inhibition.is_some() { crate::history::MOST_INHIBITED } else { 0 };
-        if self.wants(Outputs::SIGHTINGS) { self.most_sightings + spare } else { 0 }
+        let spare = if self.inhibition.is_some() { Inhibition::MAX_PLACES } else { 0 };
+        if self.wants(Outputs::SIGHTINGS) { self.max_sightings + spare } else { 0 }
     }
 }

@@ -5,6 +5,7 @@ use mindseye_shaders::vision::{self, Record};
 use mindseye_types::{MeshIndex, Shape};
 use mindseye_world::layout::pack;
 use mindseye_world::{Disc, Grid, Light, Mesh, MeshLayout, Role, World, WorldExt};
+use std::iter::once;
 use std::sync::Arc;
 
 /// Stands in for a plane's size, far beyond any camera's range.
@@ -42,21 +43,30 @@ impl Scene {
         let roles = world.roles();
         let has_parts = roles.iter().any(|role| role.whole != role.id);
         for (whole, role) in roles.iter().enumerate().filter(|(_, role)| role.whole == role.id) {
-            let first = self.records.len();
+            // Looking parts up costs a search, which most worlds can do without.
             let parts = has_parts.then(|| world.parts(whole)).into_iter().flatten();
-            let (mut least, mut most) = (Vec3A::MAX, Vec3A::MIN);
-            for row in [whole].into_iter().chain(parts).filter(|row| include(&roles[*row])) {
-                let record = Record { parts_before: (self.records.len() - first) as u32, ..record(world, row) };
-                let (centre, half) = bounds(&record, Mat3A::IDENTITY, Vec3A::ZERO);
-                (least, most) = (least.min(centre - half), most.max(centre + half));
-                self.records.push(record);
-                self.rows.push(row as u32);
-            }
-            let (centre, radius) = ((least + most).xz() / 2.0, (most - least).xz().max_element() / 2.0);
-            self.discs.resize(self.records.len(), Disc { centre, radius, world: role.world });
+            self.add_body(world, role.world, once(whole).chain(parts).filter(|row| include(&roles[*row])));
         }
         self.anything_moves = self.records.iter().any(|record| record.moves != 0);
         self.grid.rebuild(&self.discs);
+    }
+
+    /// Adds a record for each of a body's rows, and gives them all one disc around the body.
+    fn add_body(&mut self, world: &World, in_world: u32, rows: impl Iterator<Item = usize>) {
+        let first = self.records.len();
+        let mut min = Vec3A::MAX;
+        let mut max = Vec3A::MIN;
+        for row in rows {
+            let record = Record { parts_before: (self.records.len() - first) as u32, ..record(world, row) };
+            let (centre, half) = bounds(&record, Mat3A::IDENTITY, Vec3A::ZERO);
+            min = min.min(centre - half);
+            max = max.max(centre + half);
+            self.records.push(record);
+            self.rows.push(row as u32);
+        }
+        let centre = (min + max).xz() / 2.0;
+        let radius = (max - min).xz().max_element() / 2.0;
+        self.discs.resize(self.records.len(), Disc { centre, radius, world: in_world });
     }
 }
 
@@ -72,17 +82,17 @@ pub fn bounds_within(record: &Record, to_frame: Mat3A, origin: Vec3A, reach: f32
     if record.shape != vision::PLANE {
         return bounds(record, to_frame, origin);
     }
-    let (turn, centre) = (
-        to_frame * Mat3A::from_quat(Quat::from_array(record.rotation)),
-        to_frame * (Vec3A::from(record.centre) - origin),
-    );
+    let turn = to_frame * Mat3A::from_quat(Quat::from_array(record.rotation));
+    let centre = to_frame * (Vec3A::from(record.centre) - origin);
     (turn.y_axis * turn.y_axis.dot(centre), turn.abs() * Vec3A::new(reach, 1e-5 * centre.length(), reach))
 }
 
 fn record(world: &World, row: usize) -> Record {
-    let (role, surface) = (world.roles()[row], world.surfaces()[row]);
-    let (velocity, spin) = (world.velocities()[row], world.angular_velocities()[row]);
-    let mut record = Record {
+    let role = world.roles()[row];
+    let surface = world.surfaces()[row];
+    let velocity = world.velocities()[row];
+    let spin = world.angular_velocities()[row];
+    let record = Record {
         centre: world.positions()[row],
         id: role.id,
         rotation: world.rotations()[row],
@@ -98,28 +108,37 @@ fn record(world: &World, row: usize) -> Record {
         moves: (velocity != [0.0; 3] || spin != [0.0; 3]).into(),
         ..Record::default()
     };
-    (record.shape, record.size, record.bounds, record.rounding) = match world.shapes()[row] {
-        Shape::Box { half_extents } => (vision::BOX, half_extents, half_extents, 0.0),
-        Shape::Sphere { radius } => (vision::ELLIPSOID, [radius; 3], [0.0; 3], radius),
-        Shape::Ellipsoid { radii } => (vision::ELLIPSOID, radii, radii, 0.0),
+    match world.shapes()[row] {
+        Shape::Box { half_extents } => {
+            Record { shape: vision::BOX, size: half_extents, bounds: half_extents, ..record }
+        }
+        Shape::Sphere { radius } => Record { shape: vision::ELLIPSOID, size: [radius; 3], rounding: radius, ..record },
+        Shape::Ellipsoid { radii } => Record { shape: vision::ELLIPSOID, size: radii, bounds: radii, ..record },
         Shape::Capsule { radius, half_height } => {
-            (vision::CAPSULE, [radius, half_height, radius], [0.0, half_height, 0.0], radius)
+            let size = [radius, half_height, radius];
+            Record { shape: vision::CAPSULE, size, bounds: [0.0, half_height, 0.0], rounding: radius, ..record }
         }
         Shape::Cylinder { radius, half_height } => {
-            (vision::CYLINDER, [radius, half_height, radius], [radius, half_height, radius], 0.0)
+            let size = [radius, half_height, radius];
+            Record { shape: vision::CYLINDER, size, bounds: size, ..record }
         }
-        Shape::Plane => (vision::PLANE, [1.0; 3], [UNBOUNDED, 0.0, UNBOUNDED], 0.0),
+        Shape::Plane => Record { shape: vision::PLANE, size: [1.0; 3], bounds: [UNBOUNDED, 0.0, UNBOUNDED], ..record },
         Shape::Mesh { mesh, scale } => {
+            // A mesh is stored about its own middle, so the record moves there.
             let arrays = world.meshes()[mesh.index() as usize].layout();
             let rotation = Quat::from_array(record.rotation).as_dquat();
             let offset = DQuat::normalize(rotation) * (arrays.centre * Vec3::from(scale).as_dvec3());
-            record.centre = (Vec3::from(record.centre).as_dvec3() + offset).as_vec3().into();
-            record.velocity = (Vec3::from(velocity) + Vec3::from(spin).cross(offset.as_vec3())).into();
-            record.mesh = mesh.index();
             let half = Vec3::from(arrays.nodes[0].max).max(-Vec3::from(arrays.nodes[0].min));
-            (vision::MESH, scale, (half * Vec3::from(scale)).into(), 0.0)
+            Record {
+                centre: (Vec3::from(record.centre).as_dvec3() + offset).as_vec3().into(),
+                velocity: (Vec3::from(velocity) + Vec3::from(spin).cross(offset.as_vec3())).into(),
+                mesh: mesh.index(),
+                shape: vision::MESH,
+                size: scale,
+                bounds: (half * Vec3::from(scale)).into(),
+                ..record
+            }
         }
         other => unreachable!("{other:?} has no intersection routine"),
-    };
-    record
+    }
 }

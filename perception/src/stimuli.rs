@@ -72,6 +72,12 @@ impl Receptor {
     pub fn new(kind: StimulusType, position: [f32; 3], nimbus: f32) -> Self {
         Self { kind, owner: None, world: 0, position, nimbus, threshold: 0.0 }
     }
+
+    fn validate(&self) -> Result<(), Invalid> {
+        check::finite("position", &self.position)?;
+        check::not_negative("nimbus", self.nimbus)?;
+        check::not_negative("threshold", self.threshold)
+    }
 }
 
 /// A stimulus that reaches a receptor. A receptor's links add up to the paper's excitability.
@@ -138,14 +144,14 @@ impl Stimuli {
     pub fn sense(&mut self, world: &World, receptors: &[Receptor], time: f64) -> Result<Vec<Vec<Link>>, Invalid> {
         check::that(time.is_finite(), "time", "must be finite")?;
         for (index, receptor) in receptors.iter().enumerate() {
-            let valid =
-                check::finite("position", &receptor.position).and(check::not_negative("nimbus", receptor.nimbus));
-            let valid = valid.and(check::not_negative("threshold", receptor.threshold));
-            valid.map_err(|error| error.within(format_args!("receptors[{index}]")))?;
+            receptor.validate().map_err(|error| error.within(format_args!("receptors[{index}]")))?;
         }
         self.live.retain(|(stimulus, since)| time - since < f64::from(stimulus.lifetime));
-        let disc =
-            |(s, _): &(Stimulus, f64)| Disc { centre: Vec3A::from(s.position).xz(), radius: s.aura, world: s.world };
+        let disc = |(stimulus, _): &(Stimulus, f64)| Disc {
+            centre: Vec3A::from(stimulus.position).xz(),
+            radius: stimulus.aura,
+            world: stimulus.world,
+        };
         self.grid.rebuild(&self.live.iter().map(disc).collect::<Vec<_>>());
         self.walls.update(world, |role| role.scenery || role.glass);
         let links = |traversal: &mut Traversal, receptor| self.links(receptor, time, traversal);
@@ -153,23 +159,30 @@ impl Stimuli {
     }
 
     fn links(&self, receptor: &Receptor, time: f64, traversal: &mut Traversal) -> Vec<Link> {
-        let (here, mut links) = (Vec3A::from(receptor.position), Vec::new());
+        let here = Vec3A::from(receptor.position);
+        let mut links = Vec::new();
         let through_a_wall = self.through_a_wall.get(&receptor.kind).copied().unwrap_or(1.0);
         self.grid.near(receptor.world, here.xz(), receptor.nimbus, |index| {
             let (Stimulus { kind, source, position, intensity, lifetime, aura, .. }, since) = self.live[index];
+            let is_for_it = kind == receptor.kind && receptor.owner != Some(source) && since <= time;
             let overlaps = here.distance(position.into()) <= aura + receptor.nimbus;
-            let fresh = intensity * (1.0 - (time - since) as f32 / lifetime);
-            if kind == receptor.kind && receptor.owner != Some(source) && since <= time && overlaps && fresh > receptor.threshold {
-                let mut walls = 0;
-                if through_a_wall < 1.0 {
-                    walls = dispatch!(self.device.simd(), simd => walls_between(simd, &self.walls, receptor, source, position.into(), traversal));
-                }
-                links.push(Link { source, position, strength: fresh * through_a_wall.powi(walls as i32), walls });
+            let faded = intensity * (1.0 - (time - since) as f32 / lifetime);
+            if is_for_it && overlaps && faded > receptor.threshold {
+                let walls = if through_a_wall < 1.0 {
+                    self.count_walls(receptor, source, position.into(), traversal)
+                } else {
+                    0
+                };
+                links.push(Link { source, position, strength: faded * through_a_wall.powi(walls as i32), walls });
             }
         });
         links.retain(|link| link.strength > receptor.threshold);
         links.sort_by(|a, b| b.strength.total_cmp(&a.strength).then(a.source.cmp(&b.source)));
         links
+    }
+
+    fn count_walls(&self, receptor: &Receptor, source: u32, there: Vec3A, traversal: &mut Traversal) -> u32 {
+        dispatch!(self.device.simd(), simd => walls_between(simd, &self.walls, receptor, source, there, traversal))
     }
 }
 
@@ -186,20 +199,23 @@ fn walls_between<S: Simd>(
     // The ends are left out, so that the floor does not muffle a footstep on it.
     const WITHIN: std::ops::Range<f32> = 0.001..0.999;
     let here = Vec3A::from(receptor.position);
-    let (least, most) = (here.min(there), here.max(there));
+    let min = here.min(there);
+    let max = here.max(there);
     let mut in_the_way = Vec::new();
-    walls.grid.spans(receptor.world, least.xz(), most.xz(), |span| {
+    walls.grid.spans(receptor.world, min.xz(), max.xz(), |span| {
         let records = span.map(|slot| &walls.records[walls.grid.order()[slot as usize] as usize]);
         in_the_way.extend(records.filter(|record| {
             let (centre, half) = scene::bounds(record, Mat3A::IDENTITY, Vec3A::ZERO);
             let is_an_end = record.whole == source || Some(record.whole) == receptor.owner;
-            !is_an_end && (centre - half).cmple(most).all() && (centre + half).cmpge(least).all()
+            !is_an_end && (centre - half).cmple(max).all() && (centre + half).cmpge(min).all()
         }));
     });
+    let ray = Vectors::splat(simd, there - here);
+    let limit = Floats::splat(simd, WITHIN.end);
     let mut count = 0;
     for record in in_the_way {
-        let (ray, range) = (Vectors::splat(simd, there - here), (WITHIN.start, Floats::splat(simd, WITHIN.end)));
-        let depth = Placed::new(record, here, &Mat3A::IDENTITY).intersect(simd, walls, ray, range, traversal).depth[0];
+        let placed = Placed::new(record, here, &Mat3A::IDENTITY);
+        let depth = placed.intersect(simd, walls, ray, WITHIN.start, limit, traversal).depth[0];
         count += u32::from(WITHIN.contains(&depth));
     }
     count

@@ -5,21 +5,27 @@
 
 use crate::resample::{CELLS, SIDE};
 use fearless_simd::{Simd, prelude::*};
-use mindseye_shaders::lanes::{Floats, Line, Words, transpose};
+use mindseye_shaders::lanes::{Floats, LANES, Line, Words, transpose};
+use mindseye_shaders::vision;
+
+pub const BLOCK_SIDE: usize = vision::BLOCK_SIDE as usize;
+pub const BLOCKS_ACROSS: usize = vision::BLOCKS_ACROSS as usize;
+const LAST_BLOCK: usize = vision::LAST_BLOCK as usize;
+const _: () = assert!(BLOCKS_ACROSS == LANES, "a row of blocks is one vector");
 
 /// A value per cell, at rest.
 #[derive(Clone)]
-pub struct Cells<T>(pub [[Line<T>; 4]; SIDE]);
+pub struct Cells<T>(pub [[Line<T>; BLOCK_SIDE]; SIDE]);
 
 impl<T: Copy + Default> Default for Cells<T> {
     fn default() -> Self {
-        Self([[Line::default(); 4]; SIDE])
+        Self([[Line::default(); BLOCK_SIDE]; SIDE])
     }
 }
 
 impl<T: Copy> Cells<T> {
     pub fn at(&self, [x, y]: [usize; 2]) -> T {
-        self.0[y][x % 4].0[x / 4]
+        self.0[y][x % BLOCK_SIDE].0[x / BLOCK_SIDE]
     }
 }
 
@@ -27,13 +33,13 @@ impl Cells<u32> {
     /// Takes values that lie row by row.
     #[inline(always)]
     pub fn set_from_rows<S: Simd>(&mut self, simd: S, values: &[u32; CELLS]) {
-        for (row, values) in self.0.iter_mut().zip(values.as_chunks::<16>().0.as_chunks::<4>().0) {
+        for (row, values) in self.0.iter_mut().zip(values.as_chunks::<LANES>().0.as_chunks::<BLOCK_SIDE>().0) {
             let (even_left, odd_left) =
                 Words::load_array_ref(simd, &values[0]).deinterleave(Words::load_array_ref(simd, &values[1]));
             let (even_right, odd_right) =
                 Words::load_array_ref(simd, &values[2]).deinterleave(Words::load_array_ref(simd, &values[3]));
-            let ((first, third), (second, fourth)) =
-                (even_left.deinterleave(even_right), odd_left.deinterleave(odd_right));
+            let (first, third) = even_left.deinterleave(even_right);
+            let (second, fourth) = odd_left.deinterleave(odd_right);
             *row = [Line(first.to_array()), Line(second.to_array()), Line(third.to_array()), Line(fourth.to_array())];
         }
     }
@@ -41,8 +47,8 @@ impl Cells<u32> {
     /// Takes the blocks of a view that has a pixel per cell.
     #[inline(always)]
     pub fn set_from_blocks<S: Simd>(&mut self, simd: S, blocks: &[Line<u32>]) {
-        for (strip, blocks) in self.0.as_flattened_mut().chunks_mut(16).zip(blocks.chunks(16)) {
-            let mut vectors = [Words::splat(simd, 0); 16];
+        for (strip, blocks) in self.0.as_flattened_mut().chunks_mut(LANES).zip(blocks.chunks(LANES)) {
+            let mut vectors = [Words::splat(simd, 0); LANES];
             for (vector, block) in vectors.iter_mut().zip(blocks) {
                 *vector = block.load(simd);
             }
@@ -57,8 +63,8 @@ impl Cells<f32> {
     /// The inverse of [`Cells::set_from_blocks`].
     #[inline(always)]
     pub fn copy_to_blocks<S: Simd>(&self, simd: S, blocks: &mut [Line<f32>]) {
-        for (strip, blocks) in self.0.as_flattened().chunks(16).zip(blocks.chunks_mut(16)) {
-            let mut vectors = [Words::splat(simd, 0); 16];
+        for (strip, blocks) in self.0.as_flattened().chunks(LANES).zip(blocks.chunks_mut(LANES)) {
+            let mut vectors = [Words::splat(simd, 0); LANES];
             for (vector, line) in vectors.iter_mut().zip(strip) {
                 *vector = line.load(simd).to_bits();
             }
@@ -70,7 +76,19 @@ impl Cells<f32> {
 }
 
 /// One row of cells.
-pub type Row<S> = [Floats<S>; 4];
+pub type Row<S> = [Floats<S>; BLOCK_SIDE];
+
+/// The value of a row's first cell.
+#[inline(always)]
+pub fn first_cell<S: Simd>(row: Row<S>) -> f32 {
+    row[0][0]
+}
+
+/// The value of a row's last cell.
+#[inline(always)]
+pub fn last_cell<S: Simd>(row: Row<S>) -> f32 {
+    row[BLOCK_SIDE - 1][LAST_BLOCK]
+}
 
 /// Builds a [`Row`] from an expression in the index of its vector. Unlike `array::from_fn`, it is always inlined.
 macro_rules! row {
@@ -99,8 +117,10 @@ pub(super) use row;
 
 /// A row with three more columns on each side, where the border repeats: entry 3 + p + d is p's neighbour at d.
 #[inline(always)]
-pub fn widened<S: Simd>([a, b, c, d]: Row<S>) -> [Floats<S>; 10] {
-    let (left, right) = (a[0], d[15]);
+pub fn widened<S: Simd>(row: Row<S>) -> [Floats<S>; 10] {
+    let [a, b, c, d] = row;
+    let left = first_cell(row);
+    let right = last_cell(row);
     let before =
         [b.shift_elements_right::<1>(left), c.shift_elements_right::<1>(left), d.shift_elements_right::<1>(left)];
     let after =
@@ -111,7 +131,8 @@ pub fn widened<S: Simd>([a, b, c, d]: Row<S>) -> [Floats<S>; 10] {
 /// A row of blocks, seen from −3 to 3 blocks away. The border repeats.
 #[inline(always)]
 pub fn neighbours<S: Simd>(blocks: Floats<S>) -> [Floats<S>; 7] {
-    let (left, right) = (blocks[0], blocks[15]);
+    let left = blocks[0];
+    let right = blocks[LAST_BLOCK];
     [
         blocks.shift_elements_right::<3>(left),
         blocks.shift_elements_right::<2>(left),

@@ -1,20 +1,25 @@
 //! The `contrast` model. docs/saliency.md describes it, and `wgsl/vision/contrast.wgsl` is its twin.
 
-use super::cells::{Cells, Row, clamped, neighbours, row, widened};
-use super::shade::rgb;
+use super::cells::{BLOCK_SIDE, BLOCKS_ACROSS, Cells, Row, clamped, first_cell, last_cell, neighbours, row, widened};
 use crate::resample::{CELLS, SIDE};
 use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Mat3A, Vec3A};
-use mindseye_shaders::lanes::{Floats, Line, byte, unpack};
-use mindseye_shaders::vision::{CLUTTER, COLOR_FLOOR, ENERGY_FLOOR, MOTION_FLOOR, SURROUND_SHARE, VIVIDNESS};
+use mindseye_shaders::lanes::{Floats, Line, Vectors, byte, rgb, unpack};
+use mindseye_shaders::vision::{
+    self, CLUTTER, COLOR_FLOOR, ENERGY_FLOOR, MOTION_FLOOR, RING_BLOCKS, SURROUND_SHARE, VIVIDNESS,
+};
 
-const BLOCKS: usize = SIDE / 4;
+const CHANNELS: usize = vision::CHANNELS as usize;
+const MAPS: usize = vision::MAPS as usize;
+const MOTION_MAP: usize = vision::MOTION_MAP as usize;
+/// A cell's weight in the mean of its block.
+const PER_CELL: f32 = 1.0 / vision::BLOCK_CELLS as f32;
 const HUGE: f32 = 1e30;
 
 /// A value per cell, and a value per block, at work.
 type Plane<S> = [Row<S>; SIDE];
-type Coarse<S> = [Floats<S>; BLOCKS];
+type Coarse<S> = [Floats<S>; BLOCKS_ACROSS];
 
 /// Where the motion channel comes from.
 #[derive(Clone, Copy)]
@@ -39,18 +44,18 @@ struct Channel {
 #[derive(Default)]
 pub struct Contrast {
     pub response: Cells<f32>,
-    channels: [Channel; 3],
+    channels: [Channel; CHANNELS],
     /// For bright, dark, red, green, yellow, blue and motion.
-    gains: [[Line<f32>; BLOCKS]; 7],
-    /// Filled only on request.
-    levels: [Cells<f32>; 6],
+    gains: [[Line<f32>; BLOCKS_ACROSS]; MAPS],
+    /// For each map but motion. Filled only on request.
+    levels: [Cells<f32>; 2 * CHANNELS],
 }
 
 impl Contrast {
     /// How the model would respond to this colour and shift in this cell, with the rest of the view as it is.
     #[inline(always)]
     pub fn response_to(&self, cell: [usize; 2], color: u32, shift: u32) -> f32 {
-        let gain = |map: usize| self.gains[map][cell[1] / 4].0[cell[0] / 4];
+        let gain = |map: usize| self.gains[map][cell[1] / BLOCK_SIDE].0[cell[0] / BLOCK_SIDE];
         let mut response = 0.0;
         for (index, channel) in self.channels.iter().enumerate() {
             let value = channel.weights.dot(rgb(color)) + channel.offset;
@@ -58,8 +63,9 @@ impl Contrast {
             let below = (-value - self.levels[2 * index + 1].at(cell)).max(0.0);
             response += above * gain(2 * index) + below * gain(2 * index + 1);
             if index == 0 {
-                response +=
-                    rgb(shift).element_sum() / 255.0 * above.max(below) * channel.spread / MOTION_FLOOR * gain(6);
+                // Motion is the change of brightness that the shift brings.
+                let moved = rgb(shift).element_sum() / 255.0;
+                response += moved * above.max(below) * channel.spread / MOTION_FLOOR * gain(MOTION_MAP);
             }
         }
         response
@@ -77,7 +83,9 @@ pub fn contrast<S: Simd>(
     out: &mut Contrast,
 ) {
     let zero = Floats::splat(simd, 0.0);
-    let (mut values, mut surround, mut excess) = ([[zero; 4]; SIDE], [[zero; 4]; SIDE], [[zero; 4]; SIDE]);
+    let mut values = [[zero; BLOCK_SIDE]; SIDE];
+    let mut surround = [[zero; BLOCK_SIDE]; SIDE];
+    let mut excess = [[zero; BLOCK_SIDE]; SIDE];
     out.channels = whitening(simd, colors);
     out.response.0.fill(Default::default());
     for (index, channel) in out.channels.into_iter().enumerate() {
@@ -94,19 +102,17 @@ pub fn contrast<S: Simd>(
         }
     }
     let energy = change_of(simd, colors, motion, &mut values, &mut excess);
-    add_map(simd, &excess, &energy, MOTION_FLOOR, weights[6], 6, out);
+    add_map(simd, &excess, &energy, MOTION_FLOOR, weights[MOTION_MAP], MOTION_MAP, out);
 }
 
 /// Brightness, red-green and yellow-blue, each rid of the ones before and divided by its spread.
 #[inline(always)]
-fn whitening<S: Simd>(simd: S, colors: &Cells<u32>) -> [Channel; 3] {
+fn whitening<S: Simd>(simd: S, colors: &Cells<u32>) -> [Channel; CHANNELS] {
     // A lane's sums stay below 2²⁴, so they are exact.
     let mut sums = [Floats::splat(simd, 0.0); 9];
     for line in colors.0.as_flattened() {
-        let c = unpack(line.load(simd));
-        for (sum, term) in
-            sums.iter_mut().zip([c.x, c.y, c.z, c.x * c.x, c.y * c.y, c.z * c.z, c.x * c.y, c.y * c.z, c.z * c.x])
-        {
+        let Vectors { x: r, y: g, z: b } = unpack(line.load(simd));
+        for (sum, term) in sums.iter_mut().zip([r, g, b, r * r, g * g, b * b, r * g, g * b, b * r]) {
             *sum += term;
         }
     }
@@ -116,8 +122,10 @@ fn whitening<S: Simd>(simd: S, colors: &Cells<u32>) -> [Channel; 3] {
     let covariance = (products - Mat3A::from_cols(mean * r, mean * g, mean * b)) / (255.0 * 255.0);
     let mut rows = [Vec3A::splat(1.0 / 3.0), Vec3A::new(1.0, -1.0, 0.0), Vec3A::new(0.5, 0.5, -1.0)];
     [0, 1, 2].map(|index| {
-        let row =
-            rows[..index].iter().fold(rows[index], |row, earlier| row - row.dot(covariance * *earlier) * *earlier);
+        let mut row = rows[index];
+        for earlier in &rows[..index] {
+            row -= row.dot(covariance * *earlier) * *earlier;
+        }
         let spread = (row.dot(covariance * row) + COLOR_FLOOR * COLOR_FLOOR).sqrt();
         rows[index] = row / spread;
         Channel { weights: rows[index] / 255.0, offset: -rows[index].dot(mean) / 255.0, spread }
@@ -132,23 +140,23 @@ const fn surround_weight(place: usize, offset: isize) -> f32 {
 #[inline(always)]
 fn surround_of<S: Simd>(simd: S, values: &Plane<S>, surround: &mut Plane<S>) {
     let zero = Floats::splat(simd, 0.0);
-    let mut across = [[zero; 4]; BLOCKS];
-    for (across, strip) in across.iter_mut().zip(values.chunks(4)) {
+    let mut across = [[zero; BLOCK_SIDE]; BLOCKS_ACROSS];
+    for (across, strip) in across.iter_mut().zip(values.chunks(BLOCK_SIDE)) {
         let mut sum = zero;
         for value in strip.as_flattened() {
             sum += *value;
         }
-        let near = neighbours(sum * (1.0 / 16.0));
+        let near = neighbours(sum * PER_CELL);
         for offset in -2..=2 {
             *across = row!(|p| near[(3 + offset) as usize].mul_add(surround_weight(p, offset), across[p]));
         }
     }
-    for (block, strip) in surround.chunks_mut(4).enumerate() {
+    for (block, strip) in surround.chunks_mut(BLOCK_SIDE).enumerate() {
         for (place, surround) in strip.iter_mut().enumerate() {
-            let mut sum = [zero; 4];
+            let mut sum = [zero; BLOCK_SIDE];
             for offset in [-2, -1, 0, 1, 2] {
-                sum =
-                    row!(|p| across[clamped(block, offset, BLOCKS)][p].mul_add(surround_weight(place, offset), sum[p]));
+                sum = row!(|p| across[clamped(block, offset, BLOCKS_ACROSS)][p]
+                    .mul_add(surround_weight(place, offset), sum[p]));
             }
             *surround = sum;
         }
@@ -158,20 +166,24 @@ fn surround_of<S: Simd>(simd: S, values: &Plane<S>, surround: &mut Plane<S>) {
 /// How far `sign × value` stands above its level in each cell; and the mean square of that in each block.
 #[simd]
 fn excess_of<S: Simd>(simd: S, values: &Plane<S>, surround: &Plane<S>, sign: f32, excess: &mut Plane<S>) -> Coarse<S> {
+    // On the way down, `excess` holds the level at which each cell reaches the top.
     let mut level = row!(|p| surround[0][p] * sign);
     for (from_top, values) in excess.iter_mut().zip(values) {
         level = row!(|p| level[p].min(values[p] * sign));
         *from_top = level;
     }
-    let mut energy = [Floats::splat(simd, 0.0); BLOCKS];
+    let mut energy = [Floats::splat(simd, 0.0); BLOCKS_ACROSS];
     let mut from_bottom = row!(|p| surround[SIDE - 1][p] * sign);
     for y in (0..SIDE).rev() {
-        let (values, surround) = (row!(|p| values[y][p] * sign), row!(|p| surround[y][p] * sign));
+        let values = row!(|p| values[y][p] * sign);
+        let surround = row!(|p| surround[y][p] * sign);
         from_bottom = row!(|p| from_bottom[p].min(values[p]));
-        let level = sweep_row(values, row!(|p| from_bottom[p].max(excess[y][p])), surround[0][0], surround[3][15]);
+        let by_column = row!(|p| from_bottom[p].max(excess[y][p]));
+        let level = sweep_row(values, by_column, first_cell(surround), last_cell(surround));
         excess[y] = row!(|p| (level[p] - surround[p]).max(0.0).mul_add(SURROUND_SHARE, values[p] - level[p]));
         let squares = row!(|p| excess[y][p] * excess[y][p]);
-        energy[y / 4] = ((squares[0] + squares[1]) + (squares[2] + squares[3])).mul_add(1.0 / 16.0, energy[y / 4]);
+        energy[y / BLOCK_SIDE] =
+            ((squares[0] + squares[1]) + (squares[2] + squares[3])).mul_add(PER_CELL, energy[y / BLOCK_SIDE]);
     }
     energy
 }
@@ -218,7 +230,8 @@ fn sweep_row<S: Simd>(values: Row<S>, known: Row<S>, left_side: f32, right_side:
         )*};
     }
     let rightwards = sweep!(shift_elements_right, values, known, left_side);
-    let (values, known) = (row!(|p| values[3 - p]), row!(|p| known[3 - p]));
+    let values = row!(|p| values[3 - p]);
+    let known = row!(|p| known[3 - p]);
     let leftwards = sweep!(shift_elements_left, values, known, right_side);
     row!(|p| rightwards[p].max(leftwards[3 - p]))
 }
@@ -235,25 +248,28 @@ fn add_map<S: Simd>(
     out: &mut Contrast,
 ) {
     let zero = Floats::splat(simd, 0.0);
-    let (mut inner, mut outer, mut squared) = ([zero; BLOCKS], [zero; BLOCKS], [zero; BLOCKS]);
-    for block in 0..BLOCKS {
+    // Along each row, the sums over the three blocks about a block, and over the two on each side of those.
+    let mut inner = [zero; BLOCKS_ACROSS];
+    let mut outer = [zero; BLOCKS_ACROSS];
+    let mut squared_gains = [zero; BLOCKS_ACROSS];
+    for block in 0..BLOCKS_ACROSS {
         let near = neighbours(energy[block]);
         inner[block] = near[2] + near[3] + near[4];
         outer[block] = (near[0] + near[1]) + (near[5] + near[6]);
     }
     let mut total = zero;
-    for block in 0..BLOCKS {
+    for block in 0..BLOCKS_ACROSS {
         let mut ring = zero;
         for offset in [-3, -2, -1, 0, 1, 2, 3_isize] {
-            let other = clamped(block, offset, BLOCKS);
+            let other = clamped(block, offset, BLOCKS_ACROSS);
             ring += if offset.abs() <= 1 { outer[other] } else { outer[other] + inner[other] };
         }
-        squared[block] = ring.mul_add(CLUTTER / 40.0, 1.0).recip();
-        total = energy[block].mul_add(squared[block], total);
+        squared_gains[block] = ring.mul_add(CLUTTER / RING_BLOCKS, 1.0).recip();
+        total = energy[block].mul_add(squared_gains[block], total);
     }
-    let overall = 1.0 / (total.reduce_sum() / (BLOCKS * BLOCKS) as f32 + ENERGY_FLOOR * ENERGY_FLOOR);
-    for (block, (strip, excess)) in out.response.0.chunks_mut(4).zip(excess.chunks(4)).enumerate() {
-        let gain = ((squared[block] * overall).sqrt() + VIVIDNESS * spread) * weight;
+    let overall = 1.0 / (total.reduce_sum() / vision::BLOCKS as f32 + ENERGY_FLOOR * ENERGY_FLOOR);
+    for (block, (strip, excess)) in out.response.0.chunks_mut(BLOCK_SIDE).zip(excess.chunks(BLOCK_SIDE)).enumerate() {
+        let gain = ((squared_gains[block] * overall).sqrt() + VIVIDNESS * spread) * weight;
         out.gains[map][block].0 = gain.to_array();
         for (response, excess) in strip.as_flattened_mut().iter_mut().zip(excess.as_flattened()) {
             response.0 = excess.mul_add(gain, response.load(simd)).to_array();
@@ -270,21 +286,25 @@ fn change_of<S: Simd>(
     light: &mut Plane<S>,
     change: &mut Plane<S>,
 ) -> Coarse<S> {
-    let (zero, scale) = (Floats::splat(simd, 0.0), Vec3A::splat(1.0 / (3.0 * 255.0 * MOTION_FLOOR)));
-    let mut energy = [zero; BLOCKS];
+    let zero = Floats::splat(simd, 0.0);
+    let scale = Vec3A::splat(1.0 / (3.0 * 255.0 * MOTION_FLOOR));
+    let mut energy = [zero; BLOCKS_ACROSS];
     let (Motion::Since(other) | Motion::Shifts(other)) = motion else {
-        change.fill([zero; 4]);
+        change.fill([zero; BLOCK_SIDE]);
         return energy;
     };
     for (light, colors) in light.iter_mut().zip(&colors.0) {
         *light = row!(|p| unpack(colors[p].load(simd)).along(scale));
     }
     for y in 0..SIDE {
-        let (here, other) = (light[y], row!(|p| other.0[y][p].load(simd)));
+        let here = light[y];
+        let other = row!(|p| other.0[y][p].load(simd));
         change[y] = if matches!(motion, Motion::Since(_)) {
             row!(|p| (here[p] - unpack(other[p]).along(scale)).abs())
         } else {
-            let (wide, above, below) = (widened(here), light[clamped(y, -1, SIDE)], light[clamped(y, 1, SIDE)]);
+            let wide = widened(here);
+            let above = light[clamped(y, -1, SIDE)];
+            let below = light[clamped(y, 1, SIDE)];
             row!(|p| {
                 let across = (wide[2 + p] - here[p]).abs().max((wide[4 + p] - here[p]).abs());
                 let down = (above[p] - here[p]).abs().max((below[p] - here[p]).abs());
@@ -292,7 +312,7 @@ fn change_of<S: Simd>(
             })
         };
         for value in change[y] {
-            energy[y / 4] = (value * value).mul_add(1.0 / 16.0, energy[y / 4]);
+            energy[y / BLOCK_SIDE] = (value * value).mul_add(PER_CELL, energy[y / BLOCK_SIDE]);
         }
     }
     energy

@@ -1,12 +1,12 @@
 //! What an eye may see, near to far, each with the rectangle that it may cover.
 
-use super::Look;
+use super::view::View;
 use crate::scene::{self, Scene};
 use fearless_simd::{Simd, i32x16, prelude::*};
 use fearless_simd_macros::simd;
-use glam::Vec2;
-use mindseye_shaders::lanes::{Floats, Vectors, set_lanes};
-use mindseye_shaders::vision::{DEPTH_STEPS, NONE};
+use glam::{Vec2, Vec3A};
+use mindseye_shaders::lanes::{Floats, LANES, Mask, Vectors, set_lanes};
+use mindseye_shaders::vision::{DEPTH_STEP_SHIFT, DEPTH_STEPS, NONE};
 
 /// What culling reads of each record, a column per number, in the order of the grid's slots.
 #[derive(Default)]
@@ -18,13 +18,20 @@ pub struct Columns {
 
 impl Columns {
     pub fn update(&mut self, scene: &Scene) {
-        if std::mem::replace(&mut self.revision, scene.revision) == scene.revision {
+        if self.revision == scene.revision {
             return;
         }
-        self.numbers.iter_mut().for_each(|column| column.resize(scene.records.len() + 16, 0.0));
-        for (slot, record) in scene.grid.order().iter().map(|index| &scene.records[*index as usize]).enumerate() {
-            let ([a, b, c], [d, e, f, g], [h, i, j]) = (record.centre, record.rotation, record.bounds);
-            for (column, number) in self.numbers.iter_mut().zip([a, b, c, d, e, f, g, h, i, j, record.rounding]) {
+        self.revision = scene.revision;
+        for column in &mut self.numbers {
+            column.resize(scene.records.len() + LANES, 0.0);
+        }
+        for (slot, index) in scene.grid.order().iter().enumerate() {
+            let record = &scene.records[*index as usize];
+            let [px, py, pz] = record.centre;
+            let [x, y, z, w] = record.rotation;
+            let [along_x, along_y, along_z] = record.bounds;
+            let numbers = [px, py, pz, x, y, z, w, along_x, along_y, along_z, record.rounding];
+            for (column, number) in self.numbers.iter_mut().zip(numbers) {
                 column[slot] = number;
             }
         }
@@ -80,10 +87,10 @@ pub struct Culled {
 
 impl Culled {
     #[inline(always)]
-    fn add(&mut self, look: &Look<'_>, grid_slot: usize, nearest: f32, rectangle: Rectangle) {
-        let index = look.scene.grid.order()[grid_slot];
-        let record = &look.scene.records[index as usize];
-        if record.whole == look.view.owner {
+    fn add(&mut self, view: &View<'_>, grid_slot: usize, nearest: f32, rectangle: Rectangle) {
+        let index = view.scene.grid.order()[grid_slot];
+        let record = &view.scene.records[index as usize];
+        if record.whole == view.owner {
             return;
         }
         let mut slot = NONE;
@@ -102,10 +109,18 @@ impl Culled {
     /// A counting sort by steps of depth. The order only saves work; it changes no pixel.
     fn sort(&mut self, far: f32) {
         let last = DEPTH_STEPS as usize - 1;
-        let step = |c: &Candidate| last - (((far.to_bits() >> 21) - (c.nearest.to_bits() >> 21)) as usize).min(last);
+        let step = |candidate: &Candidate| {
+            let below_far = (far.to_bits() >> DEPTH_STEP_SHIFT) - (candidate.nearest.to_bits() >> DEPTH_STEP_SHIFT);
+            last - (below_far as usize).min(last)
+        };
+        let mut counts = [0; DEPTH_STEPS as usize];
+        for candidate in &self.unsorted {
+            counts[step(candidate)] += 1;
+        }
         let mut starts = [0; DEPTH_STEPS as usize];
-        self.unsorted.iter().for_each(|candidate| starts[step(candidate)] += 1);
-        starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for index in 1..starts.len() {
+            starts[index] = starts[index - 1] + counts[index - 1];
+        }
         self.candidates.resize(self.unsorted.len(), Candidate::default());
         for candidate in &self.unsorted {
             self.candidates[starts[step(candidate)]] = *candidate;
@@ -115,99 +130,153 @@ impl Culled {
 }
 
 #[simd]
-pub fn cull<S: Simd>(simd: S, look: &Look<'_>, columns: &Columns, culled: &mut Culled) {
+pub fn cull<S: Simd>(simd: S, view: &View<'_>, columns: &Columns, culled: &mut Culled) {
     culled.unsorted.clear();
     culled.bodies.clear();
-    for [start, end] in look.plan.spans_of(&look.view).iter().map(|span| span.map(|slot| slot as usize)) {
-        if look.optics.panoramic {
-            (start..end).for_each(|slot| one_alone(look, slot, culled));
+    for [start, end] in view.spans.iter().map(|span| span.map(|slot| slot as usize)) {
+        if view.optics.panoramic {
+            for slot in start..end {
+                cull_one(view, slot, culled);
+            }
         } else {
-            for first in (start..end).step_by(16) {
-                through_pinhole(simd, look, columns, first, end, culled);
+            for first in (start..end).step_by(LANES) {
+                cull_sixteen(simd, view, columns, first, end, culled);
             }
         }
     }
-    culled.sort(look.optics.camera.far);
+    culled.sort(view.optics.camera.far);
 }
 
-/// For panoramas and for planes.
-fn one_alone(look: &Look<'_>, slot: usize, culled: &mut Culled) {
-    let record = &look.scene.records[look.scene.grid.order()[slot] as usize];
-    let (centre, half) =
-        scene::bounds_within(record, look.to_world.transpose(), look.view.position.into(), look.optics.reach());
-    for outline in look.optics.project(centre, half).into_iter().flatten() {
-        let first = (outline.least - 0.5 - look.plan.margin()).ceil().max(Vec2::ZERO);
-        let last = (outline.most - 0.5 + look.plan.margin()).floor().min(look.optics.size - 1.0);
+/// For panoramas and for planes, which the vectors do not cover.
+fn cull_one(view: &View<'_>, slot: usize, culled: &mut Culled) {
+    let record = &view.scene.records[view.scene.grid.order()[slot] as usize];
+    let (centre, half) = scene::bounds_within(record, view.to_world.transpose(), view.position, view.optics.reach());
+    for outline in view.optics.project(centre, half).into_iter().flatten() {
+        let first = (outline.min - 0.5 - view.margin).ceil().max(Vec2::ZERO);
+        let last = (outline.max - 0.5 + view.margin).floor().min(view.optics.size - 1.0);
         if first.cmple(last).all() {
-            let (columns, rows) = ([first.x as u16, last.x as u16], [first.y as u16, last.y as u16]);
-            culled.add(look, slot, outline.nearest, Rectangle { columns, rows });
+            let columns = [first.x as u16, last.x as u16];
+            let rows = [first.y as u16, last.y as u16];
+            culled.add(view, slot, outline.nearest, Rectangle { columns, rows });
         }
     }
 }
 
-/// `project` of `wgsl/vision/cull.wgsl`, for sixteen slots.
+/// The slots from `first` on that lie before `end`, through a pinhole. It is `project` of `wgsl/vision/cull.wgsl`.
 #[inline(always)]
-fn through_pinhole<S: Simd>(
-    simd: S,
-    look: &Look<'_>,
-    columns: &Columns,
-    first: usize,
-    end: usize,
-    culled: &mut Culled,
-) {
-    let mut numbers = [Floats::splat(simd, 0.0); 11];
-    for (number, column) in numbers.iter_mut().zip(&columns.numbers) {
-        *number = Floats::from_slice(simd, &column[first..first + 16]);
-    }
-    let [px, py, pz, x, y, z, w, along_x, along_y, along_z, rounding] = numbers;
-    let centre =
-        (Vectors { x: px, y: py, z: pz } - Vectors::splat(simd, look.view.position.into())).turned_back(&look.to_world);
-    let (one, dx, dy, dz) = (Floats::splat(simd, 1.0), x + x, y + y, z + z);
-    let axes = [
-        (Vectors { x: one - y * dy - z * dz, y: x * dy + w * dz, z: x * dz - w * dy }, along_x),
-        (Vectors { x: x * dy - w * dz, y: one - x * dx - z * dz, z: y * dz + w * dx }, along_y),
-        (Vectors { x: x * dz + w * dy, y: y * dz - w * dx, z: one - x * dx - y * dy }, along_z),
-    ];
-    let mut half = Vectors { x: rounding, y: rounding, z: rounding };
-    for (axis, length) in axes {
-        half = axis.turned_back(&look.to_world).abs().mul_add(length, half);
-    }
-    // The padding covers rounding errors, so that culling never changes a pixel.
-    let padding = (centre.abs() + half).along(glam::Vec3A::splat(1e-5));
-    let half = half + Vectors { x: padding, y: padding, z: padding };
-    let (low, high) = (centre - half, centre + half);
+fn cull_sixteen<S: Simd>(simd: S, view: &View<'_>, columns: &Columns, first: usize, end: usize, culled: &mut Culled) {
+    let boxes = Boxes::load(simd, view, columns, first);
+    let nearest = (-boxes.high.z).max(view.optics.camera.near);
+    let farthest = (-boxes.low.z).min(view.optics.camera.far);
+    let depths = Depths::new(&boxes, nearest, farthest);
+    let [left, right] = depths.covered(view, 0, boxes.low.x, boxes.high.x, boxes.rounding);
+    let [top, bottom] = depths.covered(view, 1, -boxes.high.y, -boxes.low.y, boxes.rounding);
+    let in_view = nearest.simd_le(farthest) & left.simd_le(right) & top.simd_le(bottom);
 
-    let nearest = (-high.z).max(look.optics.camera.near);
-    let farthest = (-low.z).min(look.optics.camera.far);
-    let (over_nearest, over_farthest) = (nearest.recip(), farthest.max(nearest).recip());
-    // The box without its rounding.
-    let (core_nearest, core_farthest) = (-high.z + rounding, -low.z - rounding);
-    let (is_ahead, over_core) =
-        (core_nearest.simd_gt(1e-6), [core_nearest.max(1e-6).recip(), core_farthest.max(1e-6).recip()]);
-    let mut in_view = nearest.simd_le(farthest);
-    let mut ranges = [[i32x16::splat(simd, 0); 2]; 2];
-    for (axis, (low, high)) in [(low.x, high.x), (-high.y, -low.y)].into_iter().enumerate() {
-        let (per_pixel, size) = (look.optics.pixel_size[axis].recip(), look.optics.size[axis]);
-        let (middle, margin) = (size / 2.0 - 0.5, look.plan.margin());
-        let (least, most) =
-            ((low * over_nearest).min(low * over_farthest), (high * over_nearest).max(high * over_farthest));
-        let steepest = most.max(-least).min(size / (2.0 * per_pixel));
-        let growth = rounding * (steepest.mul_add(steepest, 1.0).sqrt() - 1.0);
-        let (low, high) = (low - growth, high + growth);
-        let least = is_ahead.select(least.max((low * over_core[0]).min(low * over_core[1])), least);
-        let most = is_ahead.select(most.min((high * over_core[0]).max(high * over_core[1])), most);
-        let first = least.mul_add(per_pixel, middle - margin).ceil().max(0.0);
-        let last = most.mul_add(per_pixel, middle + margin).floor().min(size - 1.0);
-        in_view &= first.simd_le(last);
-        ranges[axis] = [first.to_int(), last.to_int()];
-    }
-    let (nearest, [[left, right], [top, bottom]]) = (nearest.to_array(), ranges);
+    let nearest = nearest.to_array();
+    let across: [i32x16<S>; 2] = [left.to_int(), right.to_int()];
+    let down: [i32x16<S>; 2] = [top.to_int(), bottom.to_int()];
     for lane in set_lanes(in_view).take_while(|lane| first + lane < end) {
-        if along_x[lane] == scene::UNBOUNDED {
-            one_alone(look, first + lane, culled);
+        if boxes.along_x[lane] == scene::UNBOUNDED {
+            cull_one(view, first + lane, culled);
             continue;
         }
-        let (columns, rows) = ([left[lane] as u16, right[lane] as u16], [top[lane] as u16, bottom[lane] as u16]);
-        culled.add(look, first + lane, nearest[lane], Rectangle { columns, rows });
+        let columns = [across[0][lane] as u16, across[1][lane] as u16];
+        let rows = [down[0][lane] as u16, down[1][lane] as u16];
+        culled.add(view, first + lane, nearest[lane], Rectangle { columns, rows });
+    }
+}
+
+/// Boxes around sixteen records, aligned with the eye and in its frame.
+struct Boxes<S: Simd> {
+    low: Vectors<S>,
+    high: Vectors<S>,
+    /// The radius of their edges.
+    rounding: Floats<S>,
+    /// Each record's own half extent along its X, which tells a plane.
+    along_x: Floats<S>,
+}
+
+impl<S: Simd> Boxes<S> {
+    #[inline(always)]
+    fn load(simd: S, view: &View<'_>, columns: &Columns, first: usize) -> Self {
+        let mut numbers = [Floats::splat(simd, 0.0); 11];
+        for (number, column) in numbers.iter_mut().zip(&columns.numbers) {
+            *number = Floats::from_slice(simd, &column[first..first + LANES]);
+        }
+        let [px, py, pz, x, y, z, w, along_x, along_y, along_z, rounding] = numbers;
+        let offset = Vectors { x: px, y: py, z: pz } - Vectors::splat(simd, view.position);
+        let centre = offset.turned_back(&view.to_world);
+        // The columns of the quaternion's matrix, each with the half extent along it.
+        let one = Floats::splat(simd, 1.0);
+        let dx = x + x;
+        let dy = y + y;
+        let dz = z + z;
+        let axes = [
+            (Vectors { x: one - y * dy - z * dz, y: x * dy + w * dz, z: x * dz - w * dy }, along_x),
+            (Vectors { x: x * dy - w * dz, y: one - x * dx - z * dz, z: y * dz + w * dx }, along_y),
+            (Vectors { x: x * dz + w * dy, y: y * dz - w * dx, z: one - x * dx - y * dy }, along_z),
+        ];
+        let mut half = Vectors { x: rounding, y: rounding, z: rounding };
+        for (axis, length) in axes {
+            half = axis.turned_back(&view.to_world).abs().mul_add(length, half);
+        }
+        // The padding covers rounding errors, so that culling never changes a pixel.
+        let padding = (centre.abs() + half).along(Vec3A::splat(1e-5));
+        let half = half + Vectors { x: padding, y: padding, z: padding };
+        Self { low: centre - half, high: centre + half, rounding, along_x }
+    }
+}
+
+/// The reciprocals of the nearest and the farthest depth of sixteen boxes.
+struct Depths<S: Simd> {
+    /// Of what lies within the camera's range.
+    over_box: [Floats<S>; 2],
+    /// Of the core: the box without its rounding.
+    over_core: [Floats<S>; 2],
+    /// Whether the core lies wholly before the eye.
+    is_ahead: Mask<S>,
+}
+
+impl<S: Simd> Depths<S> {
+    #[inline(always)]
+    fn new(boxes: &Boxes<S>, nearest: Floats<S>, farthest: Floats<S>) -> Self {
+        let core_nearest = -boxes.high.z + boxes.rounding;
+        let core_farthest = -boxes.low.z - boxes.rounding;
+        Self {
+            over_box: [nearest.recip(), farthest.max(nearest).recip()],
+            over_core: [core_nearest.max(1e-6).recip(), core_farthest.max(1e-6).recip()],
+            is_ahead: core_nearest.simd_gt(1e-6),
+        }
+    }
+
+    /// The first and last pixel, along an axis of the image, of boxes that reach from `low` to `high` that way.
+    #[inline(always)]
+    fn covered(
+        &self,
+        view: &View<'_>,
+        axis: usize,
+        low: Floats<S>,
+        high: Floats<S>,
+        rounding: Floats<S>,
+    ) -> [Floats<S>; 2] {
+        let Self { over_box, over_core, is_ahead } = *self;
+        let per_pixel = view.optics.pixel_size[axis].recip();
+        let size = view.optics.size[axis];
+        let min_slope = (low * over_box[0]).min(low * over_box[1]);
+        let max_slope = (high * over_box[0]).max(high * over_box[1]);
+
+        // A ray of slope t that meets a ball passes its centre, sideways, by at most the radius × √(1 + t²).
+        let steepest = max_slope.max(-min_slope).min(size / (2.0 * per_pixel));
+        let growth = rounding * (steepest.mul_add(steepest, 1.0).sqrt() - 1.0);
+        let low = low - growth;
+        let high = high + growth;
+        let min_slope = is_ahead.select(min_slope.max((low * over_core[0]).min(low * over_core[1])), min_slope);
+        let max_slope = is_ahead.select(max_slope.min((high * over_core[0]).max(high * over_core[1])), max_slope);
+
+        let middle = size / 2.0 - 0.5;
+        let first = min_slope.mul_add(per_pixel, middle - view.margin).ceil().max(0.0);
+        let last = max_slope.mul_add(per_pixel, middle + view.margin).floor().min(size - 1.0);
+        [first, last]
     }
 }

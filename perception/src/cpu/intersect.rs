@@ -1,5 +1,6 @@
 //! Where sixteen rays from one origin enter a shape. `wgsl/vision/intersect.wgsl` explains the formulas.
 
+use super::hits::{Hits, off_axis};
 use super::mesh::{self, Traversal};
 use crate::scene::Scene;
 use fearless_simd::{Simd, prelude::*};
@@ -7,16 +8,6 @@ use glam::{Mat3A, Quat, Vec3A};
 use mindseye_shaders::lanes::{Floats, Mask, Vectors};
 use mindseye_shaders::vision::{self, Record};
 use mindseye_world::MeshLayout;
-
-/// The depth of a miss.
-pub const HUGE: f32 = 1e30;
-
-#[derive(Clone, Copy)]
-pub struct Hits<S: Simd> {
-    pub depth: Floats<S>,
-    /// In the shape's frame, at any length, facing the ray.
-    pub normal: Vectors<S>,
-}
 
 /// A record as seen from one origin.
 pub struct Placed<'a> {
@@ -34,7 +25,8 @@ impl<'a> Placed<'a> {
     pub fn new(record: &'a Record, position: Vec3A, to_world: &Mat3A) -> Self {
         let scale =
             if matches!(record.shape, vision::ELLIPSOID | vision::MESH) { record.size.into() } else { Vec3A::ONE };
-        let (unturn, shrink) = (Mat3A::from_quat(Quat::from_array(record.rotation).conjugate()), scale.recip());
+        let unturn = Mat3A::from_quat(Quat::from_array(record.rotation).conjugate());
+        let shrink = scale.recip();
         let turn = unturn * *to_world;
         let to_shape = Mat3A::from_cols(turn.x_axis * shrink, turn.y_axis * shrink, turn.z_axis * shrink);
         Self { record, to_shape, origin: unturn * (position - Vec3A::from(record.centre)) * shrink, scale }
@@ -47,10 +39,12 @@ impl<'a> Placed<'a> {
         simd: S,
         scene: &Scene,
         rays: Vectors<S>,
-        (near, limit): (f32, Floats<S>),
+        near: f32,
+        limit: Floats<S>,
         traversal: &mut Traversal,
     ) -> Hits<S> {
-        let (origin, rays) = (Vectors::splat(simd, self.origin), rays.turned(&self.to_shape));
+        let origin = Vectors::splat(simd, self.origin);
+        let rays = rays.turned(&self.to_shape);
         let [radius, half_height, _] = self.record.size;
         match self.record.shape {
             vision::BOX => cuboid(simd, origin, rays, self.record.size),
@@ -69,38 +63,39 @@ impl<'a> Placed<'a> {
     }
 }
 
-/// Keeps a direction's reciprocal finite.
-#[inline(always)]
-pub fn off_axis<S: Simd>(simd: S, way: Floats<S>) -> Floats<S> {
-    way.abs().simd_lt(1e-18).select(Floats::splat(simd, 1e-18), way)
+/// The way of rays through the space between two parallel planes.
+struct Slab<S: Simd> {
+    entry: Floats<S>,
+    exit: Floats<S>,
+    /// The plane through which they enter: 1 or −1.
+    side: Floats<S>,
 }
 
 #[inline(always)]
-fn hits<S: Simd>(simd: S, depth: Floats<S>, is_hit: Mask<S>, normal: Vectors<S>) -> Hits<S> {
-    Hits { depth: is_hit.select(depth, Floats::splat(simd, HUGE)), normal }
-}
-
-/// The depths at which rays enter and leave a slab about the origin, and the side on which they enter.
-#[inline(always)]
-fn slab<S: Simd>(simd: S, origin: Floats<S>, way: Floats<S>, half: f32) -> [Floats<S>; 3] {
+fn slab<S: Simd>(simd: S, origin: Floats<S>, way: Floats<S>, half: f32) -> Slab<S> {
     let way = off_axis(simd, way);
-    let (ahead, rate) = (Floats::splat(simd, half).copysign(way), way.recip());
-    [(-ahead - origin) * rate, (ahead - origin) * rate, Floats::splat(simd, 1.0).copysign(-way)]
+    let ahead = Floats::splat(simd, half).copysign(way);
+    let rate = way.recip();
+    Slab {
+        entry: (-ahead - origin) * rate,
+        exit: (ahead - origin) * rate,
+        side: Floats::splat(simd, 1.0).copysign(-way),
+    }
 }
 
 #[inline(always)]
 fn cuboid<S: Simd>(simd: S, origin: Vectors<S>, rays: Vectors<S>, half: [f32; 3]) -> Hits<S> {
-    let [x, y, z] = [
-        slab(simd, origin.x, rays.x, half[0]),
-        slab(simd, origin.y, rays.y, half[1]),
-        slab(simd, origin.z, rays.z, half[2]),
-    ];
-    let entry = x[0].max(y[0]).max(z[0]);
-    let (on_x, zero) = (entry.simd_eq(x[0]), Floats::splat(simd, 0.0));
-    let on_y = entry.simd_eq(y[0]) & !on_x;
+    let x = slab(simd, origin.x, rays.x, half[0]);
+    let y = slab(simd, origin.y, rays.y, half[1]);
+    let z = slab(simd, origin.z, rays.z, half[2]);
+    let entry = x.entry.max(y.entry).max(z.entry);
+    let exit = x.exit.min(y.exit).min(z.exit);
+    let on_x = entry.simd_eq(x.entry);
+    let on_y = entry.simd_eq(y.entry) & !on_x;
+    let zero = Floats::splat(simd, 0.0);
     let normal =
-        Vectors { x: on_x.select(x[2], zero), y: on_y.select(y[2], zero), z: (on_x | on_y).select(zero, z[2]) };
-    hits(simd, entry, entry.simd_le(x[1].min(y[1]).min(z[1])), normal)
+        Vectors { x: on_x.select(x.side, zero), y: on_y.select(y.side, zero), z: (on_x | on_y).select(zero, z.side) };
+    Hits::new(simd, entry, entry.simd_le(exit), normal)
 }
 
 #[inline(always)]
@@ -110,32 +105,40 @@ fn sphere<S: Simd>(simd: S, origin: Vectors<S>, rays: Vectors<S>, radius: f32) -
     let miss = rays.mul_add(closest, origin);
     let slack = -miss.dot(miss) + radius * radius;
     let entry = closest - (slack.max(0.0) * rate).sqrt();
-    hits(simd, entry, slack.simd_ge(0.0), rays.mul_add(entry, origin))
+    Hits::new(simd, entry, slack.simd_ge(0.0), rays.mul_add(entry, origin))
 }
 
-/// Where rays enter and leave the endless tube about Y, and whether they do.
+/// The way of rays through the endless tube about Y.
+struct Tube<S: Simd> {
+    entry: Floats<S>,
+    exit: Floats<S>,
+    is_met: Mask<S>,
+}
+
 #[inline(always)]
-fn tube<S: Simd>(origin: Vectors<S>, rays: Vectors<S>, radius: f32) -> (Floats<S>, Floats<S>, Mask<S>) {
+fn tube<S: Simd>(origin: Vectors<S>, rays: Vectors<S>, radius: f32) -> Tube<S> {
     let rate = rays.x.mul_add(rays.x, rays.z * rays.z).max(1e-24).recip();
     let closest = -origin.x.mul_add(rays.x, origin.z * rays.z) * rate;
-    let (x, z) = (rays.x.mul_add(closest, origin.x), rays.z.mul_add(closest, origin.z));
+    let x = rays.x.mul_add(closest, origin.x);
+    let z = rays.z.mul_add(closest, origin.z);
     let slack = -x.mul_add(x, z * z) + radius * radius;
     let within = (slack.max(0.0) * rate).min(1e36).sqrt();
-    (closest - within, closest + within, slack.simd_ge(0.0))
+    Tube { entry: closest - within, exit: closest + within, is_met: slack.simd_ge(0.0) }
 }
 
 #[inline(always)]
 fn capsule<S: Simd>(simd: S, origin: Vectors<S>, rays: Vectors<S>, radius: f32, half_height: f32) -> Hits<S> {
-    let height = rays.y.mul_add(tube(origin, rays, radius).0, origin.y).max(-half_height).min(half_height);
+    let height = rays.y.mul_add(tube(origin, rays, radius).entry, origin.y).max(-half_height).min(half_height);
     sphere(simd, Vectors { y: origin.y - height, ..origin }, rays, radius)
 }
 
 #[inline(always)]
 fn cylinder<S: Simd>(simd: S, origin: Vectors<S>, rays: Vectors<S>, radius: f32, half_height: f32) -> Hits<S> {
-    let (wall_entry, wall_exit, meets_wall) = tube(origin, rays, radius);
-    let [cap_entry, cap_exit, side] = slab(simd, origin.y, rays.y, half_height);
-    let (entry, zero) = (wall_entry.max(cap_entry), Floats::splat(simd, 0.0));
+    let wall = tube(origin, rays, radius);
+    let caps = slab(simd, origin.y, rays.y, half_height);
+    let entry = wall.entry.max(caps.entry);
+    let zero = Floats::splat(simd, 0.0);
     let on_wall = Vectors { y: zero, ..rays.mul_add(entry, origin) };
-    let normal = Vectors { x: zero, y: side, z: zero }.or_else(entry.simd_eq(cap_entry), on_wall);
-    hits(simd, entry, meets_wall & entry.simd_le(wall_exit.min(cap_exit)), normal)
+    let normal = Vectors { x: zero, y: caps.side, z: zero }.or_else(entry.simd_eq(caps.entry), on_wall);
+    Hits::new(simd, entry, wall.is_met & entry.simd_le(wall.exit.min(caps.exit)), normal)
 }

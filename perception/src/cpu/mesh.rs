@@ -1,10 +1,10 @@
 //! Sixteen rays through a mesh's hierarchy, as one packet.
 
-use super::intersect::{HUGE, Hits, off_axis};
+use super::hits::{HUGE, Hits, off_axis};
 use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Mat3A, Vec2, Vec3A};
-use mindseye_shaders::lanes::{Floats, Line, Vectors, Words};
+use mindseye_shaders::lanes::{Floats, Line, Vectors, Words, rgb};
 use mindseye_world::TextureLayout;
 use mindseye_world::layout::{Arrays, Node};
 
@@ -26,11 +26,14 @@ struct Packet<S: Simd> {
 impl<S: Simd> Packet<S> {
     #[inline(always)]
     fn meets(&self, node: &Node, limit: Floats<S>) -> bool {
-        let (least, most) = (Vec3A::from(node.min) - self.origin, Vec3A::from(node.max) - self.origin);
+        let min = Vec3A::from(node.min) - self.origin;
+        let max = Vec3A::from(node.max) - self.origin;
+        // The depths at which the rays cross the planes through its two corners.
         let Vectors { x, y, z } = self.reciprocal;
-        let (x, y, z) = ((x * least.x, x * most.x), (y * least.y, y * most.y), (z * least.z, z * most.z));
-        let entry = x.0.min(x.1).max(y.0.min(y.1)).max(z.0.min(z.1).max(self.near));
-        let exit = x.0.max(x.1).min(y.0.max(y.1)).min(z.0.max(z.1).min(limit));
+        let a = Vectors { x: x * min.x, y: y * min.y, z: z * min.z };
+        let b = Vectors { x: x * max.x, y: y * max.y, z: z * max.z };
+        let entry = a.x.min(b.x).max(a.y.min(b.y)).max(a.z.min(b.z).max(self.near));
+        let exit = a.x.max(b.x).min(a.y.max(b.y)).min(a.z.max(b.z).min(limit));
         // The slack keeps rounding from opening cracks between flat neighbours.
         entry.simd_le(exit * 1.00001).any_true()
     }
@@ -51,7 +54,9 @@ pub fn intersect<S: Simd>(
     mut limit: Floats<S>,
     traversal: &mut Traversal,
 ) -> Hits<S> {
-    let (x, y, z) = (off_axis(simd, rays.x).recip(), off_axis(simd, rays.y).recip(), off_axis(simd, rays.z).recip());
+    let x = off_axis(simd, rays.x).recip();
+    let y = off_axis(simd, rays.y).recip();
+    let z = off_axis(simd, rays.z).recip();
     let packet = Packet { origin, reciprocal: Vectors { x, y, z }, near };
     let mut hits = Hits { depth: Floats::splat(simd, HUGE), normal: Vectors::splat(simd, Vec3A::Y) };
     traversal.stack.push(0);
@@ -61,18 +66,22 @@ pub fn intersect<S: Simd>(
         }
         if node.count == 0 {
             let [left, right] = [0, 1].map(|child| packet.distance_to(&mesh.nodes[node.first as usize + child]));
+            // The nearer child goes on top.
             traversal.stack.extend([node.first + u32::from(right >= left), node.first + u32::from(right < left)]);
         }
         for index in node.first..node.first + node.count {
             let [a, b, c] = mesh.triangles[index as usize].map(|corner| Vec3A::from(corner.position));
             // Swapping an edge's ends negates its plane exactly, so neighbours leave no gap.
             let [u, v, w] = [(b, c), (c, a), (a, b)].map(|(from, to)| ((from + to) * 0.5 - origin).cross(to - from));
-            let (u, v, w) = (rays.along(u), rays.along(v), rays.along(w));
+            let u = rays.along(u);
+            let v = rays.along(v);
+            let w = rays.along(w);
             let inside = u.min(v).min(w).simd_ge(0.0) | u.max(v).max(w).simd_le(0.0);
             if !inside.any_true() {
                 continue;
             }
-            let (normal, total) = ((b - a).cross(c - a), u + v + w);
+            let normal = (b - a).cross(c - a);
+            let total = u + v + w;
             let offset = normal.dot(a - origin);
             let depth = Floats::splat(simd, offset) / rays.along(normal);
             let nearer = depth.simd_le(limit) & depth.simd_lt(hits.depth);
@@ -95,16 +104,16 @@ pub fn intersect<S: Simd>(
 impl Traversal {
     /// The mesh's own colour, from 0 to 1, where one ray ended. `footprint` is a pixel's width there, in its units.
     pub fn color(&self, mesh: &Arrays<'_>, lane: usize, footprint: f32) -> Vec3A {
-        let (triangle, [second, third]) = (self.triangle.0[lane] as usize, self.weights.each_ref().map(|w| w.0[lane]));
+        let triangle = self.triangle.0[lane] as usize;
+        let [second, third] = self.weights.each_ref().map(|weight| weight.0[lane]);
         let weights = Vec3A::new(1.0 - second - third, second, third);
-        let unit = |color: u32| super::shade::rgb(color) / 255.0;
+        let unit = |color: u32| rgb(color) / 255.0;
         let [a, b, c] = mesh.triangles[triangle].map(|corner| unit(corner.color));
         let color = Mat3A::from_cols(a, b, c) * weights;
-        let mapped = mesh.mappings.get(triangle).and_then(|map| Some((map, mesh.textures.get(map.texture as usize)?)));
-        mapped.map_or(color, |(mapping, texture)| {
-            let [a, b, c] = mapping.uvs.map(Vec2::from);
-            let uv = a * weights.x + b * weights.y + c * weights.z;
-            color * unit(texture.sample(uv.into(), footprint * mapping.texels_per_unit))
-        })
+        let Some(mapping) = mesh.mappings.get(triangle) else { return color };
+        let Some(texture) = mesh.textures.get(mapping.texture as usize) else { return color };
+        let [a, b, c] = mapping.uvs.map(Vec2::from);
+        let uv = a * weights.x + b * weights.y + c * weights.z;
+        color * unit(texture.sample(uv.into(), footprint * mapping.texels_per_unit))
     }
 }

@@ -1,26 +1,20 @@
 //! What sixteen hits show: colour, normal, and movement on the screen.
 
-use super::Look;
-use super::intersect::{Hits, Placed};
+use super::hits::Hits;
+use super::intersect::Placed;
 use super::mesh::Traversal;
+use super::view::View;
 use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use glam::Vec3A;
-use mindseye_shaders::lanes::{self, Floats, Mask, Vectors, Words};
+use mindseye_shaders::lanes::{self, Floats, Mask, Vectors, Words, rgb};
 use mindseye_shaders::vision::{self, MOTION_SECONDS, SIDE};
 use mindseye_world::MeshLayout;
 use mindseye_world::layout::pack;
 
-/// A packed colour as numbers from 0 to 255.
 #[inline(always)]
-pub fn rgb(color: u32) -> Vec3A {
-    let [red, green, blue, _] = color.to_le_bytes();
-    Vec3A::new(red.into(), green.into(), blue.into())
-}
-
-#[inline(always)]
-fn through_fog<S: Simd>(simd: S, look: &Look<'_>, color: Vectors<S>, rays: Vectors<S>, depth: Floats<S>) -> Words<S> {
-    let light = &look.scene.light;
+fn through_fog<S: Simd>(simd: S, view: &View<'_>, color: Vectors<S>, rays: Vectors<S>, depth: Floats<S>) -> Words<S> {
+    let light = &view.scene.light;
     if light.extinction == 0.0 {
         return lanes::pack(color);
     }
@@ -29,67 +23,70 @@ fn through_fog<S: Simd>(simd: S, look: &Look<'_>, color: Vectors<S>, rays: Vecto
 }
 
 #[inline(always)]
-pub fn sky<S: Simd>(simd: S, look: &Look<'_>, rays: Vectors<S>) -> Words<S> {
-    let color = Vectors::splat(simd, rgb(pack(look.scene.light.sky)));
-    through_fog(simd, look, color, rays, Floats::splat(simd, look.optics.camera.far))
+pub fn sky<S: Simd>(simd: S, view: &View<'_>, rays: Vectors<S>) -> Words<S> {
+    let color = Vectors::splat(simd, rgb(pack(view.scene.light.sky)));
+    through_fog(simd, view, color, rays, Floats::splat(simd, view.optics.camera.far))
 }
 
 /// Packed colours, and unit normals in the eye's frame. Only the lanes in `wanted` are meaningful.
 #[inline(always)]
 pub fn shade<S: Simd>(
     simd: S,
-    look: &Look<'_>,
+    view: &View<'_>,
     placed: &Placed<'_>,
     rays: Vectors<S>,
     hits: Hits<S>,
     wanted: Mask<S>,
     traversal: &Traversal,
 ) -> (Words<S>, Vectors<S>) {
-    let (record, light) = (placed.record, &look.scene.light);
+    let record = placed.record;
+    let light = &view.scene.light;
     let normal = hits.normal.turned_back(&placed.to_shape).normalized();
+    // A record's light is negative where the sun and the ambient light apply.
     let lit = match record.light {
-        ..0.0 => normal.along(look.towards_sun).max(0.0).mul_add(light.sun, light.ambient + record.glow),
-        own => Floats::splat(simd, own + record.glow),
+        ..0.0 => normal.along(view.towards_sun).max(0.0).mul_add(light.sun, light.ambient + record.glow),
+        fixed => Floats::splat(simd, fixed + record.glow),
     };
     let color = if record.checker_size > 0.0 || record.shape == vision::MESH {
-        patterned(simd, look, placed, rays, hits, wanted, traversal)
+        patterned(simd, view, placed, rays, hits, wanted, traversal)
     } else {
         Vectors::splat(simd, rgb(record.color))
     };
-    (through_fog(simd, look, color * lit, rays, hits.depth), normal)
+    (through_fog(simd, view, color * lit, rays, hits.depth), normal)
 }
 
 #[simd]
 fn patterned<S: Simd>(
     simd: S,
-    look: &Look<'_>,
+    view: &View<'_>,
     placed: &Placed<'_>,
     rays: Vectors<S>,
     hits: Hits<S>,
     wanted: Mask<S>,
     traversal: &Traversal,
 ) -> Vectors<S> {
-    let (record, rays) = (placed.record, rays.turned(&placed.to_shape));
+    let record = placed.record;
+    let rays = rays.turned(&placed.to_shape);
     let mut color = Vectors::splat(simd, rgb(record.color));
     if record.checker_size > 0.0 {
-        let (point, per_unit) =
-            (rays.mul_add(hits.depth, Vectors::splat(simd, placed.origin)), placed.scale / record.checker_size);
+        let point = rays.mul_add(hits.depth, Vectors::splat(simd, placed.origin));
+        let per_unit = placed.scale / record.checker_size;
         // Just under the surface, so that a face that lies between two cubes shows one of them.
         let inwards = hits.normal.normalized() * Floats::splat(simd, -0.01);
         let cubes = point.x.mul_add(per_unit.x, inwards.x).floor()
             + point.y.mul_add(per_unit.y, inwards.y).floor()
             + point.z.mul_add(per_unit.z, inwards.z).floor();
-        color = color
-            .or_else(((cubes * 0.5).floor() * 2.0).simd_eq(cubes), Vectors::splat(simd, rgb(record.checker_color)));
+        let is_even = ((cubes * 0.5).floor() * 2.0).simd_eq(cubes);
+        color = color.or_else(is_even, Vectors::splat(simd, rgb(record.checker_color)));
     }
     if record.shape == vision::MESH {
-        let mesh = look.scene.meshes[record.mesh as usize].layout();
-        let footprint = hits.depth * rays.dot(rays).sqrt() * look.optics.pixel_size.y;
+        let mesh = view.scene.meshes[record.mesh as usize].layout();
+        let footprint = hits.depth * rays.dot(rays).sqrt() * view.optics.pixel_size.y;
         for lane in lanes::set_lanes(wanted) {
-            let own = traversal.color(&mesh, lane, footprint[lane]);
-            color.x[lane] *= own.x;
-            color.y[lane] *= own.y;
-            color.z[lane] *= own.z;
+            let tint = traversal.color(&mesh, lane, footprint[lane]);
+            color.x[lane] *= tint.x;
+            color.y[lane] *= tint.y;
+            color.z[lane] *= tint.z;
         }
     }
     color
@@ -99,7 +96,7 @@ fn patterned<S: Simd>(
 #[inline(always)]
 pub fn flow<S: Simd>(
     simd: S,
-    look: &Look<'_>,
+    view: &View<'_>,
     placed: &Placed<'_>,
     rays: Vectors<S>,
     depth: Floats<S>,
@@ -108,9 +105,9 @@ pub fn flow<S: Simd>(
     if record.moves == 0 {
         return [Floats::splat(simd, 0.0); 2];
     }
-    let arm = Vec3A::from(look.view.position) - Vec3A::from(record.centre);
-    let at_eye = look.to_world.mul_transpose_vec3a(Vec3A::from(record.velocity) + Vec3A::from(record.spin).cross(arm));
-    let spin = look.to_world.mul_transpose_vec3a(record.spin.into());
+    let arm = view.position - Vec3A::from(record.centre);
+    let at_eye = view.to_world.mul_transpose_vec3a(Vec3A::from(record.velocity) + Vec3A::from(record.spin).cross(arm));
+    let spin = view.to_world.mul_transpose_vec3a(record.spin.into());
     let whirl = Vectors {
         x: rays.z * spin.y - rays.y * spin.z,
         y: rays.x * spin.z - rays.z * spin.x,
@@ -118,18 +115,18 @@ pub fn flow<S: Simd>(
     };
     // Radians per second, or their like on a pinhole's image plane.
     let rate = Vectors::splat(simd, at_eye).mul_add(depth.recip(), whirl);
-    let (right, up) = if look.optics.panoramic {
+    let (right, up) = if view.optics.panoramic {
         let level = rays.x.mul_add(rays.x, rays.z * rays.z).max(1e-12);
         ((rays.x * rate.z - rays.z * rate.x) / level, (rate.y - rays.y * rate.dot(rays)) / level.sqrt())
     } else {
         (rays.x.mul_add(rate.z, rate.x), rays.y.mul_add(rate.z, rate.y))
     };
-    [right * look.optics.pixel_size.x.recip(), up * -look.optics.pixel_size.y.recip()]
+    [right * view.optics.pixel_size.x.recip(), up * -view.optics.pixel_size.y.recip()]
 }
 
 /// See `Batch::shift`.
 #[inline(always)]
-pub fn shift<S: Simd>(look: &Look<'_>, [right, down]: [Floats<S>; 2]) -> Words<S> {
-    let scale = 255.0 * MOTION_SECONDS * SIDE as f32 / look.optics.size;
+pub fn shift<S: Simd>(view: &View<'_>, [right, down]: [Floats<S>; 2]) -> Words<S> {
+    let scale = 255.0 * MOTION_SECONDS * SIDE as f32 / view.optics.size;
     lanes::to_byte(right.abs() * scale.x) | (lanes::to_byte(down.abs() * scale.y) << 8)
 }

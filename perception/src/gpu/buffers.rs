@@ -1,7 +1,7 @@
 //! The buffers of the vision kernels, and the scene's copy on the device.
 
 use crate::scene::Scene;
-use mindseye_shaders::vision::{Batch, NONE};
+use mindseye_shaders::vision::NONE;
 use mindseye_shaders::{Buffer, DeviceError, Gpu, Mirror};
 use mindseye_world::{Mesh, MeshLayout, TextureLayout};
 use std::sync::Arc;
@@ -46,9 +46,20 @@ impl Buffers {
 
     /// In the order of their binding numbers.
     pub fn all(&self) -> [&Buffer; 12] {
-        let Self { batch, meshes, views, spans, probes, projections, candidates, tables, planes, results, .. } = self;
-        let (records, order) = (self.records.buffer(), self.order.buffer());
-        [batch, records, order, meshes, views, spans, probes, projections, candidates, tables, planes, results]
+        [
+            &self.batch,
+            self.records.buffer(),
+            self.order.buffer(),
+            &self.meshes,
+            &self.views,
+            &self.spans,
+            &self.probes,
+            &self.projections,
+            &self.candidates,
+            &self.tables,
+            &self.planes,
+            &self.results,
+        ]
     }
 
     pub fn upload(&mut self, gpu: &Gpu, scene: &Scene) -> Result<(), DeviceError> {
@@ -68,9 +79,11 @@ impl Buffers {
 
 /// `wgsl/vision/mesh.wgsl` describes the layout.
 fn pack_meshes(meshes: &[Arc<Mesh>]) -> Vec<[u32; 4]> {
+    /// Pads `words` to whole entries, and gives the index of the first.
     fn append(entries: &mut Vec<[u32; 4]>, words: &[u32]) -> u32 {
         let start = entries.len() as u32;
-        entries.extend(words.chunks(4).map(|words| std::array::from_fn(|i| words.get(i).copied().unwrap_or(0))));
+        entries
+            .extend(words.chunks(4).map(|words| std::array::from_fn(|index| words.get(index).copied().unwrap_or(0))));
         start
     }
     let mut entries = vec![[0; 4]; meshes.len()];
@@ -78,8 +91,10 @@ fn pack_meshes(meshes: &[Arc<Mesh>]) -> Vec<[u32; 4]> {
         let mesh = mesh.layout();
         let mut headers = Vec::new();
         for texture in mesh.textures {
-            let ([width, height], ([across, down], texels)) = (texture.size(), texture.layout());
-            headers.extend([width, height, across as u32 | (down as u32) << 8, append(&mut entries, texels)]);
+            let [width, height] = texture.size();
+            let ([across, down], texels) = texture.layout();
+            let wrapping = across as u32 | (down as u32) << 8;
+            headers.extend([width, height, wrapping, append(&mut entries, texels)]);
         }
         entries[index] = [
             append(&mut entries, bytemuck::cast_slice(mesh.nodes)),
@@ -89,14 +104,4 @@ fn pack_meshes(meshes: &[Arc<Mesh>]) -> Vec<[u32; 4]> {
         ];
     }
     entries
-}
-
-/// A batch that uses no plane and no list.
-pub fn empty_batch() -> Batch {
-    let mut batch = Batch { two: 2, ..Batch::default() };
-    let Batch { color, depth, id, slot, shift, normal, flow, previous, cell_color, cell_shift, .. } = &mut batch;
-    for plane in [color, depth, id, slot, shift, normal, flow, previous, cell_color, cell_shift] {
-        *plane = NONE;
-    }
-    Batch { response: NONE, map: NONE, context: NONE, findings: NONE, visible: NONE, ..batch }
 }

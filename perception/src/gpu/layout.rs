@@ -1,36 +1,23 @@
-//! Where a chunk's views lie in the device's buffers, and how many of them fit.
+//! Where a chunk's views lie in the device's buffers.
 
-use super::buffers::empty_batch;
 use crate::lens::Optics;
-use crate::plan::{Plan, Sight};
-use crate::resample::{CELLS, SIDE};
+use crate::pass::Pass;
+use crate::request::{Model, Outputs, Request};
+use crate::resample::CELLS;
 use crate::scene::Scene;
-use crate::{Model, Outputs};
-use mindseye_shaders::MAX_BINDING_BYTES;
-use mindseye_shaders::vision::{BANDS, Batch, CANDIDATE_BYTES, CONTEXT_WORDS, HEADER_WORDS, NONE, TALLY_WORDS};
+use mindseye_shaders::vision::{BANDS, Batch, CONTEXT_WORDS, HEADER_WORDS, NONE, SEEN_WORDS, SIDE, TALLY_WORDS};
 use mindseye_world::layout::pack;
+use std::ops::Range;
 
-/// wgpu's default limit on workgroups along one axis.
-const MOST_WORKGROUPS: usize = 65_535;
-/// Images come back in chunks of about this size, so that the host unpacks one while the device computes the next.
-const READBACK_BYTES: usize = 16 << 20;
+/// The bytes of a word. Planes, tables and results are addressed in words.
+pub const WORD: usize = size_of::<u32>();
 
 /// The settings of a chunk of `views` views, and the words of `planes` that it needs.
-pub fn batch(scene: &Scene, plan: &Plan, optics: &Optics, views: usize) -> (Batch, usize) {
-    let (request, camera, light) = (&plan.request, optics.camera, &scene.light);
-    let (pixels, mut words) = (camera.pixels(), 0);
-    let mut plane = |needed: bool, words_per_view: usize| {
-        let start = words as u32;
-        words += usize::from(needed) * words_per_view * views;
-        if needed { start } else { NONE }
-    };
-    let (salient, ava) = (request.needs_saliency(), request.model == Model::Ava);
-    let (contrast, pooled) = (salient && !ava, [camera.width, camera.height] != [SIDE as u32; 2]);
-    let color = plane(salient || request.wants(Outputs::COLOR), pixels);
-    let shift = plane(contrast && scene.anything_moves, pixels);
-    let response =
-        plane(salient && (ava || pooled || request.wants(Outputs::SALIENCY)), if ava { pixels } else { CELLS });
-    let batch = Batch {
+pub fn batch(scene: &Scene, pass: &Pass, optics: &Optics, views: usize) -> (Batch, usize) {
+    let request = &pass.request;
+    let camera = optics.camera;
+    let light = &scene.light;
+    let mut batch = Batch {
         towards_sun: light.towards_sun,
         sun: light.sun,
         size: [camera.width, camera.height],
@@ -38,98 +25,102 @@ pub fn batch(scene: &Scene, plan: &Plan, optics: &Optics, views: usize) -> (Batc
         near: camera.near,
         far: camera.far,
         panoramic: optics.panoramic.into(),
-        margin: plan.margin(),
+        margin: pass.margin(),
         ambient: light.ambient,
         extinction: light.extinction,
         sky: pack(light.sky),
         fog_color: pack(light.fog_color),
-        color,
-        depth: plane(request.needs_tallies() || request.wants(Outputs::DEPTH), pixels),
-        id: plane(request.wants(Outputs::ID), pixels),
-        slot: plane(request.needs_tallies(), pixels),
-        shift,
-        normal: plane(request.wants(Outputs::NORMALS), 3 * pixels),
-        flow: plane(request.wants(Outputs::MOTION), 2 * pixels),
-        previous: plane(request.keeps_frames(), pixels),
-        cell_color: if pooled { plane(contrast, CELLS) } else { color },
-        cell_shift: if pooled { plane(shift != NONE, CELLS) } else { shift },
-        response,
-        map: if ava { response } else { plane(request.wants(Outputs::SALIENCY), CELLS) },
-        context: plane(contrast && (pooled || request.has_targets()), CONTEXT_WORDS as usize),
-        ava: ava.into(),
+        ava: (request.model == Model::Ava).into(),
+        contrast: request.needs_contrast().into(),
         threshold: request.threshold,
-        most_sightings: request.sightings_to_find() as u32,
-        contrast: contrast.into(),
+        max_sightings: request.sightings_to_find() as u32,
         reach: optics.reach(),
         // The sum over sixteen pixels then stays within an i32.
         units_per_metre: (1 << 26) as f32 / optics.reach(),
-        ..empty_batch()
+        ..Batch::empty()
     };
-    (batch, words)
+    let plane_words = place_planes(&mut batch, request, scene.anything_moves, views);
+    (batch, plane_words)
 }
 
-/// The planes that come back, in order: where each starts, and its words per view.
-pub fn wanted_planes(plan: &Plan, batch: &Batch) -> [(u32, usize); 6] {
-    let (request, pixels) = (&plan.request, (batch.size[0] * batch.size[1]) as usize);
+/// Lays the planes that a request needs end to end. Gives the words that they take.
+fn place_planes(batch: &mut Batch, request: &Request, anything_moves: bool, views: usize) -> usize {
+    let mut words = 0;
+    let mut plane = |is_needed: bool, words_per_view: usize| {
+        if !is_needed {
+            return NONE;
+        }
+        let start = words as u32;
+        words += words_per_view * views;
+        start
+    };
+    let pixels = pixels(batch);
+    let contrast = request.needs_contrast();
+    let is_pooled = batch.size != [SIDE; 2];
+    let wants_map = request.wants(Outputs::SALIENCY);
+
+    batch.color = plane(request.needs_saliency() || request.wants(Outputs::COLOR), pixels);
+    batch.shift = plane(contrast && anything_moves, pixels);
+    batch.response = match request.model {
+        Model::Contrast => plane(contrast && (is_pooled || wants_map), CELLS),
+        Model::Ava => plane(request.needs_saliency(), pixels),
+    };
+    batch.depth = plane(request.needs_tallies() || request.wants(Outputs::DEPTH), pixels);
+    batch.id = plane(request.wants(Outputs::ID), pixels);
+    batch.slot = plane(request.needs_tallies(), pixels);
+    batch.normal = plane(request.wants(Outputs::NORMALS), 3 * pixels);
+    batch.flow = plane(request.wants(Outputs::MOTION), 2 * pixels);
+    batch.previous = plane(request.keeps_frames(), pixels);
+    batch.cell_color = if is_pooled { plane(contrast, CELLS) } else { batch.color };
+    batch.cell_shift = if is_pooled { plane(batch.shift != NONE, CELLS) } else { batch.shift };
+    batch.map = match request.model {
+        Model::Contrast => plane(wants_map, CELLS),
+        Model::Ava => batch.response,
+    };
+    batch.context = plane(contrast && (is_pooled || request.has_targets()), CONTEXT_WORDS as usize);
+    words
+}
+
+/// The pixels of one view.
+pub fn pixels(batch: &Batch) -> usize {
+    (batch.size[0] * batch.size[1]) as usize
+}
+
+/// A part of a buffer that has the same number of words for each view.
+#[derive(Clone, Copy, Default)]
+pub struct Plane {
+    pub start: usize,
+    pub words_per_view: usize,
+}
+
+impl Plane {
+    pub fn words(self, views: usize) -> Range<usize> {
+        self.start..self.start + views * self.words_per_view
+    }
+}
+
+/// The images that go to the host: colour, depth, id, normals, motion and saliency. Those not wanted are empty.
+pub fn wanted_planes(request: &Request, batch: &Batch) -> [Plane; 6] {
+    let plane = |is_wanted: bool, start: u32, words_per_view: usize| {
+        if is_wanted { Plane { start: start as usize, words_per_view } } else { Plane::default() }
+    };
+    let pixels = pixels(batch);
     [
-        (batch.color, pixels, request.wants(Outputs::COLOR) || request.keeps_frames()),
-        (batch.depth, pixels, request.wants(Outputs::DEPTH)),
-        (batch.id, pixels, request.wants(Outputs::ID)),
-        (batch.normal, 3 * pixels, request.wants(Outputs::NORMALS)),
-        (batch.flow, 2 * pixels, request.wants(Outputs::MOTION)),
-        (batch.map, if batch.ava == 0 { CELLS } else { pixels }, request.wants(Outputs::SALIENCY)),
+        plane(request.wants(Outputs::COLOR) || request.keeps_frames(), batch.color, pixels),
+        plane(request.wants(Outputs::DEPTH), batch.depth, pixels),
+        plane(request.wants(Outputs::ID), batch.id, pixels),
+        plane(request.wants(Outputs::NORMALS), batch.normal, 3 * pixels),
+        plane(request.wants(Outputs::MOTION), batch.flow, 2 * pixels),
+        plane(request.wants(Outputs::SALIENCY), batch.map, if batch.ava == 0 { CELLS } else { pixels }),
     ]
-    .map(|(start, words, wanted)| if wanted { (start, words) } else { (0, 0) })
 }
 
-/// The words of a view's table, if all its slots became candidates.
+/// The words of a view's table, if all its slots became candidates: their number, the bands' masks, and the tallies.
 pub fn table_words(slots: usize) -> usize {
     1 + 2 * BANDS as usize * slots.div_ceil(32) + slots * TALLY_WORDS as usize
 }
 
 /// The words of a view's header and sightings.
-pub fn header_words(plan: &Plan) -> usize {
-    HEADER_WORDS as usize + 8 * plan.request.sightings_to_find()
-}
-
-/// Cuts a group's sights into chunks that fit the default limits, and lists those that do not fit even alone.
-pub fn chunks(scene: &Scene, plan: &Plan, optics: &Optics, sights: &[Sight]) -> (Vec<Vec<usize>>, Vec<usize>) {
-    let (one, plane_words) = batch(scene, plan, optics, 1);
-    let image_bytes = 4 * wanted_planes(plan, &one).iter().map(|(_, words)| words).sum::<usize>();
-    let limits = [
-        MAX_BINDING_BYTES,
-        MAX_BINDING_BYTES,
-        MAX_BINDING_BYTES,
-        MAX_BINDING_BYTES,
-        MOST_WORKGROUPS,
-        MOST_WORKGROUPS,
-        READBACK_BYTES,
-    ];
-    let (mut chunks, mut too_large, mut room) = (Vec::<Vec<usize>>::new(), Vec::new(), [0; 7]);
-    for (index, sight) in sights.iter().enumerate().filter(|(_, sight)| !sight.skipped) {
-        let result_bytes = 4 * (header_words(plan) + 4 * sight.aims.len() + 2 * sight.slots);
-        let needs = [
-            4 * plane_words,
-            CANDIDATE_BYTES * sight.slots,
-            4 * table_words(sight.slots),
-            result_bytes,
-            1,
-            sight.aims.len(),
-            image_bytes.min(READBACK_BYTES),
-        ];
-        let fits = |room: &[usize; 7]| needs.iter().zip(room).all(|(need, room)| need <= room);
-        if !fits(&limits) {
-            too_large.push(index);
-            continue;
-        }
-        match chunks.last_mut().filter(|_| fits(&room)) {
-            Some(chunk) => chunk.push(index),
-            None => {
-                chunks.push(vec![index]);
-                room = limits;
-            }
-        }
-        room.iter_mut().zip(needs).for_each(|(room, need)| *room -= need);
-    }
-    (chunks, too_large)
+pub fn list_words(batch: &Batch) -> usize {
+    (HEADER_WORDS + SEEN_WORDS * batch.max_sightings) as usize
 }

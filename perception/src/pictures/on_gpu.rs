@@ -1,13 +1,15 @@
 //! Pictures through the saliency shaders.
 
-use super::{Picture, SaliencyMap};
-use crate::gpu::buffers::{Buffers, empty_batch};
-use crate::plan::NEUTRAL_WEIGHTS;
+use super::map::SaliencyMap;
+use super::picture::Picture;
+use crate::gpu::buffers::Buffers;
+use crate::gpu::layout::WORD;
 use crate::resample::{self, CELLS};
-use mindseye_shaders::vision::{self, Batch, HEADER_WORDS, NONE, View};
+use mindseye_shaders::vision::{self, Batch, HEADER_WORDS, Header, NEUTRAL_WEIGHTS, NONE, TILE, View};
 use mindseye_shaders::{DeviceError, Gpu, Readback, Submission, kernels};
 use mindseye_world::layout::pack;
 use rayon::prelude::*;
+use std::convert::identity;
 
 /// Four planes of this many words take half of the default binding limit.
 const CHUNK_WORDS: usize = 1 << 22;
@@ -26,7 +28,8 @@ pub fn contrast(
         let readback = std::mem::replace(&mut next, chunks.next()).expect("there is a map for every picture")?;
         readback.wait(gpu, |words| {
             let (headers, cells) = words.split_at(maps.len() * HEADER_WORDS as usize);
-            if headers.iter().step_by(HEADER_WORDS as usize).any(|marks| *marks != vision::SURVEYED) {
+            let headers: &[Header] = bytemuck::cast_slice(headers);
+            if headers.iter().any(|header| header.marks != vision::SURVEYED) {
                 return Err(DeviceError::Failed("it left a saliency map unfinished".into()));
             }
             let cells = bytemuck::cast_slice(cells).as_chunks().0;
@@ -38,28 +41,35 @@ pub fn contrast(
 }
 
 fn launch_contrast(gpu: &Gpu, buffers: &mut Buffers, pictures: &[Picture<'_>]) -> Result<Readback, DeviceError> {
-    let (count, plane) = (pictures.len(), pictures.len() * CELLS);
+    let count = pictures.len();
+    let plane = pictures.len() * CELLS;
     let is_film = pictures.iter().any(|picture| picture.previous.is_some());
     let mut frames = vec![[0; CELLS]; count * (1 + usize::from(is_film))];
     frames.par_iter_mut().enumerate().for_each(|(index, cells)| {
         let picture = &pictures[index % count];
-        resample::pool(picture.frames()[index / count], picture.width, |pixel| pixel, cells);
+        resample::pool(picture.frames()[index / count], picture.width, identity, cells);
     });
-    let [previous, response, map] = [1, 2, 3].map(|index| (index * plane) as u32);
-    let previous = if is_film { previous } else { NONE };
-    buffers.batch.write(gpu, &[Batch { cell_color: 0, previous, response, map, ..empty_batch() }])?;
+    // Four planes: the colours, those of the frame before, the response, and the map.
+    let batch = Batch {
+        cell_color: 0,
+        previous: if is_film { plane as u32 } else { NONE },
+        response: 2 * plane as u32,
+        map: 3 * plane as u32,
+        ..Batch::empty()
+    };
+    buffers.batch.write(gpu, &[batch])?;
     buffers.views.write(gpu, &vec![View { weights: NEUTRAL_WEIGHTS, ..View::default() }; count])?;
     let header_words = count * HEADER_WORDS as usize;
-    buffers.results.reserve(gpu, 4 * header_words)?;
-    buffers.planes.reserve(gpu, 4 * 4 * plane)?;
+    buffers.results.reserve(gpu, WORD * header_words)?;
+    buffers.planes.reserve(gpu, WORD * 4 * plane)?;
     buffers.planes.write_at(gpu, 0, &frames);
 
-    let all = buffers.all();
-    let mut work = Submission::new(gpu, &all);
-    work.clear(&buffers.results, header_words);
-    work.dispatch(&kernels::CONTRAST, [count as u32, 1, 1]);
-    work.dispatch(&kernels::SMOOTH, [count as u32, 1, 1]);
-    work.read_back(&[(&buffers.results, 0..header_words), (&buffers.planes, 3 * plane..4 * plane)])
+    let bindings = buffers.all();
+    let mut submission = Submission::new(gpu, &bindings);
+    submission.clear(&buffers.results, header_words);
+    submission.dispatch(&kernels::CONTRAST, [count as u32, 1, 1]);
+    submission.dispatch(&kernels::SMOOTH, [count as u32, 1, 1]);
+    submission.read_back(&[(&buffers.results, 0..header_words), (&buffers.planes, 3 * plane..4 * plane)])
 }
 
 /// `ava` judges each pixel alone, so all pictures go through it as one stream of pixels.
@@ -78,24 +88,27 @@ pub fn ava(
         if colors.is_empty() {
             return Ok(());
         }
-        let (rows, plane) = (colors.len().div_ceil(ROW) as u32, colors.len().next_multiple_of(ROW));
+        let rows = colors.len().div_ceil(ROW) as u32;
+        let plane = colors.len().next_multiple_of(ROW);
         let batch = Batch {
             size: [ROW as u32, rows],
             color: 0,
             previous: plane as u32,
             response: 2 * plane as u32,
-            ..empty_batch()
+            ..Batch::empty()
         };
         buffers.batch.write(gpu, &[batch])?;
-        buffers.planes.reserve(gpu, 4 * 3 * plane)?;
+        buffers.planes.reserve(gpu, WORD * 3 * plane)?;
         buffers.planes.write_at(gpu, 0, &colors);
-        buffers.planes.write_at(gpu, 4 * plane, &previous);
-        let all = buffers.all();
-        let mut work = Submission::new(gpu, &all);
-        work.dispatch(&kernels::AVA, [ROW as u32 / 8, rows.div_ceil(8), 1]);
-        let readback = work.read_back(&[(&buffers.planes, 2 * plane..2 * plane + colors.len())])?;
+        buffers.planes.write_at(gpu, WORD * plane, &previous);
+        let bindings = buffers.all();
+        let mut submission = Submission::new(gpu, &bindings);
+        submission.dispatch(&kernels::AVA, [ROW as u32 / TILE, rows.div_ceil(TILE), 1]);
+        let readback = submission.read_back(&[(&buffers.planes, 2 * plane..2 * plane + colors.len())])?;
         readback.wait(gpu, |words| {
-            words.iter().zip(&mut values).for_each(|(word, value)| *value = f32::from_bits(*word))
+            for (word, value) in words.iter().zip(&mut values) {
+                *value = f32::from_bits(*word);
+            }
         })?;
     }
 }

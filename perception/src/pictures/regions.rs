@@ -3,7 +3,7 @@
 use crate::resample::{CELLS, SIDE};
 
 /// A region must stand this far above the map's lowest value…
-const LEAST_RISE: f32 = 0.1;
+const MIN_RISE: f32 = 0.1;
 /// …and above this share of the map's range.
 const SHARE_OF_RANGE: f32 = 0.4;
 
@@ -21,19 +21,9 @@ pub struct Region {
     pub bounds: [u32; 4],
 }
 
+/// Writes the regions of a picture of `size` over `regions`, the most salient first.
 pub fn find(map: &[f32; CELLS], size: [usize; 2], regions: &mut Vec<Region>) {
-    // Values that are not negative are ordered as their bits are, and integers vectorise.
-    let (least, most) =
-        map.iter().fold((i32::MAX, 0), |(a, b), v| (a.min(v.to_bits() as i32), b.max(v.to_bits() as i32)));
-    let (least, most) = (f32::from_bits(least as u32), f32::from_bits(most as u32));
-    let threshold = least + LEAST_RISE.max(SHARE_OF_RANGE * (most - least));
-    let mut unclaimed = [0u64; SIDE];
-    for (bits, row) in unclaimed.iter_mut().zip(map.as_chunks::<SIDE>().0) {
-        for (byte, eight) in row.map(|value| u8::from(value > threshold)).as_chunks().0.iter().enumerate() {
-            // The product gathers the low bit of each of eight bytes into the top byte.
-            *bits |= (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * byte);
-        }
-    }
+    let mut unclaimed = cells_above(map, threshold(map));
     regions.clear();
     let mut waiting = Vec::new();
     for y in 0..SIDE {
@@ -45,24 +35,54 @@ pub fn find(map: &[f32; CELLS], size: [usize; 2], regions: &mut Vec<Region>) {
     regions.sort_by(|a, b| b.salience.total_cmp(&a.salience));
 }
 
-/// Claims the runs that touch the cells in `waiting`, and those that touch them in turn.
+fn threshold(map: &[f32; CELLS]) -> f32 {
+    // Values that are not negative are ordered as their bits are, and integers vectorise.
+    let mut min_bits = i32::MAX;
+    let mut max_bits = 0;
+    for value in map {
+        min_bits = min_bits.min(value.to_bits() as i32);
+        max_bits = max_bits.max(value.to_bits() as i32);
+    }
+    let min = f32::from_bits(min_bits as u32);
+    let max = f32::from_bits(max_bits as u32);
+    min + MIN_RISE.max(SHARE_OF_RANGE * (max - min))
+}
+
+/// A word for each row, with a bit for each cell.
+fn cells_above(map: &[f32; CELLS], threshold: f32) -> [u64; SIDE] {
+    let mut rows = [0u64; SIDE];
+    for (bits, row) in rows.iter_mut().zip(map.as_chunks::<SIDE>().0) {
+        for (byte, eight) in row.map(|value| u8::from(value > threshold)).as_chunks().0.iter().enumerate() {
+            // The product gathers the low bit of each of eight bytes into the top byte.
+            *bits |= (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * byte);
+        }
+    }
+    rows
+}
+
+/// Claims the runs that touch the cells in `waiting`, and those that touch them in turn. Each entry is a row and its bits.
 fn flood(map: &[f32; CELLS], size: [usize; 2], unclaimed: &mut [u64; SIDE], waiting: &mut Vec<(usize, u64)>) -> Region {
-    let (mut salience, mut peak, mut cells, mut first, mut end) = (-1.0, [0; 2], 0, [SIDE; 2], [0; 2]);
+    let mut salience = -1.0;
+    let mut peak = [0; 2];
+    let mut cells = 0;
+    // The corners of the box around it; `end` lies just outside.
+    let mut first = [SIDE; 2];
+    let mut end = [0; 2];
     while let Some((y, touched)) = waiting.pop() {
         while unclaimed[y] & touched != 0 {
             let x = (unclaimed[y] & touched).trailing_zeros() as usize;
-            let (left, right) = (
-                x + 1 - (unclaimed[y] << (63 - x)).leading_ones() as usize,
-                x + (unclaimed[y] >> x).trailing_ones() as usize,
-            );
+            let left = x + 1 - (unclaimed[y] << (63 - x)).leading_ones() as usize;
+            let right = x + (unclaimed[y] >> x).trailing_ones() as usize;
             let run = (u64::MAX >> (SIDE - (right - left))) << left;
             unclaimed[y] &= !run;
             waiting.extend([y.wrapping_sub(1), y + 1].into_iter().filter(|y| *y < SIDE).map(|y| (y, run)));
             cells += right - left;
-            (first, end) = ([first[0].min(left), first[1].min(y)], [end[0].max(right), end[1].max(y + 1)]);
+            first = [first[0].min(left), first[1].min(y)];
+            end = [end[0].max(right), end[1].max(y + 1)];
             for (x, value) in (left..).zip(&map[y * SIDE..][left..right]) {
                 if *value > salience {
-                    (salience, peak) = (*value, [x, y]);
+                    salience = *value;
+                    peak = [x, y];
                 }
             }
         }

@@ -1,0 +1,54 @@
+//! What the stages know of the view that they work on.
+
+use super::rays::Rays;
+use crate::lens::Optics;
+use crate::pass::{Pass, ViewTask};
+use crate::request::Request;
+use crate::resample::SIDE;
+use crate::scene::Scene;
+use crate::targets::TargetInView;
+use glam::{Mat3A, Quat, Vec3A};
+
+pub struct View<'a> {
+    pub scene: &'a Scene,
+    pub request: &'a Request,
+    pub optics: &'a Optics,
+    pub rays: &'a Rays,
+    /// The runs of the grid's slots that it may see.
+    pub spans: &'a [[u32; 2]],
+    pub targets: &'a [TargetInView],
+    /// See [`Pass::margin`].
+    pub margin: f32,
+    pub position: Vec3A,
+    pub to_world: Mat3A,
+    /// In the eye's frame.
+    pub towards_sun: Vec3A,
+    /// The id of the body that it does not see, or 0.
+    pub owner: u32,
+    /// Of the maps of `contrast`.
+    pub weights: [f32; 8],
+}
+
+impl<'a> View<'a> {
+    pub fn new(scene: &'a Scene, pass: &'a Pass, optics: &'a Optics, rays: &'a Rays, task: &ViewTask) -> Self {
+        let to_world = Mat3A::from_quat(Quat::from_array(task.view.rotation));
+        Self {
+            scene,
+            request: &pass.request,
+            optics,
+            rays,
+            spans: pass.spans_of(task),
+            targets: pass.targets_of(task),
+            margin: pass.margin(),
+            position: task.view.position.into(),
+            to_world,
+            towards_sun: to_world.mul_transpose_vec3a(scene.light.towards_sun.into()),
+            owner: task.view.owner,
+            weights: task.view.weights,
+        }
+    }
+
+    pub fn has_a_pixel_per_cell(&self) -> bool {
+        self.rays.width == SIDE && self.rays.height == SIDE
+    }
+}
