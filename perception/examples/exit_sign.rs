@@ -11,7 +11,8 @@ const DISTANCES: [f32; 5] = [2.0, 5.0, 10.0, 20.0, 30.0];
 
 /// A green sign of 30×15 cm on a grey wall.
 fn corridor(distance: f32, extinction: f32) -> Fallible<World> {
-    let (mut world, mut light) = (World::new(), Light::default());
+    let mut world = World::new();
+    let mut light = Light::default();
     let plate = Shape::Box { half_extents: [0.15, 0.075, 0.005] };
     world.add(Entity::new(SIGN, plate).at([0.0, 0.0, -distance]).colored([20, 220, 70]))?;
     let wall = Shape::Box { half_extents: [100.0, 100.0, 0.5] };
@@ -42,31 +43,31 @@ fn table(title: &str, rows: &[String], mut cell: impl FnMut(usize, f32) -> Falli
 }
 
 fn main() -> Fallible<()> {
-    let (mut perception, request) =
-        (Perception::new(&Device::new(Backend::Auto)?), Request::new(Outputs::NONE).target(SIGN));
+    let mut perception = Perception::new(&Device::new(Backend::Auto)?);
+    let request = Request::new(Outputs::NONE).target(SIGN);
 
     let views = [(32, 0.0), (64, 0.0), (128, 0.0), (256, 0.0), (64, 0.1)];
     let names =
         views.map(|(side, smoke)| format!("{side}×{side}{}", if smoke > 0.0 { ", smoke of 0.1/m" } else { "" }));
     table("salience", &names, |row, distance| {
-        let eyes: Vec<Eye> = (0..50).map(|look| eye(views[row].0, look as f32 / 5.0)).collect();
-        let looks = perception.look(&corridor(distance, views[row].1)?, &eyes, &request)?;
+        let (side, smoke) = views[row];
+        let eyes: Vec<Eye> = (0..50).map(|look| eye(side, look as f32 / 5.0)).collect();
+        let looks = perception.look(&corridor(distance, smoke)?, &eyes, &request)?;
         let scores = || looks.iter().map(|look| look.target(SIGN).salience);
         Ok(format!("{:.2}–{:.2}", scores().fold(1.0, f32::min), scores().fold(0.0, f32::max)))
     })?;
 
     let rates = [2.0, 5.0, 10.0, 20.0];
     table("seconds to awareness", &rates.map(|rate| format!("{rate} looks a second")), |row, distance| {
-        let (world, mut before) = (corridor(distance, 0.0)?, 0.0);
+        let world = corridor(distance, 0.0)?;
+        let mut before = 0.0;
         perception.reset_world(0);
         for time in (0..).map(|look| f64::from(look) / rates[row]) {
-            let now = perception
-                .look(&world, &[eye(64, time as f32)], &request.clone().at(time))?
-                .eye(0)
-                .target(SIGN)
-                .awareness;
+            let looks = perception.look(&world, &[eye(64, time as f32)], &request.clone().at(time))?;
+            let now = looks.eye(0).target(SIGN).awareness;
             if now >= 0.5 {
-                return Ok(format!("{:.2} ({time:.2})", time - f64::from((now - 0.5) / (now - before)) / rates[row]));
+                let crossing = time - f64::from((now - 0.5) / (now - before)) / rates[row];
+                return Ok(format!("{crossing:.2} ({time:.2})"));
             }
             before = now;
         }

@@ -16,7 +16,8 @@ fn look_alikes() -> World {
 fn the_one_odd_colour_or_the_one_mover_ranks_first() {
     on_every_backend(|perception| {
         for odd in [1, 7, 8, 15] {
-            let (mut colored, mut moving) = (look_alikes(), look_alikes());
+            let mut colored = look_alikes();
+            let mut moving = look_alikes();
             colored.edit(0, odd, |entity| entity.surface.color = [200, 50, 40]).unwrap();
             moving.edit(0, odd, |entity| entity.velocity = [1.3, 0.0, 0.0]).unwrap();
             assert_eq!([&colored, &moving].map(|world| noticed(perception, world)[0]), [odd; 2]);
@@ -30,12 +31,8 @@ fn a_small_vivid_sign_beats_the_large_dull_wall_that_it_hangs_on() {
     let world = world_of([wall, block(2, [0.33, 0.2, 0.02], [1.1, 0.9, -7.8]).colored(RED), backdrop(GREY, 10.0)]);
     on_every_backend(|perception| {
         for side in [32, 64, 100, 256] {
-            let looks = look(
-                perception,
-                &world,
-                &[Eye::new(0, Camera::pinhole(side, side, 90.0))],
-                &Request::new(Outputs::SIGHTINGS).threshold(0.0),
-            );
+            let eye = Eye::new(0, Camera::pinhole(side, side, 90.0));
+            let looks = look(perception, &world, &[eye], &Request::new(Outputs::SIGHTINGS).threshold(0.0));
             let [sign, wall] = looks.eye(0).sightings() else { panic!("both are in view") };
             assert!(sign.id == 2 && sign.salience > 3.0 * wall.salience, "at {side}: {sign:?} and {wall:?}");
         }
@@ -44,28 +41,27 @@ fn a_small_vivid_sign_beats_the_large_dull_wall_that_it_hangs_on() {
 
 #[test]
 fn what_stands_out_is_noticed_and_what_does_not_is_not() {
-    let against = |ground: [u8; 3], thing: Entity| world_of([thing, backdrop(ground, 10.0)]);
-    let cases = [
-        ("cut by the left edge", against(GREY, ball(1, 1.0, [-7.7, 0.0, -7.0]).colored(RED)), true),
-        ("cut by a corner", against(GREY, ball(1, 1.0, [7.0, -7.0, -7.0]).colored(RED)), true),
-        (
-            "from the top edge to the bottom",
-            against(GREY, block(1, [0.3, 20.0, 0.3], [1.0, 0.0, -7.0]).colored(RED)),
-            true,
-        ),
-        ("dark on a light ground", against([250; 3], ball(1, 0.6, [1.0, 1.0, -7.0]).colored([15; 3])), true),
-        ("vivid and near", against(GREY, block(1, [1.0; 3], [0.0, 0.0, -3.5]).colored(RED)), true),
-        (
-            "coloured like its ground",
-            against(GREY, block(1, [0.6; 3], [0.0, 0.0, -7.0]).colored([124, 120, 118])),
-            false,
-        ),
-        ("scenery", against(GREY, ball(1, 1.0, [0.0, 0.0, -7.0]).colored(RED).as_scenery()), false),
-        ("behind the wall", against(GREY, ball(1, 1.0, [0.0, 0.0, -13.0]).colored(RED)), false),
+    let red_ball = |position| ball(1, 1.0, position).colored(RED);
+    let on_grey = |thing: Entity| world_of([thing, backdrop(GREY, 10.0)]);
+    let dark_ball = ball(1, 0.6, [1.0, 1.0, -7.0]).colored([15; 3]);
+    let striking = [
+        ("cut by the left edge", on_grey(red_ball([-7.7, 0.0, -7.0]))),
+        ("cut by a corner", on_grey(red_ball([7.0, -7.0, -7.0]))),
+        ("from the top edge to the bottom", on_grey(block(1, [0.3, 20.0, 0.3], [1.0, 0.0, -7.0]).colored(RED))),
+        ("dark on a light ground", world_of([dark_ball, backdrop([250; 3], 10.0)])),
+        ("vivid and near", on_grey(block(1, [1.0; 3], [0.0, 0.0, -3.5]).colored(RED))),
+    ];
+    let overlooked = [
+        ("coloured like its ground", on_grey(block(1, [0.6; 3], [0.0, 0.0, -7.0]).colored([124, 120, 118]))),
+        ("scenery", on_grey(red_ball([0.0, 0.0, -7.0]).as_scenery())),
+        ("behind the wall", on_grey(red_ball([0.0, 0.0, -13.0]))),
     ];
     on_every_backend(|perception| {
-        for (name, world, is_noticed) in &cases {
-            assert_eq!(noticed(perception, world) == [1], *is_noticed, "{name}");
+        for (name, world) in &striking {
+            assert_eq!(noticed(perception, world), [1], "{name}");
+        }
+        for (name, world) in &overlooked {
+            assert!(noticed(perception, world).is_empty(), "{name}");
         }
     });
 }
@@ -76,16 +72,11 @@ fn a_uniform_view_gives_a_finite_map_and_no_sightings() {
     wall.scenery = false;
     on_every_backend(|perception| {
         for world in [World::new(), world_of([wall.clone()])] {
-            let looks = look(
-                perception,
-                &world,
-                &[eye(), Eye::new(1, Camera::pinhole(1, 1, 60.0))],
-                &Request::new(Outputs::ALL),
-            );
-            assert!(
-                looks.iter().all(|look| look.sightings().is_empty()
-                    && look.saliency().iter().all(|value| (0.0..1e-6).contains(value)))
-            );
+            let eyes = [eye(), Eye::new(1, Camera::pinhole(1, 1, 60.0))];
+            for look in look(perception, &world, &eyes, &Request::new(Outputs::ALL)).iter() {
+                assert!(look.sightings().is_empty());
+                assert!(every(look.saliency(), |value| (0.0..1e-6).contains(value)));
+            }
         }
     });
 }
@@ -96,13 +87,15 @@ fn an_eye_that_walks_and_turns_through_a_still_scene_reports_no_motion() {
         let mut world = look_alikes();
         world.add(ball(99, 0.3, [0.0; 3])).unwrap();
         for step in 1..6 {
-            let (position, rotation) =
-                ([0.2 * step as f32, 0.0, -0.3 * step as f32], Quat::from_rotation_y(0.1 * step as f32).to_array());
+            let position = [0.2 * step as f32, 0.0, -0.3 * step as f32];
+            let rotation = Quat::from_rotation_y(0.1 * step as f32).to_array();
             world.move_to(16, &[position], &[rotation], 0.1).unwrap();
             let mut eyes = [eye().at(position).turned(rotation).owned_by(99); 2];
-            (eyes[1].id, eyes[1].focus.motion) = (1, 0.0);
+            eyes[1].id = 1;
+            eyes[1].focus.motion = 0.0;
             let looks = look(perception, &world, &eyes, &Request::new(Outputs::ALL).at(step.into()));
-            assert!(looks.eye(0).motion().iter().all(|flow| *flow == [0.0; 2]));
+            assert!(!looks.eye(0).sightings().is_empty(), "the balls should be in view");
+            assert!(every(looks.eye(0).motion(), |flow| *flow == [0.0; 2]));
             assert!(looks.eye(0).saliency() == looks.eye(1).saliency(), "as if it were blind to motion");
         }
     });
@@ -134,7 +127,10 @@ fn four_things() -> World {
 #[test]
 fn focus_decides_what_ranks_first() {
     let mut eyes = [eye(); 4];
-    (eyes[0].focus.red, eyes[1].focus.blue, eyes[2].focus.green, eyes[3].focus.motion) = (8.0, 8.0, 8.0, 8.0);
+    eyes[0].focus.red = 8.0;
+    eyes[1].focus.blue = 8.0;
+    eyes[2].focus.green = 8.0;
+    eyes[3].focus.motion = 8.0;
     on_every_backend(|perception| {
         let looks = look(perception, &four_things(), &eyes, &Request::new(Outputs::SIGHTINGS));
         assert_eq!(looks.iter().map(|look| ids(look)[0]).collect::<Vec<_>>(), [1, 2, 3, 4]);
@@ -162,16 +158,12 @@ fn misses_are_seeded_and_grow_with_distance() {
     }));
     let eyes: Vec<Eye> = (0..300).map(|id| Eye::new(id, Camera::pinhole(16, 16, 40.0))).collect();
     let outcomes = |device: &Device, seed: u64| {
-        let looks = look(
-            &mut Perception::new(device),
-            &world,
-            &eyes,
-            &Request::new(Outputs::SIGHTINGS).at(1.5).misses(seed, 20.0),
-        );
+        let request = Request::new(Outputs::SIGHTINGS).at(1.5).misses(seed, 20.0);
+        let looks = look(&mut Perception::new(device), &world, &eyes, &request);
         [1, 2].map(|id| looks.iter().map(|look| ids(look).contains(&id)).collect::<Vec<_>>())
     };
-    let [near, far] = outcomes(&devices()[1], 7);
+    let [near, far] = outcomes(cpu(), 7);
     // 2^−¼ and 2^−1, within three standard errors.
     assert!((share(near.clone()) - 0.84).abs() < 0.065 && (share(far.clone()) - 0.5).abs() < 0.087);
-    assert!(outcomes(&devices()[0], 7) == [near, far.clone()] && outcomes(&devices()[1], 8)[1] != far);
+    assert!(outcomes(gpu(), 7) == [near, far.clone()] && outcomes(cpu(), 8)[1] != far);
 }

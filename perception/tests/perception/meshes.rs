@@ -6,7 +6,9 @@ use mindseye_types::MeshIndex;
 
 /// A bumpy sheet of 2 × `side`² triangles, 2 m wide, with rings of vertices thrown up into spikes.
 fn crumpled(side: u32, seed: u64) -> MeshPart {
-    let (mut random, mut vertices, mut triangles) = (random(seed), Vec::new(), Vec::new());
+    let mut random = random(seed);
+    let mut vertices = Vec::new();
+    let mut triangles = Vec::new();
     for (x, z) in (0..=side).flat_map(|z| (0..=side).map(move |x| (x, z))) {
         let [u, v] = [x, z].map(|index| 2.0 * index as f32 / side as f32 - 1.0);
         let wall = if x % 40 == 17 && z % 50 > 10 { 0.1 } else { 0.0 };
@@ -30,14 +32,18 @@ fn with_mesh(part: &MeshPart, place: impl FnOnce(Entity) -> Entity) -> World {
 fn scaled_and_turned_instances_match_brute_force() {
     let (mut world, eyes) = tumbled(13, Camera::pinhole(40, 30, 90.0), [0.0; 3]);
     let mut parts = [crumpled(6, 1), crumpled(11, 2)];
-    parts[1].vertices.iter_mut().for_each(|vertex| vertex[0] += 0.7);
-    let (meshes, mut random) =
-        (parts.each_ref().map(|part| world.add_mesh(Mesh::new(std::slice::from_ref(part)).unwrap())), random(3));
+    for vertex in &mut parts[1].vertices {
+        vertex[0] += 0.7;
+    }
+    let meshes = parts.each_ref().map(|part| world.add_mesh(Mesh::new(std::slice::from_ref(part)).unwrap()));
+    let mut random = random(3);
     for n in (0..64).step_by(2) {
         let shape = Shape::Mesh { mesh: meshes[n / 2 % 2], scale: [0; 3].map(|_| random.between(0.4, 2.0)) };
-        world.edit(0, 7 * n as u32 + 1, |entity| entity.shape = shape).unwrap();
+        world.edit(0, tumbled_id(n as u32), |entity| entity.shape = shape).unwrap();
     }
-    assert_views_match(&world, &parts, &eyes);
+    let hits = assert_views_match(&world, &parts, &eyes);
+    let is_mesh = |id| world.row(0, id).is_some_and(|row| matches!(world.entity(row).shape, Shape::Mesh { .. }));
+    assert!(share(hits.iter().map(|hit| is_mesh(hit.id))) > 0.05, "meshes should be in view");
 }
 
 #[test]
@@ -56,20 +62,20 @@ fn a_level_of_200_000_triangles_matches_brute_force() {
 
 #[test]
 fn a_mesh_far_from_its_origin_looks_as_if_centred_and_moved() {
-    let (centred, offset) = (crumpled(12, 5), [500_000.0, 0.0, -4_000_000.0]);
+    let centred = crumpled(12, 5);
+    let offset = [500_000.0, 0.0, -4_000_000.0];
     let mut distant = centred.clone();
-    distant
-        .vertices
-        .iter_mut()
-        .for_each(|vertex| *vertex = [0, 1, 2].map(|axis| vertex[axis] + f64::from(offset[axis])));
+    for vertex in &mut distant.vertices {
+        *vertex = [0, 1, 2].map(|axis| vertex[axis] + f64::from(offset[axis]));
+    }
     // Floats are a quarter of a metre apart out there, so the mesh's own middle must lie on one for a fair comparison.
     let eye = eye().at([offset[0], 0.5, offset[2] + 1.0]);
     on_every_backend(|perception| {
         let worlds = [with_mesh(&distant, |entity| entity), with_mesh(&centred, |entity| entity.at(offset))];
-        let [one, other] = worlds.map(|world| look(perception, &world, &[eye], &IMAGES()));
+        let [one, other] = worlds.map(|world| look(perception, &world, &[eye], &images()));
         assert!(share(one.eye(0).id().iter().map(|id| *id == 5)) > 0.2);
         assert_eq!(one.eye(0).id(), other.eye(0).id());
-        assert!(one.eye(0).depth().iter().zip(other.eye(0).depth()).all(|(a, b)| (a - b).abs() < 1e-5));
+        assert!(every(one.eye(0).depth().iter().zip(other.eye(0).depth()), |(a, b)| (a - b).abs() < 1e-5));
     });
 }
 
@@ -83,8 +89,11 @@ fn screen() -> MeshPart {
 
 #[test]
 fn a_triangle_is_shaded_from_both_sides_and_leaves_no_crack() {
-    let (front, mut back) = (screen(), screen());
-    back.triangles.iter_mut().for_each(|corners| corners.reverse());
+    let front = screen();
+    let mut back = screen();
+    for corners in &mut back.triangles {
+        corners.reverse();
+    }
     // The default light on a face towards +Z: 0.7 + 0.35 / √6.
     let lit = (255.0 * (0.7 + 0.35 / 6_f64.sqrt())).round() as u8;
     on_every_backend(|perception| {
@@ -92,16 +101,15 @@ fn a_triangle_is_shaded_from_both_sides_and_leaves_no_crack() {
             // The diagonal runs exactly through pixel centres.
             let looks = look(perception, &with_mesh(part, |entity| entity), &[eye()], &Request::new(Outputs::ALL));
             let view = looks.eye(0);
-            assert!((0..4096).all(|pixel| view.id()[pixel] == 5
-                && view.color()[pixel] == [lit; 3]
-                && view.normals()[pixel][2] > 0.999));
+            assert!(view.id() == [5; 4096] && view.color() == [[lit; 3]; 4096]);
+            assert!(every(view.normals(), |normal| normal[2] > 0.999));
         }
     });
 }
 
 fn colors_of(perception: &mut Perception, part: &MeshPart, side: u32) -> Vec<[u8; 3]> {
     let world = flat(with_mesh(part, |entity| entity));
-    look(perception, &world, &[Eye::new(0, Camera::pinhole(side, side, 90.0))], &IMAGES()).eye(0).color().into()
+    look(perception, &world, &[Eye::new(0, Camera::pinhole(side, side, 90.0))], &images()).eye(0).color().into()
 }
 
 #[test]
@@ -149,13 +157,9 @@ fn a_height_field_has_its_heights() {
     world.add(Entity::new(1, Shape::Mesh { mesh, scale: [1.0; 3] })).unwrap();
     let down = |x: f32, z: f32| Eye::new(0, Camera::pinhole(1, 1, 1.0)).at([x, 10.0, z]).turned([-1.0, 0.0, 0.0, 1.0]);
     on_every_backend(|perception| {
-        let looks = look(perception, &world, &[down(3.0, -1.5), down(-1.0, 1.0), down(4.1, 0.0)], &IMAGES());
-        assert!(
-            looks.batches()[0]
-                .depth()
-                .iter()
-                .zip([8.5, 10.75, 0.0])
-                .all(|(got, expected)| (got - expected).abs() < 1e-4)
-        );
+        let looks = look(perception, &world, &[down(3.0, -1.5), down(-1.0, 1.0), down(4.1, 0.0)], &images());
+        for (look, expected) in looks.iter().zip([8.5, 10.75, 0.0]) {
+            assert!((look.depth()[0] - expected).abs() < 1e-4, "{:?} against {expected}", look.depth());
+        }
     });
 }

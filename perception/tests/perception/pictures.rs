@@ -14,12 +14,13 @@ fn for_every_backend(pictures: &[Picture<'_>], model: Model, check: impl Fn(&[Sa
         println!("on {device}");
         let mut maps = Vec::new();
         Saliency::new(device).analyse(pictures, model, &mut maps).unwrap();
+        assert_eq!(maps.len(), pictures.len());
         check(&maps);
     }
 }
 
 #[test]
-fn ava_gives_the_values_of_the_design() {
+fn ava_gives_the_values_of_its_equations() {
     let still = [[255, 0, 0], [0, 0, 255], [255, 255, 0], [255; 3], [0; 3]];
     let pictures = [picture(5, &still), picture(1, &still[3..4]).after(picture(1, &still[4..])).unwrap()];
     for_every_backend(&pictures, Model::Ava, |maps| {
@@ -32,20 +33,19 @@ fn ava_gives_the_values_of_the_design() {
 fn contrast_of_stills_and_films_matches_the_reference() {
     let mut random = random(30);
     let [one, two] = [5, 7].map(|patch| {
-        let colors: Vec<[u8; 3]> = (0..256).map(|_| [0; 3].map(|_| random.below(256) as u8)).collect();
+        let colors: Vec<[u8; 3]> = (0..256).map(|_| any_color(&mut random)).collect();
         (0..4096).map(|pixel| colors[pixel / 64 / patch * 16 + pixel % 64 / patch]).collect::<Vec<_>>()
     });
     let change =
         Map(one.iter().zip(&two).map(|(a, b)| (reference::brightness(*a) - reference::brightness(*b)).abs()).collect());
     let expected = [(&one, Map::new(64, |_, _| 0.0)), (&two, change)]
         .map(|(colors, change)| reference::smooth_map(&reference::contrast(colors, &change, Focus::default())));
-    for_every_backend(
-        &[picture(64, &one), picture(64, &two).after(picture(64, &one)).unwrap()],
-        Model::Contrast,
-        |maps| {
-            maps.iter().zip(&expected).for_each(|(map, expected)| assert_close(map.values(), &expected.0));
-        },
-    );
+    let pictures = [picture(64, &one), picture(64, &two).after(picture(64, &one)).unwrap()];
+    for_every_backend(&pictures, Model::Contrast, |maps| {
+        for (map, expected) in maps.iter().zip(&expected) {
+            assert_close(map.values(), &expected.0);
+        }
+    });
 }
 
 #[test]
@@ -59,11 +59,10 @@ fn a_uniform_picture_of_any_size_gives_a_finite_map_and_no_objects() {
     let pictures = frames.each_ref().map(|(width, pixels)| picture(*width, pixels));
     for (model, highest) in [(Model::Contrast, 1e-6), (Model::Ava, 0.67)] {
         for_every_backend(&pictures, model, |maps| {
-            assert!(
-                maps.iter()
-                    .all(|map| map.objects().is_empty()
-                        && map.values().iter().all(|value| (0.0..highest).contains(value)))
-            );
+            for map in maps {
+                assert!(map.objects().is_empty());
+                assert!(every(map.values(), |value| (0.0..highest).contains(value)));
+            }
         });
     }
 }
@@ -78,9 +77,9 @@ fn objects_are_the_connected_salient_regions() {
         let found: Vec<_> = maps[0].objects().iter().map(|object| (object.pixels, object.bounds)).collect();
         assert_eq!(found, [(40 * 40 - 20 * 30, [20, 40, 59, 79]), (80, [118, 120, 127, 127])]);
     });
-    let pixels: Vec<[u8; 3]> = (0..200 * 100_i32)
-        .map(|p| if (p % 200 - 150).abs() < 8 && (p / 200 - 30).abs() < 6 { [0; 3] } else { [250; 3] })
-        .collect();
+    let is_cat = |x: i32, y: i32| (x - 150).abs() < 8 && (y - 30).abs() < 6;
+    let pixels: Vec<[u8; 3]> =
+        (0..200 * 100).map(|pixel| if is_cat(pixel % 200, pixel / 200) { [0; 3] } else { [250; 3] }).collect();
     for_every_backend(&[picture(200, &pixels)], Model::Contrast, |maps| {
         let [cat_on_snow] = maps[0].objects() else { panic!("{:?}", maps[0].objects()) };
         assert!(cat_on_snow.peak[0].abs_diff(150) < 8 && cat_on_snow.peak[1].abs_diff(30) < 6);
@@ -90,6 +89,7 @@ fn objects_are_the_connected_salient_regions() {
 #[test]
 fn a_picture_that_does_not_add_up_is_refused() {
     assert_eq!(Picture::new(2, 2, &[0; 11]).unwrap_err().field(), "rgb");
+    assert_eq!(Picture::check_size(1 << 15, 1 << 15).unwrap_err().field(), "width × height");
     assert_eq!(Picture::new(0, 2, &[]).unwrap_err().field(), "width");
     assert_eq!(picture(2, &[RED; 2]).after(picture(1, &[RED; 2])).unwrap_err().field(), "size");
 }

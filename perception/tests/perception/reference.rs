@@ -23,7 +23,8 @@ fn turn(rotation: [f32; 4]) -> DQuat {
 
 /// Half the view's width and height: tangents for a pinhole, angles for a panorama.
 fn half_field(camera: &Camera) -> DVec2 {
-    let (x, y) = (f64::from(camera.fov_x_degrees.unwrap_or(360.0)), f64::from(camera.fov_y_degrees));
+    let x = f64::from(camera.fov_x_degrees.unwrap_or(360.0));
+    let y = f64::from(camera.fov_y_degrees);
     match camera.lens {
         Lens::Pinhole => {
             DVec2::new(f64::from(camera.width) / f64::from(camera.height), 1.0) * (y / 2.0).to_radians().tan()
@@ -34,7 +35,8 @@ fn half_field(camera: &Camera) -> DVec2 {
 
 /// The ray through a pixel's centre, in the world's frame.
 pub fn ray(eye: &Eye, pixel: usize) -> DVec3 {
-    let (width, height) = (eye.camera.width as usize, eye.camera.height as usize);
+    let width = eye.camera.width as usize;
+    let height = eye.camera.height as usize;
     let across =
         DVec2::new(((pixel % width) as f64 + 0.5) / width as f64, ((pixel / width) as f64 + 0.5) / height as f64);
     let at = DVec2::new(2.0 * across.x - 1.0, 1.0 - 2.0 * across.y) * half_field(&eye.camera);
@@ -54,8 +56,11 @@ fn project(eye: &Eye, point: DVec3) -> DVec2 {
 
 /// The first root of |(origin + t ray) × weights| = 1.
 fn first_root(origin: DVec3, ray: DVec3, weights: DVec3) -> Option<f64> {
-    let (origin, ray) = (origin * weights, ray * weights);
-    let (a, b, c) = (ray.dot(ray), origin.dot(ray), origin.dot(origin) - 1.0);
+    let origin = origin * weights;
+    let ray = ray * weights;
+    let a = ray.dot(ray);
+    let b = origin.dot(ray);
+    let c = origin.dot(origin) - 1.0;
     (b * b >= a * c).then(|| (-b - (b * b - a * c).sqrt()) / a)
 }
 
@@ -86,14 +91,16 @@ fn entries(shape: Shape, meshes: &[MeshPart], origin: DVec3, ray: DVec3) -> Vec<
             tube(radius.into(), half_height.into()).into_iter().chain(cap).collect()
         }
         Shape::Capsule { radius, half_height } => {
-            let (radius, half) = (f64::from(radius), f64::from(half_height));
+            let radius = f64::from(radius);
+            let half = f64::from(half_height);
             let cap = |side: f64| {
                 ellipsoid(DVec3::Y * side * half, DVec3::splat(radius)).filter(|(t, _)| at(*t).y * side >= half)
             };
             [tube(radius, half), cap(1.0), cap(-1.0)].into_iter().flatten().collect()
         }
         Shape::Mesh { mesh, scale } => {
-            let (part, scale) = (&meshes[mesh.index() as usize], wide(scale));
+            let part = &meshes[mesh.index() as usize];
+            let scale = wide(scale);
             let corner = |index: u32| DVec3::from(part.vertices[index as usize]) * scale;
             part.triangles
                 .iter()
@@ -106,7 +113,9 @@ fn entries(shape: Shape, meshes: &[MeshPart], origin: DVec3, ray: DVec3) -> Vec<
 
 /// Möller and Trumbore's test.
 fn triangle([a, b, c]: [DVec3; 3], origin: DVec3, ray: DVec3) -> Option<(f64, DVec3)> {
-    let (first, second, offset) = (b - a, c - a, origin - a);
+    let first = b - a;
+    let second = c - a;
+    let offset = origin - a;
     let determinant = first.dot(ray.cross(second));
     let u = Some(offset.dot(ray.cross(second)) / determinant).filter(|u| (0.0..=1.0).contains(u))?;
     let v = ray.dot(offset.cross(first)) / determinant;
@@ -114,14 +123,23 @@ fn triangle([a, b, c]: [DVec3; 3], origin: DVec3, ray: DVec3) -> Option<(f64, DV
         .then(|| (second.dot(offset.cross(first)) / determinant, first.cross(second) * determinant.signum()))
 }
 
+/// A place where a ray passes into an entity.
+struct Crossing<'a> {
+    depth: f64,
+    normal: DVec3,
+    entity: &'a Entity,
+}
+
 /// `meshes` are the world's meshes, one white part each.
 pub fn view(world: &World, meshes: &[MeshPart], eye: &Eye) -> Vec<Hit> {
     let entities = (0..world.len()).map(|row| world.entity(row));
-    let is_seen = |it: &Entity| {
-        [eye.world, EVERY_WORLD].contains(&it.world) && !it.glass && Some(it.part_of.unwrap_or(it.id)) != eye.owner
+    let is_seen = |entity: &Entity| {
+        let whole = entity.part_of.unwrap_or(entity.id);
+        [eye.world, EVERY_WORLD].contains(&entity.world) && !entity.glass && Some(whole) != eye.owner
     };
-    let (entities, light, origin): (Vec<Entity>, _, _) =
-        (entities.filter(is_seen).collect(), world.light(), wide(eye.position));
+    let entities: Vec<Entity> = entities.filter(is_seen).collect();
+    let light = world.light();
+    let origin = wide(eye.position);
     let rgb = |color: [u8; 3]| DVec3::from(color.map(f64::from));
     let pixel = |pixel: usize| {
         let ray = ray(eye, pixel);
@@ -129,14 +147,19 @@ pub fn view(world: &World, meshes: &[MeshPart], eye: &Eye) -> Vec<Hit> {
             let clear = (-f64::from(light.extinction) * depth * ray.length()).exp();
             rgb(light.fog_color).lerp(color, clear).round().to_array().map(|channel| channel as u8)
         };
-        let hits = entities.iter().flat_map(|entity| {
+        let crossings = entities.iter().flat_map(|entity| {
             let back = turn(entity.rotation).inverse();
             let entries = entries(entity.shape, meshes, back * (origin - wide(entity.position)), back * ray);
-            entries.into_iter().map(move |(depth, normal)| (depth, turn(entity.rotation) * normal.normalize(), entity))
+            entries.into_iter().map(move |(depth, normal)| Crossing {
+                depth,
+                normal: turn(entity.rotation) * normal.normalize(),
+                entity,
+            })
         });
-        let in_range = hits.filter(|(depth, ..)| (f64::from(eye.camera.near)..=eye.camera.far.into()).contains(depth));
-        let Some((depth, normal, entity)) = in_range.min_by(|a, b| a.0.total_cmp(&b.0).then(a.2.id.cmp(&b.2.id)))
-        else {
+        let range = f64::from(eye.camera.near)..=f64::from(eye.camera.far);
+        let in_range = crossings.filter(|crossing| range.contains(&crossing.depth));
+        let nearest = in_range.min_by(|a, b| a.depth.total_cmp(&b.depth).then(a.entity.id.cmp(&b.entity.id)));
+        let Some(Crossing { depth, normal, entity }) = nearest else {
             return Hit { color: fogged(rgb(light.sky), eye.camera.far.into()), ..Hit::default() };
         };
         let daylight =
@@ -150,16 +173,13 @@ pub fn view(world: &World, meshes: &[MeshPart], eye: &Eye) -> Vec<Hit> {
     (0..eye.camera.pixels()).map(pixel).collect()
 }
 
-/// DESIGN.md's reading of the AVA paper.
+/// The AVA paper's equations 1 to 6.
 pub fn ava(color: [u8; 3], previous: [u8; 3]) -> f64 {
     let [red, green, blue] = color.map(|channel| f64::from(channel) / 255.0);
-    let [r, g, b, y] = [
-        red - (green + blue) / 2.0,
-        green - (red + blue) / 2.0,
-        blue - (red + green) / 2.0,
-        red + green - 2.0 * ((red - green).abs() + blue),
-    ]
-    .map(|tuned| tuned.max(0.0));
+    let r = (red - (green + blue) / 2.0).max(0.0);
+    let g = (green - (red + blue) / 2.0).max(0.0);
+    let b = (blue - (red + green) / 2.0).max(0.0);
+    let y = (red + green - 2.0 * ((red - green).abs() + blue)).max(0.0);
     ((r - g).abs() + (b - y).abs() + brightness(color) + (brightness(color) - brightness(previous)).abs()) / 4.0
 }
 
@@ -236,10 +256,12 @@ fn excess(values: &Map) -> Map {
     });
     Map::new(64, |x, y| {
         let walk = |path: &mut dyn Iterator<Item = i32>, side: i32| {
-            let (lowest, best) = path.fold((f64::MAX, f64::MIN), |(lowest, best), x| {
-                let lowest = lowest.min(values.at(x, y));
-                (lowest, best.max(lowest.min(by_column.at(x, y))))
-            });
+            let mut lowest = f64::MAX;
+            let mut best = f64::MIN;
+            for x in path {
+                lowest = lowest.min(values.at(x, y));
+                best = best.max(lowest.min(by_column.at(x, y)));
+            }
             best.max(lowest.min(surround.at(side, y)))
         };
         let level = walk(&mut (0..=x).rev(), 0).max(walk(&mut (x..64), 63));
@@ -249,7 +271,8 @@ fn excess(values: &Map) -> Map {
 
 /// The response of `contrast` to 64×64 colours, as docs/saliency.md describes it.
 pub fn contrast(colors: &[[u8; 3]], change: &Map, focus: Focus) -> Map {
-    let (mut whitened, mut maps) = (Vec::<Map>::new(), Vec::new());
+    let mut whitened = Vec::<Map>::new();
+    let mut maps = Vec::new();
     for mix in [DVec3::splat(1.0 / 3.0), DVec3::new(1.0, -1.0, 0.0), DVec3::new(0.5, 0.5, -1.0)] {
         let mut values = Map(colors.iter().map(|color| mix.dot(color.map(f64::from).into()) / 255.0).collect());
         for other in [Map::new(64, |_, _| 1.0)].iter().chain(&whitened) {
@@ -261,9 +284,12 @@ pub fn contrast(colors: &[[u8; 3]], change: &Map, focus: Focus) -> Map {
         whitened.push(Map::new(64, |x, y| values.at(x, y) / spread));
     }
     maps.push((Map::new(64, |x, y| change.at(x, y) / 0.1), 0.1));
-    let weights =
-        [1.0, 1.0, 1.0, 1.0, 0.5, 0.5, 2.0].into_iter().zip(focus.weights()).map(|(own, focus)| own * f64::from(focus));
-    maps.into_iter().zip(weights).fold(Map::new(64, |_, _| 0.0), |sum, ((map, spread), weight)| {
+    let weights = [1.0, 1.0, 1.0, 1.0, 0.5, 0.5, 2.0]
+        .into_iter()
+        .zip(focus.weights())
+        .map(|(neutral, focus)| neutral * f64::from(focus));
+    let mut sum = Map::new(64, |_, _| 0.0);
+    for ((map, spread), weight) in maps.into_iter().zip(weights) {
         let energy = Map::new(64, |x, y| map.at(x, y).powi(2)).by_block();
         let ring = |x, y| {
             square(3)
@@ -274,10 +300,11 @@ pub fn contrast(colors: &[[u8; 3]], change: &Map, focus: Focus) -> Map {
         };
         let quiet = Map::new(16, |x, y| 1.0 / (1.0 + 8.0 * ring(x, y)));
         let overall = energy.mean_with(&quiet) + 0.4 * 0.4;
-        Map::new(64, |x, y| {
+        sum = Map::new(64, |x, y| {
             sum.at(x, y) + weight * map.at(x, y) * ((quiet.at(x / 4, y / 4) / overall).sqrt() + 3.0 * spread)
-        })
-    })
+        });
+    }
+    sum
 }
 
 pub fn smooth_map(response: &Map) -> Map {
@@ -288,6 +315,19 @@ pub fn smooth_map(response: &Map) -> Map {
             .sum();
         1.0 / (1.0 + (12.0 / blurred).powi(2))
     })
+}
+
+/// A map of cells as an image, by linear interpolation.
+pub fn stretch(map: &Map, width: u32, height: u32) -> Vec<f64> {
+    let in_cells = |pixel: u32, size: u32| (f64::from(pixel) + 0.5) * 64.0 / f64::from(size) - 0.5;
+    let pixel = |pixel: u32| {
+        let x = in_cells(pixel % width, width);
+        let y = in_cells(pixel / width, height);
+        let corners = [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(dx, dy)| (x.floor() as i32 + dx, y.floor() as i32 + dy));
+        let weight = |cell: i32, at: f64| 1.0 - (f64::from(cell) - at).abs();
+        corners.into_iter().map(|(u, v)| weight(u, x) * weight(v, y) * map.at(u, v)).sum()
+    };
+    (0..width * height).map(pixel).collect()
 }
 
 /// The salience of a body in a 64×64 view.

@@ -17,21 +17,19 @@ fn assert_sightings_match(eye: &Eye, look: Look<'_>, salience: impl Fn(&[usize])
     for (pixel, id) in look.id().iter().enumerate().filter(|(_, id)| ![0, u32::MAX].contains(id)) {
         bodies.entry(*id).or_default().push(pixel);
     }
-    assert!(
-        look.visible()
-            .iter()
-            .map(|seen| (seen.id, seen.pixels as usize))
-            .eq(bodies.iter().map(|(id, pixels)| (*id, pixels.len())))
-    );
+    let visible = look.visible().iter().map(|seen| (seen.id, seen.pixels as usize));
+    assert!(visible.eq(bodies.iter().map(|(id, pixels)| (*id, pixels.len()))));
     let mut ranked: Vec<f64> =
         bodies.values().map(|pixels| salience(pixels)).filter(|salience| *salience >= 0.1).collect();
     ranked.sort_by(|a, b| b.total_cmp(a));
     ranked.truncate(8);
     assert_close(&look.sightings().iter().map(|sighting| sighting.salience).collect::<Vec<_>>(), &ranked);
     for sighting in look.sightings() {
-        let (pixels, width) = (&bodies[&sighting.id], eye.camera.width as usize);
+        let pixels = &bodies[&sighting.id];
+        let width = eye.camera.width as usize;
         assert_close(&[sighting.salience], &[salience(pixels)]);
-        let (columns, rows) = (pixels.iter().map(|pixel| pixel % width), pixels.iter().map(|pixel| pixel / width));
+        let columns = pixels.iter().map(|pixel| pixel % width);
+        let rows = pixels.iter().map(|pixel| pixel / width);
         let bounds =
             [columns.clone().min(), rows.clone().min(), columns.max(), rows.max()].map(|edge| edge.unwrap() as u32);
         assert_eq!((sighting.pixels as usize, sighting.bounds), (pixels.len(), bounds));
@@ -46,7 +44,9 @@ fn assert_sightings_match(eye: &Eye, look: Look<'_>, salience: impl Fn(&[usize])
 #[test]
 fn contrast_and_its_sightings_match_the_reference() {
     let (world, mut eyes) = tumbled(20, Camera::default(), [0.0; 3]);
-    (eyes[1].focus.red, eyes[1].focus.dark, eyes[2].focus.motion) = (3.0, 0.0, 0.25);
+    eyes[1].focus.red = 3.0;
+    eyes[1].focus.dark = 0.0;
+    eyes[2].focus.motion = 0.25;
     eyes[3].camera = Camera::panoramic(64, 64, 360.0, 120.0);
     on_every_backend(|perception| {
         let looks = look(perception, &world, &eyes, &Request::new(Outputs::ALL));
@@ -76,19 +76,8 @@ fn a_view_of_another_size_is_judged_on_the_grid_of_cells() {
             let looks = look(perception, &world, &eyes[..1], &Request::new(Outputs::ALL));
             let cells = reference::pool(looks.eye(0).color(), width as usize);
             let map = reference::smooth_map(&reference::contrast(&cells, &Map::new(64, |_, _| 0.0), Focus::default()));
-            let stretched = |pixel: u32| {
-                let [x, y] = [(pixel % width, width), (pixel / width, height)]
-                    .map(|(at, size)| (f64::from(at) + 0.5) * 64.0 / f64::from(size) - 0.5);
-                let corners =
-                    [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(dx, dy)| (x.floor() as i32 + dx, y.floor() as i32 + dy));
-                corners
-                    .iter()
-                    .map(|(u, v)| {
-                        (1.0 - (f64::from(*u) - x).abs()) * (1.0 - (f64::from(*v) - y).abs()) * map.at(*u, *v)
-                    })
-                    .sum()
-            };
-            assert_close(looks.eye(0).saliency(), &(0..width * height).map(stretched).collect::<Vec<f64>>());
+            assert!(map.0.iter().any(|value| *value > 0.1), "something should stand out");
+            assert_close(looks.eye(0).saliency(), &reference::stretch(&map, width, height));
         });
     }
 }
@@ -99,21 +88,23 @@ fn the_backends_agree_on_sightings_and_targets_at_other_sizes() {
         [Camera::pinhole(130, 75, 70.0), Camera::pinhole(24, 32, 100.0), Camera::panoramic(128, 32, 360.0, 90.0)]
     {
         let (world, eyes) = tumbled(22, camera, [0.0; 3]);
-        let request = (0..64).fold(Request::new(Outputs::SIGHTINGS).threshold(0.0).most_sightings(64), |request, n| {
-            request.target(7 * n + 1)
-        });
+        let sightings = Request::new(Outputs::SIGHTINGS).threshold(0.0).most_sightings(64);
+        let request = (0..64).map(tumbled_id).fold(sightings, Request::target);
         let expected = look(&mut Perception::new(&devices()[3]), &world, &eyes, &request);
         on_every_backend(|perception| {
             let looks = look(perception, &world, &eyes, &request);
             let pairs = || looks.iter().zip(expected.iter());
             let sightings = pairs().flat_map(|(got, expected)| {
-                expected.sightings().iter().map(move |it| {
-                    got.sightings().iter().any(|own| own.id == it.id && (own.salience - it.salience).abs() < 0.02)
+                expected.sightings().iter().map(move |wanted| {
+                    got.sightings()
+                        .iter()
+                        .any(|found| found.id == wanted.id && (found.salience - wanted.salience).abs() < 0.02)
                 })
             });
             assert!(share(sightings) > 0.97);
-            let targets =
-                pairs().flat_map(|(got, expected)| expected.targets().iter().map(move |it| (got.target(it.id), it)));
+            let targets = pairs().flat_map(|(got, expected)| {
+                expected.targets().iter().map(move |wanted| (got.target(wanted.id), wanted))
+            });
             let alike = |(a, b): (Target, &Target)| {
                 (a.pixels - b.pixels).abs() < 0.03 * b.pixels
                     && (a.unoccluded - b.unoccluded).abs() < 0.03
@@ -133,15 +124,12 @@ fn ava_and_its_sightings_match_the_reference_over_two_frames() {
     let request = Request::new(Outputs::ALL).model(Model::Ava);
     on_every_backend(|perception| {
         let [one, two] = [&first, &world].map(|world| look(perception, world, &eyes, &request));
-        for (looks, before) in [(&one, &one), (&two, &one)] {
+        assert!(one.eye(0).color() != two.eye(0).color(), "the second frame should have motion");
+        for looks in [&one, &two] {
+            assert!(looks.iter().any(|look| !look.sightings().is_empty()));
             for (index, eye) in eyes.iter().enumerate() {
-                let expected: Vec<f64> = looks
-                    .eye(index)
-                    .color()
-                    .iter()
-                    .zip(before.eye(index).color())
-                    .map(|(a, b)| reference::ava(*a, *b))
-                    .collect();
+                let frames = looks.eye(index).color().iter().zip(one.eye(index).color());
+                let expected: Vec<f64> = frames.map(|(color, first)| reference::ava(*color, *first)).collect();
                 assert_close(looks.eye(index).saliency(), &expected);
                 assert_sightings_match(eye, looks.eye(index), |pixels| {
                     pixels.iter().map(|pixel| expected[*pixel]).fold(0.0, f64::max)

@@ -33,12 +33,10 @@ fn a_sign_that_misses_every_pixel_centre_still_has_its_area() {
         assert!((0.3..0.7).contains(&share(looks.iter().map(|look| look.id().contains(&1)))));
         // At 10 m a metre is 3.2 pixels.
         let area = 0.3 * 3.2 * 0.15 * 3.2;
-        assert!(
-            looks
-                .iter()
-                .map(|look| look.target(1))
-                .all(|sign| (sign.pixels / area - 1.0).abs() < 0.06 && sign.unoccluded == 1.0 && sign.rank == Some(1))
-        );
+        for sign in looks.iter().map(|look| look.target(1)) {
+            assert!((sign.pixels / area - 1.0).abs() < 0.06, "{sign:?}");
+            assert_eq!((sign.unoccluded, sign.rank), (1.0, Some(1)));
+        }
     });
 }
 
@@ -52,15 +50,16 @@ fn a_signs_score_falls_smoothly_with_distance_and_further_in_smoke() {
         for distance in [2.0, 4.0, 6.0, 8.0, 10.0, 14.0, 20.0, 30.0] {
             let mut world = sign_at(distance);
             let clear = scores(&world);
-            let (least, most) = (clear.iter().copied().fold(1.0, f32::min), clear.iter().copied().fold(0.0, f32::max));
-            println!("{distance} m: {least} to {most}");
-            assert!(least > 0.0 && most < nearer, "every look at {distance} m scores below every look from nearer");
-            assert!(most < 1.2 * least, "it flickers at {distance} m");
+            let min = clear.iter().copied().fold(1.0, f32::min);
+            let max = clear.iter().copied().fold(0.0, f32::max);
+            println!("{distance} m: {min} to {max}");
+            assert!(min > 0.0 && max < nearer, "every look at {distance} m scores below every look from nearer");
+            assert!(max < 1.2 * min, "it flickers at {distance} m");
             let mut light = Light::default();
             light.extinction = 0.15;
             world.set_light(light).unwrap();
             assert!(scores(&world).iter().zip(clear).all(|(in_smoke, clear)| *in_smoke < clear));
-            nearer = least;
+            nearer = min;
         }
     });
 }
@@ -86,12 +85,8 @@ fn a_target_across_a_panoramas_seam_counts_whole() {
     let eyes = [0.0, std::f32::consts::PI]
         .map(|turn| Eye::new(0, Camera::panoramic(128, 32, 360.0, 90.0)).turned(Quat::from_rotation_y(turn).into()));
     on_every_backend(|perception| {
-        let looks = look(
-            perception,
-            &world_of([ball(1, 0.5, [0.1, 0.0, -5.0]).colored(RED)]),
-            &eyes,
-            &Request::new(Outputs::NONE).target(1),
-        );
+        let world = world_of([ball(1, 0.5, [0.1, 0.0, -5.0]).colored(RED)]);
+        let looks = look(perception, &world, &eyes, &Request::new(Outputs::NONE).target(1));
         let area = std::f32::consts::PI * (0.1_f32.asin() * 128.0 / std::f32::consts::TAU).powi(2);
         assert!(
             looks.iter().all(|look| (look.target(1).pixels / area - 1.0).abs() < 0.05),
@@ -111,7 +106,8 @@ fn a_target_has_a_rank_even_when_it_is_no_sighting() {
     let world = world_of(vivid.chain(player).chain([backdrop(GREY, 10.0)]));
     on_every_backend(|perception| {
         let looks = look(perception, &world, &[eye()], &only("player").outputs(Outputs::SIGHTINGS).most_sightings(3));
-        assert!(!ids(looks.eye(0)).contains(&9));
+        let sightings = ids(looks.eye(0));
+        assert!(sightings.len() == 3 && !sightings.contains(&9), "{sightings:?}");
         assert_eq!(
             looks.eye(0).targets().iter().map(|target| (target.id, target.rank)).collect::<Vec<_>>(),
             [(9, Some(6))]
@@ -134,7 +130,7 @@ fn eyes_that_cannot_see_a_target_are_skipped() {
 
 #[test]
 fn an_unknown_target_or_a_muddled_history_is_refused() {
-    let mut perception = Perception::new(&devices()[1]);
+    let mut perception = Perception::new(cpu());
     let mut error = |eyes: &[Eye], request: Request| {
         perception.look(&sign_at(5.0), eyes, &request).err().map(|error| error.to_string())
     };
@@ -175,13 +171,16 @@ fn awareness_follows_time_salience_and_gaze_and_not_the_number_of_looks() {
 
 #[test]
 fn awareness_decays_out_of_sight_and_a_long_pause_earns_none() {
-    let (world, towards, away) = (sign_at(3.0), eye(), eye().turned([0.0, 1.0, 0.0, 0.0]));
+    let world = sign_at(3.0);
+    let towards = eye();
+    let away = eye().turned([0.0, 1.0, 0.0, 0.0]);
     on_every_backend(|perception| {
         let mut at = |time: f64, eye: Eye| look(perception, &world, &[eye], &only("exit").at(time)).eye(0).target(1);
         assert_eq!(at(0.0, away).awareness, 0.0);
         assert!(at(60.0, towards).awareness < 0.25, "it has only just come into view");
         assert!(at(68.0, towards).awareness > 0.99);
-        let (left, later) = (at(68.1, away), at(73.1, away));
+        let left = at(68.1, away);
+        let later = at(73.1, away);
         assert!((later.awareness / left.awareness - (-1_f32).exp()).abs() < 1e-3 && later.rank.is_none());
     });
 }
