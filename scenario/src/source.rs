@@ -81,7 +81,7 @@ impl FilePart {
 impl NamedFile {
     pub fn read(name: &Path, path: PathBuf) -> Result<Self, FileError> {
         let mut parts = vec![FilePart::read(&path, PathBuf::new())?];
-        for side in Vec::<PathBuf>::new() {
+        for side in mindseye_world::side_files(&path) {
             parts.push(FilePart::read(&path.with_file_name(&side), side)?);
         }
         Ok(Self { name: name.into(), path, parts })

@@ -29,5 +29,5 @@ pub use frame::frame_schema;
 pub use frame::{Frame, Scale, ShapeFields, read_entity};
 pub use grid::{Area, Cells, Disc, Grid, HalfPlane};
 pub use light::Light;
-pub use mesh::{Mesh, MeshLayout, MeshPart, Texture, TextureLayout, Wrap, layout};
+pub use mesh::{Mesh, MeshLayout, MeshPart, Texture, TextureLayout, Wrap, layout, side_files};
 pub use world::{Role, World, WorldExt};

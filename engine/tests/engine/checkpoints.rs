@@ -3,6 +3,7 @@
 use crate::demos::source;
 use crate::{device, start};
 use mindseye::{Backend, Simulation};
+use std::io::Read;
 use std::path::Path;
 
 fn tick(simulation: &mut Simulation, ticks: u32) {
@@ -15,7 +16,8 @@ fn summary(simulation: &Simulation) -> (u64, String) {
 }
 
 fn assert_resumes_exactly(toml: &str, settings: &[(&str, &str)], backend: Backend, [before, after]: [u32; 2]) {
-    let (file, mut straight) = (tempfile::NamedTempFile::new().unwrap(), start(toml, settings, &device(backend, 2), 3));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut straight = start(toml, settings, &device(backend, 2), 3);
     tick(&mut straight, before);
     straight.save(file.path()).unwrap();
     let mut resumed = Simulation::resume(file.path(), &device(backend, 1)).unwrap();
@@ -58,8 +60,8 @@ fn beliefs_eyes_histories_and_the_shaders_resume_exactly_too() {
 
 #[test]
 fn a_changed_flocking_is_saved_and_another_backend_can_go_on() {
-    let (file, mut first) =
-        (tempfile::NamedTempFile::new().unwrap(), start(source("pack"), small("pack"), &device(Backend::Gpu, 2), 1));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut first = start(source("pack"), small("pack"), &device(Backend::Gpu, 2), 1);
     let mut flocking = first.flocking("prey").unwrap();
     flocking.speed = 1.0;
     first.set_flocking("prey", flocking).unwrap();
@@ -71,10 +73,65 @@ fn a_changed_flocking_is_saved_and_another_backend_can_go_on() {
 }
 
 fn resume_changed(path: &Path, change: impl FnOnce(&mut Vec<u8>)) -> Result<Simulation, String> {
-    let (mut bytes, changed) = (std::fs::read(path).unwrap(), path.with_file_name("changed.checkpoint"));
+    let mut bytes = std::fs::read(path).unwrap();
+    let changed = path.with_file_name("changed.checkpoint");
     change(&mut bytes);
     std::fs::write(&changed, bytes).unwrap();
     Simulation::resume(changed, &device(Backend::Cpu, 1)).map_err(|error| error.to_string())
+}
+
+/// Changes one section, and mends the file's length and checksum.
+fn change_section(file: &mut Vec<u8>, wanted: &str, change: impl Fn(&mut Vec<u8>)) {
+    let mut changed = file[..24].to_vec();
+    let mut rest = &file[24..file.len() - 8];
+    while !rest.is_empty() {
+        let ((name, mut section), next): ((&str, Vec<u8>), _) = postcard::take_from_bytes(rest).unwrap();
+        if name == wanted {
+            change(&mut section);
+        }
+        changed.extend(postcard::to_stdvec(&(name, section)).unwrap());
+        rest = next;
+    }
+    let length = changed.len() as u64 + 8;
+    changed[16..24].copy_from_slice(&length.to_le_bytes());
+    changed.extend(xxhash_rust::xxh3::xxh3_64(&changed).to_le_bytes());
+    *file = changed;
+}
+
+/// Replaces some bytes of a section's records by as many others.
+fn replace_in_records(section: &mut Vec<u8>, old: &[u8], new: &[u8]) {
+    let mut records = Vec::new();
+    flate2::read::ZlibDecoder::new(&section[4..]).read_to_end(&mut records).unwrap();
+    let at = records.windows(old.len()).position(|bytes| bytes == old).unwrap();
+    records[at..at + new.len()].copy_from_slice(new);
+    section.truncate(4);
+    flate2::read::ZlibEncoder::new(&records[..], flate2::Compression::fast()).read_to_end(section).unwrap();
+}
+
+#[test]
+fn things_are_found_by_name_when_the_scenario_has_them_in_another_order() {
+    let [ant, bee] =
+        ["ant", "bee"].map(|name| format!("kinds.{name} = {{ shape = 'sphere', radius = 0.2, walker = {{}} }}\n"));
+    let needs = ["rest = { intensity = 0.2 }", "roam = { intensity = 0.7, goals = [{ do = 'wander' }] }"];
+    let [rest, roam] = needs.map(|need| format!("kinds.cat.needs.{need}\n"));
+    let cat = "seconds = 1\nkinds.cat.is = 'ant'\nkinds.cat.mind.knows = 'bee'
+        spawn = [{ kind = 'cat', position = [0, 0, 0] }, { kind = 'bee', position = [3, 0, 0] }]\n";
+    let mut saved = start(&format!("{cat}{ant}{bee}{rest}{roam}"), &[], &device(Backend::Cpu, 1), 1);
+    tick(&mut saved, 5);
+    let folder = tempfile::tempdir().unwrap();
+    saved.save(folder.path().join("a")).unwrap();
+    let swap = |section: &mut Vec<u8>| {
+        replace_in_records(
+            section,
+            format!("{ant}{bee}{rest}{roam}").as_bytes(),
+            format!("{bee}{ant}{roam}{rest}").as_bytes(),
+        );
+    };
+    let resumed = resume_changed(&folder.path().join("a"), |bytes| change_section(bytes, "origin", swap)).unwrap();
+    let cat = resumed.agent(1).unwrap();
+    assert_eq!(cat.needs().collect::<Vec<_>>(), [("roam", 0.7), ("rest", 0.2)]);
+    assert_eq!(cat.motive(), Some("roam"));
+    assert_eq!(cat.memories().map(|memory| memory.kind).collect::<Vec<_>>(), ["bee"]);
 }
 
 #[test]
@@ -84,10 +141,18 @@ fn a_damaged_or_newer_checkpoint_is_refused_by_name() {
     start(source("plaza"), small("plaza"), &device(Backend::Cpu, 1), 1).save(&path).unwrap();
     let refusal = |change: fn(&mut Vec<u8>)| resume_changed(&path, change).err().unwrap();
     for (error, cause) in [
-        (refusal(|bytes| bytes.truncate(3000)), "truncated: it has 3000 of its"),
+        (refusal(|bytes| bytes.truncate(2000)), "truncated: it has 2000 of its"),
         (refusal(Vec::clear), "truncated"),
-        (refusal(|bytes| bytes[3000] ^= 1), "corrupt"),
-        (refusal(|bytes| bytes[12] = 2), "newer format, version 2"),
+        (refusal(|bytes| bytes[2000] ^= 1), "corrupt"),
+        (refusal(|bytes| bytes[12] = 3), "newer format, version 3"),
+        (
+            refusal(|bytes| change_section(bytes, "minds", |section| section[0] = 99)),
+            "version 99 of its section `minds`",
+        ),
+        (
+            refusal(|bytes| change_section(bytes, "minds", |section| section.truncate(40))),
+            "section `minds` cannot be read",
+        ),
         (refusal(|bytes| *bytes = b"seconds = 1".into()), "not a Mindseye checkpoint"),
     ] {
         assert!(error.contains("changed.checkpoint") && error.contains(cause), "{error}");
@@ -96,16 +161,12 @@ fn a_damaged_or_newer_checkpoint_is_refused_by_name() {
 
 #[test]
 fn with_another_rapiers_state_bodies_are_rebuilt_with_a_notice() {
-    let (folder, mut straight) =
-        (tempfile::tempdir().unwrap(), start(source("skittles"), small("skittles"), &device(Backend::Cpu, 2), 1));
+    let folder = tempfile::tempdir().unwrap();
+    let mut straight = start(source("skittles"), small("skittles"), &device(Backend::Cpu, 2), 1);
     tick(&mut straight, 40);
     straight.save(folder.path().join("a")).unwrap();
     let mut resumed = resume_changed(&folder.path().join("a"), |bytes| {
-        let (section, end) = (bytes.windows(7).position(|name| name == b"\x06rapier").unwrap(), bytes.len() - 8);
-        let version = section + bytes[section..].windows(2).position(|start| start == b"0.").unwrap();
-        bytes[version] = b'9';
-        let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[..end]);
-        bytes[end..].copy_from_slice(&checksum.to_le_bytes());
+        change_section(bytes, "rapier", |section| replace_in_records(section, b"0.", b"9."));
     })
     .unwrap();
     assert!(resumed.notices()[0].contains("nearly, not exactly"));
@@ -114,17 +175,57 @@ fn with_another_rapiers_state_bodies_are_rebuilt_with_a_notice() {
     assert!(pairs.all(|(a, b)| (a - b).abs() < 0.01));
 }
 
+const ROOF: &str = "mtllib roof.mtl\nusemtl tiles\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+
+/// Saves `FOLDER/study/out/saved`, of a scenario in `FOLDER/study` that names a mesh with a material file.
+fn save_with_a_roof(folder: &Path, roof: &str) -> Simulation {
+    let study = folder.join("study");
+    std::fs::create_dir_all(study.join("meshes")).unwrap();
+    std::fs::write(study.join("meshes/roof.obj"), roof).unwrap();
+    std::fs::write(study.join("meshes/roof.mtl"), "newmtl tiles\nKd 1 0 0").unwrap();
+    let toml = "seconds = 1\nkinds.roof = { shape = 'mesh', file = 'meshes/roof.obj', solid = false }";
+    let scenario = mindseye::Scenario::parse(toml, study.join("a.toml"), &[]).unwrap();
+    let simulation = Simulation::new(scenario, &device(Backend::Cpu, 1), 1).unwrap();
+    simulation.save(study.join("out/saved")).unwrap();
+    simulation
+}
+
+fn resume(path: &Path) -> Result<Simulation, String> {
+    Simulation::resume(path, &device(Backend::Cpu, 1)).map_err(|error| error.to_string())
+}
+
 #[test]
-fn a_mesh_that_has_changed_since_is_noticed() {
+fn small_files_travel_inside() {
     let folder = tempfile::tempdir().unwrap();
-    let (mesh, saved, cpu) = (folder.path().join("roof.obj"), folder.path().join("saved"), device(Backend::Cpu, 1));
-    std::fs::write(&mesh, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").unwrap();
-    let toml = "seconds = 1\nkinds.roof = { shape = 'mesh', file = 'roof.obj', solid = false }";
-    let simulation =
-        Simulation::new(mindseye::Scenario::parse(toml, folder.path().join("a.toml"), &[]).unwrap(), &cpu, 1).unwrap();
-    assert!(simulation.save(&mesh).unwrap_err().to_string().contains("would overwrite the input"));
-    simulation.save(&saved).unwrap();
-    Simulation::resume(&saved, &cpu).unwrap();
-    std::fs::write(&mesh, "v 0 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3").unwrap();
-    assert!(Simulation::resume(&saved, &cpu).err().unwrap().to_string().contains("roof.obj has changed"));
+    let at = |name: &str| folder.path().join(name);
+    let simulation = save_with_a_roof(folder.path(), ROOF);
+    assert!(
+        simulation.save(at("study/meshes/roof.obj")).unwrap_err().to_string().contains("would overwrite the input")
+    );
+
+    std::fs::write(at("study/meshes/roof.mtl"), "newmtl tiles\nKd 0 1 0").unwrap();
+    let notices = resume(&at("study/out/saved")).unwrap().notices().to_vec();
+    assert!(notices.len() == 1 && notices[0].contains("roof.obj has changed"), "{notices:?}");
+
+    std::fs::rename(at("study/out/saved"), at("alone")).unwrap();
+    std::fs::remove_dir_all(at("study")).unwrap();
+    resume(&at("alone")).unwrap().save(at("again")).unwrap();
+    assert_eq!(resume(&at("again")).unwrap().state_hash(), simulation.state_hash());
+}
+
+#[test]
+fn large_files_are_found_after_their_folder_has_moved_unless_they_have_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    save_with_a_roof(folder.path(), &format!("{ROOF}{}", "# A long comment.\n".repeat(100_000)));
+    std::fs::write(at("study/meshes/roof.mtl"), "newmtl tiles\nKd 0 1 0").unwrap();
+    assert!(resume(&at("study/out/saved")).err().unwrap().contains("roof.obj has changed"));
+
+    std::fs::write(at("study/meshes/roof.mtl"), "newmtl tiles\nKd 1 0 0").unwrap();
+    std::fs::rename(at("study"), at("moved")).unwrap();
+    let resumed = resume(&at("moved/out/saved")).unwrap();
+    assert_eq!(resumed.scenario().files().last(), Some(at("moved/meshes/roof.obj").as_path()));
+
+    std::fs::remove_dir_all(at("moved/meshes")).unwrap();
+    assert!(resume(&at("moved/out/saved")).err().unwrap().contains("roof.obj"));
 }

@@ -12,6 +12,7 @@ mod plan_trees;
 mod scenarios;
 mod society;
 mod stored;
+mod stored_checkpoints;
 mod walking;
 
 use mindseye::{Backend, Device, DeviceOptions, Scenario, Simulation};

@@ -172,3 +172,13 @@ proptest! {
         prop_assert!(lost <= memory.evicted() as usize && (budget.is_some() || memory.evicted() == 0), "nothing is lost uncounted");
     }
 }
+
+/// Stored runs go on as they were only while these hold.
+#[test]
+fn a_chunk_counts_as_120_bytes_and_a_link_as_32() {
+    let mut memory = Memory::default();
+    let thing = Percept::new(1, KindId(0), Vec3::ZERO, Senses::TOLD);
+    memory.learn(&MemorySettings::default(), thing, 0.0);
+    // The object and its place, the link between them, and that of the place to the root.
+    assert_eq!(memory.bytes(), 2 * 120 + 2 * 32);
+}

@@ -9,7 +9,7 @@ use gltf::mesh::{Mode, Semantic};
 use gltf::texture::WrappingMode;
 use std::collections::HashMap;
 use std::error::Error;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Extensions that a file may require. The first is applied; the others concern light, which is the world's own.
@@ -19,6 +19,15 @@ type Fallible<T> = Result<T, Box<dyn Error>>;
 
 pub fn read(path: &Path) -> Result<Vec<MeshPart>, FileError> {
     read_scene(path).map_err(|error| FileError::new(path, error))
+}
+
+/// The buffers and images that are files of their own.
+pub fn side_files(path: &Path) -> Vec<PathBuf> {
+    let Some((document, _)) = std::fs::read(path).ok().and_then(|bytes| parse(&bytes).ok()) else { return Vec::new() };
+    let root = document.into_json();
+    let uris = root.buffers.iter().map(|buffer| &buffer.uri).chain(root.images.iter().map(|image| &image.uri));
+    let files = uris.flatten().filter(|uri| !uri.starts_with("data:"));
+    files.filter_map(|uri| Some(urlencoding::decode(uri).ok()?.into_owned().into())).collect()
 }
 
 /// Refuses what needs an extension before anything else, since such a file may not even parse without it.

@@ -17,8 +17,19 @@ use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::builder::build_bvh2;
 use obvhs::bvh2::node::Bvh2Node;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+/// The further files that a mesh file names and that exist, relative to its folder. Any other file has none.
+pub fn side_files(path: &Path) -> Vec<PathBuf> {
+    let mut names = match path.extension().and_then(|name| name.to_str()).map(str::to_lowercase).as_deref() {
+        Some("gltf" | "glb") => gltf_file::side_files(path),
+        Some("obj") => obj_file::side_files(path),
+        _ => Vec::new(),
+    };
+    names.retain(|name| path.with_file_name(name).is_file());
+    names
+}
 
 /// Triangles made ready for rays. A world stores a mesh once, however many entities use it.
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use crate::error::FileError;
 use crate::text;
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub fn read(path: &Path) -> Result<Vec<MeshPart>, FileError> {
@@ -35,6 +35,21 @@ pub fn read(path: &Path) -> Result<Vec<MeshPart>, FileError> {
         parts.push(part);
     }
     Ok(parts)
+}
+
+/// The material files, and the textures that those name.
+pub fn side_files(path: &Path) -> Vec<PathBuf> {
+    let source = text::read(path).unwrap_or_default();
+    let mut names = Vec::new();
+    for library in source.lines().filter_map(|line| line.trim().strip_prefix("mtllib")).map(str::trim) {
+        names.push(library.into());
+        let text = text::read(&path.with_file_name(library)).unwrap_or_default();
+        let (materials, _) = tobj::load_mtl_buf(&mut text.as_bytes()).unwrap_or_default();
+        names.extend(
+            materials.into_iter().filter_map(|material| Some(material.diffuse_texture?.replace('\\', "/").into())),
+        );
+    }
+    names
 }
 
 fn parse(path: &Path, folder: &Path) -> Result<(Vec<tobj::Model>, Vec<tobj::Material>), FileError> {
