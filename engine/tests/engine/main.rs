@@ -9,6 +9,7 @@ mod floors;
 mod imagining;
 mod minds;
 mod plan_trees;
+mod release_1;
 mod scenarios;
 mod society;
 mod stored;

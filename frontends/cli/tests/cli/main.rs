@@ -4,6 +4,7 @@ mod benches;
 mod faults;
 mod pictures;
 mod recordings;
+mod release_1;
 mod runs;
 #[cfg(target_os = "linux")]
 mod screens;
