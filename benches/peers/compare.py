@@ -46,9 +46,9 @@ def write_mesh_plaza(plaza: Path, path: Path) -> None:
     up, around = np.meshgrid(np.linspace(-1, 1, 41), np.arange(25) * 2 * np.pi / 25, indexing="ij")
     girth = np.sqrt(1 - up**8) * (0.18 + 0.06 * np.cos(8 * up))
     points = np.stack([girth * np.cos(around), 0.85 * up, girth * np.sin(around)], -1).reshape(-1, 3)
-    own = np.arange(1, len(points) + 1).reshape(up.shape)
-    beside = np.roll(own, -1, axis=1)
-    faces = np.stack([own[:-1], own[1:], beside[:-1], beside[:-1], own[1:], beside[1:]], -1).reshape(-1, 3)
+    corner = np.arange(1, len(points) + 1).reshape(up.shape)
+    beside = np.roll(corner, -1, axis=1)
+    faces = np.stack([corner[:-1], corner[1:], beside[:-1], beside[:-1], corner[1:], beside[1:]], -1).reshape(-1, 3)
     with path.with_suffix(".obj").open("w") as figure:
         np.savetxt(figure, points, "v %.5f %.5f %.5f")
         np.savetxt(figure, faces, "f %d %d %d")
@@ -64,9 +64,8 @@ def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
     def ours(
         workload: str, *flags: str | Path, backend: str = backend, key: str = "per_second", **environment: str
     ) -> Timing:
-        return lambda: result_of(mindseye, "bench", workload, "--json", "--backend", backend, *flags, **environment)[
-            key
-        ]
+        command: list[str | Path] = [mindseye, "bench", workload, "--json", "--backend", backend, *flags]
+        return lambda: result_of(*command, **environment)[key]
 
     def peer(name: str, frame: Path = plaza) -> Timing:
         return lambda: result_of(sys.executable, HERE / "vision_peers.py", frame, name)["views_per_s"]
@@ -74,14 +73,17 @@ def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
     def rollout() -> float:
         return result_of(sys.executable, HERE / "playout_peers.py", "mujoco")["simulated_s_per_s"]
 
-    on_plaza, one, two = ("--frame", plaza), ("--threads", "1"), ("--threads", "2")
+    on_plaza = ("--frame", plaza)
+    one = ("--threads", "1")
+    two = ("--threads", "2")
     if backend == "gpu":
         return [
             Row("`perception`", ours("perception", *on_plaza), "MuJoCo Warp", peer("mujoco-warp"), 3),
             Row("`crowd`, 100,000", ours("crowd", "--agents", "100000"), "10 looks a second", lambda: 1e6, 1),
             Row("`sketch`", ours("sketch"), "MuJoCo's rollout", rollout, 20),
         ]
-    crowd, large = ("crowd", "--agents", "10000"), ("crowd", "--agents", "100000")
+    crowd = ("crowd", "--agents", "10000")
+    large = ("crowd", "--agents", "100000")
     rest = ours(*crowd, *one, key="microseconds_outside_perception_each")
     software = ours("vision", *on_plaza, *one, "--adapter", "llvmpipe", backend="gpu", LP_NUM_THREADS="1")
     table = [
@@ -107,7 +109,8 @@ def report(row: Row, turns: int) -> str:
     ours, theirs = (f"{statistics.median(side):,.0f}" for side in zip(*pairs))
     ratios = [a / b for a, b in pairs]
     ratio = statistics.median(ratios)
-    spread, verdict = f"{min(ratios):.3g} to {max(ratios):.3g}", "" if ratio >= row.target else ", missed"
+    spread = f"{min(ratios):.3g} to {max(ratios):.3g}"
+    verdict = "" if ratio >= row.target else ", missed"
     return (
         f"| {row.workload} | {ours} | {row.against} | {theirs} | {ratio:.3g}× | {spread} | {row.target:g}×{verdict} |"
     )
@@ -123,7 +126,8 @@ def main() -> None:
     parser.add_argument("--only", default="", help="only the rows whose workload has this text")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        plaza, meshes = Path(folder, "plaza.json"), Path(folder, "meshes.json")
+        plaza = Path(folder, "plaza.json")
+        meshes = Path(folder, "meshes.json")
         plaza.write_text(output_of(given.mindseye, "bench", "--print-frame"))
         write_mesh_plaza(plaza, meshes)
         print("| workload | a second | against | a second | ratio | range | target |\n|---|---|---|---|---|---|---|")

@@ -16,7 +16,9 @@ import time
 
 import numpy as np
 
-STEP, STEPS, BIRDS = 1 / 30, 450, 10
+STEP = 1 / 30
+STEPS = 450
+BIRDS = 10
 OBSTACLES = [(x, z) for x in (-25, 25) for z in (-25, 25)]
 BIRD_ANGLES = [0.6 * n for n in range(BIRDS)]
 
@@ -33,7 +35,8 @@ def mujoco_rollout() -> dict:
     model = mujoco.MjModel.from_xml_string(
         f'<mujoco><option timestep="{STEP}"/><worldbody><geom type="plane" size="100 100 1"/>'
         f'{"".join(bodies)}</worldbody></mujoco>')
-    threads, playouts = os.cpu_count() or 1, 256
+    threads = os.cpu_count() or 1
+    playouts = 256
     data = [mujoco.MjData(model) for _ in range(threads)]
     states = np.zeros((playouts, mujoco.mj_stateSize(model, mujoco.mjtState.mjSTATE_FULLPHYSICS)))
     velocities = np.random.default_rng(1).uniform(-6, 6, (playouts, BIRDS + 1, 3)) * [1, 1, 0]
@@ -60,7 +63,8 @@ def pybullet() -> dict:
     balls = [pb.createMultiBody(1, pb.createCollisionShape(pb.GEOM_SPHERE, radius=radius), basePosition=at,
                                 useMaximalCoordinates=True) for radius, at in starts]
     pb.setPhysicsEngineParameter(fixedTimeStep=STEP * STEPS, numSubSteps=STEPS)  # one call runs a whole playout
-    rng, playouts = np.random.default_rng(1), 64
+    rng = np.random.default_rng(1)
+    playouts = 64
     start = time.perf_counter()
     for _ in range(playouts):
         for ball, (_, at) in zip(balls, starts):

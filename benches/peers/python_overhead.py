@@ -16,7 +16,8 @@ ROUNDS = 7
 
 
 def rate(work: Callable[[], object], views: int) -> float:
-    times, end = [], time.perf_counter() + 1
+    times = []
+    end = time.perf_counter() + 1
     while (start := time.perf_counter()) < end:
         work()
         times.append(time.perf_counter() - start)
@@ -24,12 +25,14 @@ def rate(work: Callable[[], object], views: int) -> float:
 
 
 def speed(binary: str, workload: str, outputs: Any, reuses: bool) -> None:
-    frame, world = json.loads(subprocess.check_output([binary, "bench", "--print-frame"])), mindseye.World()
+    frame = json.loads(subprocess.check_output([binary, "bench", "--print-frame"]))
+    world = mindseye.World()
     for entity in frame["entities"]:
         world.add(**entity)
     poses = [np.array([entity[key] for entity in frame["entities"]]) for key in ("position", "rotation")]
     places, turns, owners = (np.array([eye[key] for eye in frame["eyes"]]) for key in ("position", "rotation", "owner"))
-    eyes, out = mindseye.Eyes(world, backend="cpu"), mindseye.Looks() if reuses else None
+    eyes = mindseye.Eyes(world, backend="cpu")
+    out = mindseye.Looks() if reuses else None
 
     def look() -> None:
         world.set_poses(*poses)

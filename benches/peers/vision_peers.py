@@ -33,7 +33,8 @@ def best_rate(views: int, work: Callable[[], object]) -> float:
 
 def pixel_rays(camera: dict) -> np.ndarray:
     """Eye-space directions through pixel centres, z = -1, top row first."""
-    w, h = camera["width"], camera["height"]
+    w = camera["width"]
+    h = camera["height"]
     scale = math.tan(math.radians(camera["fov_y_degrees"]) / 2) / (h / 2)
     x, y = np.meshgrid((np.arange(w) + 0.5 - w / 2) * scale, (h / 2 - np.arange(h) - 0.5) * scale)
     return np.stack([x, y, -np.ones_like(x)], -1).reshape(-1, 3)
@@ -85,7 +86,8 @@ def embree(scene: dict) -> dict:
             points[:, 2] += np.sign(points[:, 2]) * e.get("half_height", 0)
         shape.rotate(z_axis_rotation(e).as_matrix(), center=(0, 0, 0)).translate(e["position"])
         world.add_triangles(o3d.t.geometry.TriangleMesh.from_legacy(shape))
-    local, eyes = pixel_rays(scene["camera"]), scene["eyes"][:256]
+    local = pixel_rays(scene["camera"])
+    eyes = scene["eyes"][:256]
     rays = o3d.core.Tensor(np.concatenate([
         np.hstack([np.tile(outside_own_body(eye), (len(local), 1)), Rotation.from_quat(eye["rotation"]).apply(local)])
         for eye in eyes]).astype(np.float32))
@@ -99,12 +101,14 @@ def mujoco_warp(scene: dict) -> dict:
     import mujoco_warp as mjw
     import warp as wp
 
-    camera, on_gpu = scene["camera"], wp.get_device().is_cuda
+    camera = scene["camera"]
+    on_gpu = wp.get_device().is_cuda
     eyes = scene["eyes"] if on_gpu else scene["eyes"][:64]
     model = mujoco.MjModel.from_xml_string(mjcf(scene, eyes))
     data = mujoco.MjData(model)
     mujoco.mj_forward(model, data)
-    m, d = mjw.put_model(model), mjw.put_data(model, data)
+    m = mjw.put_model(model)
+    d = mjw.put_data(model, data)
     context = mjw.create_render_context(model, cam_res=(camera["width"], camera["height"]), render_rgb=True,
                                         render_depth=True, render_seg=True, use_textures=False,
                                         enable_specular=False, enable_emission=False)
@@ -127,7 +131,8 @@ def pybullet(scene: dict) -> dict:
                                      halfExtents=e.get("half_extents", [1, 1, 1]),
                                      rgbaColor=[c / 255 for c in e["color"]] + [1])
         pb.createMultiBody(0, -1, shape, e["position"], z_axis_rotation(e).as_quat())
-    c, eyes = scene["camera"], scene["eyes"][:8]
+    c = scene["camera"]
+    eyes = scene["eyes"][:8]
     lens = pb.computeProjectionMatrixFOV(c["fov_y_degrees"], c["width"] / c["height"], c["near"], c["far"])
     views = [pb.computeViewMatrix(outside_own_body(e), 2 * outside_own_body(e) - e["position"], [0, 1, 0]) for e in eyes]
     return {"gives": "colour, depth, id", "threads": 1, "views_per_s": best_rate(
@@ -139,7 +144,8 @@ def opencv(scene: dict) -> dict:
     import cv2
 
     cv2.setNumThreads(1)
-    c, rng = scene["camera"], np.random.default_rng(1)
+    c = scene["camera"]
+    rng = np.random.default_rng(1)
     images = [cv2.resize(rng.integers(0, 256, (8, 8, 3), np.uint8), (c["width"], c["height"]),
                          interpolation=cv2.INTER_NEAREST) for _ in range(512)]
     model = cv2.saliency.StaticSaliencySpectralResidual_create()

@@ -1,7 +1,6 @@
 //! The paper's figures 5 and 6.
 
-use crate::Case;
-use crate::trial::{Catch, Tactic, Trial, gap};
+use crate::trial::{Case, Catch, STORY, Tactic, Trial, gap};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use mindseye_motion::Solid;
 use mindseye_types::Estimate;
@@ -21,21 +20,23 @@ const BINS: usize = 10;
 const BIN: f32 = 2.0;
 
 /// A view from above, `radius` metres around `middle`.
-fn map(
-    area: &Area<'_>,
-    title: &str,
-    (middle, radius): (Vec2, f32),
-    obstacles: &[Solid],
-    cat: &[Vec3],
-    catches: &[&Catch],
-) -> Drawn {
+struct Map<'a> {
+    middle: Vec2,
+    radius: f32,
+    obstacles: &'a [Solid],
+    cat: &'a [Vec3],
+    catches: &'a [Catch],
+}
+
+fn draw_map(area: &Area<'_>, title: &str, map: Map<'_>) -> Drawn {
+    let Map { middle, radius, obstacles, cat, catches } = map;
     let area = area.margin(6, 6, 6, 6).titled(title, FONT)?;
     let (width, height) = area.dim_in_pixel();
-    let (centre, side) = (Vec2::new(width as f32, height as f32) / 2.0, width.min(height) as f32 / 2.0 - 2.0);
+    let centre = Vec2::new(width as f32, height as f32) / 2.0;
+    let half_side = width.min(height) as f32 / 2.0 - 2.0;
     let at = |point: Vec2| {
-        <(i32, i32)>::from(
-            (centre + ((point - middle) / radius).clamp(-Vec2::ONE, Vec2::ONE) * side).round().as_ivec2(),
-        )
+        let offset = ((point - middle) / radius).clamp(-Vec2::ONE, Vec2::ONE);
+        <(i32, i32)>::from((centre + offset * half_side).round().as_ivec2())
     };
     area.draw(&Rectangle::new([at(middle - radius), at(middle + radius)], STONE))?;
     for solid in obstacles {
@@ -54,7 +55,7 @@ fn map(
     let width = if radius < 40.0 { 3 } else { 1 };
     line(&mut cat.iter().copied(), CAT.stroke_width(width))?;
     for catch in catches {
-        line(&mut catch.story.iter().rev().step_by(3).map(|[_, bird]| *bird), BIRD.mix(0.7).stroke_width(width))?;
+        line(&mut catch.story.iter().rev().step_by(3).map(|moment| moment.bird), BIRD.mix(0.7).stroke_width(width))?;
         area.draw(&Circle::new(at(catch.place().xz()), 2 + width, BLACK.filled()))?;
     }
     Ok(())
@@ -81,13 +82,19 @@ fn histogram(
     let mut axes = chart.configure_mesh();
     axes.disable_mesh().x_labels(6).y_labels(6).x_desc("metres to the nearest obstacle").y_desc("%");
     axes.x_label_formatter(&|x| format!("{x:.0}")).y_label_formatter(&|y| format!("{y:.0}")).draw()?;
-    for bin in (0..BINS).filter(|_| !seeds.is_empty()) {
+    if seeds.is_empty() {
+        return Ok(());
+    }
+    for bin in 0..BINS {
         let share =
-            |bins: &Vec<usize>| 100.0 * bins.iter().filter(|own| **own == bin).count() as f64 / bins.len() as f64;
-        let (Estimate { mean, margin, .. }, left) = (Estimate::of(seeds.iter().map(share)), bin as f32 * BIN);
+            |bins: &Vec<usize>| 100.0 * bins.iter().filter(|found| **found == bin).count() as f64 / bins.len() as f64;
+        let Estimate { mean, margin, .. } = Estimate::of(seeds.iter().map(share));
+        let left = bin as f32 * BIN;
         chart.draw_series([Rectangle::new([(left + 0.1, 0.0), (left + BIN - 0.1, mean)], color.filled())])?;
         let interval = [(mean - margin).max(0.0), mean + margin].map(|y| (left + BIN / 2.0, y));
-        chart.draw_series(margin.is_finite().then(|| PathElement::new(interval, BLACK)))?;
+        if margin.is_finite() {
+            chart.draw_series([PathElement::new(interval, BLACK)])?;
+        }
     }
     Ok(())
 }
@@ -97,10 +104,11 @@ pub fn five(path: &Path, cases: &[Case]) -> Drawn {
     page.fill(&WHITE)?;
     let cells = page.split_evenly((3, 6));
     for (index, Case { obstacle, view, trials }) in cases.iter().enumerate() {
-        let (cells, number, first) = (&cells[index % 3 * 6 + index / 3 * 3..], index + 1, &trials[0]);
-        let (title, catches) =
-            (format!("{number}.a  {obstacle}, view {view}"), first.catches.iter().collect::<Vec<_>>());
-        map(&cells[0], &title, (Vec2::ZERO, 55.0), &first.obstacles, &first.cat, &catches)?;
+        let cells = &cells[index % 3 * 6 + index / 3 * 3..];
+        let number = index + 1;
+        let Trial { obstacles, cat, catches, .. } = &trials[0];
+        let map = Map { middle: Vec2::ZERO, radius: 55.0, obstacles, cat, catches };
+        draw_map(&cells[0], &format!("{number}.a  {obstacle}, view {view}"), map)?;
         histogram(&cells[1], &format!("{number}.b  the cat"), CAT, trials, |trial| trial.cat.clone())?;
         histogram(&cells[2], &format!("{number}.c  its catches"), BIRD, trials, |trial| {
             trial.catches.iter().map(Catch::place).collect()
@@ -116,16 +124,17 @@ pub fn six(path: &Path, cases: &[Case]) -> Drawn {
     for (cell, (tactic, name)) in page.split_evenly((1, 4)).iter().zip(Tactic::ALL) {
         let apt = cases.iter().filter(|case| (case.view == "0") == (tactic == Tactic::Chase));
         let mut all = apt.flat_map(|case| {
-            case.trials.iter().flat_map(move |trial| trial.catches.iter().map(move |it| (case, trial, it)))
+            case.trials.iter().flat_map(move |trial| trial.catches.iter().map(move |catch| (case, trial, catch)))
         });
-        match all.find(|(.., catch)| catch.tactic == tactic && catch.story.len() >= 180) {
-            Some((case, trial, catch)) => {
-                let cat: Vec<Vec3> = catch.story.iter().rev().step_by(3).map(|[cat, _]| *cat).collect();
-                let title = format!("{name} (view {})", case.view);
-                map(cell, &title, (catch.place().xz(), 28.0), &trial.obstacles, &cat, &[catch])?;
-            }
-            None => drop(cell.titled(&format!("{name}: none arose"), FONT)?),
-        }
+        let Some((case, trial, catch)) = all.find(|(.., catch)| catch.tactic == tactic && catch.story.len() >= STORY)
+        else {
+            cell.titled(&format!("{name}: none arose"), FONT)?;
+            continue;
+        };
+        let cat: Vec<Vec3> = catch.story.iter().rev().step_by(3).map(|moment| moment.cat).collect();
+        let catches = std::slice::from_ref(catch);
+        let map = Map { middle: catch.place().xz(), radius: 28.0, obstacles: &trial.obstacles, cat: &cat, catches };
+        draw_map(cell, &format!("{name} (view {})", case.view), map)?;
     }
     Ok(page.present()?)
 }

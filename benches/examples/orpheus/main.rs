@@ -9,17 +9,10 @@ mod trial;
 use mindseye::Error;
 use mindseye_types::Estimate;
 use std::path::PathBuf;
-use trial::{Tactic, Trial, gap};
+use trial::{Case, Tactic, Trial, gap};
 
 const CASE_SECONDS: f64 = 300.0;
 const PLANNER_SECONDS: f64 = 120.0;
-
-/// One of the paper's six.
-pub struct Case {
-    obstacle: &'static str,
-    view: &'static str,
-    trials: Vec<Trial>,
-}
 
 fn rate(trials: &[Trial]) -> Estimate {
     Estimate::of(trials.iter().map(|trial| trial.catches.len() as f64 / trial.minutes))
@@ -47,7 +40,8 @@ fn six_cases(seeds: &[u64]) -> Result<Vec<Case>, Error> {
         let trials =
             Trial::all(&[("planner", "paper"), ("obstacle", obstacle), ("view_distance", view)], seeds, CASE_SECONDS)?;
         let [cat, catches] = [0, 1].map(|which| known(trials.iter().map(|trial| gaps(trial)[which])));
-        let count = |tactic| trials.iter().flat_map(|trial| &trial.catches).filter(|it| it.tactic == tactic).count();
+        let count =
+            |tactic| trials.iter().flat_map(|trial| &trial.catches).filter(|catch| catch.tactic == tactic).count();
         let tactics = Tactic::ALL.map(|(tactic, _)| count(tactic).to_string()).join(" | ");
         println!("| {obstacle} | {view} | {} | {cat:.1} | {catches:.1} | {tactics} |", rate(&trials));
         cases.push(Case { obstacle, view, trials });
@@ -58,18 +52,11 @@ fn six_cases(seeds: &[u64]) -> Result<Vec<Case>, Error> {
         println!("| none | {view} | {} | | | | | | |", rate(&trials));
     }
     println!("\n| obstacles | view | change for the cat, m | change for its catches, m |\n|---|---|---|---|");
-    for pair in cases.chunks(3).flat_map(|shape| shape.windows(2)) {
-        let change = |which: usize| {
-            known(pair[0].trials.iter().zip(&pair[1].trials).map(|(a, b)| gaps(b)[which] - gaps(a)[which]))
-        };
-        println!(
-            "| {} | {} to {} | {:.1} | {:.1} |",
-            pair[0].obstacle,
-            pair[0].view,
-            pair[1].view,
-            change(0),
-            change(1)
-        );
+    for [before, after] in cases.chunks(3).flat_map(|shape| shape.array_windows()) {
+        let change =
+            |which: usize| known(before.trials.iter().zip(&after.trials).map(|(a, b)| gaps(b)[which] - gaps(a)[which]));
+        let [cat, catches] = [0, 1].map(change);
+        println!("| {} | {} to {} | {cat:.1} | {catches:.1} |", before.obstacle, before.view, after.view);
     }
     Ok(cases)
 }
@@ -116,7 +103,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut number = |default: u64| {
         arguments.next().map_or(Ok(default), |text| text.parse().map_err(|_| format!("`{text}` is no whole number")))
     };
-    let (count, first) = (number(20)?.max(1), number(1)?);
+    let count = number(20)?.max(1);
+    let first = number(1)?;
     let seeds: Vec<u64> = (first..first + count).collect();
     std::fs::create_dir_all(&folder)?;
     let cases = six_cases(&seeds)?;

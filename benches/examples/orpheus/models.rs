@@ -1,7 +1,6 @@
 //! Whether the cat works out how far the birds see.
 
-use crate::trial::{self, CAT};
-use glam::Vec3;
+use crate::trial::{self, CAT, Moment};
 use mindseye::Error;
 use std::collections::HashMap;
 
@@ -21,7 +20,8 @@ pub struct Picks {
 
 pub fn picks(knowledge: &str, seed: u64) -> Result<Picks, Error> {
     let mut simulation = trial::start(&[("knowledge", knowledge), ("playouts", "64")], seed)?;
-    let (obstacles, mut picks) = (trial::obstacles(&simulation), Picks::default());
+    let obstacles = trial::obstacles(&simulation);
+    let mut picks = Picks::default();
     for phase in 0..PHASES.len() {
         let (truth, name) = MODELS[PHASES[(phase + seed as usize) % 6]];
         let mut flocking = simulation.flocking("bird")?;
@@ -32,17 +32,19 @@ pub fn picks(knowledge: &str, seed: u64) -> Result<Picks, Error> {
             simulation.tick()?;
             let cat = simulation.agent(CAT).expect("the cat stays");
             for bird in simulation.agents().filter(|agent| agent.id() != CAT) {
-                let pair = [cat.position(), bird.position()].map(Vec3::from);
-                let flees = |view: f32| pair[0].distance(pair[1]) < view && !trial::is_hidden(&obstacles, pair);
+                let moment = Moment { cat: cat.position().into(), bird: bird.position().into() };
+                let flees =
+                    |view: f32| moment.cat.distance(moment.bird) < view && !trial::is_hidden(&obstacles, moment);
                 for (seconds, (view, _)) in evidence.entry(bird.id()).or_default().iter_mut().zip(MODELS) {
                     *seconds += f64::from(view == truth || flees(view) != flees(truth)) / 30.0;
                 }
             }
             if simulation.ticks().is_multiple_of(30) {
-                for (bird, seconds) in cat.imagined().iter().filter_map(|thing| Some((thing, evidence.get(&thing.id)?)))
-                {
-                    let is_separated = seconds.iter().all(|seconds| *seconds >= EVIDENCE);
-                    picks.separated[phase.min(1)].extend(is_separated.then_some(bird.model == name));
+                for bird in cat.imagined() {
+                    let Some(seconds) = evidence.get(&bird.id) else { continue };
+                    if seconds.iter().all(|seconds| *seconds >= EVIDENCE) {
+                        picks.separated[phase.min(1)].push(bird.model == name);
+                    }
                     picks.all.push(bird.model == name);
                 }
             }
@@ -60,5 +62,6 @@ pub fn learning(seed: u64) -> Result<[f64; 2], Error> {
     }
     let birds = simulation.agent(CAT).expect("the cat stays").imagined();
     let records = |model| birds.iter().flat_map(|bird| &bird.deviations).filter(move |(name, _)| *name == model);
-    Ok(["straight", "learned"].map(|model| mindseye_types::Estimate::of(records(model).map(|it| it.1.into())).mean))
+    Ok(["straight", "learned"]
+        .map(|model| mindseye_types::Estimate::of(records(model).map(|(_, deviation)| f64::from(*deviation))).mean))
 }

@@ -9,7 +9,7 @@ use std::collections::{HashMap, VecDeque};
 
 pub const CAT: u32 = 2;
 /// A catch is told by this many ticks before it: six seconds.
-const STORY: usize = 180;
+pub const STORY: usize = 180;
 const SECOND: usize = 30;
 
 /// The four techniques of the paper's figure 6.
@@ -30,15 +30,22 @@ impl Tactic {
     ];
 }
 
+/// Where the cat and one bird are at a tick.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub cat: Vec3,
+    pub bird: Vec3,
+}
+
 pub struct Catch {
-    /// The cat's and the bird's positions at each tick up to it.
-    pub story: Vec<[Vec3; 2]>,
+    /// Each tick up to it.
+    pub story: Vec<Moment>,
     pub tactic: Tactic,
 }
 
 impl Catch {
     pub fn place(&self) -> Vec3 {
-        self.story[self.story.len() - 1][1]
+        self.story[self.story.len() - 1].bird
     }
 }
 
@@ -50,9 +57,17 @@ pub struct Trial {
     pub minutes: f64,
 }
 
+/// One of the paper's six.
+pub struct Case {
+    pub obstacle: &'static str,
+    pub view: &'static str,
+    pub trials: Vec<Trial>,
+}
+
 pub fn start(settings: &[(&str, &str)], seed: u64) -> Result<Simulation, Error> {
     let mut options = DeviceOptions::default();
-    (options.backend, options.threads) = (Backend::Cpu, Some(1));
+    options.backend = Backend::Cpu;
+    options.threads = Some(1);
     let demo = mindseye_demos::find("cat-and-birds").expect("it is a demo");
     Simulation::new(Scenario::parse(demo.source(), demo.name(), settings)?, &Device::open(&options)?, seed)
 }
@@ -69,18 +84,18 @@ pub fn gap(obstacles: &[Solid], point: Vec3) -> f32 {
     obstacles.iter().map(|solid| solid.contact(point.with_y(solid.centre.y).into()).distance).fold(f32::MAX, f32::min)
 }
 
-pub fn is_hidden(obstacles: &[Solid], [cat, bird]: [Vec3; 2]) -> bool {
-    obstacles.iter().any(|solid| solid.hides(cat.into(), bird.into()))
+pub fn is_hidden(obstacles: &[Solid], moment: Moment) -> bool {
+    obstacles.iter().any(|solid| solid.hides(moment.cat.into(), moment.bird.into()))
 }
 
 /// The paper names its techniques from pictures; these rules are ours.
-fn tactic(obstacles: &[Solid], story: &[[Vec3; 2]]) -> Tactic {
+fn tactic(obstacles: &[Solid], story: &[Moment]) -> Tactic {
     let last = |seconds: f32| &story[story.len().saturating_sub((seconds * SECOND as f32) as usize)..];
     // Sliding along an obstacle is common; what counts is a collision that costs the bird a third of its calm speed.
     let is_stopped =
-        |pair: &[[Vec3; 2]]| gap(obstacles, pair[1][1]) < 0.65 && pair[0][1].distance(pair[1][1]) * 30.0 < 4.0;
-    let was_hidden = |seconds: f32| last(seconds).iter().any(|pair| is_hidden(obstacles, *pair));
-    let run: f32 = last(2.0).windows(2).map(|pair| pair[0][0].xz().distance(pair[1][0].xz())).sum();
+        |pair: &[Moment]| gap(obstacles, pair[1].bird) < 0.65 && pair[0].bird.distance(pair[1].bird) * 30.0 < 4.0;
+    let was_hidden = |seconds: f32| last(seconds).iter().any(|moment| is_hidden(obstacles, *moment));
+    let run: f32 = last(2.0).windows(2).map(|pair| pair[0].cat.xz().distance(pair[1].cat.xz())).sum();
     if last(1.5).windows(2).any(is_stopped) {
         Tactic::Blockade
     } else if was_hidden(1.0) && run <= 8.0 {
@@ -97,13 +112,15 @@ impl Trial {
         let mut simulation = start(settings, seed)?;
         let mut trial =
             Self { obstacles: obstacles(&simulation), cat: Vec::new(), catches: Vec::new(), minutes: seconds / 60.0 };
-        let mut stories: HashMap<u32, VecDeque<[Vec3; 2]>> = HashMap::new();
+        let mut stories: HashMap<u32, VecDeque<Moment>> = HashMap::new();
         while simulation.time() < seconds {
             let cat = simulation.agent(CAT).expect("the cat stays").position().into();
-            trial.cat.extend(simulation.ticks().is_multiple_of(3).then_some(cat));
+            if simulation.ticks().is_multiple_of(3) {
+                trial.cat.push(cat);
+            }
             for bird in simulation.agents().filter(|agent| agent.id() != CAT) {
                 let story = stories.entry(bird.id()).or_default();
-                story.push_back([cat, bird.position().into()]);
+                story.push_back(Moment { cat, bird: bird.position().into() });
                 story.drain(..story.len().saturating_sub(STORY));
             }
             simulation.tick()?;

@@ -1,0 +1,83 @@
+//! One workload at one size.
+
+use crate::measurement::Measurement;
+use crate::plaza::plaza;
+use crate::timer::Timer;
+use crate::workload::Workload;
+use crate::{crowd, frame, playouts, sight};
+use mindseye::perception::Frame;
+use mindseye::{Device, Error};
+use std::fmt;
+use std::time::Duration;
+
+/// What all cases of a study share.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// A scene to look at in place of the plaza.
+    pub frame: Option<Frame>,
+    /// Lays out the plaza, and starts the playouts.
+    pub seed: u64,
+    /// The minimum time to spend on timed rounds. There are always three or more.
+    pub duration: Duration,
+}
+
+/// A workload at one size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub struct Case {
+    /// What is timed.
+    pub workload: Workload,
+    /// The pixels along each side of the plaza's views; none for other workloads and for a frame file.
+    pub view: Option<u32>,
+    /// The eyes, playouts, agents or guards.
+    pub batch: usize,
+}
+
+impl Case {
+    /// A workload at its usual size, or with this `batch`.
+    pub fn new(workload: Workload, batch: Option<usize>, settings: &Settings) -> Self {
+        match settings.frame.as_ref().filter(|_| workload.takes_a_frame()) {
+            Some(frame) => Self { workload, view: None, batch: frame.eyes.len() },
+            None => Self {
+                workload,
+                view: workload.takes_a_frame().then_some(64),
+                batch: batch.unwrap_or(workload.usual_batch()),
+            },
+        }
+    }
+
+    /// Times it, and checks its results.
+    pub fn measure(self, device: &Device, settings: &Settings) -> Result<Measurement, Error> {
+        let timer = Timer { device, min_duration: settings.duration };
+        match self.workload {
+            Workload::Vision => sight::vision(&timer, self.scene(settings)?),
+            Workload::Saliency => sight::saliency(&timer, self.scene(settings)?),
+            Workload::Perception => sight::perception(&timer, self.scene(settings)?),
+            Workload::Sketch => playouts::sketch(&timer, self.batch, settings.seed),
+            Workload::Physics => playouts::physics(&timer, self.batch, settings.seed),
+            Workload::Crowd => crowd::crowd(&timer, self.batch, settings.seed),
+            Workload::Frame => frame::frame(&timer, self.batch, settings.seed),
+        }
+    }
+
+    /// The user's frame file, or else the plaza at this size.
+    fn scene(self, settings: &Settings) -> Result<Frame, Error> {
+        if let Some(frame) = &settings.frame {
+            return Ok(frame.clone());
+        }
+        let mut frame = Frame::parse(&plaza(self.batch, settings.seed)?, "plaza")?;
+        if let Some(side) = self.view {
+            for eye in &mut frame.eyes {
+                eye.camera.width = side;
+                eye.camera.height = side;
+            }
+        }
+        Ok(frame)
+    }
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let view = self.view.map(|side| format!(" of {side}×{side}")).unwrap_or_default();
+        out.pad(&format!("{} {}{view}", self.workload.name(), indicatif::HumanCount(self.batch as u64)))
+    }
+}

@@ -1,0 +1,65 @@
+//! What can be timed.
+
+/// Something to time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Workload {
+    /// Colour, depth and id views.
+    Vision,
+    /// Maps and objects from ready 64×64 images.
+    Saliency,
+    /// Poses in, sightings out.
+    Perception,
+    /// The cat and ten birds in the sketch tier.
+    Sketch,
+    /// The same in the physics tier.
+    Physics,
+    /// The plaza demo, with every agent looking and thinking at every tick.
+    Crowd,
+    /// Guards in a mesh level who watch for one player, within 2 ms a frame.
+    Frame,
+}
+
+impl Workload {
+    /// Every workload.
+    pub const ALL: &[Self] =
+        &[Self::Vision, Self::Saliency, Self::Perception, Self::Sketch, Self::Physics, Self::Crowd, Self::Frame];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Vision => "vision",
+            Self::Saliency => "saliency",
+            Self::Perception => "perception",
+            Self::Sketch => "sketch",
+            Self::Physics => "physics",
+            Self::Crowd => "crowd",
+            Self::Frame => "frame",
+        }
+    }
+
+    /// What it counts.
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Vision | Self::Saliency | Self::Perception => "views",
+            Self::Sketch | Self::Physics => "simulated s",
+            Self::Crowd => "agent-ticks",
+            Self::Frame => "answers",
+        }
+    }
+
+    /// Whether it looks at a frame, which a frame file can replace.
+    pub fn takes_a_frame(self) -> bool {
+        matches!(self, Self::Vision | Self::Saliency | Self::Perception)
+    }
+
+    /// Its usual number of eyes, playouts, agents or guards.
+    pub fn usual_batch(self) -> usize {
+        match self {
+            Self::Vision | Self::Saliency | Self::Perception | Self::Crowd => 1024,
+            Self::Sketch => 4096,
+            Self::Physics => 256,
+            Self::Frame => 2000,
+        }
+    }
+}
