@@ -55,11 +55,9 @@ pub(crate) unsafe fn array<'a, T>(name: &str, first: *const T, count: usize) -> 
     if count == 0 {
         return Ok(&[]);
     }
-    mindseye_types::check::that(
-        count <= isize::MAX as usize / size_of::<T>(),
-        name,
-        format_args!("cannot have {count} items"),
-    )?;
+    let max_count = isize::MAX as usize / size_of::<T>();
+    mindseye_types::check::that(count <= max_count, name, format_args!("cannot have {count} items"))?;
+    mindseye_types::check::that(!first.is_null(), name, "is null")?;
     // SAFETY: it is not null, and the caller vouches for its length.
-    given(name, (!first.is_null()).then(|| unsafe { std::slice::from_raw_parts(first, count) }))
+    Ok(unsafe { std::slice::from_raw_parts(first, count) })
 }

@@ -1,9 +1,9 @@
 //! Eyes, and what they saw.
 
-use crate::MindseyeWorld;
 use crate::boundary::{MindseyeStatus, array, given, guard};
+use crate::world::MindseyeWorld;
 use mindseye_perception::{
-    Backend, Camera, Device, DeviceOptions, Eye, Invalid, Lens, Lookout, Outputs, Request, Round,
+    Backend, Camera, Device, DeviceOptions, Eye, Invalid, Lens, Lookout, Outputs, Request, Round, Sighting, Target,
 };
 use mindseye_shaders::process::Bound;
 use mindseye_types::check;
@@ -146,6 +146,19 @@ pub struct MindseyeRound {
     pub oldest_look_seconds: f64,
 }
 
+impl From<&Sighting> for MindseyeSighting {
+    fn from(&Sighting { id, salience, pixels, bounds, distance, position, .. }: &Sighting) -> Self {
+        Self { id, salience, pixels, bounds, distance, position }
+    }
+}
+
+impl From<&Target> for MindseyeTarget {
+    fn from(&Target { id, pixels, unoccluded, salience, awareness, .. }: &Target) -> Self {
+        Self { id, pixels, unoccluded, salience, awareness }
+    }
+}
+
+/// What the pointers of the last round lead to.
 #[derive(Default)]
 struct Results {
     looks: Vec<MindseyeLook>,
@@ -158,46 +171,31 @@ impl Results {
         fn start<T>(items: &[T]) -> *const T {
             if items.is_empty() { std::ptr::null() } else { items.as_ptr() }
         }
-        let sightings = round.looks().flat_map(|(_, look)| look.sightings());
-        let targets = round.looks().flat_map(|(_, look)| look.targets());
-        self.sightings = sightings
-            .map(|it| MindseyeSighting {
-                id: it.id,
-                salience: it.salience,
-                pixels: it.pixels,
-                bounds: it.bounds,
-                distance: it.distance,
-                position: it.position,
-            })
-            .collect();
-        self.targets = targets
-            .map(|it| MindseyeTarget {
-                id: it.id,
-                pixels: it.pixels,
-                unoccluded: it.unoccluded,
-                salience: it.salience,
-                awareness: it.awareness,
-            })
-            .collect();
-        let (mut sightings, mut targets) = (&self.sightings[..], &self.targets[..]);
+        self.sightings = round.looks().flat_map(|(_, look)| look.sightings()).map(Into::into).collect();
+        self.targets = round.looks().flat_map(|(_, look)| look.targets()).map(Into::into).collect();
+        let mut sightings = &self.sightings[..];
+        let mut targets = &self.targets[..];
         self.looks.clear();
         for (eye, look) in round.looks() {
-            let (sighting_count, target_count) = (look.sightings().len(), look.targets().len());
-            let (color, depth, id) = (start(look.color().as_flattened()), start(look.depth()), start(look.id()));
             self.looks.push(MindseyeLook {
                 eye,
                 sightings: start(sightings),
-                sighting_count,
+                sighting_count: look.sightings().len(),
                 targets: start(targets),
-                target_count,
-                color,
-                depth,
-                id,
+                target_count: look.targets().len(),
+                color: start(look.color().as_flattened()),
+                depth: start(look.depth()),
+                id: start(look.id()),
             });
-            (sightings, targets) = (&sightings[sighting_count..], &targets[target_count..]);
+            sightings = &sightings[look.sightings().len()..];
+            targets = &targets[look.targets().len()..];
         }
-        let (cost_seconds, oldest_look_seconds) = (round.cost().as_secs_f64(), round.oldest_look());
-        MindseyeRound { looks: start(&self.looks), look_count: self.looks.len(), cost_seconds, oldest_look_seconds }
+        MindseyeRound {
+            looks: start(&self.looks),
+            look_count: self.looks.len(),
+            cost_seconds: round.cost().as_secs_f64(),
+            oldest_look_seconds: round.oldest_look(),
+        }
     }
 }
 
@@ -222,13 +220,42 @@ pub extern "C" fn mindseye_eye_default() -> MindseyeEye {
 }
 
 impl From<&MindseyeEye> for Eye {
-    fn from(own: &MindseyeEye) -> Self {
-        let mut camera = Camera::pinhole(own.width, own.height, own.fov_y_degrees).range(own.near_depth, own.far_depth);
-        if own.fov_x_degrees != 0.0 {
-            (camera.lens, camera.fov_x_degrees) = (Lens::Panoramic, Some(own.fov_x_degrees));
+    fn from(given: &MindseyeEye) -> Self {
+        let mut camera =
+            Camera::pinhole(given.width, given.height, given.fov_y_degrees).range(given.near_depth, given.far_depth);
+        if given.fov_x_degrees != 0.0 {
+            camera.lens = Lens::Panoramic;
+            camera.fov_x_degrees = Some(given.fov_x_degrees);
         }
-        let eye = Self::new(own.id, camera).at(own.position).turned(own.rotation);
-        if own.owner == 0 { eye } else { eye.owned_by(own.owner) }
+        let eye = Self::new(given.id, camera).at(given.position).turned(given.rotation);
+        if given.owner == 0 { eye } else { eye.owned_by(given.owner) }
+    }
+}
+
+impl MindseyeOptions {
+    fn device(&self) -> Result<DeviceOptions, Invalid> {
+        let unknown = || Invalid::new("backend", format!("is {}, which is no MindseyeBackend", self.backend));
+        let mut options = DeviceOptions::default();
+        options.backend =
+            *[Backend::Auto, Backend::Gpu, Backend::Cpu].get(self.backend as usize).ok_or_else(unknown)?;
+        options.threads = (self.threads > 0).then_some(self.threads as usize);
+        Ok(options)
+    }
+
+    fn budget(&self) -> Result<Option<Duration>, Invalid> {
+        check::not_negative("budget_seconds", self.budget_seconds)?;
+        Ok((self.budget_seconds > 0.0).then(|| Duration::from_secs_f32(self.budget_seconds)))
+    }
+}
+
+impl MindseyeRequest {
+    fn with_targets(&self, targets: &[u32]) -> Request {
+        let images = if self.images { Outputs::COLOR | Outputs::DEPTH | Outputs::ID } else { Outputs::NONE };
+        let request = match self.sightings {
+            0 => Request::new(images),
+            max => Request::new(images | Outputs::SIGHTINGS).most_sightings(max as usize),
+        };
+        targets.iter().copied().fold(request, Request::target)
     }
 }
 
@@ -239,15 +266,11 @@ pub extern "C" fn mindseye_lookout_new(
     lookout: Option<&mut MaybeUninit<*mut MindseyeLookout>>,
 ) -> MindseyeStatus {
     guard(|| {
-        let (handle, own) = (given("lookout", lookout)?.write(std::ptr::null_mut()), given("options", options)?);
-        let (mut options, unknown) = (DeviceOptions::default(), || {
-            Invalid::new("backend", format!("is {}, which is no MindseyeBackend", own.backend))
-        });
-        options.backend = *[Backend::Auto, Backend::Gpu, Backend::Cpu].get(own.backend as usize).ok_or_else(unknown)?;
-        options.threads = (own.threads > 0).then_some(own.threads as usize);
-        check::not_negative("budget_seconds", own.budget_seconds)?;
-        let budget = (own.budget_seconds > 0.0).then(|| Duration::from_secs_f32(own.budget_seconds));
-        let lookout = Bound::new(Lookout::new(&Device::open(&options)?, budget)?);
+        let handle = given("lookout", lookout)?.write(std::ptr::null_mut());
+        let options = given("options", options)?;
+        let device_options = options.device()?;
+        let budget = options.budget()?;
+        let lookout = Bound::new(Lookout::new(&Device::open(&device_options)?, budget)?);
         *handle = Box::into_raw(Box::new(MindseyeLookout { lookout, results: Results::default() }));
         Ok(MindseyeStatus::Ok)
     })
@@ -272,19 +295,15 @@ pub unsafe extern "C" fn mindseye_lookout_submit(
     request: Option<&MindseyeRequest>,
 ) -> MindseyeStatus {
     guard(|| {
-        let (lookout, world, own) =
-            (given("lookout", lookout)?.lookout.get_mut()?, given("world", world)?, given("request", request)?);
-        // SAFETY: the caller vouches for the arrays.
-        let (eyes, targets) =
-            unsafe { (array("eyes", eyes, eye_count)?, array("targets", own.targets, own.target_count)?) };
-        let images = if own.images { Outputs::COLOR | Outputs::DEPTH | Outputs::ID } else { Outputs::NONE };
-        let request = match own.sightings {
-            0 => Request::new(images),
-            most => Request::new(images | Outputs::SIGHTINGS).most_sightings(most as usize),
-        };
-        let request = targets.iter().fold(request, |request, id| request.target(*id));
+        let lookout = given("lookout", lookout)?.lookout.get_mut()?;
+        let world = given("world", world)?;
+        let request = given("request", request)?;
+        // SAFETY: the caller vouches for the array.
+        let eyes = unsafe { array("eyes", eyes, eye_count)? };
+        // SAFETY: likewise.
+        let targets = unsafe { array("targets", request.targets, request.target_count)? };
         let (eyes, priorities): (Vec<Eye>, Vec<f32>) = eyes.iter().map(|eye| (Eye::from(eye), eye.priority)).unzip();
-        let has_started = lookout.submit(&world.0, &eyes, &priorities, &request, own.time)?;
+        let has_started = lookout.submit(&world.0, &eyes, &priorities, &request.with_targets(targets), request.time)?;
         Ok(if has_started { MindseyeStatus::Ok } else { MindseyeStatus::NotReady })
     })
 }
@@ -298,8 +317,11 @@ pub extern "C" fn mindseye_lookout_poll(
     round: Option<&mut MaybeUninit<MindseyeRound>>,
 ) -> MindseyeStatus {
     guard(|| {
-        let (MindseyeLookout { lookout, results }, round) = (given("lookout", lookout)?, given("round", round)?);
+        let MindseyeLookout { lookout, results } = given("lookout", lookout)?;
+        let round = given("round", round)?;
         let done = if wait { Some(lookout.get_mut()?.wait()?) } else { lookout.get_mut()?.poll()? };
-        Ok(done.map(|done| round.write(results.take_in(done))).map_or(MindseyeStatus::NotReady, |_| MindseyeStatus::Ok))
+        let Some(done) = done else { return Ok(MindseyeStatus::NotReady) };
+        round.write(results.take_in(done));
+        Ok(MindseyeStatus::Ok)
     })
 }

@@ -53,11 +53,43 @@ pub struct MindseyeEntity {
     pub part_of: u32,
 }
 
+impl MindseyeEntity {
+    fn to_entity(&self) -> Result<Entity, Invalid> {
+        let size @ [radius, half_height, _] = self.size;
+        let shapes = [
+            Shape::Box { half_extents: size },
+            Shape::Sphere { radius },
+            Shape::Capsule { radius, half_height },
+            Shape::Cylinder { radius, half_height },
+            Shape::Ellipsoid { radii: size },
+            Shape::Plane,
+            Shape::Mesh { mesh: MeshId::from_index(self.mesh), scale: size },
+        ];
+        let unknown = || Invalid::new("shape", format!("is {}, which is no MindseyeShape", self.shape));
+        let shape = *shapes.get(self.shape as usize).ok_or_else(unknown)?;
+        let mut entity =
+            Entity::new(self.id, shape).at(self.position).turned(self.rotation).colored(self.color).glowing(self.glow);
+        entity.scenery = self.scenery;
+        entity.part_of = (self.part_of != 0).then_some(self.part_of);
+        Ok(entity)
+    }
+}
+
 /// A grey box of 2 m at the origin, which still needs an id.
 #[unsafe(no_mangle)]
 pub extern "C" fn mindseye_entity_default() -> MindseyeEntity {
-    let (size, position, rotation, color) = ([1.0; 3], [0.0; 3], mindseye_types::NO_ROTATION, [200; 3]);
-    MindseyeEntity { id: 0, shape: 0, size, mesh: 0, position, rotation, color, scenery: false, glow: 0.0, part_of: 0 }
+    MindseyeEntity {
+        id: 0,
+        shape: MindseyeShape::Box as u32,
+        size: [1.0; 3],
+        mesh: 0,
+        position: [0.0; 3],
+        rotation: mindseye_types::NO_ROTATION,
+        color: [200; 3],
+        scenery: false,
+        glow: 0.0,
+        part_of: 0,
+    }
 }
 
 /// An empty world. It never fails.
@@ -83,14 +115,12 @@ pub unsafe extern "C" fn mindseye_world_add_mesh(
     mesh: Option<&mut MaybeUninit<u32>>,
 ) -> MindseyeStatus {
     guard(|| {
-        // SAFETY: the caller vouches for the arrays.
-        let (vertices, triangles) = unsafe {
-            (
-                array::<[f32; 3]>("vertices", vertices.cast(), vertex_count)?,
-                array("triangles", triangles.cast(), triangle_count)?,
-            )
-        };
-        let (world, mesh) = (given("world", world)?, given("mesh", mesh)?);
+        // SAFETY: the caller vouches for the array.
+        let vertices = unsafe { array::<[f32; 3]>("vertices", vertices.cast(), vertex_count)? };
+        // SAFETY: likewise.
+        let triangles = unsafe { array("triangles", triangles.cast(), triangle_count)? };
+        let world = given("world", world)?;
+        let mesh = given("mesh", mesh)?;
         mesh.write(world.0.add_mesh(Mesh::new(&[MeshPart::new(vertices, triangles)])?).index());
         Ok(MindseyeStatus::Ok)
     })
@@ -103,24 +133,8 @@ pub extern "C" fn mindseye_world_add(
     entity: Option<&MindseyeEntity>,
 ) -> MindseyeStatus {
     guard(|| {
-        let (world, own) = (given("world", world)?, given("entity", entity)?);
-        let size @ [radius, half_height, _] = own.size;
-        let shapes = [
-            Shape::Box { half_extents: size },
-            Shape::Sphere { radius },
-            Shape::Capsule { radius, half_height },
-            Shape::Cylinder { radius, half_height },
-            Shape::Ellipsoid { radii: size },
-            Shape::Plane,
-            Shape::Mesh { mesh: MeshId::from_index(own.mesh), scale: size },
-        ];
-        let shape = shapes
-            .get(own.shape as usize)
-            .ok_or_else(|| Invalid::new("shape", format!("is {}, which is no MindseyeShape", own.shape)))?;
-        let mut entity =
-            Entity::new(own.id, *shape).at(own.position).turned(own.rotation).colored(own.color).glowing(own.glow);
-        (entity.scenery, entity.part_of) = (own.scenery, (own.part_of != 0).then_some(own.part_of));
-        world.0.add(entity)?;
+        let world = given("world", world)?;
+        world.0.add(given("entity", entity)?.to_entity()?)?;
         Ok(MindseyeStatus::Ok)
     })
 }
@@ -128,7 +142,10 @@ pub extern "C" fn mindseye_world_add(
 /// Removes an entity and its parts. The last row moves into each one that is freed.
 #[unsafe(no_mangle)]
 pub extern "C" fn mindseye_world_remove(world: Option<&mut MindseyeWorld>, id: u32) -> MindseyeStatus {
-    guard(|| Ok(given("world", world)?.0.remove(0, id).map(|()| MindseyeStatus::Ok)?))
+    guard(|| {
+        given("world", world)?.0.remove(0, id)?;
+        Ok(MindseyeStatus::Ok)
+    })
 }
 
 /// Gives the row of an entity.
@@ -139,10 +156,8 @@ pub extern "C" fn mindseye_world_row(
     row: Option<&mut MaybeUninit<usize>>,
 ) -> MindseyeStatus {
     guard(|| {
-        let found = given("world", world)?
-            .0
-            .row(0, id)
-            .ok_or_else(|| Invalid::new("id", format!("is {id}, which no entity has")))?;
+        let missing = || Invalid::new("id", format!("is {id}, which no entity has"));
+        let found = given("world", world)?.0.row(0, id).ok_or_else(missing)?;
         given("row", row)?.write(found);
         Ok(MindseyeStatus::Ok)
     })
@@ -160,15 +175,16 @@ pub unsafe extern "C" fn mindseye_world_set_poses(
     seconds: f32,
 ) -> MindseyeStatus {
     guard(|| {
-        // SAFETY: the caller vouches for the arrays.
-        let (positions, rotations) =
-            unsafe { (array("positions", positions.cast(), count)?, array("rotations", rotations.cast(), count)?) };
+        // SAFETY: the caller vouches for the array.
+        let positions = unsafe { array("positions", positions.cast(), count)? };
+        // SAFETY: likewise.
+        let rotations = unsafe { array("rotations", rotations.cast(), count)? };
         let world = &mut given("world", world)?.0;
         if seconds == 0.0 {
-            world.set_poses(first_row, positions, rotations)
+            world.set_poses(first_row, positions, rotations)?;
         } else {
-            world.move_to(first_row, positions, rotations, seconds)
-        }?;
+            world.move_to(first_row, positions, rotations, seconds)?;
+        }
         Ok(MindseyeStatus::Ok)
     })
 }

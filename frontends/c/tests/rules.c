@@ -13,21 +13,25 @@
 int main(void) {
     MindseyeWorld *world = mindseye_world_new();
     MindseyeEntity box = mindseye_entity_default();
-    box.position[2] = -5, box.color[1] = box.color[2] = 0;
+    box.position[2] = -5;
+    box.color[1] = box.color[2] = 0;
     REFUSED(mindseye_world_add(world, &box), "`id`");
     box.id = 7;
     REFUSED(mindseye_world_add(NULL, &box), "`world` is null");
     assert(mindseye_world_add(world, &box) == MINDSEYE_STATUS_OK);
-    box.id = 8, box.shape = 99;
+    box.id = 8;
+    box.shape = 99;
     REFUSED(mindseye_world_add(world, &box), "no MindseyeShape");
     REFUSED(mindseye_world_set_poses(world, 0, (float[]){NAN, 0, 0}, box.rotation, 1, 0), "positions[0]");
     REFUSED(mindseye_world_set_poses(world, 0, NULL, box.rotation, 1, 0), "`positions` is null");
 
-    MindseyeLookout *lookout;
+    // A refusal must clear the handle, so it starts as something else.
+    MindseyeLookout *lookout = (MindseyeLookout *)world;
     REFUSED(mindseye_lookout_new(&(MindseyeOptions){.backend = 9}, &lookout), "no MindseyeBackend");
     assert(!lookout && mindseye_lookout_new(&(MindseyeOptions){.backend = MINDSEYE_BACKEND_GPU}, &lookout) == 0);
     MindseyeEye eyes[] = {mindseye_eye_default(), mindseye_eye_default()};
-    eyes[1].id = 1, eyes[1].owner = 7;
+    eyes[1].id = 1;
+    eyes[1].owner = 7;
     MindseyeRequest request = {.sightings = 2, .images = true, .targets = (uint32_t[]){7}, .target_count = 1};
     MindseyeRound round;
     assert(mindseye_lookout_poll(lookout, false, &round) == MINDSEYE_STATUS_NOT_READY);
@@ -53,6 +57,9 @@ int main(void) {
     assert(mindseye_world_row(world, 7, &row) == 0 && row == 0 && mindseye_world_remove(world, 7) == 0);
     assert(mindseye_lookout_submit(lookout, world, eyes, 1, &request) == MINDSEYE_STATUS_OK);
     REFUSED(mindseye_lookout_poll(lookout, true, &round), "`target` is 7");
-    mindseye_lookout_free(lookout), mindseye_lookout_free(NULL), mindseye_world_free(world), mindseye_world_free(NULL);
+    mindseye_lookout_free(lookout);
+    mindseye_lookout_free(NULL);
+    mindseye_world_free(world);
+    mindseye_world_free(NULL);
     return 0;
 }

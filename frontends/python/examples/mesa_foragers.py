@@ -1,18 +1,28 @@
 """A Mesa model whose foragers walk to the berries that they notice, and overlook green ones. It needs `mesa`."""
 
+from typing import NamedTuple
+
 import mesa
 import mindseye
 import numpy as np
 
-BERRIES, FORAGERS, SIDE = 40, 8, 20.0
+BERRIES = 40
+FORAGERS = 8
+SIDE = 20.0
+
+
+class Sighting(NamedTuple):
+    berry: int
+    right: float
+    ahead: float
 
 
 class Forager(mesa.Agent):
     def __init__(self, model: "Meadow") -> None:
         super().__init__(model)
-        self.place, self.heading = model.rng.uniform(0, SIDE, 2), model.rng.uniform(0, 2 * np.pi)
-        #: The best sighting's id, and where it lies to the right and ahead.
-        self.sighting: tuple[int, float, float] | None = None
+        self.place = model.rng.uniform(0, SIDE, 2)
+        self.heading = model.rng.uniform(0, 2 * np.pi)
+        self.sighting: Sighting | None = None
 
     def step(self) -> None:
         if self.sighting is None:
@@ -41,13 +51,11 @@ class Meadow(mesa.Model):
         positions = np.pad(self.agents.get("place"), [(0, 0), (0, 1)], constant_values=0.6)
         half = np.array(self.agents.get("heading")) / 2
         self.world.set_poses(self.berries)
-        looks = self.eyes.look(
-            positions, np.column_stack([0 * half, 0 * half, np.sin(half), np.cos(half)]), frame="eye"
-        )
-        for forager, berry, seen in zip(
-            self.agents, looks.sighting_ids[0, :, 0], looks.sightings[0, :, 0], strict=True
-        ):
-            forager.sighting = (berry, seen[0], seen[1]) if berry else None
+        rotations = np.column_stack([0 * half, 0 * half, np.sin(half), np.cos(half)])
+        looks = self.eyes.look(positions, rotations, frame="eye")
+        best = zip(self.agents, looks.sighting_ids[0, :, 0], looks.sightings[0, :, 0], strict=True)
+        for forager, berry, seen in best:
+            forager.sighting = Sighting(berry, seen[0], seen[1]) if berry else None
         self.agents.shuffle_do("step")
 
 

@@ -22,12 +22,14 @@ SCENE = """
 
 def main() -> str:
     model = mujoco.MjModel.from_xml_string(SCENE)
-    data, mirror = mujoco.MjData(model), Mirror(model, hide_own_body=True)
+    data = mujoco.MjData(model)
+    mirror = Mirror(model, hide_own_body=True)
     while data.time < 30:
         mujoco.mj_step(model, data, nstep=50)
         mirror.sync(data)
         looks = mirror.look(frame="eye")
-        (right, ahead, _, distance), heading = looks.sightings[0, 0, 0, :4], data.qpos[2]
+        right, ahead, _, distance = looks.sightings[0, 0, 0, :4]
+        heading = data.qpos[2]
         if not looks.mask[0, 0, 0]:
             data.qvel[:] = 0, 0, 1
         elif distance > 1.5:

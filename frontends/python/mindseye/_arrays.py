@@ -46,13 +46,14 @@ def numbers(name: str, value: object) -> Array:
 
 def array(name: str, value: object, dtype: DTypeLike, *shapes: Shape) -> Array:
     """A contiguous array that has one of `shapes`. It is `value` itself where that will do."""
-    found, wanted = numbers(name, value), np.dtype(dtype)
+    found = numbers(name, value)
+    wanted = np.dtype(dtype)
     if not any(_fits(found.shape, shape) for shape in shapes):
         raise ValueError(f"`{name}` must have the shape {' or '.join(map(_describe, shapes))}, but has {found.shape}")
     if found.size and found.dtype != wanted and wanted.kind in "iu":
-        least, most = np.iinfo(wanted.name).min, np.iinfo(wanted.name).max
-        if not (least <= found.min() and found.max() <= most and (found == np.round(found)).all()):
-            raise ValueError(f"`{name}` must hold whole numbers from {least} to {most}")
+        limits = np.iinfo(wanted.name)
+        if not (limits.min <= found.min() and found.max() <= limits.max and (found == np.round(found)).all()):
+            raise ValueError(f"`{name}` must hold whole numbers from {limits.min} to {limits.max}")
     if found.size and wanted.kind == "f" and not -LARGEST <= float(found.min()) <= float(found.max()) <= LARGEST:
         place = np.argwhere(~(np.abs(found.astype(np.float64)) <= LARGEST))[0].tolist()
         raise ValueError(f"`{name}{place}` is {found[tuple(place)]}, but must be finite and within ±1e9")
@@ -106,7 +107,9 @@ class Axes:
     def restore(self, vectors: Array) -> None:
         """Turns results into the host's frame, in place."""
         if self.z_is_up:
-            vectors[..., 1], vectors[..., 2] = 0 - vectors[..., 2], vectors[..., 1].copy()
+            up = vectors[..., 1].copy()
+            vectors[..., 1] = 0 - vectors[..., 2]
+            vectors[..., 2] = up
 
     def keys(self, keys: dict[str, Any]) -> dict[str, Any]:
         """The keys of an entity, a model or a light, as a frame file would have them."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,13 +19,21 @@ TARGET_FEATURES = ("pixels", "unoccluded", "salience", "awareness")
 Model = Literal["contrast", "ava"]
 Output = Literal["sightings", "color", "depth", "id", "normals", "motion", "saliency"]
 
-_IMAGES: dict[str, tuple[tuple[int, ...], type]] = {
-    "color": ((3,), np.uint8),
-    "depth": ((), np.float32),
-    "id": ((), np.uint32),
-    "normals": ((3,), np.float32),
-    "motion": ((2,), np.float32),
-    "saliency": ((), np.float32),
+
+class _Layout(NamedTuple):
+    """What an array has for each pixel, or for each eye."""
+
+    shape: tuple[int, ...]
+    dtype: type
+
+
+_IMAGES = {
+    "color": _Layout((3,), np.uint8),
+    "depth": _Layout((), np.float32),
+    "id": _Layout((), np.uint32),
+    "normals": _Layout((3,), np.float32),
+    "motion": _Layout((2,), np.float32),
+    "saliency": _Layout((), np.float32),
 }
 _NATIVE_ARRAYS = (*_IMAGES, "sightings", "sighting_ids", "targets")
 
@@ -107,9 +115,28 @@ class Eyes:
         threads: int | None = None,
         adapter: str | None = None,
     ) -> None:
-        self._world, self._camera, self._sightings = world, camera or Camera(), sightings
-        device, model_name = _native.Device(backend, threads, adapter), choice("model", model, "contrast", "ava")
+        self._world = world
+        self._camera = camera or Camera()
+        self._sightings = sightings
+        device = _native.Device(backend, threads, adapter)
+        model_name = choice("model", model, "contrast", "ava")
         self._native = _native.Eyes(device, to_json(asdict(self._camera)), to_json(model_name), sightings, threshold)
+
+    def _layouts(self, outputs: Iterable[Output], targets: int) -> dict[str, _Layout]:
+        """The arrays that a look will fill, each without its first two axes."""
+        layouts = {}
+        for output in outputs:
+            name = choice("outputs", output, "sightings", *_IMAGES)
+            if name == "sightings":
+                layouts["sightings"] = _Layout((self._sightings, len(FEATURES)), np.float32)
+                layouts["sighting_ids"] = _Layout((self._sightings,), np.uint32)
+                layouts["mask"] = _Layout((self._sightings,), bool)
+            else:
+                pixel = _IMAGES[name]
+                layouts[name] = _Layout((self._camera.height, self._camera.width, *pixel.shape), pixel.dtype)
+        if targets:
+            layouts["targets"] = _Layout((targets, len(TARGET_FEATURES)), np.float32)
+        return layouts
 
     def look(
         self,
@@ -133,36 +160,23 @@ class Eyes:
             time: In seconds. With it, each eye's awareness of the targets builds up from look to look.
             out: Its arrays are written over, and it is returned. Without it, the arrays are new and never change.
         """
-        axes, worlds, camera = self._world._axes, self._world.worlds, self._camera
+        axes = self._world._axes
+        worlds = self._world.worlds
         places = axes.vectors(column("positions", positions, worlds, "eyes", 3))
-        eyes = ("eyes", places.shape[1])
-        turns = axes.rotations("rotations", column("rotations", rotations, worlds, eyes, 4))
-        bodies = np.zeros(eyes[1], np.uint32) if owners is None else array("owners", owners, np.uint32, (eyes,))
+        eyes = places.shape[1]
+        turns = axes.rotations("rotations", column("rotations", rotations, worlds, ("eyes", eyes), 4))
+        bodies = np.zeros(eyes, np.uint32) if owners is None else array("owners", owners, np.uint32, (("eyes", eyes),))
         watched = array("targets", targets, np.uint32, ("targets",)).tolist()
 
-        layout: dict[str, tuple[tuple[int, ...], type]] = {}
-        for output in [outputs] if isinstance(outputs, str) else outputs:
-            name, k = choice("outputs", output, "sightings", *_IMAGES), self._sightings
-            if name == "sightings":
-                layout |= {
-                    name: ((k, len(FEATURES)), np.float32),
-                    "sighting_ids": ((k,), np.uint32),
-                    "mask": ((k,), bool),
-                }
-            else:
-                layout[name] = ((camera.height, camera.width, *_IMAGES[name][0]), _IMAGES[name][1])
-        if watched:
-            layout["targets"] = ((len(watched), len(TARGET_FEATURES)), np.float32)
+        layouts = self._layouts([outputs] if isinstance(outputs, str) else outputs, len(watched))
         looks = Looks() if out is None else out
         arrays = {
-            name: _room(f"out.{name}", vars(looks).get(name), (worlds, eyes[1], *shape), dtype)
-            for name, (shape, dtype) in layout.items()
+            name: _room(f"out.{name}", vars(looks).get(name), (worlds, eyes, *layout.shape), layout.dtype)
+            for name, layout in layouts.items()
         }
 
-        in_eye_frame, wanted = (
-            choice("frame", frame, "world", "eye") == "eye",
-            {n: arrays.get(n) for n in _NATIVE_ARRAYS},
-        )
+        in_eye_frame = choice("frame", frame, "world", "eye") == "eye"
+        wanted = {name: arrays.get(name) for name in _NATIVE_ARRAYS}
         self._native.look(self._world._native, places, turns, bodies, watched, time, in_eye_frame, wanted)
         for name in arrays.keys() & {"sightings", "normals"}:
             axes.restore(arrays[name])
@@ -196,8 +210,8 @@ def saliency(
             raise ValueError("`images` holds floats, which must be from 0 to 1")
         pixels = np.round(pixels * 255)
     pixels = array("images", pixels, np.uint8, ("height", "width", 3), ("pictures", "height", "width", 3))
-    maps, name = _room("out", out, pixels.shape[:-1], np.float32), to_json(choice("model", model, "contrast", "ava"))
-    _native.saliency(
-        _native.Device(backend, threads, None), pixels if pixels.ndim == 4 else pixels[None], name, sequence, maps
-    )
+    maps = _room("out", out, pixels.shape[:-1], np.float32)
+    model_name = to_json(choice("model", model, "contrast", "ava"))
+    pictures = pixels if pixels.ndim == 4 else pixels[None]
+    _native.saliency(_native.Device(backend, threads, None), pictures, model_name, sequence, maps)
     return maps

@@ -15,6 +15,8 @@ Model = Literal["actor", "fixed", "constant_velocity", "boid", "pursuit", "rigid
 
 #: Batches grow until one takes this long, so that Ctrl-C is answered soon.
 _BATCH_SECONDS = 0.1
+#: Or until one could trace this many positions, so that memory stays bounded.
+_BATCH_POSITIONS = 1 << 22
 
 
 class Thing:
@@ -42,7 +44,8 @@ class Thing:
         self._model = choice("model", model, "actor", "fixed", "constant_velocity", "boid", "pursuit", "rigid")
         if settings and self._model in ("fixed", "constant_velocity"):
             raise ValueError(f"`settings` does not apply to the model {model!r}")
-        self._settings, self._roles = dict(settings or {}), {"sought": sought, "avoided": avoided}
+        self._settings = dict(settings or {})
+        self._roles = {"sought": sought, "avoided": avoided}
         self._keys = {"shape": shape, "position": (0, 0, 0), **keys}
 
     def _fields(self, index: int, axes: Axes) -> dict[str, Any]:
@@ -112,15 +115,20 @@ class Imagination:
         rules = {"within": within, "clearance": clearance, "effort": effort, "gravity": gravity}
         rules |= {"step_seconds": step_seconds, "steps_per_action": steps_per_action}
         image = to_json([thing._fields(index, self._axes) for index, thing in enumerate(things)])
-        question = (image, to_json(rules), choice("tier", tier, "auto", "sketch", "physics"))
-        (count, length, _), first, batch = sequences.shape, 0, 64
+        tier_name = choice("tier", tier, "auto", "sketch", "physics")
+        count, length, _ = sequences.shape
         rows = np.empty((count, 9))
         paths = np.full((count, length + 1, len(things), 3), np.nan, np.float32) if trajectories else None
+        first = 0
+        batch = 64
         while first < count:
-            part, start = slice(first, first + batch), perf_counter()
-            self._native.play(*question, sequences[part], rows[part], None if paths is None else paths[part])
+            part = slice(first, first + batch)
+            part_of_paths = None if paths is None else paths[part]
+            start = perf_counter()
+            self._native.play(image, to_json(rules), tier_name, sequences[part], rows[part], part_of_paths)
             first += batch
-            batch *= 4 if perf_counter() - start < _BATCH_SECONDS and batch * length * len(things) < 1 << 22 else 1
+            if perf_counter() - start < _BATCH_SECONDS and batch * length * len(things) < _BATCH_POSITIONS:
+                batch *= 4
         self._axes.restore(rows[:, 6:])
         if paths is not None:
             self._axes.restore(paths)

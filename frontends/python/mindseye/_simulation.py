@@ -90,18 +90,18 @@ class Simulation:
 
     def step(self, ticks: int = 1) -> list[Event]:
         """Advances, and gives what happened. After Ctrl-C it stands between two ticks, and can go on."""
-        return [Event(*event) for event in self._native.step(_count(ticks), True)]
+        return [Event(**event) for event in self._native.step(_count(ticks), True)]
 
     @property
     def ticks(self) -> int:
         """The ticks so far."""
-        return self._native.clock()[0]
+        return self._native.clock().ticks
 
     @property
     def time(self) -> float:
         """The simulated seconds so far."""
-        ticks, rate, _ = self._native.clock()
-        return ticks / rate
+        clock = self._native.clock()
+        return clock.ticks / clock.ticks_per_second
 
     @property
     def ids(self) -> Array:
@@ -128,10 +128,14 @@ class Simulation:
 
     def mind(self, agent: int) -> Mind:
         """What an agent has on its mind."""
-        own = json.loads(self._native.mind(agent))
-        memories = [Memory(**memory) for memory in own["memories"]]
+        mind = json.loads(self._native.mind(agent))
         return Mind(
-            own["motive"], own["target"], dict(own["needs"]), dict(own["feelings"]), memories, own["explanation"]
+            motive=mind["motive"],
+            target=mind["target"],
+            needs=dict(mind["needs"]),
+            feelings=dict(mind["feelings"]),
+            memories=[Memory(**memory) for memory in mind["memories"]],
+            explanation=mind["explanation"],
         )
 
     def tell(self, agent: int, entity: int, position: ArrayLike) -> None:
@@ -167,7 +171,8 @@ def run(
     if seconds is not None and (ticks is not None or not 0 <= seconds <= 1e9):
         raise ValueError("`seconds` must be from 0 to 1e9, and cannot stand beside `ticks`")
     simulation = Simulation(scenario, parameters=parameters, seed=seed, backend=backend, threads=threads)
-    _, rate, duration = simulation._native.clock()
-    whole = int((duration if seconds is None else seconds) * rate + 0.5)
-    simulation._native.step(whole if ticks is None else _count(ticks), False)
+    if ticks is None:
+        clock = simulation._native.clock()
+        ticks = int((clock.duration if seconds is None else seconds) * clock.ticks_per_second + 0.5)
+    simulation._native.step(_count(ticks), False)
     return simulation.summary()

@@ -30,7 +30,9 @@ class World:
     ) -> None:
         self._axes = Axes.of(up, quaternions)
         self._native = _native.World(worlds, to_json(self._axes.keys(dict(light or {}))))
-        self._worlds, self._entities, self._last_id = worlds, 0, 0
+        self._worlds = worlds
+        self._entities = 0
+        self._last_id = 0
 
     @property
     def worlds(self) -> int:
@@ -75,7 +77,8 @@ class World:
         if self._axes.z_is_up and keys.keys() & {"vertices", "file", "heights"}:
             raise ValueError("`vertices`, `file` and `heights` have Y up; with Z up, use `add_mesh`")
         positions = array("position", position, np.float64, (3,), ("entities", 3)).reshape(-1, 3)
-        count, first = len(positions), self._last_id + 1 if id is None else int(id)
+        count = len(positions)
+        first = self._last_id + 1 if id is None else int(id)
         rotations: Any = [None] * count
         colors: Any = [color] * count
         if rotation is not None:
@@ -83,8 +86,8 @@ class World:
         if color is not None and not isinstance(color, str):
             colors = np.broadcast_to(colors_of("color", color, (3,), (count, 3)), (count, 3))
         entities = [
-            {"id": own, "shape": shape, "position": at, "rotation": turn, "color": tint, **keys}
-            for own, at, turn, tint in zip(range(first, first + count), positions, rotations, colors, strict=True)
+            {"id": number, "shape": shape, "position": at, "rotation": turn, "color": tint, **keys}
+            for number, at, turn, tint in zip(range(first, first + count), positions, rotations, colors, strict=True)
         ]
         self._native.add([to_json(self._axes.keys(entity)) for entity in entities], mesh, fixed)
         self._entities += 0 if fixed else count
@@ -101,9 +104,9 @@ class World:
 
         With `seconds`, each gets the velocities that take it there in that time, which eyes see as motion.
         """
-        turns = (
-            None if rotations is None else self._axes.rotations("rotations", self._column("rotations", rotations, 4))
-        )
+        turns = None
+        if rotations is not None:
+            turns = self._axes.rotations("rotations", self._column("rotations", rotations, 4))
         self._native.set_poses(self._axes.vectors(self._column("positions", positions, 3)), turns, seconds)
 
     def set_velocities(self, linear: ArrayLike, angular: ArrayLike | None = None) -> None:

@@ -34,12 +34,21 @@ def _quaternions(matrices: Array) -> Array:
     return np.moveaxis(np.take_along_axis(table, longest[None, None], axis=0)[0], 0, -1)
 
 
+def _mesh(model: mujoco.MjModel, index: int) -> tuple[Array, Array]:
+    vertices = model.mesh_vert[model.mesh_vertadr[index] :][: model.mesh_vertnum[index]]
+    faces = model.mesh_face[model.mesh_faceadr[index] :][: model.mesh_facenum[index]]
+    return vertices, faces
+
+
 def _height_field(model: mujoco.MjModel, index: int) -> tuple[Array, Array]:
     """Its surface, with the sides and the bottom that MuJoCo gives it."""
-    rows, columns, (x, y, top, base) = model.hfield_nrow[index], model.hfield_ncol[index], model.hfield_size[index]
+    rows = model.hfield_nrow[index]
+    columns = model.hfield_ncol[index]
+    x, y, top, base = model.hfield_size[index]
     heights = model.hfield_data[model.hfield_adr[index] :][: rows * columns] * top
     xs, ys = np.meshgrid(np.linspace(-x, x, columns), np.linspace(-y, y, rows))
-    surface, grid = np.column_stack([xs.ravel(), ys.ravel(), heights]), np.arange(rows * columns).reshape(rows, columns)
+    surface = np.column_stack([xs.ravel(), ys.ravel(), heights])
+    grid = np.arange(rows * columns).reshape(rows, columns)
     rim = np.concatenate([grid[0, :-1], grid[:-1, -1], grid[-1, :0:-1], grid[:0:-1, 0]])
     below = np.arange(len(rim)) + len(surface)
     quads = np.concatenate(
@@ -82,13 +91,14 @@ class Mirror:
         **settings: Any,
     ) -> None:
         self.world = World(worlds, up="z")
-        self._model, self._meshes = model, dict[tuple[int, int], int]()
+        self._model = model
+        self._meshes: dict[tuple[int, int], int] = {}
         self._problems = [
             f"{count} {what} (left out)" for what, count in [("flex", model.nflex), ("skin", model.nskin)] if count
         ]
         wholes = self._add_geoms(set(groups))
-        self._cameras = [model.camera(own).id for own in (range(model.ncam) if cameras is None else cameras)]
-        self._cameras = [camera for camera in self._cameras if self._can_mirror(camera)]
+        wanted = [model.camera(camera).id for camera in (range(model.ncam) if cameras is None else cameras)]
+        self._cameras = [camera for camera in wanted if self._can_mirror(camera)]
         roots = model.body_rootid[model.cam_bodyid[self._cameras]]
         self._owners = np.array([wholes.get(root, 0) * hide_own_body for root in roots], np.uint32)
         angles = model.cam_fovy[self._cameras]
@@ -109,7 +119,8 @@ class Mirror:
         return list(self._cameras)
 
     def _can_mirror(self, camera: int) -> bool:
-        model, name = self._model, f"camera {self._model.camera(camera).name or camera!r}"
+        model = self._model
+        name = f"camera {model.camera(camera).name or camera!r}"
         if (model.cam_projection if hasattr(model, "cam_projection") else model.cam_orthographic)[camera]:
             self._problems.append(f"{name}, which is no perspective (left out)")
             return False
@@ -121,18 +132,18 @@ class Mirror:
 
     def _shape(self, geom: int) -> dict[str, Any] | None:
         model = self._model
-        kind, size, index = _Geom(model.geom_type[geom]), model.geom_size[geom], model.geom_dataid[geom]
+        kind = _Geom(model.geom_type[geom])
+        size = model.geom_size[geom]
         if kind == _Geom.mjGEOM_PLANE and size[:2].any():
             x, y = np.where(size[:2] > 0, size[:2], 1e4)
             corners = [[-x, -y, 0], [x, -y, 0], [x, y, 0], [-x, y, 0]]
             return {"shape": "mesh", "mesh": self.world.add_mesh(corners, [[0, 1, 2], [0, 2, 3]])}
         if kind in (_Geom.mjGEOM_MESH, _Geom.mjGEOM_HFIELD):
-            if (key := (int(kind), index)) not in self._meshes and kind == _Geom.mjGEOM_HFIELD:
-                self._meshes[key] = self.world.add_mesh(*_height_field(model, index))
-            elif key not in self._meshes:
-                vertices = model.mesh_vert[model.mesh_vertadr[index] :][: model.mesh_vertnum[index]]
-                faces = model.mesh_face[model.mesh_faceadr[index] :][: model.mesh_facenum[index]]
-                self._meshes[key] = self.world.add_mesh(vertices, faces)
+            index = model.geom_dataid[geom]
+            key = (int(kind), index)
+            if key not in self._meshes:
+                read = _mesh if kind == _Geom.mjGEOM_MESH else _height_field
+                self._meshes[key] = self.world.add_mesh(*read(model, index))
             return {"shape": "mesh", "mesh": self._meshes[key]}
         primitives: dict[Any, dict[str, Any]] = {
             _Geom.mjGEOM_PLANE: {"shape": "plane"},
@@ -146,15 +157,15 @@ class Mirror:
 
     def _add_geoms(self, groups: set[int]) -> dict[int, int]:
         """Gives the id of the whole of each root body."""
-        model, wholes = self._model, dict[int, int]()
+        model = self._model
+        wholes: dict[int, int] = {}
         self._geoms: list[int] = []
         for geom in np.flatnonzero(np.isin(np.clip(model.geom_group, 0, 5), list(groups))).tolist():
-            name, material, rgba = (
-                f"geom {model.geom(geom).name or geom!r}",
-                model.geom_matid[geom],
-                model.geom_rgba[geom],
-            )
-            rgba = model.mat_rgba[material] if material >= 0 and tuple(rgba) == _NO_COLOR else rgba
+            name = f"geom {model.geom(geom).name or geom!r}"
+            material = model.geom_matid[geom]
+            rgba = model.geom_rgba[geom]
+            if material >= 0 and tuple(rgba) == _NO_COLOR:
+                rgba = model.mat_rgba[material]
             if rgba[3] == 0:
                 continue
             if (shape := self._shape(geom)) is None:
@@ -166,10 +177,8 @@ class Mirror:
                 self._problems.append(f"the texture of {name}")
             root = model.body_rootid[model.geom_bodyid[geom]]
             is_ground = int(model.geom_type[geom]) in (int(_Geom.mjGEOM_PLANE), int(_Geom.mjGEOM_HFIELD))
-            color, glow = (
-                np.round(255 * rgba[:3].clip(0, 1)).astype(int),
-                model.mat_emission[material] if material >= 0 else 0,
-            )
+            color = np.round(255 * rgba[:3].clip(0, 1)).astype(int)
+            glow = model.mat_emission[material] if material >= 0 else 0
             whole = None if is_ground else wholes.get(root)
             self.world.add(id=geom + 1, color=color, glow=glow, scenery=is_ground, part_of=whole, **shape)
             self._geoms.append(geom)
@@ -183,7 +192,7 @@ class Mirror:
         if len(worlds) != self.world.worlds:
             raise ValueError(f"`data` must be one MjData for each of {self.world.worlds} worlds, but is {len(worlds)}")
         names = ("geom_xpos", "geom_xmat", "cam_xpos", "cam_xmat")
-        self.sync_arrays(*(np.stack([getattr(own, name) for own in worlds]) for name in names), seconds=seconds)
+        self.sync_arrays(*(np.stack([getattr(world, name) for world in worlds]) for name in names), seconds=seconds)
 
     def sync_arrays(
         self,
@@ -195,7 +204,9 @@ class Mirror:
         seconds: float | None = None,
     ) -> None:
         """As `sync`, from a batched simulator's arrays: (worlds, ngeom or ncam, 3), and (…, 9) or (…, 3, 3)."""
-        worlds, geoms, cameras = ("worlds", self.world.worlds), ("ngeom", self._model.ngeom), ("ncam", self._model.ncam)
+        worlds = ("worlds", self.world.worlds)
+        geoms = ("ngeom", self._model.ngeom)
+        cameras = ("ncam", self._model.ncam)
 
         def matrices(name: str, value: ArrayLike, items: tuple[str, int], chosen: list[int]) -> Array:
             found = array(name, value, np.float64, (worlds, items, 9), (worlds, items, 3, 3))
@@ -207,7 +218,8 @@ class Mirror:
         positions = array("geom_xpos", geom_xpos, np.float32, (worlds, geoms, 3))[:, self._geoms]
         rotations = _quaternions(matrices("geom_xmat", geom_xmat, geoms, self._geoms))
         self.world.set_poses(positions, rotations, seconds=seconds)
-        self._places, self._turns = places, turns
+        self._places = places
+        self._turns = turns
 
     def look(self, *, out: Looks | None = None, **arguments: Any) -> Looks:
         """As `Eyes.look`, from the cameras. In the eye's frame, x is to the right, y ahead and z up."""

@@ -1,9 +1,12 @@
 //! Looks and saliency, written into arrays that Python has made.
 
+use crate::boundary::{Result, rows, rows_mut, settings};
+use crate::device::Device;
 use crate::world::World;
-use crate::{Device, Outcome, rows, rows_mut, settings};
 use glam::{Quat, Vec3};
-use mindseye::perception::{Camera, Eye, Look, Looks, Model, Outputs, Perception, Picture, Request, Saliency, Sheets};
+use mindseye::perception::{
+    Camera, Eye, Looks, Model, Outputs, Perception, Picture, Request, Saliency, Sheets, Sighting,
+};
 use mindseye_shaders::process::Bound;
 use mindseye_types::check;
 use numpy::{PyReadonlyArrayDyn as Array, PyReadwriteArrayDyn, PyUntypedArrayMethods};
@@ -29,6 +32,63 @@ struct Arrays<'py> {
     targets: Out<'py, f32>,
 }
 
+impl Arrays<'_> {
+    fn outputs(&self) -> Outputs {
+        let wanted = [
+            (self.color.is_some(), Outputs::COLOR),
+            (self.depth.is_some(), Outputs::DEPTH),
+            (self.id.is_some(), Outputs::ID),
+            (self.normals.is_some(), Outputs::NORMALS),
+            (self.motion.is_some(), Outputs::MOTION),
+            (self.saliency.is_some(), Outputs::SALIENCY),
+            (self.sightings.is_some(), Outputs::SIGHTINGS),
+        ];
+        wanted.into_iter().filter(|(is_wanted, _)| *is_wanted).fold(Outputs::NONE, |all, (_, output)| all | output)
+    }
+
+    fn unwritten(&mut self) -> Result<Unwritten<'_>> {
+        let mut images = Sheets::default();
+        images.color = rows_mut(&mut self.color)?;
+        images.depth = rows_mut(&mut self.depth)?;
+        images.id = rows_mut(&mut self.id)?;
+        images.normals = rows_mut(&mut self.normals)?;
+        images.motion = rows_mut(&mut self.motion)?;
+        images.saliency = rows_mut(&mut self.saliency)?;
+        Ok(Unwritten {
+            images,
+            sightings: rows_mut(&mut self.sightings)?,
+            sighting_ids: rows_mut(&mut self.sighting_ids)?,
+            targets: rows_mut(&mut self.targets)?,
+        })
+    }
+}
+
+/// The rest of each array, for the eyes that are still to come. One that is not wanted is empty.
+struct Unwritten<'a> {
+    images: Sheets<'a>,
+    sightings: &'a mut [[f32; 10]],
+    sighting_ids: &'a mut [u32],
+    targets: &'a mut [[f32; 4]],
+}
+
+impl<'a> Unwritten<'a> {
+    fn take_images(&mut self, pixels: usize) -> Sheets<'a> {
+        let mut sheets = Sheets::default();
+        sheets.color = take(&mut self.images.color, pixels);
+        sheets.depth = take(&mut self.images.depth, pixels);
+        sheets.id = take(&mut self.images.id, pixels);
+        sheets.normals = take(&mut self.images.normals, pixels);
+        sheets.motion = take(&mut self.images.motion, pixels);
+        sheets.saliency = take(&mut self.images.saliency, pixels);
+        sheets
+    }
+}
+
+/// How many views of this size to do between two checks for Ctrl-C. A small one costs as much as one of 64×64.
+fn views_at_a_time(pixels: usize) -> usize {
+    (PIXELS_AT_A_TIME / pixels.max(64 * 64)).max(1)
+}
+
 /// Takes the first `count` items off a list; an empty list stays empty.
 fn take<'a, T>(items: &mut &'a mut [T], count: usize) -> &'a mut [T] {
     items.split_off_mut(..count.min(items.len())).unwrap_or_default()
@@ -40,35 +100,35 @@ pub struct Eyes {
     looks: Looks,
     camera: Camera,
     request: Request,
-    most_sightings: usize,
+    max_sightings: usize,
 }
 
 /// In the order of `mindseye.FEATURES`.
-fn features(eye: &Eye, look: &Look<'_>, rank: usize, in_eye_frame: bool) -> Option<([f32; 10], u32)> {
-    let seen = look.sightings().get(rank)?;
-    let from_the_eye = || {
-        Quat::from_array(eye.rotation).normalize().conjugate() * (Vec3::from(seen.position) - Vec3::from(eye.position))
-    };
-    let ([x, y, z], [left, top, right, bottom]) =
-        (if in_eye_frame { from_the_eye().into() } else { seen.position }, seen.bounds.map(|it| it as f32));
-    Some(([x, y, z, seen.distance, seen.salience, seen.pixels as f32, left, top, right, bottom], seen.id))
+fn features(sighting: &Sighting, eye: &Eye, in_eye_frame: bool) -> [f32; 10] {
+    let mut point = Vec3::from(sighting.position);
+    if in_eye_frame {
+        point = Quat::from_array(eye.rotation).normalize().conjugate() * (point - Vec3::from(eye.position));
+    }
+    let [left, top, right, bottom] = sighting.bounds.map(|pixel| pixel as f32);
+    [point.x, point.y, point.z, sighting.distance, sighting.salience, sighting.pixels as f32, left, top, right, bottom]
 }
 
 #[pymethods]
 impl Eyes {
     #[new]
-    fn new(device: &Device, camera: &str, model: &str, most_sightings: usize, threshold: f32) -> Outcome<Self> {
-        let (camera, model): (Camera, Model) = (settings("camera", camera)?, settings("model", model)?);
+    fn new(device: &Device, camera: &str, model: &str, max_sightings: usize, threshold: f32) -> Result<Self> {
+        let camera: Camera = settings("camera", camera)?;
+        let model: Model = settings("model", model)?;
         camera.validate().map_err(|error| error.within("camera"))?;
-        check::between("sightings", most_sightings, 1, Request::MOST_SIGHTINGS)?;
-        let request = Request::new(Outputs::SIGHTINGS).model(model).most_sightings(most_sightings).threshold(threshold);
+        check::between("sightings", max_sightings, 1, Request::MOST_SIGHTINGS)?;
+        let request = Request::new(Outputs::SIGHTINGS).model(model).most_sightings(max_sightings).threshold(threshold);
         request.validate()?;
         Ok(Self {
             perception: Bound::new(Perception::new(device.0.get()?)),
             looks: Looks::default(),
             camera,
             request,
-            most_sightings,
+            max_sightings,
         })
     }
 
@@ -85,52 +145,41 @@ impl Eyes {
         time: Option<f64>,
         in_eye_frame: bool,
         mut out: Arrays<'_>,
-    ) -> Outcome<()> {
-        let (owners, poses) = (rows::<_, u32>(&owners)?, rows(&positions)?.iter().zip(rows(&rotations)?));
-        let keys = (0..world.worlds).flat_map(|world| (0..).zip(owners).map(move |(id, owner)| (world, id, *owner)));
-        let eyes = keys.zip(poses).map(|((world, id, owner), (position, rotation))| {
-            let eye = Eye::new(id, self.camera).at(*position).turned(*rotation).in_world(world);
-            if owner == 0 { eye } else { eye.owned_by(owner) }
-        });
-        let eyes: Vec<Eye> = eyes.collect();
-        let wanted = [
-            (out.color.is_some(), Outputs::COLOR),
-            (out.depth.is_some(), Outputs::DEPTH),
-            (out.id.is_some(), Outputs::ID),
-            (out.normals.is_some(), Outputs::NORMALS),
-            (out.motion.is_some(), Outputs::MOTION),
-            (out.saliency.is_some(), Outputs::SALIENCY),
-            (out.sightings.is_some(), Outputs::SIGHTINGS),
-        ];
-        let outputs =
-            wanted.into_iter().filter(|(is_wanted, _)| *is_wanted).fold(Outputs::NONE, |all, (_, output)| all | output);
-        let request = targets.iter().fold(self.request.clone().outputs(outputs), |request, id| request.target(*id));
-        let request = time.into_iter().fold(request, Request::at);
+    ) -> Result<()> {
+        let owners: &[u32] = rows(&owners)?;
+        let poses = rows(&positions)?.iter().zip(rows(&rotations)?);
+        let mut eyes = Vec::with_capacity(poses.len());
+        for (index, (position, rotation)) in poses.enumerate() {
+            let id = index % owners.len();
+            let mut eye = Eye::new(id as u32, self.camera).at(*position).turned(*rotation);
+            eye.world = (index / owners.len()) as u32;
+            eye.owner = Some(owners[id]).filter(|owner| *owner != 0);
+            eyes.push(eye);
+        }
+        let mut request = targets.iter().copied().fold(self.request.clone().outputs(out.outputs()), Request::target);
+        if let Some(time) = time {
+            request = request.at(time);
+        }
 
-        let mut all = Sheets::default();
-        (all.color, all.depth, all.id) = (rows_mut(&mut out.color)?, rows_mut(&mut out.depth)?, rows_mut(&mut out.id)?);
-        (all.normals, all.motion, all.saliency) =
-            (rows_mut(&mut out.normals)?, rows_mut(&mut out.motion)?, rows_mut(&mut out.saliency)?);
-        let (mut sightings, mut ids, mut measured) =
-            (rows_mut(&mut out.sightings)?, rows_mut(&mut out.sighting_ids)?, rows_mut(&mut out.targets)?);
-        let (perception, looks, world, most) =
-            (self.perception.get_mut()?, &mut self.looks, &world.world, self.most_sightings);
-        for eyes in eyes.chunks((PIXELS_AT_A_TIME / self.camera.pixels().max(4096)).max(1)) {
-            let (mut sheets, pixels) = (Sheets::default(), eyes.len() * self.camera.pixels());
-            (sheets.color, sheets.depth, sheets.id) =
-                (take(&mut all.color, pixels), take(&mut all.depth, pixels), take(&mut all.id, pixels));
-            (sheets.normals, sheets.motion, sheets.saliency) =
-                (take(&mut all.normals, pixels), take(&mut all.motion, pixels), take(&mut all.saliency, pixels));
+        let mut out = out.unwritten()?;
+        let perception = self.perception.get_mut()?;
+        let world = &world.world;
+        for eyes in eyes.chunks(views_at_a_time(self.camera.pixels())) {
+            let sheets = out.take_images(eyes.len() * self.camera.pixels());
             py.detach(|| {
-                perception.submit(world, eyes, &request).and_then(|()| perception.collect_into(looks, sheets))
+                perception.submit(world, eyes, &request)?;
+                perception.collect_into(&mut self.looks, sheets)
             })?;
-            for (eye, look) in eyes.iter().zip(looks.iter()) {
-                for (rank, (row, id)) in take(&mut sightings, most).iter_mut().zip(take(&mut ids, most)).enumerate() {
-                    (*row, *id) = features(eye, &look, rank, in_eye_frame).unwrap_or_default();
+            for (eye, look) in eyes.iter().zip(self.looks.iter()) {
+                let rows = take(&mut out.sightings, self.max_sightings);
+                let ids = take(&mut out.sighting_ids, self.max_sightings);
+                for (rank, (row, id)) in rows.iter_mut().zip(ids).enumerate() {
+                    let sighting = look.sightings().get(rank);
+                    *row = sighting.map_or([0.0; 10], |sighting| features(sighting, eye, in_eye_frame));
+                    *id = sighting.map_or(0, |sighting| sighting.id);
                 }
-                for (row, target) in
-                    take(&mut measured, targets.len()).iter_mut().zip(targets.iter().map(|id| look.target(*id)))
-                {
+                for (row, id) in take(&mut out.targets, targets.len()).iter_mut().zip(&targets) {
+                    let target = look.target(*id);
                     *row = [target.pixels, target.unoccluded, target.salience, target.awareness];
                 }
             }
@@ -139,9 +188,11 @@ impl Eyes {
         Ok(())
     }
 
-    fn reset(&mut self, worlds: Vec<u32>) -> Outcome<()> {
+    fn reset(&mut self, worlds: Vec<u32>) -> Result<()> {
         let perception = self.perception.get_mut()?;
-        worlds.into_iter().for_each(|world| perception.reset_world(world));
+        for world in worlds {
+            perception.reset_world(world);
+        }
         Ok(())
     }
 }
@@ -155,20 +206,31 @@ pub fn saliency(
     model: &str,
     sequence: bool,
     mut out: Out<'_, f32>,
-) -> Outcome<()> {
+) -> Result<()> {
     let [height, width] =
         [1, 2].map(|axis| images.shape().get(axis).map_or(0, |side| u32::try_from(*side).unwrap_or(u32::MAX)));
     Picture::check_size(width, height).map_err(|error| error.within("images"))?;
-    let (pixels, model) = (width as usize * height as usize, settings("model", model)?);
-    let stills: Vec<Picture<'_>> =
-        rows(&images)?.chunks(3 * pixels).map(|rgb| Picture::new(width, height, rgb)).collect::<Result<_, _>>()?;
-    let frame =
-        |index: usize| if sequence && index > 0 { stills[index].after(stills[index - 1]) } else { Ok(stills[index]) };
-    let pictures: Vec<Picture<'_>> = (0..stills.len()).map(frame).collect::<Result<_, _>>()?;
-    let (mut saliency, mut maps, mut out) = (Saliency::new(device.0.get()?), Vec::new(), rows_mut(&mut out)?);
-    for pictures in pictures.chunks((PIXELS_AT_A_TIME / pixels.max(4096)).max(1)) {
+    let model = settings("model", model)?;
+    let pixels = width as usize * height as usize;
+    let mut pictures = Vec::new();
+    let mut previous = None;
+    for rgb in rows(&images)?.chunks(3 * pixels) {
+        let still = Picture::new(width, height, rgb)?;
+        pictures.push(match previous {
+            Some(previous) if sequence => still.after(previous)?,
+            _ => still,
+        });
+        previous = Some(still);
+    }
+
+    let mut saliency = Saliency::new(device.0.get()?);
+    let mut maps = Vec::new();
+    let mut out = rows_mut(&mut out)?;
+    for pictures in pictures.chunks(views_at_a_time(pixels)) {
         py.detach(|| saliency.analyse(pictures, model, &mut maps))?;
-        maps.iter().for_each(|map| take(&mut out, pixels).copy_from_slice(map.values()));
+        for map in &maps {
+            take(&mut out, pixels).copy_from_slice(map.values());
+        }
         py.check_signals()?;
     }
     Ok(())

@@ -1,9 +1,10 @@
 //! An image and action sequences in; outcomes out.
 
-use crate::{Device, Outcome, rows, rows_mut, settings};
+use crate::boundary::{Result, rows, rows_mut, settings};
+use crate::device::Device;
 use mindseye::imagination::{
-    self, Action, Condition, Flocking, Gait, Goal, Groups, Material, MentalImage, Model, Playouts, Pursuit, Thing,
-    Timing, Turn, Verdict,
+    self, Action, Condition, Flocking, Gait, Goal, Groups, Material, MentalImage, Model, Outcome, Playouts, Pursuit,
+    Thing, Timing, Turn, Verdict,
 };
 use mindseye::perception::World;
 use mindseye_shaders::process::Bound;
@@ -44,7 +45,7 @@ struct Rules {
 }
 
 impl ThingFields {
-    fn thing(self) -> Result<Thing, mindseye::Invalid> {
+    fn thing(self) -> std::result::Result<Thing, mindseye::Invalid> {
         let entity = mindseye_world::read_entity(&self.entity.to_string(), None, &mut World::new())?;
         let model = match self.model {
             ModelFields::Fixed {} => Model::Fixed,
@@ -54,13 +55,63 @@ impl ThingFields {
             ModelFields::Actor(gait) => Model::Actor(gait),
             ModelFields::Rigid(material) => Model::Rigid(material),
         };
-        let thing = Thing::new(entity.id, entity.shape, model)
+        let mut thing = Thing::new(entity.id, entity.shape, model)
             .at(entity.position)
             .turned(entity.rotation)
             .moving(entity.velocity);
-        let labels = [(self.sought, Groups::SOUGHT), (self.avoided, AVOIDED)];
-        Ok(labels.into_iter().filter(|(has, _)| *has).fold(thing, |thing, (_, label)| thing.labelled(label)))
+        if self.sought {
+            thing = thing.sought();
+        }
+        if self.avoided {
+            thing = thing.labelled(AVOIDED);
+        }
+        Ok(thing)
     }
+}
+
+impl Rules {
+    fn playouts(&self, things: Vec<ThingFields>, sequences: &[&[Action]]) -> Result<Playouts> {
+        let mut image = MentalImage::new(Vec::new());
+        image.gravity = self.gravity;
+        for (index, fields) in things.into_iter().enumerate() {
+            image.things.push(fields.thing().map_err(|error| error.within(format_args!("things[{index}]")))?);
+        }
+        let too_near = Condition::near(AVOIDED, Groups::ACTOR, self.clearance);
+        let goal = Goal::reach(self.within).effort(self.effort).unless(too_near);
+        Ok(Playouts::new(image, goal, Timing::new(self.step_seconds, self.steps_per_action), sequences)?)
+    }
+}
+
+fn action(&[run, turn, jump]: &[i8; 3]) -> Action {
+    let turn = match turn {
+        ..0 => Turn::Right,
+        0 => Turn::Straight,
+        1.. => Turn::Left,
+    };
+    Action::new(run != 0, turn, jump != 0)
+}
+
+/// The score, the verdict's place in `_playouts.py`, the id reached, the seconds, the closest, the cost and the position.
+fn as_row(outcome: &Outcome) -> [f64; 9] {
+    let verdict = match outcome.verdict {
+        Verdict::Met => 0.0,
+        Verdict::Unmet => 1.0,
+        Verdict::Failed => 2.0,
+        _ => 3.0,
+    };
+    let reached = outcome.reached.unwrap_or(0).into();
+    let [x, y, z] = outcome.position.map(f64::from);
+    [
+        outcome.score().into(),
+        verdict,
+        reached,
+        outcome.seconds.into(),
+        outcome.closest.into(),
+        outcome.cost.into(),
+        x,
+        y,
+        z,
+    ]
 }
 
 #[pyclass(frozen)]
@@ -69,12 +120,11 @@ pub struct Imagination(Bound<imagination::Imagination>);
 #[pymethods]
 impl Imagination {
     #[new]
-    fn new(device: &Device) -> Outcome<Self> {
+    fn new(device: &Device) -> Result<Self> {
         Ok(Self(Bound::new(imagination::Imagination::new(device.0.get()?))))
     }
 
-    /// `actions` are shaped (playouts, actions, 3), and `trajectories` (playouts, actions + 1, things, 3). A row of `outcomes` is
-    /// the score, the verdict, the id reached, the seconds, the closest, the cost and the position.
+    /// `actions` are shaped (playouts, actions, 3), and `trajectories` (playouts, actions + 1, things, 3).
     #[expect(clippy::too_many_arguments, reason = "they are those of the method in Python")]
     fn play(
         &self,
@@ -85,44 +135,33 @@ impl Imagination {
         actions: Array<'_, i8>,
         mut outcomes: Option<PyReadwriteArrayDyn<'_, f64>>,
         mut trajectories: Option<PyReadwriteArrayDyn<'_, f32>>,
-    ) -> Outcome<()> {
-        let (things, rules): (Vec<ThingFields>, Rules) = (settings("things", things)?, settings("play", rules)?);
-        let thing = |(index, own): (usize, ThingFields)| {
-            own.thing().map_err(|error| error.within(format_args!("things[{index}]")))
-        };
-        let mut image = MentalImage::new(things.into_iter().enumerate().map(thing).collect::<Result<_, _>>()?);
-        image.gravity = rules.gravity;
-        let goal = Goal::reach(rules.within).effort(rules.effort).unless(Condition::near(
-            AVOIDED,
-            Groups::ACTOR,
-            rules.clearance,
-        ));
-        let action = |[run, turn, jump]: &[i8; 3]| {
-            Action::new(*run != 0, [Turn::Right, Turn::Straight, Turn::Left][(turn.signum() + 1) as usize], *jump != 0)
-        };
-        let (all, length): (Vec<Action>, _) =
-            (rows(&actions)?.iter().map(action).collect(), actions.shape().get(1).map_or(1, |length| *length.max(&1)));
-        let (timing, frame) = (Timing::new(rules.step_seconds, rules.steps_per_action), image.things.len());
-        let playouts = Playouts::new(image, goal, timing, &all.chunks(length).collect::<Vec<_>>())?;
-        let playouts = [if trajectories.is_some() { playouts.traced(rules.steps_per_action)? } else { playouts }];
+    ) -> Result<()> {
+        let things: Vec<ThingFields> = settings("things", things)?;
+        let rules: Rules = settings("play", rules)?;
+        let thing_count = things.len();
+        let length = actions.shape().get(1).map_or(1, |length| *length.max(&1));
+        let actions: Vec<Action> = rows(&actions)?.iter().map(action).collect();
+        let mut playouts = rules.playouts(things, &actions.chunks(length).collect::<Vec<_>>())?;
+        if trajectories.is_some() {
+            playouts = playouts.traced(rules.steps_per_action)?;
+        }
+
         let imagination = self.0.get()?;
         let found = py.detach(|| match tier {
-            "sketch" => imagination.sketch(&playouts),
-            "physics" => imagination.physics(&playouts),
-            _ => imagination.play(&playouts),
+            "sketch" => imagination.sketch(&[playouts]),
+            "physics" => imagination.physics(&[playouts]),
+            _ => imagination.play(&[playouts]),
         })?;
-        for (row, it) in rows_mut(&mut outcomes)?.iter_mut().zip(&found[0]) {
-            let verdict =
-                [Verdict::Met, Verdict::Unmet, Verdict::Failed].iter().position(|own| *own == it.verdict).unwrap_or(3);
-            let [score, seconds, closest, cost, x, y, z] =
-                [it.score(), it.seconds, it.closest, it.cost, it.position[0], it.position[1], it.position[2]]
-                    .map(f64::from);
-            *row = [score, verdict as f64, it.reached.unwrap_or(0).into(), seconds, closest, cost, x, y, z];
+
+        for (row, outcome) in rows_mut(&mut outcomes)?.iter_mut().zip(&found[0]) {
+            *row = as_row(outcome);
         }
-        for (room, it) in rows_mut::<_, [f32; 3]>(&mut trajectories)?.chunks_mut((length + 1) * frame).zip(&found[0]) {
-            room.iter_mut()
-                .zip(it.trajectory.iter().flat_map(|it| it.frames()).flatten())
-                .for_each(|(place, position)| *place = *position);
+        let rooms = rows_mut::<_, [f32; 3]>(&mut trajectories)?.chunks_mut((length + 1) * thing_count);
+        for (room, outcome) in rooms.zip(&found[0]) {
+            let Some(trajectory) = &outcome.trajectory else { continue };
+            for (slot, position) in room.iter_mut().zip(trajectory.frames().flatten()) {
+                *slot = *position;
+            }
         }
         Ok(())
     }

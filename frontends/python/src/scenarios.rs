@@ -1,8 +1,9 @@
 //! Scenarios, running simulations, and sweeps.
 
-use crate::{Device, Outcome, settings};
+use crate::boundary::{Result, settings};
+use crate::device::Device;
 use mindseye::sweep::{self, Measures, Run};
-use mindseye::{Agent, Invalid};
+use mindseye::{Agent, Invalid, Remembered};
 use mindseye_shaders::process::Bound;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -17,7 +18,7 @@ pub struct Scenario(mindseye::Scenario);
 #[pymethods]
 impl Scenario {
     #[new]
-    fn new(py: Python<'_>, path: PathBuf, parameters: Vec<(String, String)>) -> Outcome<Self> {
+    fn new(py: Python<'_>, path: PathBuf, parameters: Vec<(String, String)>) -> Result<Self> {
         let parameters: Vec<(&str, &str)> = parameters.iter().map(|(name, value)| (&name[..], &value[..])).collect();
         Ok(Self(py.detach(|| mindseye::Scenario::find(path, mindseye_demos::sources(), &parameters))?))
     }
@@ -33,15 +34,19 @@ impl Scenario {
         run: &str,
         seconds: Option<f64>,
         device: &Device,
-    ) -> Outcome<(Measures, Option<String>)> {
-        let (run, device, signal) = (settings("run", run)?, device.0.get()?, OnceLock::new());
+    ) -> Result<(Measures, Option<String>)> {
+        let run = settings("run", run)?;
+        let device = device.0.get()?;
+        let signal = OnceLock::new();
         let stop = || Python::attach(|py| py.check_signals()).map_err(|error| signal.set(error)).is_err();
         let result = py.detach(|| sweep::measure(&self.0, &run, seconds, device, stop));
-        signal.into_inner().map_or(Ok(()), Err)?;
-        Ok(result.map_or_else(
-            |error| (Vec::new(), Some(error.to_string())),
-            |measures| (measures.unwrap_or_default(), None),
-        ))
+        if let Some(signal) = signal.into_inner() {
+            return Err(signal.into());
+        }
+        Ok(match result {
+            Ok(measures) => (measures.unwrap_or_default(), None),
+            Err(error) => (Vec::new(), Some(error.to_string())),
+        })
     }
 }
 
@@ -57,7 +62,7 @@ impl Sweep {
         varied: Vec<(String, Vec<String>)>,
         seeds: (u64, u64),
         seconds: Option<f64>,
-    ) -> Outcome<Self> {
+    ) -> Result<Self> {
         Ok(Self(Some(sweep::Sweep::open(folder, &scenario.0, varied, seeds.0..seeds.1, seconds)?)))
     }
 
@@ -65,109 +70,139 @@ impl Sweep {
         self.0.iter().flat_map(sweep::Sweep::pending).map(|run| serde_json::json!(run).to_string()).collect()
     }
 
-    fn record(&mut self, run: &str, measures: Measures, error: Option<String>) -> Outcome<()> {
+    fn record(&mut self, run: &str, measures: Measures, error: Option<String>) -> Result<()> {
         let run: Run = settings("run", run)?;
-        Ok(self.0.as_mut().map_or(Ok(()), |sweep| sweep.record(run, error.map_or(Ok(measures), Err)))?)
+        if let Some(sweep) = &mut self.0 {
+            sweep.record(run, error.map_or(Ok(measures), Err))?;
+        }
+        Ok(())
     }
 
     /// Writes the tables and the plot, and lets go of the folder.
-    fn close(&mut self) -> Outcome<()> {
-        Ok(self.0.take().map_or(Ok(()), |sweep| sweep.write().map(drop))?)
+    fn close(&mut self) -> Result<()> {
+        if let Some(sweep) = self.0.take() {
+            sweep.write()?;
+        }
+        Ok(())
     }
 }
 
 #[pyclass]
 pub struct Simulation(Bound<mindseye::Simulation>);
 
-/// The tick, the time, the name, the agent, the target and the place.
-type Event = (u64, f64, String, u32, Option<u32>, [f32; 3]);
+/// Python gets it as a dictionary.
+#[derive(IntoPyObject)]
+struct Event {
+    tick: u64,
+    time: f64,
+    name: String,
+    agent: u32,
+    target: Option<u32>,
+    position: [f32; 3],
+}
+
+#[pyclass(frozen, get_all)]
+struct Clock {
+    ticks: u64,
+    ticks_per_second: f64,
+    /// The scenario's own, in seconds.
+    duration: f64,
+}
 
 impl Simulation {
-    fn agent(&self, id: u32) -> Outcome<Agent<'_>> {
-        Ok(self
-            .0
-            .get()?
-            .agent(id)
-            .ok_or_else(|| Invalid::new("agent", format!("is {id}, which is no agent that is in the world")))?)
+    fn agent(&self, id: u32) -> Result<Agent<'_>> {
+        let absent = || Invalid::new("agent", format!("is {id}, which is no agent that is in the world"));
+        Ok(self.0.get()?.agent(id).ok_or_else(absent)?)
     }
 }
 
 #[pymethods]
 impl Simulation {
     #[new]
-    fn new(py: Python<'_>, scenario: &Scenario, device: &Device, seed: u64) -> Outcome<Self> {
+    fn new(py: Python<'_>, scenario: &Scenario, device: &Device, seed: u64) -> Result<Self> {
         let device = device.0.get()?;
         Ok(Self(Bound::new(py.detach(|| mindseye::Simulation::new(scenario.0.clone(), device, seed))?)))
     }
 
     #[staticmethod]
-    fn resume(py: Python<'_>, path: PathBuf, device: &Device) -> Outcome<(Self, Vec<String>)> {
+    fn resume(py: Python<'_>, path: PathBuf, device: &Device) -> Result<(Self, Vec<String>)> {
         let device = device.0.get()?;
         let simulation = py.detach(|| mindseye::Simulation::resume(path, device))?;
         let notices = simulation.notices().to_vec();
         Ok((Self(Bound::new(simulation)), notices))
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf) -> Outcome<()> {
+    fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
         let simulation = self.0.get()?;
         Ok(py.detach(|| simulation.save(path))?)
     }
 
-    fn step(&mut self, py: Python<'_>, ticks: u64, keeps_events: bool) -> Outcome<Vec<Event>> {
-        let (simulation, mut events) = (self.0.get_mut()?, Vec::new());
+    fn step(&mut self, py: Python<'_>, ticks: u64, keeps_events: bool) -> Result<Vec<Event>> {
+        let simulation = self.0.get_mut()?;
+        let mut events = Vec::new();
         for _ in 0..ticks {
             py.detach(|| simulation.tick())?;
-            let (tick, time, own) =
-                (simulation.ticks(), simulation.time(), simulation.events().filter(|_| keeps_events));
-            events.extend(own.map(|it| (tick, time, it.name.into(), it.agent, it.target, it.position)));
+            if keeps_events {
+                events.extend(simulation.events().map(|event| Event {
+                    tick: simulation.ticks(),
+                    time: simulation.time(),
+                    name: event.name.into(),
+                    agent: event.agent,
+                    target: event.target,
+                    position: event.position,
+                }));
+            }
             py.check_signals()?;
         }
         Ok(events)
     }
 
-    /// The ticks so far, the ticks in a second, and the scenario's duration.
-    fn clock(&self) -> Outcome<(u64, f64, f64)> {
+    fn clock(&self) -> Result<Clock> {
         let simulation = self.0.get()?;
-        Ok((simulation.ticks(), simulation.scenario().ticks_per_second(), simulation.scenario().seconds()))
+        let scenario = simulation.scenario();
+        Ok(Clock {
+            ticks: simulation.ticks(),
+            ticks_per_second: scenario.ticks_per_second(),
+            duration: scenario.seconds(),
+        })
     }
 
-    fn summary(&self) -> Outcome<String> {
+    fn summary(&self) -> Result<String> {
         Ok(serde_json::json!(self.0.get()?.summary()).to_string())
     }
 
-    fn ids<'py>(&self, py: Python<'py>) -> Outcome<Column<'py, u32>> {
+    fn ids<'py>(&self, py: Python<'py>) -> Result<Column<'py, u32>> {
         Ok(self.0.get()?.agents().map(|agent| agent.id()).collect::<Vec<_>>().into_pyarray(py))
     }
 
     /// Four numbers for each agent: its position and its heading.
-    fn poses<'py>(&self, py: Python<'py>) -> Outcome<Column<'py, f32>> {
+    fn poses<'py>(&self, py: Python<'py>) -> Result<Column<'py, f32>> {
         let poses = self.0.get()?.agents().flat_map(|agent| agent.position().into_iter().chain([agent.heading()]));
         Ok(poses.collect::<Vec<_>>().into_pyarray(py))
     }
 
-    fn levels<'py>(&self, py: Python<'py>, name: &str) -> Outcome<Column<'py, f32>> {
-        Ok(self
-            .0
-            .get()?
-            .agents()
-            .map(|agent| agent.level(name).unwrap_or(f32::NAN))
-            .collect::<Vec<_>>()
-            .into_pyarray(py))
+    fn levels<'py>(&self, py: Python<'py>, name: &str) -> Result<Column<'py, f32>> {
+        let levels = self.0.get()?.agents().map(|agent| agent.level(name).unwrap_or(f32::NAN));
+        Ok(levels.collect::<Vec<_>>().into_pyarray(py))
     }
 
-    fn kind_of(&self, id: u32) -> Outcome<String> {
-        Ok(self
-            .0
-            .get()?
-            .kind_of(id)
-            .ok_or_else(|| Invalid::new("entity", format!("is {id}, which is no entity's id")))?
-            .into())
+    fn kind_of(&self, id: u32) -> Result<String> {
+        let unknown = || Invalid::new("entity", format!("is {id}, which is no entity's id"));
+        Ok(self.0.get()?.kind_of(id).ok_or_else(unknown)?.into())
     }
 
     /// As JSON.
-    fn mind(&self, id: u32) -> Outcome<String> {
+    fn mind(&self, id: u32) -> Result<String> {
         let agent = self.agent(id)?;
-        let memory = |it: mindseye::Remembered<'_>| serde_json::json!({"id": it.id, "kind": it.kind, "position": it.position, "time": it.time, "long_term": it.long_term});
+        let memory = |Remembered { id, kind, position, time, long_term, .. }: Remembered<'_>| {
+            serde_json::json!({
+                "id": id,
+                "kind": kind,
+                "position": position,
+                "time": time,
+                "long_term": long_term,
+            })
+        };
         let mind = serde_json::json!({
             "motive": agent.motive(),
             "target": agent.target(),
@@ -179,11 +214,11 @@ impl Simulation {
         Ok(mind.to_string())
     }
 
-    fn tell(&mut self, agent: u32, entity: u32, position: [f32; 3]) -> Outcome<()> {
+    fn tell(&mut self, agent: u32, entity: u32, position: [f32; 3]) -> Result<()> {
         Ok(self.0.get_mut()?.tell(agent, entity, position)?)
     }
 
-    fn set_need(&mut self, agent: u32, need: &str, intensity: f32) -> Outcome<()> {
+    fn set_need(&mut self, agent: u32, need: &str, intensity: f32) -> Result<()> {
         Ok(self.0.get_mut()?.set_need(agent, need, intensity)?)
     }
 }

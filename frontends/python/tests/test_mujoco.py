@@ -11,14 +11,16 @@ SIDE = 96
 
 def torus():
     around, across = np.meshgrid(np.arange(24), np.arange(12), indexing="ij")
-    a, b = around * np.pi / 12, across * np.pi / 6
+    a = around * np.pi / 12
+    b = across * np.pi / 6
     vertices = np.stack([(0.5 + 0.2 * np.cos(b)) * np.cos(a), (0.5 + 0.2 * np.cos(b)) * np.sin(a), 0.2 * np.sin(b)], -1)
     corners = [(around + i) % 24 * 12 + (across + j) % 12 for i, j in [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)]]
     return " ".join(map(str, vertices.ravel())), " ".join(map(str, np.stack(corners, -1).ravel()))
 
 
 def scene():
-    (vertices, faces), hills = torus(), " ".join(map(str, np.random.default_rng(1).random(35)))
+    vertices, faces = torus()
+    hills = " ".join(map(str, np.random.default_rng(1).random(35)))
     return mujoco.MjModel.from_xml_string(f"""
     <mujoco>
       <asset>
@@ -58,7 +60,9 @@ def after(model, steps):
 def rays(model, data, camera):
     """MuJoCo's own ids and depths."""
     steps = ((np.arange(SIDE) + 0.5) / SIDE * 2 - 1) * np.tan(np.radians(model.cam_fovy[camera]) / 2)
-    ids, depths, geom = np.zeros((SIDE, SIDE), int), np.zeros((SIDE, SIDE)), np.zeros(1, np.int32)
+    ids = np.zeros((SIDE, SIDE), int)
+    depths = np.zeros((SIDE, SIDE))
+    geom = np.zeros(1, np.int32)
     groups = np.array([1, 1, 1, 0, 0, 0], np.uint8)
     for row, column in np.ndindex(SIDE, SIDE):
         ray = data.cam_xmat[camera].reshape(3, 3) @ [steps[column], -steps[row], -1]
@@ -70,7 +74,8 @@ def rays(model, data, camera):
 @pytest.mark.parametrize("backend", ["cpu", "gpu"])
 def test_ids_and_depth_match_mujocos_own_rays(backend):
     model = scene()
-    worlds, mirror = [after(model, 0), after(model, 150)], Mirror(model, 2, width=SIDE, height=SIDE, backend=backend)
+    worlds = [after(model, 0), after(model, 150)]
+    mirror = Mirror(model, 2, width=SIDE, height=SIDE, backend=backend)
     mirror.sync(worlds)
     looks = mirror.look(outputs=["id", "depth"])
     for world, camera in np.ndindex(2, 3):
@@ -83,9 +88,11 @@ def test_ids_and_depth_match_mujocos_own_rays(backend):
 
 def test_a_robot_is_one_sighting_and_groups_are_honoured():
     model = scene()
-    robot, mirror = model.body("robot").id, Mirror(model, hide_own_body=True, backend="cpu")
+    robot = model.body("robot").id
+    mirror = Mirror(model, hide_own_body=True, backend="cpu")
     looks = mirror.look(outputs=["sightings", "id"])
-    best, is_robot = looks.sightings[0, 0, 0], mirror.root_bodies(looks.id[0]) == robot
+    best = looks.sightings[0, 0, 0]
+    is_robot = mirror.root_bodies(looks.id[0]) == robot
     assert mirror.root_bodies(looks.sighting_ids)[0, 0, 0] == robot and best[5] == is_robot[0].sum()
     assert len(np.unique(looks.id[0, 0][is_robot[0]])) == 2 and not is_robot[2].any()
     alone = Mirror(model, groups=[3], cameras=[0], backend="cpu").look(outputs="id")
@@ -94,10 +101,12 @@ def test_a_robot_is_one_sighting_and_groups_are_honoured():
 
 def test_batched_arrays_give_what_mjdata_does():
     model = scene()
-    data, mirror = after(model, 100), Mirror(model, backend="cpu")
+    data = after(model, 100)
+    mirror = Mirror(model, backend="cpu")
     mirror.sync(data)
     expected = mirror.look(outputs="depth").depth
     mirror = Mirror(model, backend="cpu")
+    assert (mirror.look(outputs="depth").depth != expected).any(), "the bodies have fallen since the start"
     poses = [data.geom_xpos[None], data.geom_xmat.reshape(1, -1, 3, 3), data.cam_xpos[None], data.cam_xmat[None]]
     mirror.sync_arrays(*poses)
     np.testing.assert_array_equal(mirror.look(outputs="depth").depth, expected)

@@ -14,7 +14,8 @@ class Tensor:
     """Has nothing but DLPack."""
 
     def __init__(self, values):
-        self.__dlpack__, self.__dlpack_device__ = values.__dlpack__, values.__dlpack_device__
+        self.__dlpack__ = values.__dlpack__
+        self.__dlpack_device__ = values.__dlpack_device__
 
 
 def one_box(worlds=1, backend="cpu"):
@@ -42,7 +43,8 @@ def test_z_up_and_wxyz_are_one_setting_each():
     world.add("mesh", mesh=wall, position=[-20, 0, -2], scenery=True, fixed=True)
     (pole,) = world.add("box", half_extents=[0.5, 0.5, 2], position=[-8.5, 2, 1], color="#dc1e1e")
     # A quarter turn about Z takes the eye from +Y to -X, which puts +Y on its right.
-    eyes, pose = mindseye.Eyes(world, backend="cpu"), ([[0, 0, 1]], [[0.5**0.5, 0, 0, 0.5**0.5]])
+    eyes = mindseye.Eyes(world, backend="cpu")
+    pose = ([[0, 0, 1]], [[0.5**0.5, 0, 0, 0.5**0.5]])
     looks = eyes.look(*pose, outputs=["sightings", "normals", "depth"])
     x, y, z, *_, left, top, right, bottom = looks.sightings[0, 0, 0]
     assert looks.sighting_ids[0, 0].tolist()[:2] == [pole, 0] and left > 32 and bottom - top > 3 * (right - left)
@@ -54,7 +56,9 @@ def test_z_up_and_wxyz_are_one_setting_each():
 def test_every_sort_of_array_gives_the_same_result():
     _, eyes = one_box()
     positions = np.array([[0.5, 0, 0], [0, 1, 2]], np.float32)
-    expected, frozen = eyes.look(positions, AHEAD * 2).sightings, positions.copy()
+    expected = eyes.look(positions, AHEAD * 2).sightings
+    frozen = positions.copy()
+    assert expected[0, :, 0].any(axis=-1).all(), "both eyes see the box"
     frozen.flags.writeable = False
     strided = np.repeat(positions, 2, axis=1)[:, ::2]
     others = [positions.tolist(), positions.astype(">f8"), np.asfortranarray(positions), positions.astype(np.float16)]
@@ -66,7 +70,8 @@ def test_every_sort_of_array_gives_the_same_result():
 def test_a_returned_array_changes_only_if_it_is_passed_as_out():
     world, eyes = one_box()
     first = eyes.look(ORIGIN, AHEAD, outputs=["sightings", "depth"])
-    depth, sightings = first.depth, first.sightings
+    depth = first.depth
+    sightings = first.sightings
     world.set_poses([[0, 0, -7]])
     eyes.look(ORIGIN, AHEAD, outputs=["sightings", "depth"])
     assert depth[0, 0, 32, 32] == pytest.approx(4) and sightings[0, 0, 0, 3] == pytest.approx(4, abs=1e-3)
@@ -87,6 +92,7 @@ def test_awareness_of_a_target_builds_up_until_a_reset():
     eyes.look(ORIGIN, AHEAD, outputs=[], targets=[1], time=0)
     eyes.reset([1])
     pixels, _, salience, awareness = eyes.look(ORIGIN, AHEAD, outputs=[], targets=[1], time=2).targets[:, 0, 0].T
+    assert salience[0] > 0.1
     np.testing.assert_allclose([*pixels, *awareness], [256, 256, 1 - np.exp(-2 * salience[0]), 0], atol=1e-3)
 
 
@@ -149,7 +155,9 @@ def test_saliency_follows_the_papers_formula():
 
 def test_other_threads_run_during_a_look():
     world, eyes = one_box()
-    positions, rotations, was_busy = np.zeros((4000, 3)), np.tile(AHEAD, (4000, 1)), False
+    positions = np.zeros((4000, 3))
+    rotations = np.tile(AHEAD, (4000, 1))
+    was_busy = False
     looker = threading.Thread(target=eyes.look, args=(positions, rotations))
     looker.start()
     while looker.is_alive() and not was_busy:

@@ -25,20 +25,20 @@ def test_run_gives_the_command_lines_summary():
 
 def test_minds_can_be_read_and_told_things(tmp_path):
     simulation = mindseye.Simulation("plaza", parameters={"agents": 1, "far": 0.06}, backend="cpu")
-    (person,), stall = simulation.ids, 6
+    (person,) = simulation.ids
+    stall = 6
     simulation.set_need(person, "hunger", 0.9)
     simulation.tell(person, stall, simulation.positions[0] + [3, 0, 0])
     simulation.step(10)
     mind = simulation.mind(person)
-    assert (mind.motive, mind.target, [it.kind for it in mind.memories]) == ("hunger", stall, ["stall"])
+    assert (mind.motive, mind.target, [memory.kind for memory in mind.memories]) == ("hunger", stall, ["stall"])
     assert mind.needs["hunger"] == pytest.approx(simulation.levels("hunger")[0]) and "go_to stall 6" in mind.explanation
     assert simulation.headings[0] == pytest.approx(-np.pi / 2, abs=0.1) and simulation.time == 1
 
     simulation.save(tmp_path / "saved")
     resumed = mindseye.Simulation.resume(tmp_path / "saved", backend="cpu")
-    assert (
-        resumed.step(5) == simulation.step(5) and resumed.summary()["state_hash"] == simulation.summary()["state_hash"]
-    )
+    assert resumed.step(5) == simulation.step(5)
+    assert resumed.ticks == 15 and resumed.summary()["state_hash"] == simulation.summary()["state_hash"]
 
 
 def test_step_gives_the_events():
@@ -74,6 +74,7 @@ def test_ctrl_c_stops_a_long_run_between_ticks():
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
         simulation.step(10**12)
+    assert simulation.ticks > 0
     assert simulation.summary()["state_hash"] == mindseye.run("plaza", ticks=simulation.ticks, **SMALL)["state_hash"]
 
 
@@ -112,7 +113,9 @@ def test_the_schemas_take_every_demo_and_stored_file_and_refuse_a_misspelt_key()
         jsonschema.Draft7Validator(json.loads((root / f"scenario/schemas/{name}.json").read_text(encoding="utf-8")))
         for name in ("scenario", "frame")
     )
-    for path in [*root.glob("demos/scenarios/*.toml"), root / "engine/tests/version-1/scenario.toml"]:
+    demos = list(root.glob("demos/scenarios/*.toml"))
+    assert len(demos) == len(mindseye.demos())
+    for path in [*demos, root / "engine/tests/version-1/scenario.toml"]:
         scenario.validate(tomli.loads(path.read_text(encoding="utf-8")))
     frame.validate(json.loads((root / "engine/tests/version-1/frame.json").read_text()))
     assert not scenario.is_valid({"kinds": {"cat": {"walker": {"sped": 1}}}})

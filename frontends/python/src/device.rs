@@ -1,0 +1,23 @@
+//! Where the work runs.
+
+use crate::boundary::Result;
+use mindseye::{Backend, DeviceOptions, Invalid};
+use mindseye_shaders::process::Bound;
+use pyo3::prelude::*;
+
+#[pyclass(frozen)]
+pub struct Device(pub Bound<mindseye::Device>);
+
+#[pymethods]
+impl Device {
+    #[new]
+    fn new(py: Python<'_>, backend: &str, threads: Option<usize>, adapter: Option<String>) -> Result<Self> {
+        let is_meant = |known: &Backend| known.to_string().eq_ignore_ascii_case(backend);
+        let unknown = || Invalid::new("backend", format!("is `{backend}`; expected `auto`, `gpu` or `cpu`"));
+        let mut options = DeviceOptions::default();
+        options.backend = [Backend::Auto, Backend::Gpu, Backend::Cpu].into_iter().find(is_meant).ok_or_else(unknown)?;
+        options.threads = threads;
+        options.adapter = adapter;
+        Ok(Self(Bound::new(py.detach(|| mindseye::Device::open(&options))?)))
+    }
+}
