@@ -1,6 +1,6 @@
 //! Behaviour comes from sight and memory, and from nothing else.
 
-use crate::{count, device, run, start};
+use crate::{count, device, edited, run, start};
 use mindseye::{Backend, Simulation};
 
 /// A hungry person stands in a yard and faces a stall, which has id 3.
@@ -72,8 +72,10 @@ count = "$walls"
 position = [0, 2, -5]
 "##;
 
+const PERSON: u32 = 4;
+
 fn remembered(simulation: &Simulation) -> Vec<u32> {
-    simulation.agents().flat_map(|agent| agent.memories()).map(|object| object.id).collect()
+    simulation.agent(PERSON).unwrap().memories().map(|object| object.id).collect()
 }
 
 #[test]
@@ -101,8 +103,11 @@ fn only_a_stall_that_stands_out_in_the_open_is_noticed() {
 #[test]
 fn a_mind_reads_a_look_one_tick_after_it_was_submitted() {
     for backend in [Backend::Gpu, Backend::Cpu] {
-        let mut simulation = start(&YARD.replace("every = 0.5, ", ""), &[], &device(backend, 2), 1);
-        assert_eq!([0, 1].map(|_| simulation.tick().map(|()| remembered(&simulation).len()).unwrap()), [0, 1]);
+        let mut simulation = start(&edited(YARD, "every = 0.5, ", ""), &[], &device(backend, 2), 1);
+        simulation.tick().unwrap();
+        assert!(remembered(&simulation).is_empty());
+        simulation.tick().unwrap();
+        assert_eq!(remembered(&simulation), [3]);
     }
 }
 
@@ -113,7 +118,8 @@ fn it_goes_back_to_a_stall_only_if_it_remembers_it() {
         let mut simulation =
             start(YARD, &[("hunger", "0"), ("far", "15"), ("memory", memory)], &device(Backend::Cpu, 2), 1);
         run(&mut simulation, 24.0);
-        assert!(simulation.agents().all(|agent| agent.position()[2] > 25.0 && agent.motive() == Some("shyness")));
+        let person = simulation.agent(PERSON).unwrap();
+        assert!(person.position()[2] > 25.0 && person.motive() == Some("shyness"));
         run(&mut simulation, 40.0);
         assert_eq!(count(&simulation, "eat"), meals);
     }
@@ -122,10 +128,11 @@ fn it_goes_back_to_a_stall_only_if_it_remembers_it() {
 #[test]
 fn a_false_belief_feeds_nobody_and_is_dropped() {
     let mut simulation = start(YARD, &[("far", "0.06")], &device(Backend::Cpu, 2), 1);
-    simulation.tell(4, 3, [0.0, 1.0, 5.0]).unwrap();
+    simulation.tell(PERSON, 3, [0.0, 1.0, 5.0]).unwrap();
     run(&mut simulation, 6.0);
-    assert!(simulation.agents().all(|agent| agent.position()[2] > 3.9));
-    assert_eq!((count(&simulation, "eat"), remembered(&simulation)), (0, vec![]));
+    assert!(simulation.agent(PERSON).unwrap().position()[2] > 3.9);
+    assert_eq!(count(&simulation, "eat"), 0);
+    assert!(remembered(&simulation).is_empty());
     assert_eq!(simulation.tell(3, 4, [0.0; 3]).unwrap_err().field(), "agent");
 }
 
@@ -135,7 +142,8 @@ fn a_belief_is_corrected_when_its_place_is_seen_empty() {
     // The person faces −Z, and the wall stands 5 m ahead.
     for (place, walls, is_corrected) in [(-7.0, "0", true), (7.0, "0", false), (-7.0, "1", false)] {
         let mut simulation = start(YARD, &[("color", "#8f8b84"), ("walls", walls)], &device(Backend::Cpu, 2), 1);
-        simulation.tell(4, 3, [-2.0, 1.0, place]).unwrap();
+        simulation.tell(PERSON, 3, [-2.0, 1.0, place]).unwrap();
+        assert_eq!(remembered(&simulation), [3]);
         simulation.tick().unwrap();
         assert_eq!(remembered(&simulation).is_empty(), is_corrected, "at {place}, with {walls} walls");
     }
@@ -143,7 +151,7 @@ fn a_belief_is_corrected_when_its_place_is_seen_empty() {
 
 #[test]
 fn knowing_everything_is_a_sense() {
-    let toml = YARD.replace("walker = {}", "walker = {}\nknows_all = true");
+    let toml = edited(YARD, "walker = {}", "walker = {}\nknows_all = true");
     let mut simulation = start(&toml, &[("far", "0.06"), ("walls", "1")], &device(Backend::Cpu, 2), 1);
     simulation.tick().unwrap();
     assert_eq!(remembered(&simulation), [3]);

@@ -1,8 +1,8 @@
 //! Walkers, flyers and rigid bodies among obstacles.
 
-use crate::{count, device, run, start};
+use crate::{count, device, edited, run, start};
 use glam::Vec3;
-use mindseye::Backend;
+use mindseye::{Backend, Simulation};
 
 /// A pen of 10 m × 10 m with walls 2 cm thick, round a pillar of radius 1.
 const PEN: &str = r#"
@@ -60,14 +60,26 @@ position = [-5, 0, 0]
 heading_degrees = 90
 "#;
 
+fn positions(simulation: &Simulation) -> Vec<Vec3> {
+    simulation.agents().map(|agent| agent.position().into()).collect()
+}
+
+/// Between the centres of any two agents.
+fn min_distance(simulation: &Simulation) -> f32 {
+    let places = positions(simulation);
+    let pairs = (0..places.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+    pairs.map(|(a, b)| places[a].distance(places[b])).reduce(f32::min).unwrap()
+}
+
 #[test]
 fn nothing_passes_through_an_obstacle_even_when_it_covers_three_radii_in_a_tick() {
     // Rapier lets a contact sink in a little before it pushes back.
     for (kind, clearance) in [("walker", 0.299), ("flyer", 0.299), ("runner", 0.1)] {
         let mut simulation = start(PEN, &[("kind", kind)], &device(Backend::Cpu, 2), 1);
-        let (mut travelled, mut before) = (0.0, Vec::new());
+        let mut travelled = 0.0;
+        let mut before = Vec::new();
         for _ in 0..300 {
-            let now: Vec<Vec3> = simulation.agents().map(|agent| agent.position().into()).collect();
+            let now = positions(&simulation);
             for at in &now {
                 let gap = (4.99 - at.x.abs()).min(4.99 - at.z.abs()).min(at.x.hypot(at.z) - 1.0).min(at.y);
                 assert!(gap >= clearance, "a {kind} is at {at} after {} ticks", simulation.ticks());
@@ -83,29 +95,22 @@ fn nothing_passes_through_an_obstacle_even_when_it_covers_three_radii_in_a_tick(
 #[test]
 fn walkers_keep_out_of_each_other() {
     let mut simulation =
-        start(&PEN.replace("walker = { speed = 9 }", "walker = {}"), &[("count", "80")], &device(Backend::Cpu, 2), 2);
+        start(&edited(PEN, "walker = { speed = 9 }", "walker = {}"), &[("count", "80")], &device(Backend::Cpu, 2), 2);
+    let mut closest = f32::MAX;
     for _ in 0..200 {
         simulation.tick().unwrap();
-        let places: Vec<Vec3> = simulation.agents().map(|agent| agent.position().into()).collect();
-        let least = (0..80)
-            .flat_map(|a| (0..a).map(move |b| (a, b)))
-            .map(|(a, b)| places[a].distance(places[b]))
-            .fold(9.0, f32::min);
-        assert!(least > 0.54, "two are {least} apart, and 0.6 wide");
+        closest = closest.min(min_distance(&simulation));
     }
+    assert!((0.54..0.7).contains(&closest), "the closest two came within {closest}, and are 0.6 wide");
 }
 
 #[test]
 fn walkers_that_start_on_one_spot_part() {
-    let mut simulation = start(
-        &PEN.replace("area = [[-4.5, -4.5], [4.5, 4.5]]", "position = [3, 0.3, 0]"),
-        &[("count", "5")],
-        &device(Backend::Cpu, 2),
-        1,
-    );
+    let toml = edited(PEN, "area = [[-4.5, -4.5], [4.5, 4.5]]", "position = [3, 0.3, 0]");
+    let mut simulation = start(&toml, &[("count", "5")], &device(Backend::Cpu, 2), 1);
+    assert_eq!(min_distance(&simulation), 0.0);
     run(&mut simulation, 10.0);
-    let places: Vec<Vec3> = simulation.agents().map(|agent| agent.position().into()).collect();
-    assert!((0..5).all(|a| (0..a).all(|b| places[a].distance(places[b]) > 0.5)), "{places:?}");
+    assert!(min_distance(&simulation) > 0.5, "{:?}", positions(&simulation));
 }
 
 const ERRAND: &str = r#"

@@ -1,6 +1,6 @@
 //! The demos' outcomes, and that runs repeat.
 
-use crate::{count, device, run, start};
+use crate::{count, device, edited, run, start};
 use mindseye::{Backend, Simulation};
 
 pub fn source(name: &str) -> &'static str {
@@ -11,12 +11,8 @@ pub fn source(name: &str) -> &'static str {
 fn people_on_the_plaza_eat_unless_they_cannot_see() {
     for seed in 1..=3 {
         let meals = |far: &str| {
-            let mut simulation = start(
-                source("plaza"),
-                &[("agents", "40"), ("far", far), ("every", "0.5")],
-                &device(Backend::Cpu, 2),
-                seed,
-            );
+            let settings = [("agents", "40"), ("far", far), ("every", "0.5")];
+            let mut simulation = start(source("plaza"), &settings, &device(Backend::Cpu, 2), seed);
             run(&mut simulation, 90.0);
             count(&simulation, "eat")
         };
@@ -48,10 +44,13 @@ fn watch(name: &str, settings: &[(&str, &str)], seed: u64, mut watch: impl FnMut
 #[test]
 fn the_rabbit_flees_by_ear_and_the_fox_hunts_only_once_hungry() {
     for seed in 1..=4 {
-        let (mut by_ear_alone, mut hunts_from) = (0, None);
+        let mut by_ear_alone = 0;
+        let mut hunts_from = None;
         let end = watch("fox-and-rabbit", &[], seed, |now| {
             let fox = now.agent(1).unwrap();
-            hunts_from = hunts_from.or((fox.motive() == Some("hunger")).then(|| fox.level("hunger").unwrap()));
+            if hunts_from.is_none() && fox.motive() == Some("hunger") {
+                hunts_from = fox.level("hunger");
+            }
             if let Some(rabbit) = now.agent(2).filter(|rabbit| rabbit.target() == Some(1)) {
                 let noticed = &rabbit.explain().unwrap().sections[0].1;
                 by_ear_alone +=
@@ -67,7 +66,8 @@ fn the_rabbit_flees_by_ear_and_the_fox_hunts_only_once_hungry() {
 #[test]
 fn people_in_the_forum_meet_flee_from_fire_and_resume() {
     for seed in 1..=3 {
-        let (mut before, mut resumed) = (std::collections::HashMap::new(), 0);
+        let mut before = std::collections::HashMap::new();
+        let mut resumed = 0;
         let end = watch("forum", &[("agents", "30")], seed, |now| {
             for agent in now.agents().filter(|agent| agent.kind() == "person") {
                 let (target, has_fled) = before.entry(agent.id()).or_insert((None, false));
@@ -80,11 +80,8 @@ fn people_in_the_forum_meet_flee_from_fire_and_resume() {
         });
         assert!(count(&end, "meet") >= 30 && count(&end, "flee") >= 10 && resumed >= 1, "seed {seed}: {resumed}");
     }
-    assert_eq!(
-        count(&watch("forum", &[("agents", "30"), ("tolerance", "0")], 1, |_| {}), "meet"),
-        0,
-        "nobody is compatible"
-    );
+    let intolerant = watch("forum", &[("agents", "30"), ("tolerance", "0")], 1, |_| {});
+    assert_eq!(count(&intolerant, "meet"), 0, "nobody is compatible");
 }
 
 #[test]
@@ -92,16 +89,15 @@ fn ava_memorises_what_stands_out_and_later_walks_to_it() {
     for (seed, wanted, id) in [(1, "atlas", 4), (2, "herbal", 5), (3, "almanac", 6)] {
         let mut found = Vec::new();
         let end = watch("library", &[("wanted", wanted)], seed, |now| {
-            found.extend(now.events().map(|it| (it.target, now.time())))
+            found.extend(now.events().map(|event| (event.target, now.time())))
         });
         assert!(matches!(found[..], [(target, 180.0..195.0)] if target == Some(id)), "{wanted}: {found:?}");
-        let books = end.agent(1).unwrap().memories().filter(|it| it.long_term && it.kind != "shelf");
-        let heights: Vec<(&str, f32)> = books.map(|it| (it.kind, it.position[1])).collect();
-        let expected = [("atlas", 1.8), ("herbal", 0.5), ("almanac", 1.2)];
-        assert!(
-            heights.len() == 3 && heights.iter().zip(expected).all(|(a, b)| a.0 == b.0 && (a.1 - b.1).abs() < 0.21),
-            "{heights:?}"
-        );
+        let books = end.agent(1).unwrap().memories().filter(|memory| memory.long_term && memory.kind != "shelf");
+        let books: Vec<_> = books.collect();
+        assert_eq!(books.iter().map(|book| book.kind).collect::<Vec<_>>(), ["atlas", "herbal", "almanac"]);
+        for (book, height) in books.iter().zip([1.8, 0.5, 1.2]) {
+            assert!((book.position[1] - height).abs() < 0.21, "{book:?}");
+        }
     }
 }
 
@@ -112,7 +108,9 @@ fn the_person_takes_the_nearer_thing_then_the_other_and_only_then_leaves() {
         let key_is_nearer =
             start(source("leave-the-room"), &[], &device(Backend::Cpu, 1), seed).agent(1).unwrap().position()[0] < 0.0;
         let mut events = Vec::new();
-        watch("leave-the-room", &[], seed, |now| events.extend(now.events().map(|it| (it.name.to_owned(), it.target))));
+        watch("leave-the-room", &[], seed, |now| {
+            events.extend(now.events().map(|event| (event.name.to_owned(), event.target)))
+        });
         let [first, second] = if key_is_nearer { [2, 3] } else { [3, 2] };
         assert_eq!(events, [("take".into(), Some(first)), ("take".into(), Some(second)), ("leave".into(), Some(4))]);
         orders.insert(first);
@@ -124,7 +122,7 @@ fn the_person_takes_the_nearer_thing_then_the_other_and_only_then_leaves() {
 fn starlings_escape_the_hawk_only_if_their_eyes_show_it() {
     // An invisible hawk is as near as ever, so a flock that fled by geometry would not notice the difference.
     let [seen, unseen] = ["", "glass = true"].map(|key| {
-        let toml = source("murmuration").replace("[kinds.hawk]", &format!("[kinds.hawk]\n{key}"));
+        let toml = edited(source("murmuration"), "[kinds.hawk]", &format!("[kinds.hawk]\n{key}"));
         let mut simulation = start(&toml, &[("agents", "500")], &device(Backend::Cpu, 2), 1);
         run(&mut simulation, 20.0);
         count(&simulation, "strike")
@@ -158,8 +156,11 @@ fn the_state_hash_changes_when_one_remembered_object_does() {
         run(&mut simulation, 2.0);
         let (agent, object) =
             simulation.agents().find_map(|agent| Some((agent.id(), agent.memories().next()?))).unwrap();
-        let (id, [x, y, z]) = (object.id, object.position);
-        shift.into_iter().for_each(|shift| simulation.tell(agent, id, [x + 1.0 + shift, y, z]).unwrap());
+        let id = object.id;
+        let [x, y, z] = object.position;
+        if let Some(shift) = shift {
+            simulation.tell(agent, id, [x + 1.0 + shift, y, z]).unwrap();
+        }
         simulation.state_hash()
     });
     assert!(untouched == same && untouched != told && told != told_otherwise);

@@ -2,7 +2,7 @@
 
 use crate::checkpoints::small;
 use crate::demos::source;
-use crate::{device, run, start};
+use crate::{device, edited, run, start};
 use mindseye::perception::{Camera, Eye, Outputs, Perception, Request, World};
 use mindseye::{Backend, Error, Scenario, Simulation};
 use mindseye_shaders::DeviceExt;
@@ -10,15 +10,19 @@ use mindseye_shaders::DeviceExt;
 /// The three use the GPU for eyes, for playouts and for a flock.
 #[test]
 fn a_lost_device_gives_an_error_and_a_state_that_goes_on_on_the_cpu() {
-    for (name, settings) in ["plaza", "cat-and-birds", "murmuration"].map(|name| (name, small(name))) {
-        let (gpu, file) = (device(Backend::Gpu, 2), tempfile::NamedTempFile::new().unwrap());
-        let mut simulation = start(source(name), settings, &gpu, 1);
-        (0..3).for_each(|_| simulation.tick().unwrap());
+    for name in ["plaza", "cat-and-birds", "murmuration"] {
+        let gpu = device(Backend::Gpu, 2);
+        let mut simulation = start(source(name), small(name), &gpu, 1);
+        for _ in 0..3 {
+            simulation.tick().unwrap();
+        }
         gpu.lose();
         let error = (0..60).find_map(|_| simulation.tick().err());
         assert!(matches!(error, Some(Error::Device(_))), "{name}: {error:?}");
-        let (ticks, hash) = (simulation.ticks(), simulation.state_hash());
+        let ticks = simulation.ticks();
+        let hash = simulation.state_hash();
         assert!(simulation.tick().is_err() && simulation.ticks() == ticks);
+        let file = tempfile::NamedTempFile::new().unwrap();
         simulation.save(file.path()).unwrap();
         let mut resumed = Simulation::resume(file.path(), &device(Backend::Cpu, 2)).unwrap();
         assert_eq!(resumed.state_hash(), hash);
@@ -28,14 +32,15 @@ fn a_lost_device_gives_an_error_and_a_state_that_goes_on_on_the_cpu() {
 
 #[test]
 fn perception_alone_reports_a_lost_device_and_does_not_hide_it() {
-    let (gpu, request) = (device(Backend::Gpu, 1), Request::new(Outputs::ALL));
-    let (mut perception, eyes) = (Perception::new(&gpu), [Eye::new(0, Camera::default())]);
+    let gpu = device(Backend::Gpu, 1);
+    let request = Request::new(Outputs::ALL);
+    let mut perception = Perception::new(&gpu);
+    let eyes = [Eye::new(0, Camera::default())];
     perception.look(&World::new(), &eyes, &request).unwrap();
     gpu.lose();
     for _ in 0..2 {
-        assert!(
-            perception.look(&World::new(), &eyes, &request).unwrap_err().to_string().starts_with("the device failed")
-        );
+        let error = perception.look(&World::new(), &eyes, &request).unwrap_err().to_string();
+        assert!(error.starts_with("the device failed"), "{error}");
     }
 }
 
@@ -56,8 +61,8 @@ fn what_is_past_a_limit_is_refused_with_the_limit() {
         let error = Scenario::parse(&toml, "a.toml", &[]).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
-    let (mut perception, eyes) =
-        (Perception::new(&device(Backend::Cpu, 1)), vec![Eye::new(0, Camera::pinhole(2048, 2048, 90.0)); 1025]);
+    let mut perception = Perception::new(&device(Backend::Cpu, 1));
+    let eyes = vec![Eye::new(0, Camera::pinhole(2048, 2048, 90.0)); 1025];
     let error = perception.look(&World::new(), &eyes, &Request::new(Outputs::DEPTH)).unwrap_err().to_string();
     assert!(error.contains("the limit for one look is 4294967296"), "{error}");
 }
@@ -77,7 +82,7 @@ fn nothing_at_all_and_all_on_one_spot_both_run() {
             ("seconds = 1".into(), 0),
             (heap("walker = {}"), 60),
             (heap("flyer = {}"), 60),
-            (heap("flyer = {}").replace("count = 60", "position = [1, 1, 1] }, { kind = 'a'"), 2),
+            (edited(&heap("flyer = {}"), "count = 60", "position = [1, 1, 1] }, { kind = 'a'"), 2),
             (heap("rigid.gait = {}"), 60),
         ] {
             let mut simulation = start(&toml, &[], &device(backend, 2), 1);

@@ -9,7 +9,9 @@ struct Project(tempfile::TempDir);
 impl Project {
     fn with(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        for (name, text) in files {
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
         Self(folder)
     }
 
@@ -20,7 +22,8 @@ impl Project {
 }
 
 fn on_plan(simulation: &Simulation, id: u32) -> Option<[f64; 2]> {
-    let ([x, _, z], [east, north]) = (simulation.agent(id)?.position(), simulation.scenario().plan_origin());
+    let [x, _, z] = simulation.agent(id)?.position();
+    let [east, north] = simulation.scenario().plan_origin();
     Some([east + f64::from(x), north - f64::from(z)])
 }
 
@@ -67,9 +70,11 @@ fn a_plan_is_not_mirrored_and_its_walls_block_sight() {
     // Facing east, what lies to the north is on the left.
     let (_, sightings) = simulation.sightings().next().unwrap();
     assert!(sightings.len() == 1 && sightings[0].id == 2 && sightings[0].bounds[2] < 32, "{sightings:?}");
-    let exposures: Vec<_> =
-        simulation.exposures().map(|it| (it.target, it.first_visible, it.first_noticed.is_some(), it.dwell)).collect();
-    assert_eq!(exposures, [(2, Some(0.0), true, 3.0), (3, None, false, 0.0)]);
+    let exposures: Vec<_> = simulation.exposures().collect();
+    let [open, hidden] = exposures[..] else { panic!("{exposures:?}") };
+    assert_eq!((open.target, open.first_visible, open.dwell), (2, Some(0.0), 3.0));
+    assert_eq!((hidden.target, hidden.first_visible, hidden.dwell), (3, None, 0.0));
+    assert!(open.first_noticed.is_some() && hidden.first_noticed.is_none());
 }
 
 #[test]
@@ -107,7 +112,9 @@ fn a_recording_is_replayed_between_its_samples_from_csv_and_from_sqlite() {
         assert_eq!(simulation.scenario().seconds(), 2.0);
         let mut after = |seconds| {
             run(&mut simulation, seconds);
-            ([1, 2].map(|id| on_plan(&simulation, id)), simulation.agent(1).map(|it| it.heading().to_degrees().round()))
+            let places = [1, 2].map(|id| on_plan(&simulation, id));
+            let heading = simulation.agent(1).map(|agent| agent.heading().to_degrees().round());
+            (places, heading)
         };
         assert_eq!(after(0.0), ([Some([1.0, 1.0]), None], Some(-90.0)));
         assert_eq!(after(1.25), ([Some([3.0, 1.125]), Some([9.0, 5.5])], Some(0.0)));
@@ -125,7 +132,8 @@ fn mistakes_in_plans_say_what_and_where() {
         ("summed.csv", "name,x,y\na,1,1\nTotal,1,1"),
         ("line.json", r#"{"type": "LineString", "coordinates": [[3, 4], [5, 6]]}"#),
     ]);
-    let (ell, walker) = (&format!("wkt = '{ELL}'")[..], "{ kind = 'east', at = [1, 1] }");
+    let ell = &format!("wkt = '{ELL}'")[..];
+    let walker = "{ kind = 'east', at = [1, 1] }";
     let slit = "wkt = 'POLYGON((0 0, 4 0, 4 0.9, 5 0.9, 5 0, 9 0, 9 2, 5 2, 5 1.2, 4 1.2, 4 2, 0 2, 0 0))'";
     let beyond = &format!("{walker},\n{{ kind = 'sunrise', at = [8, 1] }}")[..];
     for (plan, spawns, cause) in [

@@ -1,7 +1,7 @@
 //! Agents that act by playouts.
 
 use crate::demos::source;
-use crate::{count, device, run, start};
+use crate::{count, device, edited, run, start};
 use glam::Vec3;
 use mindseye::imagination::{Action, Judgement, Rehearsal, State};
 use mindseye::{Backend, Extensions, Scenario, Simulation};
@@ -13,7 +13,7 @@ fn after(seconds: f64, toml: &str, settings: &[(&str, &str)], seed: u64) -> Simu
 }
 
 fn tally(simulation: &Simulation, name: &str) -> u64 {
-    simulation.tallies().find(|(own, _)| *own == name).unwrap().1
+    simulation.tallies().find(|(tally, _)| *tally == name).unwrap().1
 }
 
 #[test]
@@ -29,14 +29,25 @@ fn the_cat_catches_birds_by_playouts_alone() {
 
 #[test]
 fn the_papers_cat_rests_while_no_playout_reaches_a_bird() {
-    let end = after(
-        20.0,
-        source("cat-and-birds"),
-        &[("planner", "paper"), ("cover", "false"), ("view_distance", "1000"), ("birds", "0")],
-        1,
-    );
-    assert!(Vec3::from(end.agent(2).unwrap().position()).distance(Vec3::Y) < 0.01);
+    // The birds see nothing, and circle either within a leap or far above one.
+    let hunt = |planner: &str, height: f32| {
+        let toml = edited(source("cat-and-birds"), "home = [0, 3.5, 0]", &format!("home = [0, {height}, 0]"));
+        let mut simulation = after(0.0, &toml, &[("planner", planner), ("playouts", "20"), ("view_distance", "0")], 1);
+        let mut furthest = 0.0_f32;
+        while simulation.time() < 20.0 {
+            simulation.tick().unwrap();
+            furthest = furthest.max(Vec3::from(simulation.agent(2).unwrap().position()).distance(Vec3::Y));
+        }
+        (simulation, furthest)
+    };
+    let (end, furthest) = hunt("paper", 25.0);
+    assert!(furthest < 0.01, "it went {furthest} m");
+    let imagined = end.agent(2).unwrap().imagined();
+    assert_eq!(imagined.iter().filter(|thing| end.kind_of(thing.id) == Some("bird")).count(), 10);
     assert_eq!(tally(&end, "playouts"), 20 * 39, "an image every half second, and 20 playouts from each");
+
+    assert!(hunt("paper", 3.5).1 > 1.0, "it goes for birds that it can reach");
+    assert!(hunt("ours", 25.0).1 > 1.0, "our planner follows the playout that came closest");
 }
 
 #[test]
@@ -48,11 +59,9 @@ fn the_cat_finds_out_how_far_the_birds_see_and_again_when_that_changes() {
         simulation.set_flocking("bird", flocking).unwrap();
         run(&mut simulation, 30.0);
         let birds: Vec<_> =
-            simulation.agent(2).unwrap().imagined().into_iter().filter(|it| it.model != "fixed").collect();
-        assert!(
-            10 * birds.iter().filter(|bird| bird.model == model).count() >= 9 * birds.len().max(1),
-            "{model}: {birds:?}"
-        );
+            simulation.agent(2).unwrap().imagined().into_iter().filter(|thing| thing.model != "fixed").collect();
+        let right = birds.iter().filter(|bird| bird.model == model).count();
+        assert!(right > 0 && 10 * right >= 9 * birds.len(), "{model}: {birds:?}");
     }
 }
 
@@ -132,9 +141,9 @@ fn a_believing_cats_plan_does_not_change_when_a_bird_that_it_never_perceived_is_
         };
         (0..6).map(&mut next_plan).collect::<Vec<_>>()
     };
-    assert!(
-        plans("beliefs", "60") == plans("beliefs", "0") && plans("beliefs", "0").iter().any(|plan| !plan.is_empty())
-    );
+    let believed = plans("beliefs", "0");
+    assert!(believed.iter().any(|plan| !plan.is_empty()));
+    assert_eq!(plans("beliefs", "60"), believed);
     assert_ne!(plans("all", "60"), plans("all", "0"));
 }
 
@@ -145,19 +154,17 @@ fn a_bird_that_is_out_of_sight_is_carried_forward_with_growing_uncertainty_and_t
         while simulation.time() < seconds {
             simulation.tick().unwrap();
         }
-        simulation
-            .agent(1)
-            .unwrap()
-            .imagined()
-            .into_iter()
-            .find(|it| it.id == 2)
-            .map(|it| (Vec3::from(it.position), it.uncertainty))
+        let bird = simulation.agent(1).unwrap().imagined().into_iter().find(|thing| thing.id == 2)?;
+        Some((Vec3::from(bird.position), bird.uncertainty))
     };
     // It is at x = 2t − 4, and wholly behind the wall from x = 2.9 on.
-    for (seconds, uncertainty, miss) in [(2.0, 0.0..0.01, 0.3), (5.0, 1.3..2.1, 1.5), (7.0, 3.3..4.0, 3.0)] {
-        let (position, own) = belief_at(seconds + 0.01).unwrap();
+    for (seconds, expected, max_miss) in [(2.0, 0.0..0.01, 0.3), (5.0, 1.3..2.1, 1.5), (7.0, 3.3..4.0, 3.0)] {
+        let (position, uncertainty) = belief_at(seconds + 0.01).unwrap();
         let truth = Vec3::new(2.0 * seconds as f32 - 4.0, 1.0, -14.0);
-        assert!(uncertainty.contains(&own) && position.distance(truth) < miss, "at {seconds} s: {position} ± {own}");
+        assert!(
+            expected.contains(&uncertainty) && position.distance(truth) < max_miss,
+            "at {seconds} s: {position} ± {uncertainty}"
+        );
     }
     assert_eq!(belief_at(8.1), None);
 }
@@ -204,56 +211,54 @@ count = 0
 position = [0.5, 0.5, -3]
 "#;
 
-/// How near the dog comes to the puddle on its way to completing its goal.
-fn clearance(toml: &str, extensions: &Extensions) -> f32 {
+const PUDDLE: Vec3 = Vec3::new(0.0, 0.5, -6.0);
+
+/// Runs until the dog has completed its goal, and tells how near it came to the puddle on its way.
+fn play(toml: &str, extensions: &Extensions) -> (Simulation, f32) {
     let scenario = Scenario::parse_with(toml, "test.toml", &[], extensions).unwrap();
-    let (mut simulation, mut least) = (Simulation::new(scenario, &device(Backend::Cpu, 2), 1).unwrap(), f32::MAX);
+    let mut simulation = Simulation::new(scenario, &device(Backend::Cpu, 2), 1).unwrap();
+    let mut clearance = f32::MAX;
     while count(&simulation, "done") == 0 {
         simulation.tick().unwrap();
-        least = least.min(Vec3::from(simulation.agent(1).unwrap().position()).distance(Vec3::new(0.0, 0.5, -6.0)));
+        clearance = clearance.min(PUDDLE.distance(simulation.agent(1).unwrap().position().into()));
         assert!(simulation.time() < 40.0, "the goal is never met");
     }
-    least
+    (simulation, clearance)
 }
 
 #[test]
 fn costs_fouls_and_judges_keep_an_agent_out_of_a_puddle() {
     let dry = |world: &Rehearsal| {
-        Judgement::Costs(
-            100.0 * f32::from(Vec3::from(world.actor().position).distance(Vec3::new(0.0, 0.5, -6.0)) < 3.0),
-        )
+        let is_wet = PUDDLE.distance(world.actor().position.into()) < 3.0;
+        Judgement::Costs(if is_wet { 100.0 } else { 0.0 })
     };
-    let with = |keys: &str| {
-        clearance(
-            &FIELD.replace("within = 1", &format!("within = 1, {keys}")),
-            &Extensions::new().with_judge("dry", dry),
-        )
-    };
+    let extensions = Extensions::new().with_judge("dry", dry);
+    let with = |keys: &str| play(&edited(FIELD, "within = 1", &format!("within = 1, {keys}")), &extensions).1;
     assert!(with("effort = 0.1") < 1.5);
     // A cost can be outweighed, and a foul cannot.
-    for (keys, least) in [
+    for (keys, min) in [
         ("costs = [{ near = 'puddle', within = 3, weight = 100 }]", 2.5),
         ("judge = 'dry'", 2.5),
         ("unless = [{ seen_by = 'puddle', within = 3 }]", 2.99),
     ] {
-        assert!(with(keys) > least, "{keys}: {}", with(keys));
+        assert!(with(keys) > min, "{keys}: {}", with(keys));
     }
 }
 
 #[test]
 fn an_agent_brings_one_thing_to_another() {
-    let toml = FIELD.replace("count = 0", "").replace(
-        r#"what = "flag", within = 1"#,
-        "what = 'ball', to = 'flag', within = 2, guides = [{ near = 'ball' }]",
-    );
-    assert!(clearance(&toml, &Extensions::new()).is_finite());
+    let goal = "what = 'ball', to = 'flag', within = 2, guides = [{ near = 'ball' }]";
+    let toml = edited(&edited(FIELD, "count = 0", ""), r#"what = "flag", within = 1"#, goal);
+    let (end, _) = play(&toml, &Extensions::new());
+    let [flag, ball] = [2, 4].map(|row| Vec3::from(end.world().positions()[row]));
+    assert!(ball.distance(flag) < 2.0, "the ball started 9 m from the flag, and is at {ball}");
 }
 
 #[test]
 fn a_programmers_model_competes_in_the_pool() {
     let models = "horizon = 6, models.lifted = { of = 'flag', model = 'balloon' }, models.still = { of = 'flag', model = 'constant_velocity' }";
     let extensions = Extensions::new().with_model("balloon", |_: &State, _: &Rehearsal| [0.0, 8.0, 0.0]);
-    let scenario = Scenario::parse_with(&FIELD.replace("horizon = 6", models), "test.toml", &[], &extensions).unwrap();
+    let scenario = Scenario::parse_with(&edited(FIELD, "horizon = 6", models), "test.toml", &[], &extensions).unwrap();
     let mut simulation = Simulation::new(scenario, &device(Backend::Cpu, 2), 1).unwrap();
     run(&mut simulation, 1.0);
     let flag = simulation.agent(1).unwrap().imagined().into_iter().find(|thing| thing.id == 3).unwrap();
@@ -289,7 +294,7 @@ fn mistakes_in_goals_and_models_are_named() {
             "rigid.bounce` does not apply to a body with a `gait`",
         ),
     ] {
-        let error = Scenario::parse(&FIELD.replace(from, to), "test.toml", &[]).unwrap_err().to_string();
+        let error = Scenario::parse(&edited(FIELD, from, to), "test.toml", &[]).unwrap_err().to_string();
         assert!(error.contains(cause) && error.starts_with("test.toml:2"), "{error}");
     }
 }

@@ -20,17 +20,14 @@ use mindseye::{Backend, Device, DeviceOptions, Scenario, Simulation};
 
 fn device(backend: Backend, threads: usize) -> Device {
     let mut options = DeviceOptions::default();
-    (options.backend, options.threads) = (backend, Some(threads));
+    options.backend = backend;
+    options.threads = Some(threads);
     Device::open(&options).unwrap()
 }
 
 fn start(toml: &str, settings: &[(&str, &str)], device: &Device, seed: u64) -> Simulation {
-    Simulation::new(
-        Scenario::parse(toml, "test.toml", settings).unwrap_or_else(|error| panic!("{error}")),
-        device,
-        seed,
-    )
-    .unwrap()
+    let scenario = Scenario::parse(toml, "test.toml", settings).unwrap_or_else(|error| panic!("{error}"));
+    Simulation::new(scenario, device, seed).unwrap()
 }
 
 fn run(simulation: &mut Simulation, seconds: f64) {
@@ -41,4 +38,11 @@ fn run(simulation: &mut Simulation, seconds: f64) {
 
 fn count(simulation: &Simulation, event: &str) -> u64 {
     simulation.event_counts().find(|(name, _)| *name == event).unwrap().1
+}
+
+/// Unlike `replace`, it cannot leave a test with the scenario that it meant to change.
+#[track_caller]
+fn edited(toml: &str, from: &str, to: &str) -> String {
+    assert!(toml.contains(from), "the scenario has no `{from}`");
+    toml.replace(from, to)
 }

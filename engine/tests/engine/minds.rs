@@ -1,6 +1,6 @@
 //! Instincts, desires, plan trees and feelings, as an author writes them.
 
-use crate::{device, run, start};
+use crate::{device, edited, run, start};
 use mindseye::{Backend, Simulation};
 
 /// A person with id 1 who walks at 1 m/s and knows all, and things with ids from 2 at (x, z).
@@ -8,12 +8,10 @@ pub fn stage(mind: &str, things: &[(&str, f32, f32)]) -> String {
     let kind = |name: &str| format!("[kinds.{name}]\nshape = 'sphere'\nradius = 0.1\nsolid = false\n");
     let spawn =
         |(kind, x, z): &(&str, f32, f32)| format!("[[spawn]]\nkind = '{kind}'\nposition = [{x:?}, 0.3, {z:?}]\n");
-    let (kinds, spawns) = (
-        ["key", "coat", "door", "food", "fire"].map(kind).concat(),
-        [("person", 0.0, 0.0)].iter().chain(things).map(spawn),
-    );
+    let kinds = ["key", "coat", "door", "food", "fire"].map(kind).concat();
+    let spawns: String = [("person", 0.0, 0.0)].iter().chain(things).map(spawn).collect();
     let person = "[kinds.person]\nshape = 'sphere'\nradius = 0.3\nwalker.speed = 1\nknows_all = true";
-    format!("seconds = 1\n{kinds}{person}\n{mind}\n{}", spawns.collect::<String>())
+    format!("seconds = 1\n{kinds}{person}\n{mind}\n{spawns}")
 }
 
 fn begin(mind: &str, things: &[(&str, f32, f32)]) -> Simulation {
@@ -79,18 +77,17 @@ fn similar_actions_run_together() {
     );
     run(&mut simulation, 3.0);
     let person = simulation.agent(1).unwrap();
-    assert!(
-        person.position()[0].abs() < 0.01
-            && person.position()[2] < -2.9
-            && !person.explain().unwrap().to_string().contains("suspended")
-    );
+    assert!(person.position()[0].abs() < 0.01 && person.position()[2] < -2.9);
+    let explanation = person.explain().unwrap().to_string();
+    assert!(explanation.contains("go_to key 2") && !explanation.contains("suspended"), "{explanation}");
     assert_eq!(story(&mut simulation, 20).matches("take").count(), 2);
 }
 
 /// Section 5.1.5. To consume what one does not carry fails at once.
 #[test]
 fn a_failure_ends_all_and_seq_but_not_first_of() {
-    let (fails, waits) = ("{ do = 'consume', what = 'food' }", "{ do = 'wait', seconds = 2, event = 'waited' }");
+    let fails = "{ do = 'consume', what = 'food' }";
+    let waits = "{ do = 'wait', seconds = 2, event = 'waited' }";
     for (group, expected) in [
         (format!("first_of = [{fails}, {waits}, {{ do = 'wait', seconds = 3, event = 'late' }}]"), "waited@2 end@2"),
         (format!("first_of = [{fails}, {fails}]"), ""),
@@ -143,13 +140,9 @@ fn a_desire_chains_plans_backwards_from_its_target_state() {
 
 #[test]
 fn desires_compete_with_needs_and_a_need_can_be_set_from_outside() {
-    let mut simulation = begin(
-        &format!(
-            "{}needs.rest = {{ intensity = 0.9, goals = [{{ do = 'wait', seconds = 99 }}] }}",
-            EATER.replace("priority = 1", "priority = 0.7")
-        ),
-        &[("food", 4.0, 0.0)],
-    );
+    let eater = edited(EATER, "priority = 1", "priority = 0.7");
+    let rest = "needs.rest = { intensity = 0.9, goals = [{ do = 'wait', seconds = 99 }] }";
+    let mut simulation = begin(&(eater + rest), &[("food", 4.0, 0.0)]);
     assert_eq!(story(&mut simulation, 10), "");
     simulation.set_need(1, "rest", 0.6).unwrap();
     assert_eq!(story(&mut simulation, 10), "take@13 sit@17 eat@17");
@@ -163,9 +156,11 @@ fn commitment_keeps_an_agent_from_flipping_between_two_goals() {
         let need = "{ intensity = 0.5, rate = 0.05, goals = [{ do = 'wait', seconds = 0, satisfies = 0.01 }] }";
         let mut simulation =
             begin(&format!("mind.commitment = {commitment:?}\nneeds.a = {need}\nneeds.b = {need}"), &[]);
-        let motives: Vec<bool> = (0..200)
-            .map(|_| simulation.tick().map(|()| simulation.agent(1).unwrap().motive() == Some("a")).unwrap())
-            .collect();
+        let mut motives = Vec::new();
+        for _ in 0..200 {
+            simulation.tick().unwrap();
+            motives.push(simulation.agent(1).unwrap().motive() == Some("a"));
+        }
         motives.array_windows().filter(|[a, b]| a != b).count()
     };
     // Their difference moves by 0.01 a tick, and must cross a band of twice the commitment.
@@ -198,19 +193,17 @@ concepts.panic = { from = { fear = 1 }, threshold = 0.8, goals = [{ do = 'wait',
 fn relevance_can_be_graded_and_hearing_conveys_only_what_it_can() {
     let score_of = |conveys: &str| {
         let mind = "ears = {}\nneeds.safety = { intensity = 0.5, relevance = [{ of = 'fire', score = 'size - 1' }] }";
-        let toml = stage(mind, &[("fire", 3.0, 0.0)])
-            .replace("knows_all = true", "")
-            .replace("[kinds.fire]", "[kinds.fire]\nattributes.size = 1.25\nsound = {}");
+        let toml = edited(&stage(mind, &[("fire", 3.0, 0.0)]), "knows_all = true", "");
+        let toml = edited(&toml, "[kinds.fire]", "[kinds.fire]\nattributes.size = 1.25\nsound = {}");
         let mut simulation =
             start(&format!("{toml}[hearing]\nconveys = [{conveys}]"), &[], &device(Backend::Cpu, 1), 1);
         simulation.tick().unwrap();
         simulation.agent(1).unwrap().explain().unwrap().to_string()
     };
     assert!(score_of("'size'").contains("safety: 0.500 × (1 + 0.25 / (1 + ln(1 + 3.00))) = 0.552"));
-    assert!(
-        score_of("").contains("safety: 0.500 × (1) = 0.500")
-            && score_of("").contains("fire 2 at (3.0, 0.3, 0.0), 3.0 m away, heard")
-    );
+    let sizeless = score_of("");
+    assert!(sizeless.contains("safety: 0.500 × (1) = 0.500"));
+    assert!(sizeless.contains("fire 2 at (3.0, 0.3, 0.0), 3.0 m away, heard"));
 }
 
 /// A U of three walls opens towards the person, with the food behind it.
@@ -220,14 +213,9 @@ fn a_route_goes_round_remembered_obstacles() {
         .map(|(x, z, turn)| format!("[[spawn]]\nkind = 'wall'\nposition = [{x}, 1, {z}]\nheading_degrees = {turn}\n"));
     let walls = format!("[kinds.wall]\nshape = 'box'\nhalf_extents = [3, 1, 0.1]\nscenery = true\n{}", walls.concat());
     let with = |knowledge: &str| {
-        let toml = stage(
-            &format!("mind = {{ obstacles = 'wall', knows = '{knowledge}' }}\n{}", errand(&visit("food"))),
-            &[("food", 0.0, -9.0)],
-        );
-        story(
-            &mut start(&(toml.replace("[0.0, 0.3, 0.0]", "[0, 0.3, 2]") + &walls), &[], &device(Backend::Cpu, 1), 1),
-            30,
-        )
+        let mind = format!("mind = {{ obstacles = 'wall', knows = '{knowledge}' }}\n{}", errand(&visit("food")));
+        let toml = edited(&stage(&mind, &[("food", 0.0, -9.0)]), "[0.0, 0.3, 0.0]", "[0, 0.3, 2]") + &walls;
+        story(&mut start(&toml, &[], &device(Backend::Cpu, 1), 1), 30)
     };
     // By the corners at (3.55, 0.45) and (3.55, −6.55), less the last half metre, the way is 14.7 m.
     assert_eq!(with("wall"), "food@14 end@14");

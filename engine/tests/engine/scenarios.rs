@@ -1,6 +1,6 @@
 //! Reading scenario files.
 
-use crate::{device, start};
+use crate::{device, edited, start};
 use mindseye::perception::Shape;
 use mindseye::{Backend, Scenario, Simulation};
 
@@ -40,7 +40,8 @@ area = [[-3, -3], [3, 3]]
 fn kinds_inherit_and_formulas_follow_the_parameters() {
     let simulation = start(FIELD, &[("foxes", "4.0"), ("coat", "#FFFFFF")], &device(Backend::Cpu, 1), 1);
     assert_eq!(simulation.agents().count(), 4);
-    let (fox, camera) = (simulation.world().entity(0), simulation.agents().next().unwrap().eye().unwrap().camera);
+    let fox = simulation.world().entity(0);
+    let camera = simulation.agents().next().unwrap().eye().unwrap().camera;
     assert_eq!((fox.shape, fox.surface.color), (Shape::Capsule { radius: 0.5, half_height: 0.5 }, [255; 3]));
     assert_eq!((fox.position[1], camera.width, camera.far), (1.0, 32, 12.0));
 }
@@ -134,8 +135,7 @@ fn a_fault_names_its_line_and_column_and_suggests_a_cure() {
         ("seconds = 5", "version = 2\nnovelty = 1", "1:1: `version` is 2; this release reads 1"),
         ("seconds = 5", "version = \"1\"", "1:1: `version` cannot be read"),
     ] {
-        assert!(FIELD.contains(from), "{from}");
-        let scenario = Scenario::parse(&FIELD.replace(from, to), "field.toml", &[]);
+        let scenario = Scenario::parse(&edited(FIELD, from, to), "field.toml", &[]);
         let Err(error) = scenario.and_then(|scenario| Simulation::new(scenario, &device(Backend::Cpu, 1), 1)) else {
             panic!("{to} passed")
         };
@@ -146,38 +146,43 @@ fn a_fault_names_its_line_and_column_and_suggests_a_cure() {
     }
 }
 
+/// Every other word gets a capital, so that most names are spelled both ways.
+fn in_mixed_case(toml: &str) -> String {
+    let mut mixed = String::new();
+    for (index, word) in toml.split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_').enumerate() {
+        let must_stay = ["true", "false", "kinds", "spawn"].iter().any(|fixed| word.starts_with(fixed));
+        if index % 2 == 0 && word.is_ascii() && !must_stay {
+            mixed += &(word[..1].to_uppercase() + &word[1..]);
+        } else {
+            mixed += word;
+        }
+    }
+    // TOML joins tables by the exact spelling of their names, so those stay as they are.
+    let line = |(plain, mixed): (&str, &str)| match plain.find('=').filter(|_| !plain.starts_with('[')) {
+        Some(end) if plain[..end].contains('.') => format!("{}{}\n", &plain[..end], &mixed[end..]),
+        Some(_) => format!("{mixed}\n"),
+        None => format!("{plain}\n"),
+    };
+    toml.lines().zip(mixed.lines()).map(line).collect()
+}
+
 #[test]
 fn letter_case_marks_and_line_ends_change_nothing_in_any_demo() {
-    let hash = |toml: &str, settings: &[(&str, &str)]| {
+    let outcome = |toml: &str, settings: &[(&str, &str)]| {
         let mut simulation = start(toml, settings, &device(Backend::Cpu, 2), 1);
-        (0..25).for_each(|_| simulation.tick().unwrap());
+        for _ in 0..25 {
+            simulation.tick().unwrap();
+        }
         (simulation.world().positions().to_vec(), simulation.event_counts().map(|(_, count)| count).collect::<Vec<_>>())
     };
     for demo in mindseye_demos::all() {
-        // Every other word gets a capital, so that most names are spelled both ways. TOML's own two words cannot have one.
-        let words =
-            demo.source().split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_').enumerate();
-        let word = |(index, word): (usize, &str)| match index % 2 == 0
-            && word.is_ascii()
-            && !["true", "false", "kinds", "spawn"].iter().any(|own| word.starts_with(own))
-        {
-            true => word[..1].to_uppercase() + &word[1..],
-            false => word.into(),
-        };
-        let mixed: String = words.map(word).collect();
-        // TOML joins tables by the exact spelling of their names, so those stay as they are.
-        let line = |(plain, mixed): (&str, &str)| match plain.find('=').filter(|_| !plain.starts_with('[')) {
-            Some(end) if plain[..end].contains('.') => format!("{}{}\r\n", &plain[..end], &mixed[end..]),
-            Some(_) => format!("{mixed}\r\n"),
-            None => format!("{plain}\r\n"),
-        };
-        let saved: String = demo.source().lines().zip(mixed.lines()).map(line).collect();
-        let (settings, shouted) = (crate::checkpoints::small(demo.name()), |(name, value): &(&str, &'static str)| {
-            (name.to_uppercase(), *value)
-        });
-        let shouted: Vec<_> = settings.iter().map(shouted).collect();
-        let shouted: Vec<_> = shouted.iter().map(|(name, value)| (name.as_str(), *value)).collect();
-        assert!(hash(&format!("\u{feff}{saved}"), &shouted) == hash(demo.source(), settings), "{}", demo.name());
+        let mixed = in_mixed_case(demo.source());
+        assert!(mixed.lines().ne(demo.source().lines()));
+        let saved = format!("\u{feff}{}", mixed.replace('\n', "\r\n"));
+        let settings = crate::checkpoints::small(demo.name());
+        let names: Vec<String> = settings.iter().map(|(name, _)| name.to_uppercase()).collect();
+        let shouted: Vec<_> = names.iter().zip(settings).map(|(name, (_, value))| (name.as_str(), *value)).collect();
+        assert!(outcome(&saved, &shouted) == outcome(demo.source(), settings), "{}", demo.name());
     }
 }
 
@@ -209,17 +214,13 @@ fn a_setting_must_be_declared_and_within_its_bounds() {
 fn every_step_of_the_tutorial_runs_and_its_creature_does_all_that_it_says() {
     let page = include_str!("../../../docs/tutorial.md");
     let blocks: Vec<&str> = page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    let ends = (1..=blocks.len()).map(|steps| {
+    let events_after = |steps: usize| {
         let mut simulation = start(&blocks[..steps].concat(), &[], &device(Backend::Cpu, 1), 1);
         crate::run(&mut simulation, 120.0);
-        simulation
-            .event_counts()
-            .filter(|(_, count)| *count > 0)
-            .map(|(name, _)| name.to_owned())
-            .collect::<std::collections::BTreeSet<_>>()
-    });
-    assert_eq!(
-        ends.map(|events| Vec::from_iter(events).join(" ")).collect::<Vec<_>>(),
-        ["", "eat", "bury eat", "bolt bury eat"]
-    );
+        let mut events: Vec<&str> =
+            simulation.event_counts().filter(|(_, count)| *count > 0).map(|(name, _)| name).collect();
+        events.sort_unstable();
+        events.join(" ")
+    };
+    assert_eq!((1..=blocks.len()).map(events_after).collect::<Vec<_>>(), ["", "eat", "bury eat", "bolt bury eat"]);
 }

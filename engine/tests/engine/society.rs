@@ -1,7 +1,7 @@
 //! Telling, birth and death, and a programmer's own senses, actions and rules.
 
 use crate::minds::{stage, story};
-use crate::{count, device, run, start};
+use crate::{count, device, edited, run, start};
 use glam::Vec3;
 use mindseye::perception::World;
 use mindseye::{Action, Backend, Extensions, Noticed, Progress, Relevance, Scenario, Sense, Simulation, Step};
@@ -11,17 +11,13 @@ fn agents_tell_each_other_what_they_know_imperfectly() {
     let mind = "needs.gossip = { intensity = 1, goals = [{ do = 'find', what = 'listener' },
         { do = 'tell', what = 'food', error = 2, reliability = 0.7 }, { do = 'die' }] }";
     let listener = "[kinds.listener]\nshape = 'sphere'\nradius = 0.3\nneeds.rest.intensity = 0";
-    let (toml, device) =
-        (stage(mind, &[("listener", 1.0, 0.0), ("food", 30.0, 0.0)]) + listener, device(Backend::Cpu, 1));
+    let toml = stage(mind, &[("listener", 1.0, 0.0), ("food", 30.0, 0.0)]) + listener;
+    let device = device(Backend::Cpu, 1);
     let error_with = |seed: u64| {
         let mut simulation = start(&toml, &[], &device, seed);
         run(&mut simulation, 0.5);
-        simulation
-            .agent(2)
-            .unwrap()
-            .memories()
-            .next()
-            .map(|it| Vec3::from(it.position).distance(Vec3::new(30.0, 0.3, 0.0)))
+        let belief = simulation.agent(2).unwrap().memories().next()?;
+        Some(Vec3::from(belief.position).distance(Vec3::new(30.0, 0.3, 0.0)))
     };
     let errors: Vec<f32> = (0..300).filter_map(error_with).collect();
     // 70% get across, within three standard errors; and a point in a disc lies two thirds of the radius out on average.
@@ -34,29 +30,23 @@ fn agents_are_born_with_new_minds_into_spare_rows_and_die() {
     let mind = "needs.age = { intensity = 0, rate = 0.1 }
 needs.breed = { intensity = 1, goals = [{ do = 'wander', seconds = 3.5 }, { do = 'give_birth', event = 'birth' }] }
 instincts.old_age = { when = 'age > 0.85', until = 'false', goals = [{ do = 'die', event = 'death' }] }";
-    let toml = stage(mind, &[]).replace("kind = 'person'", "kind = 'person'\nspare = 2");
+    let toml = edited(&stage(mind, &[]), "kind = 'person'", "kind = 'person'\nspare = 2");
     let mut simulation = start(&toml, &[], &device(Backend::Cpu, 1), 1);
     assert_eq!(story(&mut simulation, 4), "birth@3");
-    assert!(simulation.agents().map(|it| (it.level("age").unwrap() * 10.0) as u32).eq([3, 0]));
+    assert!(simulation.agents().map(|agent| (agent.level("age").unwrap() * 10.0) as u32).eq([3, 0]));
     assert_eq!(story(&mut simulation, 5), "birth@7 death@8");
     assert_eq!(simulation.agents().map(|agent| agent.id()).collect::<Vec<_>>(), [2, 3]);
     assert!(simulation.tallies().any(|tally| tally == ("births_without_room", 1)));
     run(&mut simulation, 2.0);
-    assert!(
-        count(&simulation, "birth") == 3 && simulation.agent(1).unwrap().level("age") < Some(0.1),
-        "the first row is used again"
-    );
+    assert_eq!(count(&simulation, "birth"), 3);
+    assert!(simulation.agent(1).unwrap().level("age").unwrap() < 0.1, "the first row is used again");
 }
 
 #[test]
 fn what_a_full_memory_evicts_is_counted() {
     let things: Vec<(&str, f32, f32)> = (0..30).map(|n| ("food", n as f32, 0.0)).collect();
-    let simulation = start(
-        &stage("needs.rest.intensity = 0\nmind.knows = 'food'\nmemory.budget = 2000", &things),
-        &[],
-        &device(Backend::Cpu, 1),
-        1,
-    );
+    let toml = stage("needs.rest.intensity = 0\nmind.knows = 'food'\nmemory.budget = 2000", &things);
+    let simulation = start(&toml, &[], &device(Backend::Cpu, 1), 1);
     let kept = simulation.agent(1).unwrap().memories().count() as u64;
     assert!((5..15).contains(&kept) && simulation.tallies().any(|tally| tally == ("evicted_from_memory", 30 - kept)));
 }
@@ -87,7 +77,7 @@ struct BackAway;
 
 impl Action for BackAway {
     fn step(&self, step: &Step<'_>) -> Progress {
-        if step.target.is_some_and(|it| it.distance > 7.5) {
+        if step.target.is_some_and(|target| target.distance > 7.5) {
             Progress::Done
         } else {
             Progress::Go { heading: std::f32::consts::FRAC_PI_2, pace: 1.0 }
@@ -101,7 +91,7 @@ fn a_programmer_adds_a_sense_an_action_and_a_relevance_rule() {
         "senses = ['even']\nneeds.shy = { intensity = 0.5, relevance = [{ of = 'true', score = 'eastern' }], goals = [
         { do = 'find', what = 'eastern > 0' }, { do = 'back_away', event = 'clear' }, { do = 'die' }] }";
     let toml =
-        stage(mind, &[("food", -1.0, 0.0), ("food", 2.0, 0.0), ("food", 5.0, 0.0)]).replace("knows_all = true", "");
+        edited(&stage(mind, &[("food", -1.0, 0.0), ("food", 2.0, 0.0), ("food", 5.0, 0.0)]), "knows_all = true", "");
     let extensions = Extensions::new()
         .with_sense("even", EvenIds)
         .with_relevance("eastern", Eastern)
