@@ -145,14 +145,17 @@ impl Extensions {
     }
 
     pub(crate) fn rule(&self, name: &str, taxonomy: &Taxonomy) -> Option<Rule> {
-        let (rule, taxonomy) = (self.rules.get(name)?.clone(), taxonomy.clone());
+        let rule = self.rules.get(name)?.clone();
+        let taxonomy = taxonomy.clone();
         Some(Rule(Arc::new(move |thing, distance| rule.score(&noticed(&taxonomy, thing, distance)))))
     }
 
     pub(crate) fn action(&self, name: &str, taxonomy: &Taxonomy) -> Option<CustomAction> {
-        let (action, taxonomy) = (self.actions.get(name)?.clone(), taxonomy.clone());
+        let action = self.actions.get(name)?.clone();
+        let taxonomy = taxonomy.clone();
         Some(CustomAction(Arc::new(move |now, target, seconds| {
-            let target = target.map(|it| noticed(&taxonomy, &it, (it.position - now.position).with_y(0.0).length()));
+            let level_distance = |thing: &Percept| (thing.position - now.position).with_y(0.0).length();
+            let target = target.map(|thing| noticed(&taxonomy, &thing, level_distance(&thing)));
             action.step(&Step { position: now.position.into(), heading: now.heading, seconds, target })
         })))
     }

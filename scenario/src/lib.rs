@@ -1,10 +1,14 @@
 //! Scenario files: read, checked, and compiled so that no name is looked up while they run.
 //!
-//! A [`Source`] and the values of its parameters give a [`Description`], which never changes.
+//! A [`Source`] and the values of its parameters give a [`Description`], which never changes. On the way:
+//!
+//! 1. `document` parses the TOML into a tree, and replaces its formulas by their values.
+//! 2. `heritage` gives each kind in that tree its ancestors' keys.
+//! 3. The tree is read into the types of `fields`.
+//! 4. `compile` turns those into kinds, `floor` into a floor plan, and `spawns` into where things start.
 #![expect(missing_docs, reason = "most fields are the keys of a scenario file, which docs/scenarios.md describes")]
 
-mod agent_spec;
-mod conditions;
+mod compile;
 mod description;
 mod document;
 mod expression;
@@ -12,12 +16,10 @@ mod extensions;
 mod fields;
 mod floor;
 mod heritage;
-mod imagining;
+mod imagination;
 mod kind;
-mod mind_fields;
 mod parameters;
-mod plans;
-mod quests;
+mod quest;
 mod rate;
 #[cfg(all(test, feature = "schema"))]
 mod schema;
@@ -26,11 +28,12 @@ mod spawns;
 
 pub use description::{Description, Error};
 pub use extensions::{Action, Extensions, Noticed, Relevance, Sense, Step};
-pub use fields::{Channel, Walker};
-pub use imagining::{ImaginationSpec, Knowledge};
+pub use fields::imagination::Knowledge;
+pub use fields::kind::{Channel, Walker};
+pub use imagination::ImaginationSpec;
 pub use kind::{Appearance, Body, Kind};
 pub use parameters::Parameter;
-pub use quests::{Aim, Quest};
+pub use quest::{Aim, Quest};
 pub use rate::TickRate;
 pub use source::{NamedFile, Source};
 pub use spawns::{MAX_THINGS, Place, Spawn};

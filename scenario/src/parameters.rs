@@ -1,9 +1,10 @@
 //! The parameters that a scenario declares, and the values that a run gives them.
 
-use super::document::Node;
-use super::fields;
+use crate::document::Node;
+use crate::fields::root::Parameter as Declaration;
 use mindseye_mind::Value;
 use mindseye_types::{Invalid, check};
+use mindseye_world::lenient::Entries;
 
 /// A setting of a scenario that a run may override.
 #[derive(Clone, Debug)]
@@ -11,7 +12,7 @@ pub struct Parameter {
     name: String,
     help: String,
     choices: Vec<String>,
-    pub(super) value: Value,
+    pub(crate) value: Value,
 }
 
 impl Parameter {
@@ -36,75 +37,95 @@ impl Parameter {
     }
 }
 
-impl fields::Parameter {
-    /// The problem, if `value` is outside what was declared.
-    fn refuses(&self, value: &Value) -> Option<String> {
-        let number = if let Value::Number(number) = value { Some(*number) } else { None };
-        if let Some(choices) =
-            self.choices.as_ref().filter(|choices| !choices.iter().any(|choice| choice.is_like(value)))
-        {
-            let choices: Vec<String> = choices.iter().map(Value::to_string).collect();
-            return Some(format!(
-                "is `{value}`; {}",
-                check::suggestion(&value.to_string(), choices.iter().map(String::as_str))
-            ));
-        }
-        let too_low = self.least.filter(|least| number.is_none_or(|number| number < *least));
-        let too_high = self.most.filter(|most| number.is_none_or(|number| number > *most));
-        let bound = too_low.map(|least| format!("at least {least}")).or(too_high.map(|most| format!("at most {most}")));
-        bound.map(|bound| format!("must be {bound}, but is {value}"))
-    }
+/// A scenario's `[parameters]`.
+pub type Declarations = Entries<Declaration>;
 
-    /// Reads text as the type of the default.
-    fn parse(&self, text: &str) -> Result<Value, String> {
-        let is_choice = |choice: &&Value| check::same(&choice.to_string(), text);
-        let value = match self.default {
-            Value::Flag(_) => text
-                .to_lowercase()
-                .parse()
-                .map(Value::Flag)
-                .map_err(|_| format!("must be true or false, but is `{text}`"))?,
-            Value::Number(_) => {
-                (text.replace('_', "").parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Number))
-                    .ok_or_else(|| format!("must be a finite number, but is `{text}`"))?
-            }
-            Value::Text(_) => {
-                self.choices.iter().flatten().find(is_choice).cloned().unwrap_or(Value::Text(text.into()))
-            }
-        };
-        self.refuses(&value).map_or(Ok(value), Err)
+/// Reads the declarations, and checks each default against its own limits.
+pub fn declared(root: &Node) -> Result<Declarations, Invalid> {
+    let Some(table) = root.get("parameters") else { return Ok(Declarations::default()) };
+    let declarations: Declarations = table.read("parameters")?;
+    for (name, declaration) in declarations.iter() {
+        check_value(declaration, &declaration.default)
+            .map_err(|problem| Invalid::new(format!("parameters.{name}.default"), problem))?;
     }
+    Ok(declarations)
 }
 
-/// The declarations, in the order of the file.
-pub fn declared(root: &Node) -> Result<Vec<(String, fields::Parameter)>, Invalid> {
-    let Some(table) = root.get("parameters") else { return Ok(Vec::new()) };
-    let mut declared: std::collections::BTreeMap<String, fields::Parameter> = table.read("parameters")?;
-    let in_order: Vec<_> = table.entries().iter().filter_map(|(name, _)| declared.remove_entry(name)).collect();
-    match in_order.iter().find_map(|(name, parameter)| Some((name, parameter.refuses(&parameter.default)?))) {
-        Some((name, problem)) => Err(Invalid::new(format!("parameters.{name}.default"), problem)),
-        None => Ok(in_order),
-    }
-}
-
-pub fn settle(
-    declared: Vec<(String, fields::Parameter)>,
-    settings: &[(&str, &str)],
-) -> Result<Vec<Parameter>, Invalid> {
+/// Gives each parameter the value that `settings` has for it, or else its default.
+pub fn settle(declarations: &Declarations, settings: &[(&str, &str)]) -> Result<Vec<Parameter>, Invalid> {
     for (index, (name, _)) in settings.iter().enumerate() {
-        let known = || check::suggestion(name, declared.iter().map(|(name, _)| name.as_str()));
-        if !declared.iter().any(|(own, _)| check::same(own, name)) {
-            return Err(Invalid::new(*name, format!("is no parameter of this scenario; {}", known())));
+        if !declarations.keys().any(|known| check::same(known, name)) {
+            let suggestion = check::suggestion(name, declarations.keys());
+            return Err(Invalid::new(*name, format!("is no parameter of this scenario; {suggestion}")));
         }
         check::that(!settings[..index].iter().any(|(earlier, _)| check::same(earlier, name)), name, "is set twice")?;
     }
-    let settle = |(name, declared): (String, fields::Parameter)| {
-        let given =
-            settings.iter().find(|(own, _)| check::same(own, &name)).map(|(_, text)| declared.parse(text.trim()));
-        let flags = matches!(declared.default, Value::Flag(_)).then(|| [true, false].map(Value::Flag).into());
-        let choices = declared.choices.or(flags).iter().flatten().map(Value::to_string).collect();
-        let value = given.transpose().map_err(|problem| Invalid::new(&name, problem))?.unwrap_or(declared.default);
-        Ok(Parameter { name, help: declared.help, choices, value })
+
+    let mut parameters = Vec::new();
+    for (name, declaration) in declarations.iter() {
+        let value = match settings.iter().find(|(setting, _)| check::same(setting, name)) {
+            Some((_, text)) => parse_value(declaration, text.trim()).map_err(|problem| Invalid::new(name, problem))?,
+            None => declaration.default.clone(),
+        };
+        let choices = match (&declaration.choices, &declaration.default) {
+            (Some(choices), _) => choices.iter().map(Value::to_string).collect(),
+            (None, Value::Flag(_)) => vec!["true".into(), "false".into()],
+            (None, _) => Vec::new(),
+        };
+        parameters.push(Parameter { name: name.into(), help: declaration.help.clone(), choices, value });
+    }
+    Ok(parameters)
+}
+
+/// The value of the parameter that a formula names.
+pub fn look_up(parameters: &[Parameter], name: &str) -> Result<Value, String> {
+    match parameters.iter().find(|parameter| check::same(&parameter.name, name)) {
+        Some(parameter) => Ok(parameter.value.clone()),
+        None => Err(format!(
+            "`{name}` is no parameter; {}",
+            check::suggestion(name, parameters.iter().map(Parameter::name))
+        )),
+    }
+}
+
+/// Reads text as the type of the default.
+fn parse_value(declaration: &Declaration, text: &str) -> Result<Value, String> {
+    let value = match declaration.default {
+        Value::Flag(_) => match text.to_lowercase().parse() {
+            Ok(flag) => Value::Flag(flag),
+            Err(_) => return Err(format!("must be true or false, but is `{text}`")),
+        },
+        Value::Number(_) => match text.replace('_', "").parse::<f64>() {
+            Ok(number) if number.is_finite() => Value::Number(number),
+            _ => return Err(format!("must be a finite number, but is `{text}`")),
+        },
+        Value::Text(_) => {
+            let choice = declaration.choices.iter().flatten().find(|choice| check::same(&choice.to_string(), text));
+            choice.cloned().unwrap_or_else(|| Value::Text(text.into()))
+        }
     };
-    declared.into_iter().map(settle).collect()
+    check_value(declaration, &value)?;
+    Ok(value)
+}
+
+/// Refuses a value outside the declared choices or bounds. Only a number can be within bounds.
+fn check_value(declaration: &Declaration, value: &Value) -> Result<(), String> {
+    if let Some(choices) = &declaration.choices
+        && !choices.iter().any(|choice| choice.is_like(value))
+    {
+        let choices: Vec<String> = choices.iter().map(Value::to_string).collect();
+        let suggestion = check::suggestion(&value.to_string(), choices.iter().map(String::as_str));
+        return Err(format!("is `{value}`; {suggestion}"));
+    }
+    if let Some(min) = declaration.least
+        && !matches!(value, Value::Number(number) if *number >= min)
+    {
+        return Err(format!("must be at least {min}, but is {value}"));
+    }
+    if let Some(max) = declaration.most
+        && !matches!(value, Value::Number(number) if *number <= max)
+    {
+        return Err(format!("must be at most {max}, but is {value}"));
+    }
+    Ok(())
 }

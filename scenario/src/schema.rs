@@ -21,7 +21,9 @@ fn shorten(value: &mut Value) {
 /// Leaves out what only Rust cares for, and `null`, which editors should not offer.
 fn tidy(schema: &mut Schema) {
     schema.remove("format");
-    schema.get_mut("default").into_iter().for_each(shorten);
+    if let Some(default) = schema.get_mut("default") {
+        shorten(default);
+    }
     if let Some(Value::Array(types)) = schema.get_mut("type") {
         types.retain(|name| name != "null");
     }
@@ -33,44 +35,41 @@ fn tidy(schema: &mut Schema) {
 /// In a scenario a formula can stand for any value, and any key can be inherited.
 fn loosen(schema: &mut Schema) {
     schema.remove("required");
-    let mut or_formula = |value: &mut Value| {
-        let is_table = value["type"] == "object" || value["type"][0] == "object";
-        if let Some(own) = value.as_object_mut().filter(|_| !is_table) {
-            let description = own.remove("description").map(|text| ("description".to_owned(), text));
-            let mut either = json_schema!({"anyOf": [own, {"type": "string", "pattern": "^\\$"}]});
-            either.ensure_object().extend(description);
-            *value = either.into();
-        }
-    };
-    schema
-        .get_mut("properties")
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flat_map(|all| all.values_mut())
-        .for_each(&mut or_formula);
-    for key in ["items", "additionalProperties"] {
-        schema.get_mut(key).into_iter().for_each(&mut or_formula);
+    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+        properties.values_mut().for_each(allow_formula);
     }
+    for key in ["items", "additionalProperties"] {
+        if let Some(inner) = schema.get_mut(key) {
+            allow_formula(inner);
+        }
+    }
+}
+
+fn allow_formula(schema: &mut Value) {
+    let is_table = schema["type"] == "object" || schema["type"][0] == "object";
+    let Some(plain) = schema.as_object_mut().filter(|_| !is_table) else { return };
+    let description = plain.remove("description");
+    let mut either = json_schema!({"anyOf": [plain, {"type": "string", "pattern": "^\\$"}]});
+    if let Some(description) = description {
+        either.insert("description".into(), description);
+    }
+    *schema = either.into();
 }
 
 #[test]
 fn the_schemas_are_up_to_date() {
     let generator = || SchemaSettings::draft07().into_generator();
-    let mut scenario = generator().into_root_schema_for::<super::fields::Root>();
+    let mut scenario = generator().into_root_schema_for::<crate::fields::root::Root>();
     RecursiveTransform(loosen).transform(&mut scenario);
     for (name, mut schema) in [("scenario", scenario), ("frame", mindseye_world::frame_schema(generator()))] {
         RecursiveTransform(tidy).transform(&mut schema);
         schema.insert("title".into(), format!("Mindseye {name} file").into());
-        let (path, made) = (
-            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("schemas/{name}.json")),
-            format!("{}\n", schema.to_value()),
-        );
+        let derived = schema.to_value().to_string();
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("schemas/{name}.json"));
         if std::env::var_os("UPDATE_SCHEMAS").is_some() {
-            std::fs::write(&path, &made).unwrap();
+            std::fs::write(&path, format!("{derived}\n")).unwrap();
         }
-        assert!(
-            std::fs::read_to_string(path).unwrap().trim_end() == made.trim_end(),
-            "run this again with UPDATE_SCHEMAS=1"
-        );
+        let stored = std::fs::read_to_string(path).unwrap();
+        assert!(stored.trim_end() == derived, "run this again with UPDATE_SCHEMAS=1");
     }
 }

@@ -1,80 +1,22 @@
-//! The keys of a scenario file. docs/scenarios.md says what each means.
+//! The keys of a kind.
 
-use super::mind_fields;
+use super::imagination::Imagination;
+use super::mind;
 use mindseye_imagination::{Flocking, Gait};
-use mindseye_mind::Value;
-use mindseye_perception::{Awareness, Camera, Checker, Focus, Light, Model, Request};
+use mindseye_perception::{Camera, Checker, Focus};
+use mindseye_world::lenient::Entries;
 use mindseye_world::{Color, Scale};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Root {
-    #[serde(rename = "version")]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<u32>"))]
-    _version: Option<IgnoredAny>,
-    #[serde(rename = "parameters")]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<BTreeMap<String, Parameter>>"))]
-    _parameters: Option<IgnoredAny>,
-    #[serde(default)]
-    pub description: String,
-    pub seconds: Option<f64>,
-    pub plan: Option<crate::floor::Fields>,
-    pub ticks_per_second: Option<f64>,
-    pub gravity: Option<f32>,
-    #[serde(default)]
-    pub light: Light,
-    #[serde(default)]
-    pub sight: Sight,
-    #[serde(default)]
-    pub hearing: Hearing,
-    #[serde(default)]
-    pub kinds: BTreeMap<String, Kind>,
-    #[serde(default)]
-    pub spawn: Vec<super::spawns::Fields>,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Parameter {
-    pub default: Value,
-    pub least: Option<f64>,
-    pub most: Option<f64>,
-    pub choices: Option<Vec<Value>>,
-    #[serde(default)]
-    pub help: String,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub struct Sight {
-    pub model: Model,
-    pub sightings: usize,
-    pub threshold: f32,
-    pub noticed_at: f32,
-    pub rise_seconds: f32,
-    pub decay_seconds: f32,
-    pub half_angle_degrees: f32,
-}
-
-impl Default for Sight {
-    fn default() -> Self {
-        let Awareness { rise_seconds, decay_seconds, half_angle_degrees, .. } = Awareness::default();
-        let (model, threshold) = (Model::Contrast, Request::DEFAULT_THRESHOLD);
-        Self { model, sightings: 8, threshold, noticed_at: 0.5, rise_seconds, decay_seconds, half_angle_degrees }
-    }
-}
-
 /// A kind that states its own `shape` inherits none of these.
-pub const SIZES: [&str; 8] = ["half_extents", "radius", "half_height", "radii", "file", "scale", "heights", "size"];
+pub const SIZE_KEYS: [&str; 8] = ["half_extents", "radius", "half_height", "radii", "file", "scale", "heights", "size"];
 /// A kind that states one of these inherits neither of the others.
-pub const BODIES: [&str; 3] = ["walker", "flyer", "rigid"];
+pub const BODY_KEYS: [&str; 3] = ["walker", "flyer", "rigid"];
+/// Likewise.
+pub const COLOR_KEYS: [&str; 2] = ["color", "colors"];
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -85,7 +27,7 @@ pub struct Kind {
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     _is: Option<IgnoredAny>,
     #[serde(rename = "attributes")]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<BTreeMap<String, Value>>"))]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<BTreeMap<String, mindseye_mind::Value>>"))]
     _attributes: Option<IgnoredAny>,
 
     #[cfg_attr(feature = "schema", schemars(extend("enum" = mindseye_world::ShapeFields::NAMES)))]
@@ -124,23 +66,23 @@ pub struct Kind {
     pub senses: Vec<String>,
 
     #[serde(default)]
-    pub traits: BTreeMap<String, mind_fields::Spread>,
+    pub traits: BTreeMap<String, mind::Spread>,
     #[serde(default)]
-    pub mind: mind_fields::Mind,
+    pub mind: mind::Mind,
     #[serde(default)]
-    pub memory: mind_fields::Memory,
+    pub memory: mind::Memory,
     #[serde(default)]
-    pub needs: BTreeMap<String, mind_fields::Need>,
+    pub needs: Entries<mind::Need>,
     #[serde(default)]
-    pub instincts: BTreeMap<String, mind_fields::Instinct>,
+    pub instincts: Entries<mind::Instinct>,
     #[serde(default)]
-    pub desires: BTreeMap<String, mind_fields::Desire>,
+    pub desires: Entries<mind::Desire>,
     #[serde(default)]
-    pub plans: BTreeMap<String, mind_fields::Plan>,
+    pub plans: Entries<mind::Plan>,
     #[serde(default)]
-    pub concepts: BTreeMap<String, mind_fields::Concept>,
+    pub concepts: Entries<mind::Concept>,
     #[serde(default)]
-    pub imagination: super::imagining::Fields,
+    pub imagination: Imagination,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -206,14 +148,6 @@ impl Default for Sound {
     fn default() -> Self {
         Self { aura: 10.0, intensity: 1.0, above_speed: 0.0 }
     }
-}
-
-#[derive(Default, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub struct Hearing {
-    pub conveys: Vec<String>,
-    pub through_walls: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]

@@ -1,6 +1,8 @@
-//! The keys of a scenario file that make up a mind. docs/scenarios.md says what each means.
+//! The keys of a kind that make up its mind.
 
+use super::goal::Goal;
 use mindseye_mind::{MemorySettings, Squash, Value};
+use mindseye_types::{Invalid, check};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -56,13 +58,14 @@ pub enum Spread {
 
 impl Spread {
     /// Its ends, which must lie within 0 and 1.
-    pub fn range(self, field: &str) -> Result<[f32; 2], mindseye_types::Invalid> {
-        let [least, most] = match self {
+    pub fn range(self, field: &str) -> Result<[f32; 2], Invalid> {
+        let [min, max] = match self {
             Self::Exactly(value) => [value; 2],
             Self::Between(range) => range,
         };
-        mindseye_types::check::between(field, least, 0.0, 1.0)?;
-        mindseye_types::check::between(field, most, least, 1.0).map(|()| [least, most])
+        check::between(field, min, 0.0, 1.0)?;
+        check::between(field, max, min, 1.0)?;
+        Ok([min, max])
     }
 }
 
@@ -125,55 +128,4 @@ pub struct Concept {
     pub focus: BTreeMap<String, f32>,
     pub threshold: Option<f32>,
     pub goals: Option<Vec<Goal>>,
-}
-
-#[derive(Clone, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Goal {
-    #[serde(rename = "do")]
-    #[cfg_attr(feature = "schema", schemars(extend("examples" = super::plans::TASKS)))]
-    pub task: Option<String>,
-    pub sequence: Option<Vec<Goal>>,
-    pub all: Option<Vec<Goal>>,
-    pub first_of: Option<Vec<Goal>>,
-
-    pub what: Option<String>,
-    pub recall: Option<bool>,
-    pub nearest: Option<bool>,
-    pub at: Option<[f32; 2]>,
-    pub within: Option<f32>,
-    pub patience: Option<f32>,
-    pub seconds: Option<f32>,
-    pub distance: Option<f32>,
-    pub removes: Option<bool>,
-    pub error: Option<f32>,
-    pub reliability: Option<f32>,
-    pub condition: Option<String>,
-    pub name: Option<String>,
-    pub to: Option<String>,
-    pub tilted: Option<f32>,
-    pub costs: Option<Vec<Term>>,
-    pub unless: Option<Vec<Term>>,
-    pub guides: Option<Vec<Term>>,
-    pub effort: Option<f32>,
-    pub judge: Option<String>,
-
-    pub pace: Option<f32>,
-    pub satisfies: Option<f32>,
-    pub changes: Option<BTreeMap<String, f32>>,
-    pub event: Option<String>,
-}
-
-/// A condition on an imagined world.
-#[derive(Clone, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Term {
-    pub what: Option<String>,
-    pub near: Option<String>,
-    pub seen_by: Option<String>,
-    pub within: Option<f32>,
-    pub tilted: Option<f32>,
-    pub weight: Option<f32>,
 }

@@ -1,0 +1,157 @@
+//! All kinds of a scenario: first each by itself, and then the models that they have for each other.
+
+use super::names::{Scope, Vocabulary};
+use super::numbering::{Events, Labels};
+use super::plans::PlanBuilder;
+use super::quests::QuestBuilder;
+use super::{agent_spec, appearance, body, imagination, models, senses};
+use crate::fields;
+use crate::kind::{Body, Kind, Shows};
+use crate::rate::TickRate;
+use crate::source::Source;
+use mindseye_mind::Taxonomy;
+use mindseye_types::{Invalid, KindId, check};
+use mindseye_world::World;
+use std::sync::Arc;
+
+/// A scenario's kinds, and the names of the events that they record.
+pub struct Kinds {
+    pub kinds: Vec<Kind>,
+    pub events: Vec<String>,
+}
+
+impl Kinds {
+    /// Their meshes are added to `world`.
+    pub fn compile(
+        file: &fields::root::Root,
+        vocabulary: &Vocabulary<'_>,
+        source: &Source,
+        rate: TickRate,
+        world: &mut World,
+    ) -> Result<Self, Invalid> {
+        let taxonomy = vocabulary.taxonomy;
+        let features = taxonomy.features().into();
+        let mut compiler = Compiler { vocabulary, source, rate, features, world, events: Events::default() };
+        let mut kinds = Vec::new();
+        let mut labels_by_kind = Vec::new();
+        for (id, (name, fields)) in taxonomy.ids().zip(file.kinds.iter()) {
+            let (kind, labels) =
+                compiler.kind(id, fields).map_err(|error| error.within(format_args!("kinds.{name}")))?;
+            kinds.push(kind);
+            labels_by_kind.push(labels);
+        }
+        mark_replayed(&mut kinds, file, taxonomy)?;
+
+        // In a model's `of` and `heeds`, `my.` is the last kind. The candidates of stored runs were numbered that way.
+        let scope = Scope { vocabulary, kind: taxonomy.ids().last().unwrap_or(KindId(0)), variables: &[] };
+        for (index, ((name, fields), labels)) in file.kinds.iter().zip(labels_by_kind).enumerate() {
+            if !kinds[index].quests.is_empty() {
+                models::fill_in(&mut kinds, index, &fields.imagination, labels, scope)
+                    .map_err(|error| error.within(format_args!("kinds.{name}.imagination")))?;
+            }
+        }
+        Ok(Self { kinds, events: compiler.events.0 })
+    }
+}
+
+fn mark_replayed(kinds: &mut [Kind], file: &fields::root::Root, taxonomy: &Taxonomy) -> Result<(), Invalid> {
+    for (index, spawn) in file.spawn.iter().enumerate().filter(|(_, spawn)| spawn.replay.is_some()) {
+        let kind = &mut kinds[taxonomy.named(&format!("spawn[{index}].kind"), &spawn.kind)?.index()];
+        let problem = "needs a kind without `walker`, `flyer` or `rigid`, since the file moves it";
+        check::that(matches!(kind.body, Body::Fixed | Body::Replayed), &format!("spawn[{index}].replay"), problem)?;
+        kind.body = Body::Replayed;
+    }
+    Ok(())
+}
+
+/// What compiling a kind reads and adds to.
+struct Compiler<'a> {
+    vocabulary: &'a Vocabulary<'a>,
+    source: &'a Source,
+    rate: TickRate,
+    /// All memories share these.
+    features: Arc<[Vec<u32>]>,
+    world: &'a mut World,
+    events: Events,
+}
+
+impl Compiler<'_> {
+    /// A kind without its models, and the labels that its quests use.
+    fn kind(&mut self, id: KindId, fields: &fields::kind::Kind) -> Result<(Kind, Labels), Invalid> {
+        let variables: Vec<&str> = fields.needs.keys().chain(fields.concepts.keys()).collect();
+        let scope = Scope { vocabulary: self.vocabulary, kind: id, variables: &variables };
+
+        let body = body::compile(fields, scope)?;
+        let appearance = appearance::compile(fields, &body, self.source, self.world)?;
+        let eyes = match &fields.eyes {
+            Some(eyes) => Some(senses::eyes(eyes, self.rate).map_err(|error| error.within("eyes"))?),
+            None => None,
+        };
+        let imagination =
+            imagination::compile(&fields.imagination, self.rate).map_err(|error| error.within("imagination"))?;
+
+        let mut planner =
+            PlanBuilder { scope, kind: fields, events: &mut self.events, quests: QuestBuilder::new(scope) };
+        let spec = agent_spec::compile(&mut planner, &self.features)?;
+        let QuestBuilder { mut quests, labels, .. } = planner.quests;
+        if spec.is_none() {
+            // Its plans are only there to be inherited.
+            quests.clear();
+        }
+
+        senses::check_hearing(fields)?;
+        let senses = senses::custom(&fields.senses, self.vocabulary.extensions)?;
+        let shows = self.shows(fields, scope)?;
+        let is_target = fields.target.unwrap_or(false);
+        check::that(!is_target || fields.glass != Some(true), "target", "cannot be of `glass`, which no eye sees")?;
+        if appearance.is_some() && !quests.is_empty() {
+            let problem = "has a `pursue` goal, which needs a body with `rigid.gait`";
+            check::that(matches!(body, Body::Rigid(Some(_))), "needs", problem)?;
+        }
+
+        let kinds_in = |field: &str, text: &Option<String>| {
+            text.as_ref().map_or(Ok(Vec::new()), |text| scope.matching_kinds(field, text))
+        };
+        let kind = Kind {
+            name: self.vocabulary.taxonomy.name(id).into(),
+            appearance,
+            body,
+            material: body::material(fields.rigid.as_ref()).map_err(|error| error.within("rigid"))?,
+            eyes,
+            ears: fields.ears,
+            sound: fields.sound,
+            knows_all: fields.knows_all.unwrap_or(false),
+            is_target,
+            shows,
+            senses,
+            traits: self.traits(fields)?,
+            knows: kinds_in("mind.knows", &fields.mind.knows)?,
+            avoids: kinds_in("mind.obstacles", &fields.mind.obstacles)?,
+            locates: kinds_in("mind.locates", &fields.mind.locates)?,
+            spec,
+            thinks_every: self.rate.period("mind.every", fields.mind.every)?,
+            quests,
+            imagination,
+        };
+        Ok((kind, labels))
+    }
+
+    fn shows(&mut self, fields: &fields::kind::Kind, scope: Scope<'_>) -> Result<Vec<Shows>, Invalid> {
+        let mut all = Vec::new();
+        for (index, shows) in fields.shows.iter().enumerate() {
+            let within_entry = |error: Invalid| error.within(format_args!("shows[{index}]"));
+            all.push(senses::shows(shows, scope, &mut self.events).map_err(within_entry)?);
+        }
+        Ok(all)
+    }
+
+    /// Each trait's index, and the range that its value is drawn from.
+    fn traits(&self, fields: &fields::kind::Kind) -> Result<Vec<(usize, [f32; 2])>, Invalid> {
+        let mut traits = Vec::new();
+        for (name, spread) in &fields.traits {
+            let index = self.vocabulary.traits.binary_search(name).expect("it lists all kinds' traits");
+            traits.push((index, spread.range(&format!("traits.{name}"))?));
+        }
+        Ok(traits)
+    }
+}

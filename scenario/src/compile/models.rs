@@ -1,0 +1,162 @@
+//! The models that one kind has for all kinds: a default for each, and the candidates that its `imagination` names.
+
+use super::names::Scope;
+use super::numbering::Labels;
+use crate::fields::imagination::{Imagination, MODELS, ModelFields};
+use crate::imagination::Likeness;
+use crate::kind::{Body, Kind};
+use mindseye_imagination::{Candidate, Flocking, Groups, Learned, Material, Model, Pool, Pursuit};
+use mindseye_types::{Invalid, Shape, check};
+use mindseye_world::lenient;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// The settings of a `learned` model.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct KernelWidths {
+    metres: f32,
+    metres_per_second: f32,
+}
+
+/// Fills in the likenesses and the pool of `kinds[index]`. `labels` are those that its quests use.
+pub fn fill_in(
+    kinds: &mut [Kind],
+    index: usize,
+    fields: &Imagination,
+    labels: Labels,
+    scope: Scope<'_>,
+) -> Result<(), Invalid> {
+    let mut builder = Builder {
+        kinds,
+        scope,
+        labels,
+        likenesses: Vec::new(),
+        candidates: Vec::new(),
+        candidate_names: Vec::new(),
+        candidate_kinds: Vec::new(),
+    };
+    for kind in builder.kinds {
+        builder.add_default(kind)?;
+    }
+    for (name, model) in fields.models.iter() {
+        builder.add_candidates(name, model).map_err(|error| error.within(format_args!("models.{name}")))?;
+    }
+
+    let Builder { labels, mut likenesses, candidates, candidate_names, candidate_kinds, .. } = builder;
+    for (other, likeness) in likenesses.iter_mut().enumerate() {
+        likeness.groups = labels.on_kind(other);
+        likeness.matters |= likeness.groups != Groups::NONE;
+    }
+    let imagination = &mut kinds[index].imagination;
+    imagination.likenesses = likenesses;
+    imagination.pool = Pool::new(candidates, fields.evidence_seconds)?;
+    imagination.candidate_names = candidate_names;
+    imagination.candidate_kinds = candidate_kinds;
+    Ok(())
+}
+
+struct Builder<'a> {
+    kinds: &'a [Kind],
+    scope: Scope<'a>,
+    labels: Labels,
+    /// They get their labels at the end, when all are known.
+    likenesses: Vec<Likeness>,
+    candidates: Vec<Candidate>,
+    candidate_names: Vec<String>,
+    candidate_kinds: Vec<String>,
+}
+
+impl Builder<'_> {
+    fn add_default(&mut self, kind: &Kind) -> Result<(), Invalid> {
+        let likeness = |model_name, model, heeds| Likeness {
+            matters: kind.is_solid(),
+            groups: Groups::NONE,
+            model,
+            model_name,
+            heeds,
+        };
+        self.likenesses.push(match &kind.body {
+            Body::Fixed if kind.is_solid() => likeness("fixed", Model::Fixed, Groups::NONE),
+            Body::Rigid(None) => likeness("rigid", Model::Rigid(kind.material), Groups::NONE),
+            Body::Flyer(flocking, flees) => {
+                likeness("boid", Model::Boid(*flocking), self.labels.for_set("models", flees.clone())?)
+            }
+            // It cannot know another agent's mind.
+            _ => likeness("constant_velocity", Model::Drift, Groups::ACTOR),
+        });
+        Ok(())
+    }
+
+    /// One for each kind that the model is `of`, since each starts from that kind's own settings.
+    fn add_candidates(&mut self, name: &str, fields: &ModelFields) -> Result<(), Invalid> {
+        let is_modelled = self.scope.matching_kinds("of", &fields.of)?;
+        let heeds = match &fields.heeds {
+            Some(text) => Some(self.labels.for_set("heeds", self.scope.matching_kinds("heeds", text)?)?),
+            None => None,
+        };
+        for (index, kind) in self.kinds.iter().enumerate() {
+            if !is_modelled[index] || kind.appearance.is_none() {
+                continue;
+            }
+            let this_kind_alone = (0..self.kinds.len()).map(|other| other == index).collect();
+            let mut candidate = Candidate::new(self.labels.for_set("of", this_kind_alone)?, self.model(fields, kind)?);
+            let is_boid_of_a_flyer = matches!(candidate.model, Model::Boid(_)) && matches!(kind.body, Body::Flyer(..));
+            let usual_heeds = if is_boid_of_a_flyer { self.likenesses[index].heeds } else { Groups::ACTOR };
+            candidate.heeds = heeds.unwrap_or(usual_heeds);
+            self.candidates.push(candidate);
+            self.candidate_names.push(name.into());
+            self.candidate_kinds.push(kind.name.clone());
+        }
+        Ok(())
+    }
+
+    fn model(&self, fields: &ModelFields, kind: &Kind) -> Result<Model, Invalid> {
+        let name = fields.model.to_lowercase();
+        let is_plane = kind.appearance.as_ref().is_some_and(|appearance| appearance.entity.shape == Shape::Plane);
+        let problem = format_args!("takes in the plane `{}`, which cannot move", kind.name);
+        check::that(!is_plane || name == "fixed", "of", problem)?;
+
+        let without_settings = |model| {
+            check::that(fields.with.is_empty(), "with", format_args!("does not apply to `{name}`")).map(|()| model)
+        };
+        match name.as_str() {
+            "boid" => {
+                let base = if let Body::Flyer(flocking, _) = kind.body { flocking } else { Flocking::default() };
+                adjusted(&base, fields, Flocking::validate).map(Model::Boid)
+            }
+            "pursuit" => adjusted(&Pursuit::default(), fields, Pursuit::validate).map(Model::Pursuit),
+            "rigid" => adjusted(&kind.material, fields, Material::validate).map(Model::Rigid),
+            "learned" => {
+                let usual = KernelWidths { metres: 30.0, metres_per_second: 8.0 };
+                let widths = lenient::overlay(&usual, &fields.with, "with")?;
+                let learned =
+                    Learned::new(widths.metres, widths.metres_per_second).map_err(|error| error.within("with"))?;
+                Ok(Model::Learned(learned.into()))
+            }
+            "constant_velocity" => without_settings(Model::Drift),
+            "fixed" => without_settings(Model::Fixed),
+            _ => without_settings(self.custom(&name)?),
+        }
+    }
+
+    /// A model that the program has added.
+    fn custom(&self, name: &str) -> Result<Model, Invalid> {
+        let added = &self.scope.vocabulary.extensions.models;
+        added.get(name).cloned().ok_or_else(|| {
+            let known = MODELS.into_iter().chain(added.keys().map(String::as_str));
+            Invalid::new("model", format!("is `{name}`; {}", check::suggestion(name, known)))
+        })
+    }
+}
+
+/// `base`, with the settings that the model's `with` changes.
+fn adjusted<T: Serialize + DeserializeOwned>(
+    base: &T,
+    fields: &ModelFields,
+    validate: impl Fn(&T) -> Result<(), Invalid>,
+) -> Result<T, Invalid> {
+    let settings = lenient::overlay(base, &fields.with, "with")?;
+    validate(&settings).map_err(|error| error.within("with"))?;
+    Ok(settings)
+}

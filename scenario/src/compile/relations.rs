@@ -1,0 +1,62 @@
+//! What a kind's minds know of the other kinds and of the floor plan, which is settled once those are compiled.
+
+use crate::fields::imagination::Knowledge;
+use crate::kind::{Body, Kind};
+use glam::{Vec2, Vec3Swizzles};
+use mindseye_mind::Wayfinder;
+use mindseye_motion::{FloorPlan, NavGraph};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub fn relate(kinds: &mut [Kind], floor: Option<&Arc<FloorPlan>>) {
+    set_footprints(kinds);
+    set_located_kinds(kinds, floor.is_some());
+    if let Some(floor) = floor {
+        set_wayfinders(kinds, floor);
+    }
+}
+
+/// Half its size along X and Z.
+fn half_footprint(kind: &Kind) -> Option<Vec2> {
+    kind.half_size().map(|half| half.xz())
+}
+
+/// Tells each mind how much room the things that it avoids take, its own body included.
+fn set_footprints(kinds: &mut [Kind]) {
+    let halves: Vec<Option<Vec2>> = kinds.iter().map(half_footprint).collect();
+    for kind in kinds {
+        let radius = half_footprint(kind).unwrap_or_default().max_element();
+        let Some(spec) = &mut kind.spec else { continue };
+        let footprint = |(avoids, half): (&bool, &Option<Vec2>)| half.filter(|_| *avoids).map(|half| half + radius);
+        spec.footprints = kind.avoids.iter().zip(&halves).map(footprint).collect();
+    }
+}
+
+/// Fills in `mind.locates` where a kind does not give it, and adds the obstacles that it plans routes round.
+fn set_located_kinds(kinds: &mut [Kind], has_plan: bool) {
+    let is_agent: Vec<bool> = kinds.iter().map(Kind::is_agent).collect();
+    for kind in kinds {
+        let Some(spec) = &kind.spec else { continue };
+        if kind.locates.is_empty() {
+            let has_a_map = has_plan || kind.imagination.knowledge == Knowledge::Beliefs;
+            kind.locates = is_agent.iter().map(|is_agent| has_a_map && !is_agent).collect();
+        }
+        for (locates, footprint) in kind.locates.iter_mut().zip(&spec.footprints) {
+            *locates |= footprint.is_some();
+        }
+    }
+}
+
+/// Lets each walker's mind find its way through the floor plan. Those of one size share the work.
+fn set_wayfinders(kinds: &mut [Kind], floor: &Arc<FloorPlan>) {
+    let mut by_radius = BTreeMap::new();
+    for kind in kinds.iter_mut().filter(|kind| matches!(kind.body, Body::Walker(_) | Body::Rigid(Some(_)))) {
+        let Some(radius) = half_footprint(kind).map(Vec2::max_element) else { continue };
+        let Some(spec) = &mut kind.spec else { continue };
+        let wayfinder = by_radius.entry(radius.to_bits()).or_insert_with(|| {
+            let graph = NavGraph::new(floor.clone(), radius);
+            Wayfinder(Arc::new(move |from, to| graph.between(from, to)))
+        });
+        spec.wayfinder = Some(wayfinder.clone());
+    }
+}

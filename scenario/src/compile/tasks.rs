@@ -1,0 +1,81 @@
+//! The keys of one goal, compiled to its task.
+
+use super::names::{Scope, Subject};
+use super::quests::QuestBuilder;
+use crate::fields::goal::{Goal, TASKS, required};
+use mindseye_mind::{Search, Task};
+use mindseye_types::{Act, Invalid, check};
+
+/// Takes the keys that the task `name` uses out of `fields`, so that those which are left can be refused.
+pub fn compile(
+    name: &str,
+    fields: &mut Goal,
+    scope: Scope<'_>,
+    quests: &mut QuestBuilder<'_>,
+) -> Result<Task, Invalid> {
+    // A length or a time. Without a default it must be given.
+    let amount = |key: &str, value: &mut Option<f32>, default: Option<f32>| {
+        let value = required(key, value.take().or(default), name)?;
+        check::not_negative(key, value).map(|()| value)
+    };
+    Ok(match name {
+        "find" => {
+            let what = required("what", fields.what.take(), name)?;
+            let search = scope.search("what", &what, fields.recall.take().unwrap_or(true))?;
+            Task::Find(Search { keeps_to_nearest: fields.nearest.take().unwrap_or(false), ..search })
+        }
+        "go_to" => {
+            check::finite("at", &fields.at.unwrap_or_default())?;
+            Task::GoTo {
+                place: fields.at.take().map(Into::into),
+                within: amount("within", &mut fields.within, Some(1.0))?,
+                patience: amount("patience", &mut fields.patience, Some(10.0))?,
+            }
+        }
+        "use" | "take" => {
+            let keeps = name == "take";
+            Task::Use {
+                seconds: amount("seconds", &mut fields.seconds, Some(0.0))?,
+                within: amount("within", &mut fields.within, Some(1.5))?,
+                removes: fields.removes.take().unwrap_or(keeps),
+                keeps,
+            }
+        }
+        "consume" => {
+            let what = required("what", fields.what.take(), name)?;
+            Task::Consume(scope.condition("what", &what, Subject::Thing)?)
+        }
+        "tell" => {
+            let what = required("what", fields.what.take(), name)?;
+            let about = scope.search("what", &what, true)?;
+            let reliability = fields.reliability.take().unwrap_or(0.9);
+            check::between("reliability", reliability, 0.0, 1.0)?;
+            Task::Tell {
+                about,
+                within: amount("within", &mut fields.within, Some(2.0))?,
+                error: amount("error", &mut fields.error, Some(1.0))?,
+                reliability,
+            }
+        }
+        "flee" => Task::Flee { distance: amount("distance", &mut fields.distance, None)? },
+        "wander" => Task::Wander { seconds: amount("seconds", &mut fields.seconds, Some(10.0))? },
+        "wait" => Task::Wait { seconds: amount("seconds", &mut fields.seconds, None)? },
+        "until" => {
+            let condition = required("condition", fields.condition.take(), name)?;
+            Task::Until(scope.condition("condition", &condition, Subject::Agent)?)
+        }
+        "give_birth" => Task::Request(Act::GiveBirth),
+        "die" | "leave" => Task::Request(Act::Die),
+        "pursue" => Task::Pursue { quest: quests.add(fields)? },
+        _ => custom(name, scope)?,
+    })
+}
+
+/// An action that the program has added.
+fn custom(name: &str, scope: Scope<'_>) -> Result<Task, Invalid> {
+    let extensions = scope.vocabulary.extensions;
+    extensions.action(name, scope.vocabulary.taxonomy).map(Task::Custom).ok_or_else(|| {
+        let known = TASKS.into_iter().chain(extensions.action_names());
+        Invalid::new("do", format!("is `{name}`; {}", check::suggestion(name, known)))
+    })
+}

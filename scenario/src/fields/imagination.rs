@@ -1,0 +1,74 @@
+//! The keys of a kind's `imagination`.
+
+use mindseye_imagination::{Method, Search};
+use mindseye_world::lenient::Entries;
+use serde::Deserialize;
+use serde_json::{Map, Value as Json};
+
+/// What `model` can be without extensions.
+pub const MODELS: [&str; 6] = ["boid", "constant_velocity", "pursuit", "learned", "rigid", "fixed"];
+
+/// Where mental images come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Knowledge {
+    All,
+    Beliefs,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Imagination {
+    pub every: f64,
+    pub latency: Option<f64>,
+    pub horizon: f64,
+    pub shortest: Option<f64>,
+    pub planner: Method,
+    pub playouts: usize,
+    pub rounds: usize,
+    pub confirm: usize,
+    pub nearest: usize,
+    pub tolerance: f32,
+    pub knowledge: Knowledge,
+    pub uncertainty: f32,
+    pub most_uncertainty: f32,
+    pub evidence_seconds: f32,
+    pub models: Entries<ModelFields>,
+}
+
+impl Default for Imagination {
+    fn default() -> Self {
+        let Search { method, playouts, rounds, confirm, .. } = Search::new(512, 1);
+        Self {
+            every: 0.5,
+            latency: None,
+            horizon: 8.0,
+            shortest: None,
+            planner: method,
+            playouts,
+            rounds,
+            confirm,
+            nearest: 32,
+            tolerance: 1.5,
+            knowledge: Knowledge::All,
+            uncertainty: 1.0,
+            most_uncertainty: 10.0,
+            evidence_seconds: 10.0,
+            models: Entries::default(),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct ModelFields {
+    pub of: String,
+    #[cfg_attr(feature = "schema", schemars(extend("examples" = MODELS)))]
+    pub model: String,
+    pub heeds: Option<String>,
+    #[serde(default)]
+    pub with: Map<String, Json>,
+}

@@ -1,0 +1,86 @@
+//! The keys at the top of a scenario file.
+
+use super::kind::Kind;
+use crate::{floor, spawns};
+use mindseye_mind::Value;
+use mindseye_perception::{Awareness, Light, Model, Request};
+use mindseye_world::lenient::Entries;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Root {
+    // These two are read earlier, before any formula.
+    #[serde(rename = "version")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<u32>"))]
+    _version: Option<IgnoredAny>,
+    #[serde(rename = "parameters")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Entries<Parameter>>"))]
+    _parameters: Option<IgnoredAny>,
+    #[serde(default)]
+    pub description: String,
+    pub seconds: Option<f64>,
+    pub plan: Option<floor::Fields>,
+    pub ticks_per_second: Option<f64>,
+    pub gravity: Option<f32>,
+    #[serde(default)]
+    pub light: Light,
+    #[serde(default)]
+    pub sight: Sight,
+    #[serde(default)]
+    pub hearing: Hearing,
+    #[serde(default)]
+    pub kinds: Entries<Kind>,
+    #[serde(default)]
+    pub spawn: Vec<spawns::Fields>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Parameter {
+    pub default: Value,
+    pub least: Option<f64>,
+    pub most: Option<f64>,
+    pub choices: Option<Vec<Value>>,
+    #[serde(default)]
+    pub help: String,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Sight {
+    pub model: Model,
+    pub sightings: usize,
+    pub threshold: f32,
+    pub noticed_at: f32,
+    pub rise_seconds: f32,
+    pub decay_seconds: f32,
+    pub half_angle_degrees: f32,
+}
+
+impl Default for Sight {
+    fn default() -> Self {
+        let Awareness { rise_seconds, decay_seconds, half_angle_degrees, .. } = Awareness::default();
+        Self {
+            model: Model::Contrast,
+            sightings: 8,
+            threshold: Request::DEFAULT_THRESHOLD,
+            noticed_at: 0.5,
+            rise_seconds,
+            decay_seconds,
+            half_angle_degrees,
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Hearing {
+    pub conveys: Vec<String>,
+    pub through_walls: Option<f32>,
+}

@@ -1,0 +1,40 @@
+//! A kind's `imagination`, compiled: how it searches, what it knows, and the models that it has for other kinds.
+
+use crate::fields::imagination::Knowledge;
+use mindseye_imagination::{Groups, Model, Pool, Search, Timing};
+
+/// How the things of one kind appear in an agent's images.
+#[derive(Clone, Debug)]
+pub struct Likeness {
+    /// Whether they appear at all: they are solid, or a goal or a model names them.
+    pub matters: bool,
+    pub groups: Groups,
+    /// Unless the pool has candidates for them.
+    pub model: Model,
+    pub model_name: &'static str,
+    pub heeds: Groups,
+}
+
+#[derive(Clone, Debug)]
+pub struct ImaginationSpec {
+    /// Ticks in one action, and between questions.
+    pub every: u64,
+    pub timing: Timing,
+    /// Actions between a question and its answer.
+    pub latency: usize,
+    pub search: Search,
+    /// How many fixed things an image holds, and how many others beside the agent.
+    pub nearest: usize,
+    pub tolerance: f32,
+    pub knowledge: Knowledge,
+    /// What the uncertainty of an unseen thing gains per second, and the most at which it is still imagined.
+    pub uncertainty: f32,
+    pub most_uncertainty: f32,
+    /// By kind. This and the rest are empty for a kind without quests.
+    pub likenesses: Vec<Likeness>,
+    pub pool: Pool,
+    /// What the scenario calls each of the pool's candidates.
+    pub candidate_names: Vec<String>,
+    /// The name of the kind that each is for.
+    pub candidate_kinds: Vec<String>,
+}
