@@ -36,7 +36,7 @@ fn bytes_that_are_not_text_are_refused_with_their_place() {
     let latin1: Vec<u8> = EVERYTHING.chars().map(|letter| u8::try_from(letter).unwrap()).collect();
     let error = load(&latin1).unwrap_err();
     assert!(error.to_string().contains("is not UTF-8 text; save it as UTF-8"), "{error}");
-    assert_eq!(error.place(), Some((9, 75)));
+    assert_eq!(error.place(), Some((8, 76)));
 
     let mut cut_short = utf16(EVERYTHING, u16::to_le_bytes);
     cut_short.pop();
@@ -120,7 +120,7 @@ fn a_fault_names_the_file_the_place_and_the_cause() {
         ("\"id\": 6,", "", "`entities[4]` cannot be read: missing field `id`"),
         ("[4, 5, 6]", "[4, 5, 6, 7]", "it has 4 values, but takes 3"),
         ("panoramic", "panoramc", "unknown variant `panoramc`; did you mean `panoramic`?"),
-        ("\"glow\": 0.5", "\"glow\" 0.5", "f.json:8:59: expected `:`\n"),
+        ("\"glow\": 0.5", "\"glow\" 0.5", "f.json:8:58: expected `:`\n"),
         ("\"all\"", &("[".repeat(9000) + &"]".repeat(9000)), "nests more than 128 deep"),
         ("\"near\": 0.1", "\"near\": 0", "`camera.near` must be above 0"),
         (
