@@ -1,4 +1,4 @@
-//! From text to a [`Syntax`], by recursive descent.
+//! From text to a [`Syntax`], by precedence climbing.
 
 use super::syntax::{FUNCTIONS, Syntax};
 use mindseye_mind::{Operator, Value};
@@ -72,18 +72,21 @@ impl<'a> Parser<'a> {
         self.binary(0)
     }
 
-    /// Operands joined by the operators of `level` and of tighter ones.
-    fn binary(&mut self, level: usize) -> Result<Syntax, String> {
-        if level == LEVEL_OF_NOT && self.eat("not") {
-            self.count_part()?;
-            return Ok(Syntax::Apply { symbol: "not", operator: Operator::Not, operands: vec![self.binary(level)?] });
-        }
-        let Some(operators) = LEVELS.get(level) else { return self.operand() };
-        let mut left = self.binary(level + 1)?;
-        while let Some(&(symbol, operator)) = operators.iter().find(|(symbol, _)| self.eat(symbol)) {
-            left = Syntax::Apply { symbol, operator, operands: vec![left, self.binary(level + 1)?] };
+    /// Operands joined by the operators of `min_level` and of tighter ones.
+    fn binary(&mut self, min_level: usize) -> Result<Syntax, String> {
+        let mut left = if min_level <= LEVEL_OF_NOT && self.eat("not") { self.negation()? } else { self.operand()? };
+        for (level, operators) in LEVELS.iter().enumerate().skip(min_level).rev() {
+            while let Some(&(symbol, operator)) = operators.iter().find(|(symbol, _)| self.eat(symbol)) {
+                left = Syntax::Apply { symbol, operator, operands: vec![left, self.binary(level + 1)?] };
+            }
         }
         Ok(left)
+    }
+
+    /// What follows a `not`.
+    fn negation(&mut self) -> Result<Syntax, String> {
+        self.count_part()?;
+        Ok(Syntax::Apply { symbol: "not", operator: Operator::Not, operands: vec![self.binary(LEVEL_OF_NOT)?] })
     }
 
     fn operand(&mut self) -> Result<Syntax, String> {
