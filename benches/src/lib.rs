@@ -1,6 +1,6 @@
-//! The workloads behind `mindseye bench`.
+//! The workloads behind `mindseye bench`, and the cases behind `mindseye selftest`.
 //!
-//! Each one is timed from the caller's memory to the caller's memory, index updates and transfers included, and gives a
+//! Each workload is timed from the caller's memory to the caller's memory, index updates and transfers included, and gives a
 //! figure only after its results have been checked.
 
 mod case;
@@ -11,6 +11,7 @@ mod measurement;
 mod playouts;
 mod plaza;
 mod plot;
+pub mod selftest;
 mod sight;
 mod study;
 mod tables;

@@ -43,10 +43,16 @@ pub struct Gpu {
     is_borrowed: bool,
     /// The first error. What follows it is only its echo.
     fault: Arc<OnceLock<String>>,
-    pipelines: Mutex<HashMap<(&'static str, Variant), wgpu::ComputePipeline>>,
+    pipelines: Mutex<HashMap<(&'static str, Variant), Pipeline>>,
     spare_staging: Mutex<Vec<wgpu::Buffer>>,
     traffic: Mutex<Traffic>,
     profile: Mutex<Option<Profile>>,
+}
+
+/// One variant of a kernel, compiled.
+struct Pipeline {
+    raw: wgpu::ComputePipeline,
+    dispatches: u64,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -164,8 +170,13 @@ impl Gpu {
         })
     }
 
-    /// Pipelines are compiled on first use, so that a stage that is not used costs nothing.
-    pub(crate) fn pipeline(&self, kernel: &Kernel) -> wgpu::ComputePipeline {
+    /// How often this variant of a kernel has been dispatched.
+    pub fn dispatches_of(&self, kernel: &Kernel) -> u64 {
+        lock(&self.pipelines).get(&(kernel.name, kernel.variant)).map_or(0, |pipeline| pipeline.dispatches)
+    }
+
+    /// Counts a dispatch, and gives its pipeline. That is compiled on first use, so a stage that is not used costs nothing.
+    pub(crate) fn pipeline_to_dispatch(&self, kernel: &Kernel) -> wgpu::ComputePipeline {
         let compile = || {
             self.count(|traffic| traffic.creations += 1);
             let label = Some(kernel.name);
@@ -183,7 +194,12 @@ impl Gpu {
                 cache: None,
             })
         };
-        lock(&self.pipelines).entry((kernel.name, kernel.variant)).or_insert_with(compile).clone()
+        let mut pipelines = lock(&self.pipelines);
+        let pipeline = pipelines
+            .entry((kernel.name, kernel.variant))
+            .or_insert_with(|| Pipeline { raw: compile(), dispatches: 0 });
+        pipeline.dispatches += 1;
+        pipeline.raw.clone()
     }
 
     /// The smallest spare staging buffer that holds `bytes`, or a new one.

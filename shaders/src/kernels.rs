@@ -30,6 +30,34 @@ impl Kernel {
         Self { variant, ..self }
     }
 
+    /// The variants for which the host compiles it, or none if it is always compiled whole.
+    fn variants(&self) -> &'static [Variant] {
+        if self.name == RENDER.name {
+            &[
+                Variant { meshes: false, motion: false },
+                Variant { meshes: false, motion: true },
+                Variant { meshes: true, motion: false },
+                Variant { meshes: true, motion: true },
+            ]
+        } else if self.name == PROBE.name {
+            &[Variant { meshes: false, motion: true }, Variant { meshes: true, motion: true }]
+        } else {
+            &[]
+        }
+    }
+
+    /// Its stage, with what is compiled in if that varies, as in `render+meshes`.
+    pub fn label(&self) -> String {
+        let mut label = self.name.rsplit('/').next().unwrap_or_default().to_owned();
+        if self.variant.meshes && self.variants().iter().any(|variant| !variant.meshes) {
+            label += "+meshes";
+        }
+        if self.variant.motion && self.variants().iter().any(|variant| !variant.motion) {
+            label += "+motion";
+        }
+        label
+    }
+
     /// The whole WGSL text.
     pub fn source(&self) -> String {
         let Variant { meshes, motion } = self.variant;
@@ -39,6 +67,18 @@ impl Kernel {
             self.files.concat()
         )
     }
+}
+
+/// All kernels, each in every variant for which the host compiles it. `mindseye selftest` must run them all.
+pub fn compiled() -> Vec<Kernel> {
+    let mut compiled = Vec::new();
+    for kernel in ALL {
+        match kernel.variants() {
+            [] => compiled.push(**kernel),
+            variants => compiled.extend(variants.iter().map(|variant| kernel.compiled_for(*variant))),
+        }
+    }
+    compiled
 }
 
 macro_rules! kernels {

@@ -40,7 +40,7 @@ impl<'a> Submission<'a> {
 
     /// Launches a grid of workgroups.
     pub fn dispatch(&mut self, kernel: &Kernel, [x, y, z]: [u32; 3]) {
-        let pipeline = self.gpu.pipeline(kernel);
+        let pipeline = self.gpu.pipeline_to_dispatch(kernel);
         let entry = |binding: &u32| wgpu::BindGroupEntry {
             binding: *binding,
             resource: self.buffers[*binding as usize].raw.as_entire_binding(),

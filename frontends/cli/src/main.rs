@@ -10,6 +10,7 @@ mod perceive;
 mod printing;
 mod run;
 mod saliency;
+mod selftest;
 mod sweep;
 mod view;
 
@@ -43,6 +44,8 @@ enum Command {
     Saliency(saliency::Arguments),
     /// Time one workload, or all of them.
     Bench(bench::Arguments),
+    /// Check every GPU kernel on an adapter against the CPU path.
+    Selftest(selftest::Arguments),
     /// Read a scenario, frame file, mesh or checkpoint, and say what is wrong with it, if anything is.
     Check(check::Arguments),
     /// Print the JSON Schema that gives editors completion.
@@ -79,6 +82,7 @@ fn main() -> ExitCode {
         Command::Perceive(arguments) => perceive::run(arguments),
         Command::Saliency(arguments) => saliency::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
+        Command::Selftest(arguments) => selftest::run(arguments, json),
         Command::Check(arguments) => check::run(arguments),
         Command::Schema { name } => check::schema(&name),
         Command::Demos { name: Some(name) } => catalogue::demo(&name),

@@ -30,8 +30,7 @@ pub struct DeviceArguments {
 }
 
 impl DeviceArguments {
-    /// Opens the device, and says which it is.
-    pub fn open(&self) -> Result<Device, Error> {
+    pub fn options(&self) -> DeviceOptions {
         let mut options = DeviceOptions::default();
         options.adapter = self.adapter.clone();
         options.threads = self.threads;
@@ -40,7 +39,12 @@ impl DeviceArguments {
             BackendName::Gpu => Backend::Gpu,
             BackendName::Cpu => Backend::Cpu,
         };
-        let device = Device::open(&options)?;
+        options
+    }
+
+    /// Opens the device, and says which it is.
+    pub fn open(&self) -> Result<Device, Error> {
+        let device = Device::open(&self.options())?;
         say(format_args!("backend: {device}"));
         Ok(device)
     }

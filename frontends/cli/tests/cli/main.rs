@@ -8,6 +8,7 @@ mod release_1;
 mod runs;
 #[cfg(target_os = "linux")]
 mod screens;
+mod selftest;
 mod studies;
 mod views;
 
