@@ -28,11 +28,13 @@ fn check_reads_every_sort_of_file_and_quotes_a_fault() {
 
 #[test]
 fn a_closed_pipe_loses_no_file() {
-    let (desk, (reader, writer)) = (Desk::new(), std::io::pipe().unwrap());
+    let desk = Desk::new();
+    let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let mut run = desk.command("run plaza --set agents=3 --ticks 2 --backend cpu --checkpoint saved --out out");
     assert!(run.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap().success());
-    assert!(desk.json("check saved")["tick_count"] == 2 && desk.files("out").contains(&"report.html".into()));
+    assert_eq!(desk.json("check saved")["tick_count"], 2);
+    assert!(desk.path("out/report.html").is_file());
 }
 
 #[cfg(unix)]
@@ -46,7 +48,8 @@ fn a_full_disk_leaves_the_last_checkpoint_as_it_was() {
         r#"trap '' XFSZ; ulimit -f 2; exec "$0" run --resume saved --ticks 2 --backend cpu --checkpoint saved"#;
     limited.args(["-c", script, env!("CARGO_BIN_EXE_mindseye")]).current_dir(desk.0.path());
     crate::assert_fails(&mut limited, 1, "saved could not be written");
-    assert!(std::fs::read(desk.path("saved")).unwrap() == before && desk.files("") == ["saved"]);
+    assert!(std::fs::read(desk.path("saved")).unwrap() == before);
+    assert_eq!(desk.files(""), ["saved"]);
 }
 
 #[cfg(unix)]
@@ -56,6 +59,7 @@ fn a_kill_during_a_write_leaves_a_whole_checkpoint() {
     let line = "run murmuration --set agents=3000 --seconds 9999 --backend cpu --checkpoint saved --checkpoint-every 0";
     let mut run = desk.command(line).stderr(std::process::Stdio::null()).spawn().unwrap();
     crate::wait_until("a second checkpoint being written", || desk.files("").len() == 2);
-    run.kill().and_then(|()| run.wait()).unwrap();
+    run.kill().unwrap();
+    run.wait().unwrap();
     assert!(desk.json("run --resume saved --ticks 1 --backend cpu")["ticks"].as_u64() >= Some(2));
 }

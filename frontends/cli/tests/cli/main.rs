@@ -34,8 +34,12 @@ impl Desk {
         std::fs::write(self.path(name), contents).unwrap();
     }
 
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
     fn lines(&self, name: &str) -> Vec<String> {
-        std::fs::read_to_string(self.path(name)).unwrap().lines().map(String::from).collect()
+        self.read(name).lines().map(String::from).collect()
     }
 
     fn files(&self, folder: &str) -> Vec<String> {
@@ -49,7 +53,8 @@ impl Desk {
     fn npy(&self, name: &str) -> (String, Vec<u8>) {
         let bytes = std::fs::read(self.path(name)).unwrap();
         let start = 10 + usize::from(u16::from_le_bytes([bytes[8], bytes[9]]));
-        assert!(bytes.starts_with(b"\x93NUMPY\x01\x00") && start % 64 == 0);
+        assert!(bytes.starts_with(b"\x93NUMPY\x01\x00"));
+        assert_eq!(start % 64, 0);
         (String::from_utf8_lossy(&bytes[10..start]).trim_end().into(), bytes[start..].into())
     }
 
@@ -72,6 +77,18 @@ impl Desk {
 
     fn assert_refuses(&self, line: &str, message: &str) {
         assert_fails(&mut self.command(line), 2, message);
+    }
+}
+
+/// A key that is missing fails here, where a comparison of options might pass.
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))
+}
+
+fn assert_same_keys(a: &Value, b: &Value, keys: &[&str]) {
+    for key in keys {
+        assert!(!a[key].is_null(), "there is no `{key}`");
+        assert_eq!(a[key], b[key], "{key}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! `run`, `demos` and `devices`.
 
-use crate::{Desk, assert_fails};
+use crate::{Desk, assert_fails, assert_same_keys};
 use serde_json::json;
 
 #[test]
@@ -10,12 +10,11 @@ fn a_printed_demo_runs_as_the_demo_does() {
     desk.write("mine.toml", desk.command("demos plaza").output().unwrap().stdout);
     let by_name = desk.json("run plaza --ticks 5 --set agents=12 --backend cpu --threads 1");
     let by_file = desk.json("run mine.toml --seconds 0.5 --set agents=12 --backend cpu --out out");
-    for (key, value) in
-        [("ticks", json!(5)), ("agents", json!(12)), ("backend", json!("cpu")), ("events", json!({"eat": 0}))]
-    {
-        assert_eq!((&by_name[key], &by_file[key]), (&value, &value));
-    }
-    assert_eq!(by_name["state_hash"], by_file["state_hash"]);
+    assert_eq!(by_name["ticks"], 5);
+    assert_eq!(by_name["agents"], 12);
+    assert_eq!(by_name["backend"], "cpu");
+    assert_eq!(by_name["events"], json!({"eat": 0}));
+    assert_same_keys(&by_name, &by_file, &["ticks", "agents", "backend", "events", "state_hash"]);
     assert_eq!(desk.files("out"), ["events.csv", "overview.png", "report.html", "trajectories.csv"]);
     assert_eq!(desk.lines("out/trajectories.csv").len(), 1 + 6 * 12);
     assert!(image::open(desk.path("out/overview.png")).unwrap().width() > 1000);
@@ -46,10 +45,8 @@ fn explain_prints_the_arithmetic_of_the_worked_example() {
     let rabbit = desk.json("explain fox-and-rabbit --agent 2 --tick 1");
     assert_eq!(rabbit["needs"][1], "safety: 0.300 × (1 + 1.00 / (1 + ln(1 + 4.90))) = 0.408");
     assert_eq!(rabbit["plan"], json!(["safety, in sequence", "  find fox 1 (done)", "  flee fox 1 (now)"]));
-    assert!(
-        rabbit["noticed"][0].as_str().unwrap().starts_with("fox 1")
-            && rabbit["remembers"][0].as_str().unwrap().ends_with("short-term")
-    );
+    assert!(rabbit["noticed"][0].as_str().unwrap().starts_with("fox 1"));
+    assert!(rabbit["remembers"][0].as_str().unwrap().ends_with("short-term"));
     assert!(rabbit["why"][0].as_str().unwrap().starts_with("safety has priority 0.408"));
     desk.assert_refuses("explain fox-and-rabbit --agent 3 --tick 0", "try 1 (fox), 2 (rabbit)");
 }
@@ -87,9 +84,9 @@ fn without_an_adapter_gpu_fails_clearly_and_auto_takes_the_cpu() {
         command
     };
     assert_fails(&mut without("run plaza --backend gpu"), 1, "no GPU adapter was found");
-    assert!(
-        String::from_utf8_lossy(&without("run plaza --ticks 1").output().unwrap().stderr).starts_with("backend: cpu")
-    );
+    let auto = without("run plaza --ticks 1").output().unwrap();
+    assert!(auto.status.success());
+    assert!(auto.stderr.starts_with(b"backend: cpu"));
     assert!(!desk.json("devices")["adapters"].as_array().unwrap().is_empty());
 }
 

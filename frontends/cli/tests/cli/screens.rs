@@ -56,7 +56,7 @@ fn the_report_draws_itself_in_chromium_and_text_stays_text() {
 mod viewer {
     use super::*;
     use crate::{assert_fails, wait_until};
-    use std::io::BufRead;
+    use std::io::{BufRead, BufReader};
     use std::process::{Child, Stdio};
 
     struct Running(Child);
@@ -64,6 +64,38 @@ mod viewer {
     impl Drop for Running {
         fn drop(&mut self) {
             _ = self.0.kill().and_then(|()| self.0.wait());
+        }
+    }
+
+    /// An X server of its own, with a keyboard and a mouse.
+    struct Screen {
+        display: String,
+        _server: Running,
+    }
+
+    impl Screen {
+        fn start() -> Self {
+            let mut xvfb = Command::new("Xvfb");
+            xvfb.args(["-displayfd", "1", "-screen", "0", "1440x860x24", "-nolisten", "tcp"]).stdout(Stdio::piped());
+            let mut server = Running(xvfb.spawn().expect("Xvfb did not start"));
+            let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+            Self { display: format!(":{number}"), _server: server }
+        }
+
+        fn xdotool(&self, line: &str) -> String {
+            output(Command::new("xdotool").env("DISPLAY", &self.display).args(line.split(' ')))
+        }
+
+        fn with_window(&self, actions: &str) -> String {
+            self.xdotool(&format!("search --name Mindseye {actions}"))
+        }
+
+        fn title(&self) -> String {
+            self.with_window("getwindowname")
+        }
+
+        fn wait_for_title(&self, text: &str) {
+            wait_until(text, || self.title().contains(text));
         }
     }
 
@@ -77,50 +109,29 @@ mod viewer {
     fn it_runs_pauses_steps_selects_and_reloads() {
         let desk = Desk::new();
         desk.write("pets.toml", PETS);
-        let mut xvfb = Command::new("Xvfb");
-        xvfb.args(["-displayfd", "1", "-screen", "0", "1440x860x24", "-nolisten", "tcp"]).stdout(Stdio::piped());
-        let mut server = Running(xvfb.spawn().expect("Xvfb did not start"));
-        let display =
-            format!(":{}", std::io::BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
-        let _viewer = Running(
-            desk.command("view pets.toml --backend cpu")
-                .env("DISPLAY", &display)
-                .env_remove("WAYLAND_DISPLAY")
-                .spawn()
-                .unwrap(),
-        );
-        let window = |actions: &str| {
-            output(
-                Command::new("xdotool")
-                    .env("DISPLAY", &display)
-                    .args(["search", "--name", "Mindseye"])
-                    .args(actions.split(' ')),
-            )
-        };
-        let shows = |text: &str| wait_until(text, || window("getwindowname").contains(text));
-        let paused_at = || {
-            window("getwindowname")
-                .split_once("paused at ")
-                .and_then(|(_, rest)| rest.split(' ').next()?.parse::<f32>().ok())
-        };
+        let screen = Screen::start();
+        let mut view = desk.command("view pets.toml --backend cpu");
+        let _viewer = Running(view.env("DISPLAY", &screen.display).env_remove("WAYLAND_DISPLAY").spawn().unwrap());
+        screen.wait_for_title("cat 1");
 
-        shows("cat 1");
-        window("windowfocus --sync");
-        output(Command::new("xdotool").env("DISPLAY", &display).args(["key", "space"]));
-        shows("paused at");
-        let time = paused_at().unwrap();
-        output(Command::new("xdotool").env("DISPLAY", &display).args(["key", "period"]));
-        shows(&format!("paused at {:.2} s", time + 0.1));
+        screen.with_window("windowfocus --sync");
+        screen.xdotool("key space");
+        screen.wait_for_title("paused at");
+        let time: f32 = screen.title().split(' ').skip_while(|word| *word != "at").nth(1).unwrap().parse().unwrap();
+        screen.xdotool("key period");
+        screen.wait_for_title(&format!("paused at {:.2} s", time + 0.1));
+
         // The picture is 822 points high, and spans 9.1 m: the left dog is 271 points from its middle.
         wait_until("a click that selects", || {
-            window("mousemove --window %1 384 449 click 1 getwindowname").contains("dog 2")
+            screen.with_window("mousemove --window %1 384 449 click 1");
+            screen.title().contains("dog 2")
         });
+
         desk.write("pets.toml", PETS.replace("cat", "lynx").replace("dog", "wolf"));
         // A click that was still on its way may select the wolf.
         wait_until("a reload", || {
-            ["lynx 1", "wolf 2"]
-                .iter()
-                .any(|who| window("getwindowname").contains(&format!("{who} · paused at 0.00 s")))
+            let title = screen.title();
+            title.contains("lynx 1 · paused at 0.00 s") || title.contains("wolf 2 · paused at 0.00 s")
         });
     }
 

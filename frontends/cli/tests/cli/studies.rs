@@ -26,7 +26,9 @@ fn a_sweep_gives_a_row_per_run_and_keeps_the_rest_when_one_fails() {
             "2.5,1,2,2.0,5.1,3.8499999999999996,"
         ]
     );
-    assert!(rows.len() == 9 && rows[3].starts_with("2.5,-1,1,,,,") && rows[3].contains("kinds.bell.radius"));
+    assert_eq!(rows.len(), 9);
+    assert!(rows[3].starts_with("2.5,-1,1,,,,"));
+    assert!(rows[3].contains("kinds.bell.radius"));
     assert_eq!(
         desk.lines("out/summary.csv")[..2],
         ["pause,size,measure,runs,mean,low,high", "2.5,1,ring,2,2.0,2.0,2.0"]
@@ -42,21 +44,30 @@ fn a_sweep_gives_a_row_per_run_and_keeps_the_rest_when_one_fails() {
 
 #[test]
 fn a_sweep_that_was_cut_short_does_only_what_is_left_and_text_stays_text() {
-    let (desk, sweep) = (Desk::new(), "sweep bell.toml --vary name==1+1,<script> --seeds 3 --out");
+    let desk = Desk::new();
+    let sweep = "sweep bell.toml --vary name==1+1,<script> --seeds 3 --out";
     desk.write("bell.toml", BELL);
     desk.json(&format!("{sweep} whole"));
     let journal = desk.lines("whole/runs.jsonl");
     desk.write("cut/runs.jsonl", format!("{}\n{}", journal[..3].join("\n"), &journal[3][..20]));
     assert_eq!(desk.json(&format!("{sweep} cut")), serde_json::json!({"runs": 6, "done": 6, "earlier": 2}));
-    assert!(
-        ["sweep.csv", "runs.jsonl"]
-            .iter()
-            .all(|name| desk.lines(&format!("cut/{name}")) == desk.lines(&format!("whole/{name}")))
-    );
-    assert!(
-        desk.lines("cut/sweep.csv")[1].starts_with("'=1+1,")
-            && !desk.lines("cut/sweep.svg").concat().contains("<script>")
-    );
+    assert_eq!(desk.read("cut/sweep.csv"), desk.read("whole/sweep.csv"));
+    assert_eq!(desk.read("cut/runs.jsonl"), desk.read("whole/runs.jsonl"));
+    assert!(desk.lines("cut/sweep.csv")[1].starts_with("'=1+1,"));
+    let plot = desk.read("cut/sweep.svg");
+    assert!(plot.contains("&lt;script&gt;"));
+    assert!(!plot.contains("<script>"));
+}
+
+#[test]
+fn a_sweep_that_the_first_release_began_is_taken_up() {
+    let desk = Desk::new();
+    // The journal's checksum covers the files that the scenario names.
+    desk.write("bell.toml", BELL.replace("position = [0, 0, 0]", "from = 'starts.csv'"));
+    desk.write("starts.csv", "x,y\n1,2\n");
+    desk.write("out/runs.jsonl", include_str!("release-1-sweep.jsonl"));
+    let counts = desk.json("sweep bell.toml --vary pause=2.5,4 --seeds 2 --out out");
+    assert_eq!(counts, serde_json::json!({"runs": 4, "done": 4, "earlier": 2}));
 }
 
 #[test]
@@ -80,14 +91,17 @@ fn a_replay_gives_noticed_csv_a_map_and_pedpys_file_in_plan_coordinates() {
         ["agent,target,first_visible,first_noticed,distance,dwell,x,y,target_kind,source_id", "2,3,,,,0.0,,,sign,p2"]
     );
     let cells: Vec<f64> = rows[1].split(',').take(8).map(|cell| cell.parse().unwrap()).collect();
-    let (time, distance, x, y) = (cells[3], cells[4], cells[6], cells[7]);
-    assert!(
-        (x - 500_001.0 - time).abs() < 1e-3 && (distance - (12.97 - time)).abs() < 1e-3 && y == 6_000_001.0,
-        "{cells:?}"
-    );
-    assert_eq!(
-        desk.lines("out/pedpy.txt")[..5].join("|"),
-        "# framerate: 2|# id frame x/m y/m z/m|1 0 500001 6000001 0.84999996|2 0 500005 6000001.5 0.84999996|1 1 500001.5 6000001 0.84999996"
-    );
+    let [_, _, _, time, distance, _, x, y] = cells[..] else { panic!("{cells:?}") };
+    assert!((x - 500_001.0 - time).abs() < 1e-3, "{cells:?}");
+    assert_eq!(y, 6_000_001.0);
+    assert!((distance - (12.97 - time)).abs() < 1e-3, "{cells:?}");
+    let pedpy = [
+        "# framerate: 2",
+        "# id frame x/m y/m z/m",
+        "1 0 500001 6000001 0.84999996",
+        "2 0 500005 6000001.5 0.84999996",
+        "1 1 500001.5 6000001 0.84999996",
+    ];
+    assert_eq!(desk.lines("out/pedpy.txt")[..5], pedpy);
     assert!(image::open(desk.path("out/target-3.png")).unwrap().width() >= 640);
 }

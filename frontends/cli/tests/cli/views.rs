@@ -13,10 +13,8 @@ fn it_writes_arrays_and_tables_with_a_folder_per_further_camera() {
     for backend in ["cpu", "gpu"] {
         let desk = Desk::new();
         desk.write("f.json", FRAME);
-        assert_eq!(
-            desk.json(&format!("perceive f.json --out out --target sign --normals --backend {backend}"))["sightings"],
-            2
-        );
+        let counts = desk.json(&format!("perceive f.json --out out --target sign --normals --backend {backend}"));
+        assert_eq!(counts["sightings"], 2);
         let files = [
             "color.npy",
             "depth.npy",
@@ -28,17 +26,19 @@ fn it_writes_arrays_and_tables_with_a_folder_per_further_camera() {
             "targets.csv",
             "visible.csv",
         ];
-        assert!(desk.files("out")[1..] == files && desk.files("out/1") == files);
+        assert_eq!(desk.files("out")[1..], files);
+        assert_eq!(desk.files("out/1"), files);
         assert_eq!(desk.npy("out/color.npy").0, "{'descr': '<u1', 'fortran_order': False, 'shape': (2, 4, 8, 3, )}");
         assert_eq!(desk.npy("out/1/id.npy").0, "{'descr': '<u4', 'fortran_order': False, 'shape': (1, 4, 16, )}");
         // The box's face covers one pixel: the one above and right of the middle.
-        assert_eq!(
-            desk.floats("out/depth.npy"),
-            (0..64).map(|pixel| if pixel == 12 { 4.0 } else { 0.0 }).collect::<Vec<_>>()
-        );
+        let mut depth = [0.0; 64];
+        depth[12] = 4.0;
+        assert_eq!(desk.floats("out/depth.npy"), depth);
         let sightings = desk.lines("out/sightings.csv");
         assert_eq!(sightings[0], "eye,rank,id,salience,pixels,left,top,right,bottom,distance,x,y,z");
-        assert!(sightings.len() == 2 && sightings[1].starts_with("0,1,7,") && sightings[1].contains(",1,4,1,4,1,4.24"));
+        assert_eq!(sightings.len(), 2);
+        assert!(sightings[1].starts_with("0,1,7,"));
+        assert!(sightings[1].contains(",1,4,1,4,1,4.24"));
         assert_eq!(desk.lines("out/1/visible.csv"), ["eye,id,pixels", "1,7,1"]);
         assert!(desk.lines("out/targets.csv")[1].starts_with("0,7,"));
     }
