@@ -3,7 +3,7 @@
 use crate::snapshot::{AgentSnapshot, Memory, Pictures};
 use crate::theme::{BLUE, FAINT, GOLD, GREEN, RED, VIOLET, heading, meter, note, sighting_color, title};
 use eframe::egui::{self, Color32, ColorImage, Rect, RichText, Stroke, TextureHandle, TextureOptions, Ui, vec2};
-use mindseye::Explanation;
+use mindseye::{Explanation, StepStatus, Topic};
 use std::sync::Arc;
 
 /// The list of sightings always has this many lines, so that what is below it does not jump about.
@@ -97,23 +97,17 @@ fn show_levels(ui: &mut Ui, title: &str, levels: &[(String, f32)], color: Color3
     }
 }
 
-fn section<'a>(explanation: &'a Explanation, wanted: &str) -> &'a [String] {
-    explanation.sections.iter().find(|(title, _)| title == wanted).map_or(&[], |(_, lines)| lines)
-}
-
 fn show_plan(ui: &mut Ui, explanation: &Explanation) {
     heading(ui, "Plan");
-    for line in section(explanation, "plan") {
-        let text = RichText::new(line).monospace();
-        ui.label(if line.ends_with("(now)") {
-            text.color(GOLD)
-        } else if line.ends_with("(done)") {
-            text.color(FAINT)
-        } else {
-            text
+    for step in explanation.steps() {
+        let text = RichText::new(step.to_string()).monospace();
+        ui.label(match step.status {
+            StepStatus::Now => text.color(GOLD),
+            StepStatus::Done => text.color(FAINT),
+            _ => text,
         });
     }
-    note(ui, section(explanation, "why").join(" "));
+    note(ui, explanation.lines(Topic::Why).join(" "));
 }
 
 fn show_memories(ui: &mut Ui, memories: &[Memory]) {
@@ -128,7 +122,7 @@ fn show_memories(ui: &mut Ui, memories: &[Memory]) {
 
 fn show_imagination(ui: &mut Ui, explanation: &Explanation) {
     heading(ui, "Imagines");
-    let Some((first, others)) = section(explanation, "imagines").split_first() else {
+    let Some((first, others)) = explanation.lines(Topic::Imagines).split_first() else {
         return note(ui, "Its present goal needs no playouts.");
     };
     ui.colored_label(VIOLET, first);
