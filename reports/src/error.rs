@@ -32,7 +32,7 @@ pub enum Error {
 
 impl Error {
     /// For `map_err`: puts a failure down to the writing of `path`.
-    pub fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+    pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Write { path: path.into(), cause }
     }
 }

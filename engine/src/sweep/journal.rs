@@ -5,7 +5,7 @@
 use super::runs::{Measures, Run};
 use crate::error::Error;
 use crate::scenario::Scenario;
-use mindseye_reports::sweep::Parameter;
+use mindseye_reports::sweep::VariedParameter;
 use mindseye_scenario::NamedFile;
 use mindseye_world::FileError;
 use serde::{Deserialize, Serialize};
@@ -32,7 +32,7 @@ pub struct Terms {
 }
 
 impl Terms {
-    pub fn new(scenario: &Scenario, varied: &[Parameter], seconds: Option<f64>) -> Self {
+    pub fn new(scenario: &Scenario, varied: &[VariedParameter], seconds: Option<f64>) -> Self {
         let mut fixed = Vec::new();
         for parameter in scenario.parameters() {
             if varied.iter().all(|varied| varied.name != parameter.name()) {

@@ -34,7 +34,7 @@ pub use runs::{Measures, Run};
 use crate::error::Error;
 use crate::scenario::Scenario;
 use journal::{Journal, Terms};
-use mindseye_reports::{self as reports, sweep::Parameter};
+use mindseye_reports::{self as reports, sweep::VariedParameter};
 use mindseye_types::check;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -45,7 +45,7 @@ pub struct Sweep {
     /// The scenario's name and files.
     name: String,
     inputs: Vec<PathBuf>,
-    varied: Vec<Parameter>,
+    varied: Vec<VariedParameter>,
     runs: Vec<Run>,
     journal: Journal,
 }

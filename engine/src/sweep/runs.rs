@@ -1,7 +1,7 @@
 //! Which runs a sweep has.
 
 use crate::scenario::Scenario;
-use mindseye_reports::sweep::Parameter;
+use mindseye_reports::sweep::VariedParameter;
 use mindseye_types::{Invalid, check};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -22,8 +22,8 @@ pub struct Run {
 pub type Measures = Vec<(String, f64)>;
 
 /// Refuses names and values that the scenario does not declare, and spells the others as it does.
-pub fn check_varied(scenario: &Scenario, varied: Vec<(String, Vec<String>)>) -> Result<Vec<Parameter>, Invalid> {
-    let mut checked: Vec<Parameter> = Vec::new();
+pub fn check_varied(scenario: &Scenario, varied: Vec<(String, Vec<String>)>) -> Result<Vec<VariedParameter>, Invalid> {
+    let mut checked: Vec<VariedParameter> = Vec::new();
     for (name, given) in varied {
         let declared = scenario.parameters().iter().map(|parameter| parameter.name());
         let name = check::spelling(&name, declared).to_owned();
@@ -34,20 +34,20 @@ pub fn check_varied(scenario: &Scenario, varied: Vec<(String, Vec<String>)>) -> 
             check::that(!values.contains(&value), &name, format_args!("has the value {value} twice"))?;
             values.push(value);
         }
-        checked.push(Parameter { name, values });
+        checked.push(VariedParameter { name, values });
     }
     Ok(checked)
 }
 
 /// The first parameter changes most slowly, and the seed fastest.
-pub fn all(varied: &[Parameter], seeds: Range<u64>) -> Result<Vec<Run>, Invalid> {
+pub fn all(varied: &[VariedParameter], seeds: Range<u64>) -> Result<Vec<Run>, Invalid> {
     let lengths = varied.iter().map(|parameter| parameter.values.len() as u64);
     let count = lengths.fold(seeds.end.saturating_sub(seeds.start), u64::saturating_mul);
     let problem = format_args!("times the values come to {count} runs, not 1 to {MAX_RUNS}");
     check::that((1..=MAX_RUNS).contains(&count), "seeds", problem)?;
 
     let mut combinations = vec![Vec::new()];
-    for Parameter { name, values } in varied {
+    for VariedParameter { name, values } in varied {
         for earlier in std::mem::take(&mut combinations) {
             for value in values {
                 let mut settings = earlier.clone();

@@ -7,7 +7,7 @@ use crate::sidebar::Sidebar;
 use crate::snapshot::Snapshot;
 use crate::source::{FileVersion, Source};
 use crate::theme::{self, RED, note};
-use crate::toolbar::{Request, Toolbar};
+use crate::toolbar::{Input, Toolbar};
 use crate::world_view::WorldView;
 use eframe::egui::{self, CentralPanel, Panel, ScrollArea, Ui};
 use mindseye::perception::Perception;
@@ -125,11 +125,11 @@ impl App {
     }
 
     fn show_toolbar(&mut self, ui: &mut Ui) {
-        for request in self.toolbar.show(ui, self.snapshot.as_deref(), &mut self.world_view) {
-            match request {
-                Request::Restart => self.reload(),
-                Request::Speed(speed) => self.send(Command::Speed(speed)),
-                Request::Step => self.send(Command::Step),
+        for input in self.toolbar.show(ui, self.snapshot.as_deref(), &mut self.world_view) {
+            match input {
+                Input::Restart => self.reload(),
+                Input::Speed(speed) => self.send(Command::Speed(speed)),
+                Input::Step => self.send(Command::Step),
             }
         }
         if self.is_loading {

@@ -9,7 +9,7 @@ use eframe::egui::{Button, Key, Slider, Ui};
 const LAGGING: f32 = 0.85;
 
 /// What the user wants of the simulation.
-pub enum Request {
+pub enum Input {
     Restart,
     /// Simulated seconds per second; `None` pauses.
     Speed(Option<f32>),
@@ -35,8 +35,8 @@ impl Toolbar {
         self.is_paused
     }
 
-    pub fn show(&mut self, ui: &mut Ui, snapshot: Option<&Snapshot>, world_view: &mut WorldView) -> Vec<Request> {
-        let requests = self.show_clock(ui);
+    pub fn show(&mut self, ui: &mut Ui, snapshot: Option<&Snapshot>, world_view: &mut WorldView) -> Vec<Input> {
+        let inputs = self.show_clock(ui);
         if is_pressed(ui, Key::F) {
             world_view.follows = !world_view.follows;
         }
@@ -47,15 +47,15 @@ impl Toolbar {
             }
             note(ui, self.status(snapshot));
         }
-        requests
+        inputs
     }
 
     fn running_speed(&self) -> Option<f32> {
         (!self.is_paused).then_some(self.speed)
     }
 
-    fn show_clock(&mut self, ui: &mut Ui) -> Vec<Request> {
-        let mut requests = Vec::new();
+    fn show_clock(&mut self, ui: &mut Ui) -> Vec<Input> {
+        let mut inputs = Vec::new();
         let speed_before = self.running_speed();
         let pause = Button::new(if self.is_paused { "Play" } else { "Pause" }).min_size([60.0, 0.0].into());
         if ui.add(pause).on_hover_text("Space").clicked() || is_pressed(ui, Key::Space) {
@@ -66,16 +66,16 @@ impl Toolbar {
             self.is_paused = true;
         }
         if ui.button("Restart").clicked() {
-            requests.push(Request::Restart);
+            inputs.push(Input::Restart);
         }
         ui.add(Slider::new(&mut self.speed, 0.1..=30.0).logarithmic(true).max_decimals(1).suffix("×"));
         if self.running_speed() != speed_before {
-            requests.push(Request::Speed(self.running_speed()));
+            inputs.push(Input::Speed(self.running_speed()));
         }
         if wants_step {
-            requests.push(Request::Step);
+            inputs.push(Input::Step);
         }
-        requests
+        inputs
     }
 
     fn status(&self, snapshot: &Snapshot) -> String {

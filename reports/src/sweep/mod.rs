@@ -6,7 +6,7 @@ mod results;
 mod summary;
 mod tables;
 
-pub use results::{Measures, Parameter, Results, Run, count_by_target};
+pub use results::{Measures, Results, Run, VariedParameter, count_by_target};
 
 use crate::error::Error;
 use crate::folder::Folder;

@@ -1,7 +1,7 @@
 //! sweep.svg. Each measure has a panel of means and 95% intervals along the first varied parameter, with a series for
 //! each combination of the others.
 
-use super::results::{Parameter, Results};
+use super::results::{Results, VariedParameter};
 use super::summary::Summary;
 use crate::error::Error;
 use crate::folder::Folder;
@@ -31,7 +31,7 @@ type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 pub fn write(folder: &mut Folder, results: &Results<'_>, summary: &Summary<'_>) -> Result<(), Error> {
-    let unvaried = Parameter { name: String::new(), values: vec![String::new()] };
+    let unvaried = VariedParameter { name: String::new(), values: vec![String::new()] };
     let axis = results.varied.first().unwrap_or(&unvaried);
     let plot = Plot { results, summary, axis, series: summary.combinations.len() / axis.values.len() };
     let mut svg = String::new();
@@ -47,7 +47,7 @@ struct Plot<'a> {
     results: &'a Results<'a>,
     summary: &'a Summary<'a>,
     /// The parameter along the X axis, whose values stand at 0, 1, 2 and so on.
-    axis: &'a Parameter,
+    axis: &'a VariedParameter,
     /// How many there are.
     series: usize,
 }

@@ -5,7 +5,7 @@ pub type Measures = Vec<(String, f64)>;
 
 /// A parameter that is varied.
 #[derive(Clone, Debug)]
-pub struct Parameter {
+pub struct VariedParameter {
     /// Its name.
     pub name: String,
     /// The values that are tried.
@@ -18,7 +18,7 @@ pub struct Results<'a> {
     /// The scenario's name.
     pub name: &'a str,
     /// From the one that changes most slowly among the runs.
-    pub varied: &'a [Parameter],
+    pub varied: &'a [VariedParameter],
     /// All seeds of the first combination of values, then all of the second, and so on. There is at least one.
     pub runs: Vec<Run<'a>>,
 }
