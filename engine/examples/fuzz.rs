@@ -23,7 +23,8 @@ mod targets {
         LazyLock::new(|| std::env::var_os("FUZZ_FOLDER").expect("FUZZ_FOLDER is for scratch files").into());
     static DEVICE: LazyLock<Device> = LazyLock::new(|| {
         let mut options = DeviceOptions::default();
-        (options.backend, options.threads) = (Backend::Cpu, Some(1));
+        options.backend = Backend::Cpu;
+        options.threads = Some(1);
         Device::open(&options).unwrap()
     });
 
@@ -86,7 +87,8 @@ mod targets {
             }
             "checkpoints" => {
                 // With its length and checksum mended, a changed file gets as far as its sections.
-                let (mut bytes, length) = (bytes.to_vec(), bytes.len());
+                let mut bytes = bytes.to_vec();
+                let length = bytes.len();
                 if length >= 32 {
                     bytes[16..24].copy_from_slice(&(length as u64).to_le_bytes());
                     let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[..length - 8]);

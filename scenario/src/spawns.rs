@@ -100,7 +100,8 @@ impl Site<'_> {
         let (kind, shapeless) =
             (&self.kinds[id.index()], || Invalid::new("kind", format!("is `{}`, which has no `shape`", fields.kind)));
         let appearance = kind.appearance.as_ref().ok_or_else(shapeless)?;
-        let (place, velocity) = (self.place(fields, kind)?, fields.velocity.map(Vec3::from));
+        let place = self.place(fields, kind)?;
+        let velocity = fields.velocity.map(Vec3::from);
         let count = match &place {
             Place::Each(starts) => starts.len(),
             Place::Recorded(replay) => replay.tracks.len(),
@@ -136,7 +137,8 @@ impl Site<'_> {
         check::finite(if fields.y.is_some() { "y" } else { "height" }, &[height])?;
         let returns_after =
             fields.returns_after.map(|seconds| self.rate.period("returns_after", seconds)).transpose()?;
-        let (shape, spare) = (appearance.entity.shape, fields.spare.unwrap_or(0));
+        let shape = appearance.entity.shape;
+        let spare = fields.spare.unwrap_or(0);
         Ok(Spawn { kind: id, shape, count, spare, place, height, rotation, velocity, returns_after, offset })
     }
 
@@ -228,7 +230,9 @@ impl Site<'_> {
             )?;
         }
         let spawn = |kind, (shape, position, rotation): (Shape, Vec3, Quat)| {
-            let (place, height, rotation) = (Place::At(position.xz()), position.y, Some(rotation));
+            let place = Place::At(position.xz());
+            let height = position.y;
+            let rotation = Some(rotation);
             Spawn {
                 kind,
                 shape,

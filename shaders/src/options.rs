@@ -38,7 +38,7 @@ pub enum SimdLimit {
     Baseline,
 }
 
-/// How to open a [`Device`].
+/// How to open a [`Device`](crate::Device).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct DeviceOptions {

@@ -23,7 +23,8 @@ fn the_scenario_runs() {
 fn the_frame_file_shows_its_door() {
     let Frame { world, eyes, .. } = Frame::load(stored("frame.json")).unwrap();
     let looks = Perception::new(&device(Backend::Cpu, 1)).look(&world, &eyes, &Request::new(Outputs::ALL)).unwrap();
-    let (look, middle) = (looks.eye(0), 16 * 32 + 16);
+    let look = looks.eye(0);
+    let middle = 16 * 32 + 16;
     assert_eq!(
         (look.id()[middle], look.depth()[middle], look.color()[middle], look.color()[0]),
         (3, 8.0, [220, 30, 30], [1, 2, 3])

@@ -8,7 +8,8 @@ use std::process::Command;
 
 #[test]
 fn the_package_passes_its_tests() {
-    let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir().unwrap());
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let folder = tempfile::tempdir().unwrap();
     let package = folder.path().join("mindseye");
     std::fs::create_dir(&package).unwrap();
     for file in root

@@ -36,14 +36,16 @@ fn recall(memory: &mut Memory, settings: &MemorySettings, id: u32, x: f32, time:
 
 #[test]
 fn four_objects_that_share_a_colour_take_thirteen_features() {
-    let (settings, mut memory) = (settings(), Memory::default());
+    let settings = settings();
+    let mut memory = Memory::default();
     (0..4).for_each(|id| memory.attend(&settings, thing(id), 0.0));
     assert_eq!(memory.short_term_features(&settings).len(), 13);
 }
 
 #[test]
 fn short_term_memory_holds_four_for_a_minute_and_drops_the_least_recently_accessed() {
-    let (settings, mut memory) = (settings(), Memory::default());
+    let settings = settings();
+    let mut memory = Memory::default();
     for (time, id) in [1, 2, 3, 4, 1, 5].into_iter().enumerate() {
         memory.attend(&settings, thing(id), time as f64);
     }
@@ -54,7 +56,8 @@ fn short_term_memory_holds_four_for_a_minute_and_drops_the_least_recently_access
 
 #[test]
 fn five_rehearsals_promote_and_the_frames_of_one_look_are_one() {
-    let (settings, mut memory) = (settings(), Memory::default());
+    let settings = settings();
+    let mut memory = Memory::default();
     (0..100).for_each(|frame| memory.attend(&settings, thing(1), f64::from(frame) / 10.0));
     [20.0, 25.0, 30.0].into_iter().for_each(|time| memory.attend(&settings, thing(1), time));
     assert_eq!(store_of(&memory, 1), Some(Store::ShortTerm));
@@ -64,7 +67,8 @@ fn five_rehearsals_promote_and_the_frames_of_one_look_are_one() {
 
 #[test]
 fn a_known_object_is_updated_and_not_stored_again() {
-    let (settings, mut memory) = (MemorySettings { rehearsals: 1, ..settings() }, Memory::default());
+    let settings = MemorySettings { rehearsals: 1, ..settings() };
+    let mut memory = Memory::default();
     let moved = Percept { position: Vec3::ONE, ..thing(1) };
     [thing(1), thing(2), moved]
         .into_iter()
@@ -88,7 +92,8 @@ fn after_a_journey(settings: &MemorySettings, ids: &[u32], regions: u32) -> Memo
 /// A link of strength c is at exp(−t / c) after t time constants, and is followed down to 0.2: until 1.6 for a perfect one.
 #[test]
 fn a_recall_fails_after_long_disuse_and_succeeds_on_a_retry() {
-    let (settings, memory) = (settings(), after_a_journey(&settings(), &[10, 11], 0));
+    let settings = settings();
+    let memory = after_a_journey(&settings, &[10, 11], 0);
     assert!(recall(&mut memory.clone(), &settings, 10, 0.0, 1.5 * 600.0));
     let mut memory = memory;
     assert_eq!([0.0, 2.0].map(|later| recall(&mut memory, &settings, 10, 0.0, 1.7 * 600.0 + later)), [false, true]);
@@ -97,7 +102,8 @@ fn a_recall_fails_after_long_disuse_and_succeeds_on_a_retry() {
 
 #[test]
 fn a_cue_mends_a_failed_recall() {
-    let (settings, memory) = (settings(), after_a_journey(&settings(), &[1, 2, 10], 3));
+    let settings = settings();
+    let memory = after_a_journey(&settings, &[1, 2, 10], 3);
     assert!(!recall(&mut memory.clone(), &settings, 10, -30.0, HOUR));
     assert!(recall(&mut memory.clone(), &settings, 10, 0.0, HOUR), "back in the region where it was learnt");
     assert!(recall(&mut memory.clone(), &settings, 10, 109.0, HOUR), "beside its place");
@@ -152,10 +158,13 @@ proptest! {
 
     #[test]
     fn every_chunk_stays_reachable_and_within_the_budget(seed: u64, budget in prop::option::of(0..4000_usize)) {
-        let (settings, mut memory) = (MemorySettings { budget, rehearsals: 2, ..settings() }, Memory::default());
-        let (mut random, mut learnt) = (Stream::new(seed, 0, 0, Purpose::Think), std::collections::HashSet::new());
+        let settings = MemorySettings { budget, rehearsals: 2, ..settings() };
+        let mut memory = Memory::default();
+        let mut random = Stream::new(seed, 0, 0, Purpose::Think);
+        let mut learnt = std::collections::HashSet::new();
         for time in (0..400).map(|step| 2.0 * f64::from(step)) {
-            let (id, here) = (random.below(200) as u32, Vec3::new(random.between(0.0, 50.0), 0.0, random.between(0.0, 30.0)));
+            let id = random.below(200) as u32;
+            let here = Vec3::new(random.between(0.0, 50.0), 0.0, random.between(0.0, 30.0));
             match random.below(6) {
                 0 => memory.pass_time(&settings, here, time),
                 1 => memory.attend(&settings, Percept { position: here, ..thing(id) }, time),

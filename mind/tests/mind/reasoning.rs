@@ -43,7 +43,8 @@ fn animal(eats: u16, fears: u16) -> AgentSpec {
             .chain(then.iter().cloned())
             .map(goal);
         let nodes = goals.chain([Node::Group(Pattern::Sequence, (0..=then.len()).collect())]).collect();
-        let (name, plan) = (["hunger", "safety"][spec.needs.len()].into(), Some(spec.plans.len()));
+        let name = ["hunger", "safety"][spec.needs.len()].into();
+        let plan = Some(spec.plans.len());
         spec.needs.push(Need { name, intensity: [intensity; 2], rate: 0.0, relevance: vec![rule(kind, 1.0)], plan });
         spec.plans.push(Plan { nodes, ..Plan::default() });
     }
@@ -123,7 +124,8 @@ fn the_sensory_store_lasts_a_quarter_of_a_second() {
 
 #[test]
 fn sight_and_hearing_of_one_source_are_merged() {
-    let (seen, heard) = (at(RABBIT, 4.896), Percept::new(11, KindId(RABBIT), Vec3::X * 7.0, Senses::HEARING));
+    let seen = at(RABBIT, 4.896);
+    let heard = Percept::new(11, KindId(RABBIT), Vec3::X * 7.0, Senses::HEARING);
     for percepts in [[seen, heard], [heard, seen]] {
         let mut fox = Agent::new(animal(RABBIT, FOX));
         fox.think(0.0, 0.0, &percepts);
@@ -157,7 +159,8 @@ fn hungry_rabbit() -> Agent {
 /// Section 4.4.
 #[test]
 fn a_chain_hands_on_its_target_and_falls_back_when_a_prerequisite_lapses() {
-    let (mut rabbit, mut reports) = (hungry_rabbit(), Vec::new());
+    let mut rabbit = hungry_rabbit();
+    let mut reports = Vec::new();
     assert_eq!(rabbit.think(0.0, 0.0, &[at(GRASS, 5.0), at(ROCK, 1.0)]).movement, EAST);
     assert_eq!(rabbit.think(1.0, 4.5, &[]), Intent::default(), "it has arrived, and starts to eat");
     assert_eq!(rabbit.think(1.5, 8.0, &[]).movement, WEST, "pushed away, it walks back");

@@ -24,7 +24,8 @@ fn assert_nothing_was_addressed(network_log: &Path) {
 
 #[test]
 fn the_report_draws_itself_in_chromium_and_text_stays_text() {
-    let (desk, kind) = (Desk::new(), "</script><img src=x onerror=document.body.remove()>");
+    let desk = Desk::new();
+    let kind = "</script><img src=x onerror=document.body.remove()>";
     let plaza = String::from_utf8(desk.command("demos plaza").output().unwrap().stdout).unwrap();
     desk.write(
         "s.toml",
