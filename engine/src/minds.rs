@@ -6,7 +6,8 @@ use crate::error::Error;
 use crate::percepts;
 use crate::things::{Things, row_of};
 use glam::Vec3;
-use mindseye_mind::{EventRecord, Mind, Situation};
+use mindseye_mind::{EventRecord, Headway, Mind, Situation};
+use mindseye_motion::WalkerState;
 use mindseye_types::{Act, Intent, Percept, Purpose, Senses};
 use rayon::prelude::*;
 
@@ -16,6 +17,14 @@ pub struct AgentEvent {
     pub agent: usize,
     pub position: Vec3,
     pub record: EventRecord,
+}
+
+fn headway(state: &WalkerState) -> Headway {
+    match state.nearest {
+        Some((end, _)) if state.is_cut_off => Headway::CutOff(end),
+        _ if state.detour.is_some() => Headway::OnDetour,
+        _ => Headway::OnRoute,
+    }
 }
 
 /// A row's mind, with what waits for it and what it has just put out.
@@ -72,6 +81,8 @@ impl Thinker {
             position: things.positions[row],
             heading: things.heading(row),
             blocked: things.blocked[row],
+            radius: things.radius(row),
+            headway: things.walking.get(row).map(headway).unwrap_or_default(),
         };
         let mut random = clock.random(row, Purpose::Think);
         self.intent = Some(self.mind.think(things.spec(row), &self.inbox, now, &mut random, &mut self.events));

@@ -31,7 +31,7 @@ pub fn check(things: &Things) -> Result<(), FileError> {
     walkers.retain(|row| things.present[*row]);
     let destinations: Vec<usize> = (0..things.count()).filter(|row| is_destination(things, *row)).collect();
     let place = |row: usize| things.positions[row].xz();
-    let reaches = |walker: usize, end: usize| things.spec(walker).way(place(walker), place(end)).1.is_finite();
+    let reaches = |walker: usize, end: usize| things.way(walker, walker, end).length.is_finite();
     let fault = |row: usize, problem: &str| {
         Err(things.scenario.fault(things.spawn(row), format_args!("{} {problem}", name(things, row))))
     };

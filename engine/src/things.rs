@@ -3,9 +3,9 @@
 use glam::{Quat, Vec3, Vec3Swizzles};
 use mindseye_mind::AgentSpec;
 use mindseye_mind::saved::Names;
-use mindseye_motion::{Flocking, Solid};
+use mindseye_motion::{Flocking, Solid, WalkerState};
 use mindseye_scenario::{Appearance, Body, Description, Kind, Spawn};
-use mindseye_types::{KindId, Movement, Shape, Traits, heading_of};
+use mindseye_types::{KindId, Movement, Shape, Traits, Way, heading_of};
 use mindseye_world::{Disc, Grid};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -45,6 +45,8 @@ pub struct Things {
     pub movements: Vec<Movement>,
     /// Whether it ran into an obstacle, or made little way in the direction that it was told to go.
     pub blocked: Vec<bool>,
+    /// It is empty if there are no walkers.
+    pub walking: Vec<WalkerState>,
     /// A thing that was removed keeps its row, but is neither seen nor touched.
     pub present: Vec<bool>,
     pub returns: Vec<Return>,
@@ -58,6 +60,7 @@ impl Things {
         let rows_of = |(index, spawn): (usize, &Spawn)| std::iter::repeat_n(index, spawn.count + spawn.spare);
         let spawns: Vec<usize> = scenario.spawns.iter().enumerate().flat_map(rows_of).collect();
         let count = spawns.len();
+        let has_walkers = scenario.kinds.iter().any(|kind| matches!(kind.body, Body::Walker(_)));
         Self {
             kinds: spawns.iter().map(|spawn| scenario.spawns[*spawn].kind).collect(),
             traits: vec![Traits::default(); count],
@@ -68,6 +71,7 @@ impl Things {
             angular_velocities: vec![Vec3::ZERO; count],
             movements: vec![Movement::Stand; count],
             blocked: vec![false; count],
+            walking: vec![WalkerState::default(); if has_walkers { count } else { 0 }],
             present: vec![false; count],
             returns: Vec::new(),
             flockings: BTreeMap::new(),
@@ -135,6 +139,20 @@ impl Things {
 
     pub fn shape(&self, row: usize) -> Shape {
         self.spawn(row).shape
+    }
+
+    /// Half the width of a thing that moves, which decides the gaps that it fits through.
+    pub fn radius(&self, row: usize) -> f32 {
+        match self.shape(row) {
+            Shape::Box { half_extents } => half_extents[0],
+            Shape::Sphere { radius } | Shape::Capsule { radius, .. } | Shape::Cylinder { radius, .. } => radius,
+            _ => 0.0,
+        }
+    }
+
+    /// The way that a row's mind would take between two rows.
+    pub fn way(&self, agent: usize, from: usize, to: usize) -> Way {
+        self.spec(agent).way(self.radius(agent), self.positions[from].xz(), self.positions[to].xz())
     }
 
     pub fn heading(&self, row: usize) -> f32 {

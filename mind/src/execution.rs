@@ -143,18 +143,20 @@ impl Pass<'_, '_> {
         let Some(&(leader, Bid { mut intent, priority })) = winner else { return Intent::default() };
         let mut together: Option<Vec3> = None;
         for (node, other) in bids.iter().filter(|(node, _)| *node != leader) {
-            match (intent.movement, other.intent.movement) {
-                (Movement::Go { heading, .. }, Movement::Go { heading: theirs, .. })
-                    if facing(heading).dot(facing(theirs)) > 0.0 =>
-                {
-                    *together.get_or_insert(facing(heading) * priority.max(1e-6)) += facing(theirs) * other.priority;
+            match (intent.movement.walk(), other.intent.movement.walk()) {
+                (Some((heading, _)), Some((theirs, _))) if facing(heading).dot(facing(theirs)) > 0.0 => {
+                    // A goal without priority, such as wandering, adds nothing, and leaves the leader its route.
+                    if other.priority > 0.0 {
+                        *together.get_or_insert(facing(heading) * priority.max(1e-6)) +=
+                            facing(theirs) * other.priority;
+                    }
                 }
-                (Movement::Stand, Movement::Stand) if other.intent.act.is_none() => {}
+                _ if intent.movement == Movement::Stand && other.intent == Intent::default() => {}
                 _ => run.suspended.push(*node),
             }
         }
-        if let (Movement::Go { heading, .. }, Some(direction)) = (&mut intent.movement, together) {
-            *heading = heading_of(direction);
+        if let (Some((_, pace)), Some(direction)) = (intent.movement.walk(), together) {
+            intent.movement = Movement::Go { heading: heading_of(direction), pace };
         }
         intent
     }

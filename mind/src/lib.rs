@@ -37,7 +37,7 @@ pub use memory::{Memory, MemorySettings, Store};
 pub use mind::Mind;
 pub use plan::{Node, Pattern, Plan, Proposition};
 pub use quad_graph::QuadGraph;
-pub use situation::{EventRecord, Situation};
+pub use situation::{EventRecord, Headway, Situation};
 pub use spec::{AgentSpec, Concept, Desire, Drive, Instinct, Need, Relevance, Squash, Wayfinder};
 pub use taxonomy::{KindFrame, Taxonomy, Value};
 pub use trace::Trace;

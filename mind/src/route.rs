@@ -1,14 +1,16 @@
-//! The shortest way round remembered obstacles, through the corners of their footprints.
+//! The shortest way round remembered obstacles, through the corners of their footprints and within the walls.
 
 use crate::mind::Mind;
-use crate::spec::AgentSpec;
+use crate::situation::Situation;
+use crate::spec::{AgentSpec, Wayfinder};
 use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
-use mindseye_types::{Graph, ShortestPaths};
+use mindseye_types::{Graph, ShortestPaths, Way};
+use std::sync::Arc;
 
 /// Routes take account of the obstacles nearest to the straight line, up to this many.
 const MAX_OBSTACLES: usize = 12;
 /// Corners lie this far outside a footprint.
-const MARGIN: f32 = 0.15;
+const MARGIN: f32 = 0.05;
 
 #[derive(Clone, Copy)]
 struct Footprint {
@@ -50,10 +52,12 @@ impl Footprint {
     }
 }
 
-/// Points that are joined wherever no footprint lies between them.
+/// Points that are joined wherever no footprint and no wall lies between them.
 struct VisibilityGraph<'a> {
     points: Vec<Vec2>,
     obstacles: &'a [Footprint],
+    spec: &'a AgentSpec,
+    radius: f32,
 }
 
 impl Graph for VisibilityGraph<'_> {
@@ -62,56 +66,63 @@ impl Graph for VisibilityGraph<'_> {
     }
 
     fn is_open(&self, from: usize, to: usize) -> bool {
+        let is_within_walls =
+            |wayfinder: &Arc<dyn Wayfinder>| wayfinder.is_clear(self.radius, self.points[to], self.points[from]);
         !self.obstacles.iter().any(|obstacle| obstacle.blocks(self.points[from], self.points[to]))
+            && self.spec.wayfinder.as_ref().is_none_or(is_within_walls)
     }
 }
 
-/// The first corner of the shortest way, and the way's length. `None` where there is no way.
-fn shortest(from: Vec2, to: Vec2, obstacles: &[Footprint]) -> Option<(Vec2, f32)> {
-    const START: usize = 0;
-    const END: usize = 1;
-    let corners = obstacles.iter().flat_map(|obstacle| obstacle.corners());
-    let graph = VisibilityGraph { points: [from, to].into_iter().chain(corners).collect(), obstacles };
-    let mut direct = vec![f32::INFINITY; graph.points.len()];
-    direct[END] = 0.0;
-    let paths = ShortestPaths::new(&graph, direct, Some(START));
-    paths.lengths[START].is_finite().then(|| (graph.points[paths.next[START] as usize], paths.lengths[START]))
+impl VisibilityGraph<'_> {
+    /// From its first point to its second. `None` where there is no way.
+    fn shortest(&self) -> Option<Way> {
+        const START: usize = 0;
+        const END: usize = 1;
+        let mut direct = vec![f32::INFINITY; self.points.len()];
+        direct[END] = 0.0;
+        let paths = ShortestPaths::new(self, direct, Some(START));
+        let length = paths.lengths[START];
+        length.is_finite().then(|| Way { next: self.points[paths.next[START] as usize], length })
+    }
 }
 
 impl Mind {
-    /// The point to head for, and the length of the way to `end`.
-    pub(crate) fn route(&self, spec: &AgentSpec, position: Vec3, end: Vec2, target: Option<u32>) -> (Vec2, f32) {
-        let (turning, length) = spec.way(position.xz(), end);
-        let (next, to_turning) = self.route_round_things(spec, position, turning, target);
-        (next, to_turning + (length - position.xz().distance(turning)))
+    /// The way to `end`, round all remembered obstacles but the `target`. What this misses, a walker finds a detour round.
+    pub(crate) fn route(&self, spec: &AgentSpec, now: Situation, end: Vec2, target: Option<u32>) -> Way {
+        let planned = spec.way(now.radius, now.position.xz(), end);
+        match self.route_round_things(spec, now, planned.next, target) {
+            Some(way) => Way { length: way.length + (planned.length - now.distance_to(planned.next)), ..way },
+            None => planned,
+        }
     }
 
-    fn route_round_things(&self, spec: &AgentSpec, position: Vec3, end: Vec2, target: Option<u32>) -> (Vec2, f32) {
-        let start = position.xz();
-        let mut obstacles = Vec::new();
-        let straight = (end, start.distance(end));
-        let Some(largest) = spec.footprints.iter().flatten().map(|half| half.length()).reduce(f32::max) else {
-            return straight;
-        };
+    /// `None` where nothing is in the way, or there is no way round it.
+    fn route_round_things(&self, spec: &AgentSpec, now: Situation, end: Vec2, target: Option<u32>) -> Option<Way> {
+        let largest = spec.footprints.iter().flatten().map(|half| (*half + now.radius).length()).reduce(f32::max)?;
+        let start = now.position.xz();
         let middle = start.midpoint(end);
-        self.memory.within(Vec3::new(middle.x, position.y, middle.y), straight.1 + 3.0 * largest, |thing| {
-            let half = spec.footprint(thing).filter(|_| Some(thing.source) != target);
-            obstacles.extend(half.map(|half| Footprint {
-                centre: thing.position.xz(),
-                axis: Vec2::from_angle(-thing.heading),
-                half,
-            }));
-        });
+        let mut obstacles = Vec::new();
+        self.memory.within(
+            Vec3::new(middle.x, now.position.y, middle.y),
+            start.distance(end) + 3.0 * largest,
+            |thing| {
+                if let Some(half) = spec.footprint(thing).filter(|_| Some(thing.source) != target) {
+                    let axis = Vec2::from_angle(-thing.heading);
+                    obstacles.push(Footprint { centre: thing.position.xz(), axis, half: half + now.radius });
+                }
+            },
+        );
         let [from, to] =
             [start, end].map(|point| obstacles.iter().fold(point, |point, obstacle| obstacle.outside(point)));
         if !obstacles.iter().any(|obstacle| obstacle.blocks(from, to)) {
-            return straight;
+            return None;
         }
         let detour = |obstacle: &Footprint| {
             obstacle.centre.distance(from) + obstacle.centre.distance(to) - 2.0 * obstacle.half.length()
         };
         obstacles.sort_by(|a, b| detour(a).total_cmp(&detour(b)));
         obstacles.truncate(MAX_OBSTACLES);
-        shortest(from, to, &obstacles).unwrap_or(straight)
+        let points = [from, to].into_iter().chain(obstacles.iter().flat_map(|obstacle| obstacle.corners())).collect();
+        VisibilityGraph { points, obstacles: &obstacles, spec, radius: now.radius }.shortest()
     }
 }

@@ -13,6 +13,22 @@ pub struct Situation {
     pub heading: f32,
     /// Whether its body ran into something, or made little way in the direction that it was told to go.
     pub blocked: bool,
+    /// Half the width of its body.
+    pub radius: f32,
+    /// How its last `go_to` is going.
+    pub headway: Headway,
+}
+
+/// What a body tells its mind of a walk to a place.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Headway {
+    /// It follows the mind's route, as far as others let it.
+    #[default]
+    OnRoute,
+    /// It is going round something that the route did not know of.
+    OnDetour,
+    /// Fixed things leave no way to this X and Z.
+    CutOff(Vec2),
 }
 
 impl Situation {

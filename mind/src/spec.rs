@@ -4,7 +4,7 @@ use crate::condition::{AgentState, Formula};
 use crate::memory::MemorySettings;
 use crate::plan::{Plan, Proposition};
 use glam::Vec2;
-use mindseye_types::Percept;
+use mindseye_types::{Percept, Way};
 use serde::Deserialize;
 use std::sync::Arc;
 
@@ -109,17 +109,13 @@ pub struct Concept {
     pub drive: Option<Drive>,
 }
 
-/// A building that an agent knows by heart. From two places it gives the point to head for and the length of the way, if
-/// there is one.
-#[derive(Clone)]
-pub struct Wayfinder(pub Arc<FindWay>);
+/// A building that an agent knows by heart. Places are X and Z, and `radius` is that of the agent's body.
+pub trait Wayfinder: std::fmt::Debug + Send + Sync {
+    /// The shortest way, if there is one.
+    fn way(&self, radius: f32, from: Vec2, to: Vec2) -> Option<Way>;
 
-type FindWay = dyn Fn(Vec2, Vec2) -> Option<(Vec2, f32)> + Send + Sync;
-
-impl std::fmt::Debug for Wayfinder {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str("Wayfinder")
-    }
+    /// Whether the body fits at `from`, and can go straight from there to `to`.
+    fn is_clear(&self, radius: f32, from: Vec2, to: Vec2) -> bool;
 }
 
 /// A kind's mind.
@@ -143,10 +139,10 @@ pub struct AgentSpec {
     pub commitment: f32,
     /// See [`MemorySettings`].
     pub memory: MemorySettings,
-    /// For each kind that it plans routes round: half its size along X and Z, with room for the agent's body.
+    /// For each kind that it plans routes round: half its size along X and Z.
     pub footprints: Vec<Option<Vec2>>,
     /// See [`Wayfinder`].
-    pub wayfinder: Option<Wayfinder>,
+    pub wayfinder: Option<Arc<dyn Wayfinder>>,
 }
 
 impl AgentSpec {
@@ -154,12 +150,11 @@ impl AgentSpec {
         *self.footprints.get(thing.kind.index())?
     }
 
-    /// The point to head for and the length of the way: by its wayfinder, or else straight. Where the wayfinder knows of
-    /// no way, the length is infinite.
-    pub fn way(&self, from: Vec2, to: Vec2) -> (Vec2, f32) {
+    /// The way by its wayfinder, or else the straight one. Where the wayfinder knows of none, the length is infinite.
+    pub fn way(&self, radius: f32, from: Vec2, to: Vec2) -> Way {
         match &self.wayfinder {
-            Some(wayfinder) => wayfinder.0(from, to).unwrap_or((to, f32::INFINITY)),
-            None => (to, from.distance(to)),
+            Some(wayfinder) => wayfinder.way(radius, from, to).unwrap_or(Way { next: to, length: f32::INFINITY }),
+            None => Way { next: to, length: from.distance(to) },
         }
     }
 }

@@ -4,11 +4,12 @@ use crate::condition::{AgentState, Formula};
 use crate::goal::{Goal, Progress, Search, Task};
 use crate::intention::NodeState;
 use crate::mind::Mind;
-use crate::situation::{EventRecord, Situation};
+use crate::situation::{EventRecord, Headway, Situation};
 use crate::spec::AgentSpec;
 use crate::trace::Trace;
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use mindseye_types::{Act, Intent, Movement, Percept, Stream, facing, heading_of};
+use mindseye_types::{Act, Intent, Movement, Percept, Route, Stream, facing, heading_of};
+use smallvec::SmallVec;
 
 /// An agent that has arrived may be jostled this much further away before it has to walk back.
 const ARRIVAL_SLACK: f32 = 0.3;
@@ -58,10 +59,6 @@ impl Step {
 
     fn moving(movement: Movement, distance: f32) -> Self {
         Self::bid(Intent { movement, act: None }, distance)
-    }
-
-    fn walking(direction: Vec2, pace: f32, distance: f32) -> Self {
-        Self::moving(Movement::Go { heading: heading_of(Vec3::new(direction.x, 0.0, direction.y)), pace }, distance)
     }
 
     /// Acting comes before any walk.
@@ -134,7 +131,11 @@ impl Mind {
             }
             (Task::Flee { distance }, Some(threat)) => {
                 let away = now.position.xz() - place_of(threat);
-                if away.length() >= *distance { Step::Done } else { Step::walking(away, pace, away.length()) }
+                if away.length() >= *distance {
+                    Step::Done
+                } else {
+                    Step::moving(Movement::Go { heading: heading_along(away), pace }, away.length())
+                }
             }
             (Task::Use { .. } | Task::Tell { .. } | Task::Flee { .. }, None) => Step::Failed,
         }
@@ -153,8 +154,10 @@ impl Mind {
         let Thinking { spec, now, .. } = *thinking;
         match task {
             Task::Find(search) if search.keeps_to_nearest => target.is_some_and(|target| {
-                let rival = self.nearest_known(search, spec, now.position).filter(|(it, _)| it.source != target.source);
-                rival.is_none_or(|(_, length)| length + NEARER > spec.way(now.position.xz(), place_of(target)).1)
+                let rival = self.nearest_known(search, spec, now).filter(|(it, _)| it.source != target.source);
+                rival.is_none_or(|(_, length)| {
+                    length + NEARER > spec.way(now.radius, now.position.xz(), place_of(target)).length
+                })
             }),
             Task::Find(_) => target.is_some(),
             Task::GoTo { place, within, .. } => {
@@ -172,7 +175,7 @@ impl Mind {
             node.mark = Some(node.seconds + RETRY_SECONDS);
         }
         node.target = if search.keeps_to_nearest {
-            self.nearest_known(search, thinking.spec, thinking.now.position).map(|(thing, _)| thing)
+            self.nearest_known(search, thinking.spec, thinking.now).map(|(thing, _)| thing)
         } else {
             self.think_of(search, None, may_recall, thinking)
         };
@@ -204,25 +207,50 @@ impl Mind {
         let here = now.position.xz();
         let distance = now.distance_to(walk.end);
         // A place beyond a wall is not reached by standing next to it.
-        if distance <= walk.within && spec.way(here, walk.end).1 <= walk.within + ARRIVAL_SLACK {
+        if distance <= walk.within && spec.way(now.radius, here, walk.end).length <= walk.within + ARRIVAL_SLACK {
             return Step::Done;
         }
-        let (next, length) = self.route(spec, now.position, walk.end, node.target.map(|target| target.source));
-        if node.mark.is_none_or(|nearest| length < nearest - PROGRESS) {
-            node.mark = Some(length);
+        let way = self.route(spec, now, walk.end, node.target.map(|target| target.source));
+        if node.mark.is_none_or(|nearest| way.length < nearest - PROGRESS) {
+            node.mark = Some(way.length);
             node.seconds = 0.0;
         }
-        if node.has_lasted(walk.patience) { Step::Failed } else { Step::walking(next - here, walk.pace, distance) }
+        match now.headway {
+            Headway::CutOff(end) if end.distance(walk.end) <= ARRIVAL_SLACK => return Step::Failed,
+            // A detour leads away at first, which must not use up its patience.
+            Headway::OnDetour => node.seconds = (node.seconds - thinking.seconds).max(0.0),
+            _ => {}
+        }
+        if node.has_lasted(walk.patience) {
+            return Step::Failed;
+        }
+        // Where it knows of no way, it heads straight for the end.
+        let rest = if way.length.is_finite() { (way.length - here.distance(way.next)).max(0.0) } else { 0.0 };
+        let route = Route { next: way.next, rest, end: walk.end, within: walk.within };
+        Step::moving(Movement::GoTo { heading: heading_along(way.next - here), pace: walk.pace, route }, distance)
     }
 
     /// Of all matches in mind or in memory, the one with the shortest way, and that way's length.
-    fn nearest_known(&self, search: &Search, spec: &AgentSpec, position: Vec3) -> Option<(Percept, f32)> {
-        let agent = self.state(position);
+    fn nearest_known(&self, search: &Search, spec: &AgentSpec, now: Situation) -> Option<(Percept, f32)> {
+        let agent = self.state(now.position);
         let remembered = self.memory.objects().map(|(trace, _)| trace);
         let known = self.working.iter().chain(remembered).map(|trace| trace.percept);
-        let matches = known.filter(|thing| search.what.is_true_of(&agent, thing));
-        let ways = matches.map(|thing| (thing, spec.way(position.xz(), place_of(thing)).1));
-        ways.filter(|(_, length)| length.is_finite()).min_by(|a, b| a.1.total_cmp(&b.1))
+        let mut matches: SmallVec<[Percept; 8]> = known.filter(|thing| search.what.is_true_of(&agent, thing)).collect();
+        matches.sort_by(|a, b| now.distance_to(place_of(*a)).total_cmp(&now.distance_to(place_of(*b))));
+        let mut nearest = None;
+        let mut shortest = f32::INFINITY;
+        for thing in matches {
+            // No way is shorter than the straight line, so most need not be found.
+            if now.distance_to(place_of(thing)) >= shortest {
+                break;
+            }
+            let length = spec.way(now.radius, now.position.xz(), place_of(thing)).length;
+            if length < shortest {
+                nearest = Some((thing, length));
+                shortest = length;
+            }
+        }
+        nearest
     }
 
     /// The nearest match in working memory, other than `except`; or else, if it may try, a recalled one.
@@ -250,6 +278,10 @@ impl Mind {
         working.insert(0, Trace { percept, time: now.time });
         Some(percept)
     }
+}
+
+fn heading_along(direction: Vec2) -> f32 {
+    heading_of(Vec3::new(direction.x, 0.0, direction.y))
 }
 
 fn place_of(thing: Percept) -> Vec2 {

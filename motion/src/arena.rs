@@ -214,6 +214,21 @@ impl Arena {
         self.world.quarantine().is_empty()
     }
 
+    /// One step, with some further fixed things that are there for this step alone.
+    #[must_use]
+    pub fn step_among(&mut self, passing: &[BodySpec]) -> bool {
+        let add = |spec: &BodySpec| {
+            let pose = Pose::from_parts(spec.motion.position, spec.motion.rotation);
+            self.world.colliders.insert(collider(spec.shape).position(pose))
+        };
+        let handles: Vec<_> = passing.iter().map(add).collect();
+        let is_finite = self.step();
+        for handle in handles {
+            self.world.remove_collider(handle);
+        }
+        is_finite
+    }
+
     /// How a body stands.
     pub fn motion(&self, index: usize) -> Motion {
         let body = &self.world.bodies[self.bodies[index].handle];

@@ -11,7 +11,7 @@ mod shortest_paths;
 
 pub use check::Invalid;
 pub use estimate::Estimate;
-pub use messages::{Act, Intent, KindId, Movement, Percept, Senses, Traits};
+pub use messages::{Act, Intent, KindId, Movement, Percept, Route, Senses, Traits, Way};
 pub use random::{Purpose, Stream};
 pub use shape::{MeshId, MeshIndex, Shape};
 pub use shortest_paths::{Graph, ShortestPaths};

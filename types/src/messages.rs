@@ -1,6 +1,6 @@
 //! What goes into a mind, and what comes out.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 /// The index of a kind among a scenario's kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,6 +106,28 @@ impl Percept {
     }
 }
 
+/// The start of a shortest way, in X and Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Way {
+    /// The point to head for.
+    pub next: Vec2,
+    /// The length of the whole way.
+    pub length: f32,
+}
+
+/// Where a walk leads, in X and Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Route {
+    /// The point to head for.
+    pub next: Vec2,
+    /// The length of the way from there.
+    pub rest: f32,
+    /// The destination.
+    pub end: Vec2,
+    /// How near to that is near enough.
+    pub within: f32,
+}
+
 /// How an agent wants to move until it next thinks.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Movement {
@@ -119,11 +141,30 @@ pub enum Movement {
         /// A share of the body's speed.
         pace: f32,
     },
+    /// Go to a place.
+    GoTo {
+        /// Radians about +Y, towards the route's next point.
+        heading: f32,
+        /// A share of the body's speed.
+        pace: f32,
+        /// With it, a walker finds its own way round what the mind did not know of.
+        route: Route,
+    },
     /// Do what playouts find best for reaching a thing.
     Imagine {
         /// Which of the kind's quests to play out.
         quest: u16,
     },
+}
+
+impl Movement {
+    /// The heading and the pace, if it walks.
+    pub fn walk(self) -> Option<(f32, f32)> {
+        match self {
+            Self::Go { heading, pace } | Self::GoTo { heading, pace, .. } => Some((heading, pace)),
+            Self::Stand | Self::Imagine { .. } => None,
+        }
+    }
 }
 
 /// An attempt to change the world. The engine decides whether it works.

@@ -5,8 +5,11 @@ use crate::clock::Clock;
 use crate::error::Error;
 use crate::spawn;
 use crate::things::{id_of, row_of};
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use mindseye_types::{Act, Intent, Purpose};
+
+/// A reach ends this far short of a surface, which may lie against another.
+const FINGERTIP: f32 = 0.005;
 
 /// What came of an act.
 #[derive(Clone, Copy, Debug)]
@@ -37,17 +40,14 @@ impl Bodies {
         Ok(outcomes)
     }
 
-    pub(super) fn act(&mut self, agent: usize, act: Act, clock: Clock) -> Result<Outcome, Error> {
+    fn act(&mut self, agent: usize, act: Act, clock: Clock) -> Result<Outcome, Error> {
         let position = self.things.positions[agent];
         let outcome = |worked, other| Ok(Outcome { agent, position, act, worked, other });
         match act {
-            Act::Use { target, reach, removes } => {
-                let worked = self.can_reach(agent, row_of(target), reach);
-                if worked && removes {
-                    self.remove(row_of(target), clock)?;
-                }
-                outcome(worked, Some(target))
+            Act::Use { target, reach, .. } if !self.can_reach(agent, row_of(target), reach) => {
+                outcome(false, Some(target))
             }
+            Act::Use { target, removes, .. } => self.use_thing(agent, row_of(target), removes, clock),
             Act::Tell { target, reach, .. } => outcome(self.can_reach(agent, row_of(target), reach), Some(target)),
             Act::GiveBirth => {
                 let child = self.give_birth(agent, clock)?;
@@ -60,8 +60,41 @@ impl Bodies {
         }
     }
 
+    /// An act on a thing, once it is known to work.
+    pub(super) fn use_thing(
+        &mut self,
+        agent: usize,
+        target: usize,
+        removes: bool,
+        clock: Clock,
+    ) -> Result<Outcome, Error> {
+        let position = self.things.positions[agent];
+        if removes {
+            self.remove(target, clock)?;
+        }
+        let act = Act::Use { target: id_of(target), reach: f32::INFINITY, removes };
+        Ok(Outcome { agent, position, act, worked: true, other: Some(id_of(target)) })
+    }
+
     fn can_reach(&self, agent: usize, target: usize, reach: f32) -> bool {
-        self.things.present[target] && self.things.gap(target, self.things.positions[agent]) <= reach
+        self.things.present[target]
+            && self.things.gap(target, self.things.positions[agent]) <= reach
+            && self.is_unobstructed(agent, target)
+    }
+
+    /// Whether no wall or pane stands between a thing and an agent's middle, or else its top: it can reach over a counter.
+    /// A solid that holds the thing, as a shelf does a book, is not in the way.
+    pub(super) fn is_unobstructed(&self, agent: usize, target: usize) -> bool {
+        let middle = Vec3A::from(self.things.positions[agent]);
+        let top = middle + Vec3A::Y * self.things.solid(agent).map_or(0.0, |solid| solid.reach().y);
+        let centre = Vec3A::from(self.things.positions[target]);
+        let solid = self.things.solid(target);
+        [middle, top].into_iter().any(|from| {
+            let contact = solid.map(|solid| solid.contact(from));
+            let to = contact.map_or(centre, |contact| from - contact.normal * (contact.distance - FINGERTIP).max(0.0));
+            let mut between = self.obstacles.around(from.midpoint(to), from.distance(to) / 2.0);
+            !between.any(|obstacle| obstacle.hides(from, to) && obstacle.contact(centre).distance > 0.0)
+        })
     }
 
     /// Brings another of a thing's kind in where it stands: in a spare row, or that of one who has gone for good.

@@ -4,10 +4,9 @@ use super::acts::Outcome;
 use super::state::Bodies;
 use crate::clock::Clock;
 use crate::error::Error;
-use crate::things::id_of;
 use glam::Vec3;
 use mindseye_scenario::{Aim, Quest};
-use mindseye_types::{Act, Movement};
+use mindseye_types::Movement;
 
 impl Bodies {
     /// Stops those of `pursuers` whose quest is now met, and has each use the thing that met it.
@@ -20,9 +19,9 @@ impl Bodies {
             let Some(quest) = self.things.quest(agent) else { continue };
             let quest = &self.things.kind(agent).quests[usize::from(quest)];
             if let Some(other) = self.thing_that_meets(agent, quest) {
-                let act = Act::Use { target: id_of(other), reach: f32::INFINITY, removes: quest.removes };
+                let removes = quest.removes;
                 self.things.movements[agent] = Movement::Stand;
-                outcomes.push(self.act(agent, act, clock)?);
+                outcomes.push(self.use_thing(agent, other, removes, clock)?);
             }
         }
         Ok(outcomes)
@@ -32,7 +31,10 @@ impl Bodies {
         let things = &self.things;
         let mut sought = (0..things.count()).filter(|row| things.present[*row] && things.is_among(*row, &quest.what));
         match &quest.aim {
-            Aim::Reach(distance) => self.nearby.within(things, agent, *distance, &quest.what),
+            Aim::Reach(distance) => self
+                .nearby
+                .within(things, agent, *distance, &quest.what)
+                .filter(|row| self.is_unobstructed(agent, *row)),
             Aim::Bring(to, distance) => sought.find(|row| self.nearby.within(things, *row, *distance, to).is_some()),
             Aim::Topple(degrees) => {
                 sought.find(|row| (things.rotations[*row] * Vec3::Y).y < degrees.to_radians().cos())

@@ -1,19 +1,24 @@
-//! The rows that Rapier moves. They touch each other and the fixed things, but not walkers or flyers.
+//! The rows that Rapier moves. They touch each other, the fixed things and walkers, but not flyers.
 
 use crate::error::Error;
 use crate::things::Things;
 use glam::Vec3Swizzles;
-use mindseye_motion::{Action, Arena, BodySpec, Dynamics, Gait, MAX_SPEED, Motion, Turn};
+use mindseye_motion::{Action, Arena, BodySpec, Dynamics, Gait, MAX_SPEED, Motion, Obstacles, Turn};
 use mindseye_scenario::Body;
 use mindseye_types::{Movement, facing};
 
 /// A driven body that runs at less than this share of its speed is blocked.
 const STALLED: f32 = 0.3;
 
+/// How much further than its speed takes it a body may get in a step, by turning or by being hit.
+const REACH_MARGIN: f32 = 0.5;
+
 pub struct RigidBodies {
     /// In the order of the arena's bodies.
     rows: Vec<usize>,
     pub arena: Arena,
+    /// The bodies as walkers meet them.
+    pub obstacles: Obstacles,
 }
 
 fn gait_of(things: &Things, row: usize) -> Option<Gait> {
@@ -33,7 +38,7 @@ impl RigidBodies {
     /// `None` where there are no rigid bodies, so that such a scenario never pays for Rapier.
     pub fn new(things: &Things) -> Option<Self> {
         let rows = things.rows(|kind| matches!(kind.body, Body::Rigid(_)));
-        (!rows.is_empty()).then(|| Self { rows, arena: Arena::default() })
+        (!rows.is_empty()).then(|| Self { rows, arena: Arena::default(), obstacles: Obstacles::default() })
     }
 
     /// Fills the arena afresh, with the rows of the `obstacles` and then the bodies.
@@ -60,10 +65,33 @@ impl RigidBodies {
         }
     }
 
+    pub fn update_obstacles(&mut self, things: &Things) {
+        self.obstacles
+            .rebuild(self.rows.iter().filter(|row| things.present[**row]).filter_map(|row| things.solid(*row)));
+    }
+
+    /// Rapier gets only the walkers that a body could reach in this step, so that a crowd costs it nothing.
+    fn walkers_in_the_way(&self, things: &Things, walkers: &[usize], seconds: f32) -> Vec<BodySpec> {
+        let speed =
+            |row: &usize| things.velocities[*row].length().max(gait_of(things, *row).map_or(0.0, |gait| gait.speed));
+        let travel = self.rows.iter().map(speed).fold(0.0, f32::max) * seconds + REACH_MARGIN;
+        let is_near = |row: &&usize| {
+            let size = things.solid(**row).map_or(0.0, |solid| solid.reach().max_element());
+            self.obstacles.around(things.positions[**row].into(), size + travel).next().is_some()
+        };
+        let spec = |row: &usize| BodySpec {
+            shape: things.shape(*row),
+            dynamics: Dynamics::Fixed,
+            motion: motion_of(things, *row),
+        };
+        walkers.iter().filter(is_near).map(spec).collect()
+    }
+
     /// `imagined` gives the action that a row's playouts have settled on.
     pub fn advance(
         &mut self,
         things: &mut Things,
+        walkers: &[usize],
         imagined: impl Fn(usize) -> Action,
         seconds: f32,
     ) -> Result<(), Error> {
@@ -72,13 +100,14 @@ impl RigidBodies {
             let action = match things.movements[row] {
                 Movement::Stand => Action::REST,
                 Movement::Imagine { .. } => imagined(row),
-                Movement::Go { heading, pace } => {
+                Movement::Go { heading, pace } | Movement::GoTo { heading, pace, .. } => {
                     Action::new(pace > 0.0, turn_towards(heading, things.heading(row), gait, seconds), false)
                 }
             };
             self.arena.drive(index, action);
         }
-        if !self.arena.step() {
+        let in_the_way = self.walkers_in_the_way(things, walkers, seconds);
+        if !self.arena.step_among(&in_the_way) {
             return Err(Error::Failed("a rigid body's state is no longer finite".into()));
         }
         for (index, row) in self.rows.iter().copied().enumerate() {
@@ -88,7 +117,7 @@ impl RigidBodies {
             let motion = self.arena.motion(index);
             let is_stalled =
                 gait_of(things, row).is_some_and(|gait| motion.velocity.xz().length() < STALLED * gait.speed);
-            things.blocked[row] = is_stalled && matches!(things.movements[row], Movement::Go { .. });
+            things.blocked[row] = is_stalled && things.movements[row].walk().is_some();
             things.positions[row] = motion.position;
             things.rotations[row] = motion.rotation;
             things.velocities[row] = motion.velocity;

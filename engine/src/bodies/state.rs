@@ -9,7 +9,7 @@ use crate::nearby::Nearby;
 use crate::spawn::{self, Start};
 use crate::things::{Return, TARGET_TAG, Things, id_of};
 use glam::{Quat, Vec3};
-use mindseye_motion::{Flocking, MAX_SPEED, Obstacles};
+use mindseye_motion::{Flocking, MAX_SPEED, Obstacles, WalkerState};
 use mindseye_scenario::{Body, Description, Kind};
 use mindseye_shaders::Device;
 use mindseye_types::Movement;
@@ -150,6 +150,9 @@ impl Bodies {
         things.present[row] = false;
         things.velocities[row] = Vec3::ZERO;
         things.movements[row] = Movement::Stand;
+        if let Some(walking) = things.walking.get_mut(row) {
+            *walking = WalkerState::default();
+        }
         if let Some(ticks) = things.spawn(row).returns_after {
             things.returns.push(Return { tick: clock.tick + ticks, row });
         }

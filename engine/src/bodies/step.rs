@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::spawn;
 use crate::things::Return;
 use crate::threats::Alarms;
-use mindseye_motion::{Action, Solid};
+use mindseye_motion::{Action, Obstacles, Solid, Terrain};
 use mindseye_types::Purpose;
 
 impl Bodies {
@@ -19,12 +19,29 @@ impl Bodies {
         // Flyers go first, so that they react to the world as it was, as they do in playouts.
         self.flyers.advance(&mut self.things, &self.obstacles, alarm, seconds)?;
         self.replay(clock.next())?;
-        self.walkers.advance(&mut self.things, &self.obstacles, seconds);
+        self.walk(seconds);
         if let Some(rigid) = &mut self.rigid {
-            rigid.advance(&mut self.things, imagined, seconds)?;
+            rigid.advance(&mut self.things, &self.walkers.present, imagined, seconds)?;
         }
         self.bring_back(clock)?;
         self.show_poses()
+    }
+
+    fn walk(&mut self, seconds: f32) {
+        if self.walkers.is_empty() {
+            return;
+        }
+        if let Some(rigid) = &mut self.rigid {
+            rigid.update_obstacles(&self.things);
+        }
+        let nothing = Obstacles::default();
+        let loose = self.rigid.as_ref().map_or(&nothing, |rigid| &rigid.obstacles);
+        let floor = self.things.scenario.floor.clone();
+        self.walkers.advance(
+            &mut self.things,
+            Terrain { fixed: &self.obstacles, loose, floor: floor.as_deref() },
+            seconds,
+        );
     }
 
     /// A thing that finds no room tries again at the next tick.

@@ -9,11 +9,11 @@ use crate::minds::{Minds, Thinker};
 use crate::senses::{ExposureRecord, Eyes, Noticing};
 use crate::simulation::Simulation;
 use crate::things::{Return, Things, id_of, row_of};
-use glam::Quat;
+use glam::{Quat, Vec2};
 use mindseye_mind::Mind;
 use mindseye_mind::saved::{Misfit, Quest, index_of, is_in_range, require};
-use mindseye_motion::{Action, Flocking, Turn};
-use mindseye_types::{Movement, Traits};
+use mindseye_motion::{Action, Detour, Flocking, Turn, WalkerState};
+use mindseye_types::{Movement, Route, Traits};
 use mindseye_world::FileError;
 use std::path::Path;
 
@@ -71,6 +71,27 @@ fn is_rotation(rotation: Quat) -> bool {
     (rotation.length_squared() - 1.0).abs() < 0.01
 }
 
+fn is_place(place: Vec2) -> bool {
+    is_in_range(place.extend(0.0))
+}
+
+fn walking(saved: &saved::Walking) -> Result<WalkerState, Misfit> {
+    let points = saved.detour.iter().flat_map(|(points, _)| points);
+    require(
+        saved.swerve.is_finite() && points.chain([&saved.remainder]).all(|point| is_place(*point)),
+        "a walker's state",
+    )?;
+    Ok(WalkerState {
+        swerve: saved.swerve,
+        remainder: saved.remainder,
+        nearest: saved.nearest,
+        stalled: saved.stalled,
+        detour: saved.detour.clone().map(|(points, rest)| Detour { points, rest }),
+        insists_until: saved.insists_until,
+        is_cut_off: saved.is_cut_off,
+    })
+}
+
 fn quest(things: &Things, row: usize, quest: &Quest) -> Result<u16, Misfit> {
     let spec = things.kind(row).spec.as_ref().ok_or("a thing without a mind pursues something")?;
     spec.restore_quest(quest)
@@ -113,8 +134,17 @@ fn things(saved: saved::Things, mut things: Things) -> Result<Things, Misfit> {
                 require(heading.is_finite() && (0.0..=10.0).contains(&pace), "a movement")?;
                 Movement::Go { heading, pace }
             }
+            &saved::Movement::GoTo { heading, pace, next, rest, end, within } => {
+                let is_route = is_place(next) && is_place(end) && rest >= 0.0 && within >= 0.0;
+                require(heading.is_finite() && (0.0..=10.0).contains(&pace) && is_route, "a movement")?;
+                Movement::GoTo { heading, pace, route: Route { next, rest, end, within } }
+            }
             saved::Movement::Imagine(saved) => Movement::Imagine { quest: quest(&things, row, saved)? },
         };
+    }
+    for saved in &saved.walking {
+        let row = row(&things, saved.id)?;
+        *things.walking.get_mut(row).ok_or("it has a walker, and its scenario has none")? = walking(saved)?;
     }
     for due in &saved.returns {
         things.returns.push(Return { tick: due.tick, row: row(&things, due.id)? });

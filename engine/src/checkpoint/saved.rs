@@ -4,7 +4,7 @@
 //! one needs `#[serde(default)]`, and a higher version of its section, so that an older release refuses what it would drop.
 //! Things are named by id, and all else as the scenario names it.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use mindseye_mind::saved::{Mind, Misfit, Percept, Quest};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -86,6 +86,9 @@ pub struct Things {
     pub movements: Vec<Movement>,
     pub blocked: Vec<bool>,
     pub present: Vec<bool>,
+    /// For the walkers that are under way.
+    #[serde(default)]
+    pub walking: Vec<Walking>,
     pub returns: Vec<Return>,
     /// By kind.
     pub flockings: BTreeMap<String, Flocking>,
@@ -96,7 +99,21 @@ pub struct Things {
 pub enum Movement {
     Stand,
     Go { heading: f32, pace: f32 },
+    GoTo { heading: f32, pace: f32, next: Vec2, rest: f32, end: Vec2, within: f32 },
     Imagine(Quest),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Walking {
+    pub id: u32,
+    pub swerve: f32,
+    pub remainder: Vec2,
+    pub nearest: Option<(Vec2, f32)>,
+    pub stalled: f32,
+    /// Its points, the next one last, and the length of the route beyond them.
+    pub detour: Option<(Vec<Vec2>, f32)>,
+    pub insists_until: Option<f32>,
+    pub is_cut_off: bool,
 }
 
 #[derive(Serialize, Deserialize)]

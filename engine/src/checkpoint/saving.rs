@@ -6,9 +6,9 @@ use crate::imagining::{Belief, Imaginer};
 use crate::minds::Thinker;
 use crate::simulation::Simulation;
 use crate::things::{Things, id_of};
-use mindseye_motion::{Action, Turn};
+use mindseye_motion::{Action, Turn, WalkerState};
 use mindseye_scenario::NamedFile;
-use mindseye_types::{KindId, Movement};
+use mindseye_types::{KindId, Movement, Route};
 use serde_bytes::ByteBuf;
 
 const SAME_FIELDS: &str = "the saved type has the live one's fields";
@@ -63,12 +63,28 @@ fn quest(things: &Things, row: usize, quest: u16) -> mindseye_mind::saved::Quest
     things.spec(row).save_quest(quest).expect("a quest comes from a plan")
 }
 
+fn walking(row: usize, state: &WalkerState) -> Option<saved::Walking> {
+    (*state != WalkerState::default()).then(|| saved::Walking {
+        id: id_of(row),
+        swerve: state.swerve,
+        remainder: state.remainder,
+        nearest: state.nearest,
+        stalled: state.stalled,
+        detour: state.detour.as_ref().map(|detour| (detour.points.clone(), detour.rest)),
+        insists_until: state.insists_until,
+        is_cut_off: state.is_cut_off,
+    })
+}
+
 pub fn things(things: &Things) -> saved::Things {
     let scenario = &things.scenario;
     let trait_column = |index: usize| things.traits.iter().map(|traits| traits.get(index)).collect();
     let movement = |(row, movement): (usize, &Movement)| match *movement {
         Movement::Stand => saved::Movement::Stand,
         Movement::Go { heading, pace } => saved::Movement::Go { heading, pace },
+        Movement::GoTo { heading, pace, route: Route { next, rest, end, within } } => {
+            saved::Movement::GoTo { heading, pace, next, rest, end, within }
+        }
         Movement::Imagine { quest: index } => saved::Movement::Imagine(quest(things, row, index)),
     };
     let flockings = things.flockings.iter();
@@ -83,6 +99,7 @@ pub fn things(things: &Things) -> saved::Things {
         movements: things.movements.iter().enumerate().map(movement).collect(),
         blocked: things.blocked.clone(),
         present: things.present.clone(),
+        walking: things.walking.iter().enumerate().filter_map(|(row, state)| walking(row, state)).collect(),
         returns: things.returns.iter().map(|due| saved::Return { id: id_of(due.row), tick: due.tick }).collect(),
         flockings: flockings
             .map(|(kind, it)| (scenario.kind_names[*kind].clone(), recast(it).expect(SAME_FIELDS)))

@@ -26,14 +26,13 @@ pub struct Encounter {
 impl Signs {
     /// `things` are as they were spawned.
     pub fn new(things: &Things) -> Self {
-        let mut specs = things.scenario.kinds.iter().filter_map(|kind| kind.spec.as_ref());
-        let guide = specs.find(|spec| spec.wayfinder.is_some());
+        let guide = (0..things.count())
+            .find(|row| things.kind(*row).spec.as_ref().is_some_and(|spec| spec.wayfinder.is_some()));
         let mut pointing = FxHashMap::default();
         for sign in things.rows(|kind| kind.spec.is_none()) {
-            let length_from = |row: usize| {
-                let from = things.positions[row].xz();
-                let to = things.positions[sign].xz();
-                guide.map_or(from.distance(to), |spec| spec.way(from, to).1)
+            let length_from = |row: usize| match guide {
+                Some(guide) => things.way(guide, row, sign).length,
+                None => things.positions[row].xz().distance(things.positions[sign].xz()),
             };
             for (index, shows) in things.kind(sign).shows.iter().enumerate() {
                 let matches = (0..things.count()).filter(|row| *row != sign && things.is_among(*row, &shows.what));

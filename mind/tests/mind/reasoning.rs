@@ -4,7 +4,7 @@ use glam::Vec3;
 use mindseye_mind::{
     AgentSpec, EventRecord, Formula, Goal, Mind, Need, Node, Pattern, Plan, Relevance, Search, Situation, Task,
 };
-use mindseye_types::{Act, Intent, KindId, Movement, Percept, Purpose, Senses, Stream, Traits};
+use mindseye_types::{Act, Intent, KindId, Percept, Purpose, Senses, Stream, Traits};
 use std::f32::consts::FRAC_PI_2;
 
 const FOX: u16 = 0;
@@ -73,8 +73,9 @@ impl Agent {
     }
 }
 
-const EAST: Movement = Movement::Go { heading: -FRAC_PI_2, pace: 1.0 };
-const WEST: Movement = Movement::Go { heading: FRAC_PI_2, pace: 1.0 };
+/// Headings and paces.
+const EAST: Option<(f32, f32)> = Some((-FRAC_PI_2, 1.0));
+const WEST: Option<(f32, f32)> = Some((FRAC_PI_2, 1.0));
 
 /// Figure 6, and equations 4 and 5.
 #[test]
@@ -91,7 +92,10 @@ fn the_rabbit_of_the_worked_example_has_0_204_against_0_408_and_flees() {
     let mut rabbit = Agent::new(animal(GRASS, FOX));
     let intent = rabbit.think(0.0, 0.0, &[at(FOX, 4.896), at(GRASS, 5.046), at(ROCK, 6.352)]);
     assert_eq!(rabbit.priorities(), [0.204, 0.408]);
-    assert_eq!((intent.movement, rabbit.1.motive(&rabbit.0), rabbit.1.target()), (WEST, Some("safety"), Some(10)));
+    assert_eq!(
+        (intent.movement.walk(), rabbit.1.motive(&rabbit.0), rabbit.1.target()),
+        (WEST, Some("safety"), Some(10))
+    );
 }
 
 /// Equation 1: scores of 0.8 and −0.5 make 1.3, which beats 1.
@@ -161,9 +165,9 @@ fn hungry_rabbit() -> Agent {
 fn a_chain_hands_on_its_target_and_falls_back_when_a_prerequisite_lapses() {
     let mut rabbit = hungry_rabbit();
     let mut reports = Vec::new();
-    assert_eq!(rabbit.think(0.0, 0.0, &[at(GRASS, 5.0), at(ROCK, 1.0)]).movement, EAST);
+    assert_eq!(rabbit.think(0.0, 0.0, &[at(GRASS, 5.0), at(ROCK, 1.0)]).movement.walk(), EAST);
     assert_eq!(rabbit.think(1.0, 4.5, &[]), Intent::default(), "it has arrived, and starts to eat");
-    assert_eq!(rabbit.think(1.5, 8.0, &[]).movement, WEST, "pushed away, it walks back");
+    assert_eq!(rabbit.think(1.5, 8.0, &[]).movement.walk(), WEST, "pushed away, it walks back");
     assert_eq!([2.5, 3.0].map(|time| rabbit.think(time, 5.5, &[]).act), [None; 2], "and starts again");
     assert_eq!(rabbit.think(3.5, 5.5, &[]).act, Some(Act::Use { target: 12, reach: 1.5, removes: false }));
     rabbit.1.settle(&rabbit.0, true, Some(12), &mut reports);

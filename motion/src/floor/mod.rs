@@ -3,10 +3,9 @@
 //! Within this module points are *local*: metres from the plan's origin, with y up the page. The world has Z = −y, so that
 //! seen from above nothing is mirrored.
 
-mod nav_graph;
 mod plan;
 mod region;
+mod routes;
 
-pub use nav_graph::NavGraph;
 pub use plan::FloorPlan;
 pub use region::{PlanTransform, Region};

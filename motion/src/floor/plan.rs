@@ -1,9 +1,12 @@
 //! A walkable area, and the walls around it.
 
 use super::region::{Region, flip};
+use super::routes::{self, Routes};
+use crate::navigation::NavGraph;
+use crate::solid::Solid;
 use glam::{Quat, Vec2, Vec3};
 use mindseye_types::Shape;
-use mindseye_world::{Disc, Grid};
+use std::sync::Arc;
 
 /// Walls stand just outside the walkable area. They are thin, so as not to reach through a partition.
 const WALL_THICKNESS: f32 = 0.02;
@@ -17,7 +20,7 @@ pub struct FloorPlan {
     pub height: f32,
     /// Each wall's ends, with the walkable side on the left.
     walls: Vec<[Vec2; 2]>,
-    grid: Grid,
+    routes: Routes,
 }
 
 /// The point of a segment that is nearest to another.
@@ -31,11 +34,7 @@ impl FloorPlan {
         let area = rooms.joined();
         let edges = |ring: Vec<Vec2>| (0..ring.len()).map(move |index| [ring[index], ring[(index + 1) % ring.len()]]);
         let walls: Vec<[Vec2; 2]> = area.rings().filter(|ring| ring.len() > 2).flat_map(edges).collect();
-        let mut grid = Grid::default();
-        let disc =
-            |[a, b]: &[Vec2; 2]| Disc { centre: a.midpoint(*b), radius: (*a - *b).abs().max_element() / 2.0, world: 0 };
-        grid.rebuild(&walls.iter().map(disc).collect::<Vec<_>>());
-        Self { area, height, walls, grid }
+        Self { area, height, walls, routes: Routes::default() }
     }
 
     /// Each wall as a box in the world, with its position and rotation.
@@ -52,21 +51,17 @@ impl FloorPlan {
         })
     }
 
+    /// The shortest ways, in the world's X and Z, for a body of this radius. They are worked out when first asked for.
+    pub fn routes(&self, radius: f32) -> Arc<NavGraph> {
+        self.routes.for_radius(radius, |radius| {
+            let walls = self.boxes().filter_map(|(shape, position, rotation)| Solid::new(shape, position, rotation));
+            routes::among_walls(walls, self.area.bounds(), |point| self.area.contains(point), radius)
+        })
+    }
+
     /// Each wall's ends in the world's X and Z.
     pub fn outline(&self) -> impl Iterator<Item = [Vec2; 2]> {
         self.walls.iter().map(|wall| wall.map(flip))
-    }
-
-    /// Whether `test` holds of all walls that may come within `margin` of a segment.
-    pub(super) fn all_walls_near(&self, [from, to]: [Vec2; 2], margin: f32, test: impl Fn([Vec2; 2]) -> bool) -> bool {
-        let mut holds = true;
-        self.grid.spans(0, from.min(to) - margin, from.max(to) + margin, |span| {
-            holds = holds
-                && self.grid.order()[span.start as usize..span.end as usize]
-                    .iter()
-                    .all(|wall| test(self.walls[*wall as usize]));
-        });
-        holds
     }
 
     /// A local point, moved just inside if it is not; a sign, for one, lies in its wall.

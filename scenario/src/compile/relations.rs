@@ -4,8 +4,8 @@ use crate::fields::imagination::Knowledge;
 use crate::kind::{Body, Kind};
 use glam::{Vec2, Vec3Swizzles};
 use mindseye_mind::Wayfinder;
-use mindseye_motion::{FloorPlan, NavGraph};
-use std::collections::BTreeMap;
+use mindseye_motion::FloorPlan;
+use mindseye_types::Way;
 use std::sync::Arc;
 
 pub fn relate(kinds: &mut [Kind], floor: Option<&Arc<FloorPlan>>) {
@@ -21,13 +21,12 @@ fn half_footprint(kind: &Kind) -> Option<Vec2> {
     kind.half_size().map(|half| half.xz())
 }
 
-/// Tells each mind how much room the things that it avoids take, its own body included.
+/// Tells each mind how much room the things that it avoids take.
 fn set_footprints(kinds: &mut [Kind]) {
     let halves: Vec<Option<Vec2>> = kinds.iter().map(half_footprint).collect();
     for kind in kinds {
-        let radius = half_footprint(kind).unwrap_or_default().max_element();
         let Some(spec) = &mut kind.spec else { continue };
-        let footprint = |(avoids, half): (&bool, &Option<Vec2>)| half.filter(|_| *avoids).map(|half| half + radius);
+        let footprint = |(avoids, half): (&bool, &Option<Vec2>)| half.filter(|_| *avoids);
         spec.footprints = kind.avoids.iter().zip(&halves).map(footprint).collect();
     }
 }
@@ -47,16 +46,24 @@ fn set_located_kinds(kinds: &mut [Kind], has_plan: bool) {
     }
 }
 
-/// Lets each walker's mind find its way through the floor plan. Those of one size share the work.
+#[derive(Debug)]
+struct KnownFloor(Arc<FloorPlan>);
+
+impl Wayfinder for KnownFloor {
+    fn way(&self, radius: f32, from: Vec2, to: Vec2) -> Option<Way> {
+        self.0.routes(radius).way(from, to)
+    }
+
+    fn is_clear(&self, radius: f32, from: Vec2, to: Vec2) -> bool {
+        self.0.routes(radius).is_clear(from, to)
+    }
+}
+
+/// Lets the minds of those who walk or run find their way through the floor plan.
 fn set_wayfinders(kinds: &mut [Kind], floor: &Arc<FloorPlan>) {
-    let mut by_radius = BTreeMap::new();
     for kind in kinds.iter_mut().filter(|kind| matches!(kind.body, Body::Walker(_) | Body::Rigid(Some(_)))) {
-        let Some(radius) = half_footprint(kind).map(Vec2::max_element) else { continue };
-        let Some(spec) = &mut kind.spec else { continue };
-        let wayfinder = by_radius.entry(radius.to_bits()).or_insert_with(|| {
-            let graph = NavGraph::new(floor.clone(), radius);
-            Wayfinder(Arc::new(move |from, to| graph.between(from, to)))
-        });
-        spec.wayfinder = Some(wayfinder.clone());
+        if let Some(spec) = &mut kind.spec {
+            spec.wayfinder = Some(Arc::new(KnownFloor(floor.clone())));
+        }
     }
 }

@@ -89,6 +89,7 @@ fn things(old: types::Columns, converter: Converter<'_>) -> Result<saved::Things
         angular_velocities: vectors(old.angular_velocities),
         blocked: old.blocked,
         present: old.present,
+        walking: Vec::new(),
     })
 }
 
