@@ -40,6 +40,7 @@ mod senses;
 mod simulation;
 
 mod checkpoint;
+mod individuals;
 mod inspect;
 pub mod output;
 pub mod sweep;

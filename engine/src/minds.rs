@@ -33,13 +33,15 @@ pub struct Thinker {
     pub mind: Mind,
     /// The percepts since its last thought; of one source and sense, only the latest.
     pub inbox: Vec<Percept>,
+    /// The tick at which its reaction delay ends, until it has.
+    pub first_thought: Option<u64>,
     intent: Option<Intent>,
     events: Vec<EventRecord>,
 }
 
 impl Thinker {
     pub fn new(row: usize, mind: Mind, inbox: Vec<Percept>) -> Self {
-        Self { row, mind, inbox, intent: None, events: Vec::new() }
+        Self { row, mind, inbox, first_thought: None, intent: None, events: Vec::new() }
     }
 
     /// A new mind, with what its kind knows from the start.
@@ -54,7 +56,8 @@ impl Thinker {
                 }
             }
         }
-        Self::new(row, mind, Vec::new())
+        let delay = clock.rate.ticks(things.kind(row).reaction_delay.of(things.drawn(row)).into());
+        Self { first_thought: (delay > 0).then_some(clock.tick + delay), ..Self::new(row, mind, Vec::new()) }
     }
 
     fn receive(&mut self, percepts: impl Iterator<Item = Percept>) {
@@ -67,7 +70,17 @@ impl Thinker {
     fn think(&mut self, bodies: &Bodies, clock: Clock) -> Result<(), Error> {
         let row = self.row;
         let things = bodies.things();
-        if !things.present[row] || !clock.is_turn(row, things.kind(row).thinks_every) {
+        if !things.present[row] {
+            return Ok(());
+        }
+        // The first thought does not wait for a turn, so that a delay is kept to the tick.
+        let has_reacted = self.first_thought.take_if(|tick| *tick <= clock.tick).is_some();
+        if !has_reacted && !clock.is_turn(row, things.kind(row).thinks_every) {
+            return Ok(());
+        }
+        if self.first_thought.is_some() {
+            // Otherwise all that it has sensed during the delay would reach it at once, as if it were new.
+            self.inbox.clear();
             return Ok(());
         }
         percepts::add_other_senses(bodies, row, &mut self.inbox)?;
@@ -85,7 +98,8 @@ impl Thinker {
             headway: things.walking.get(row).map(headway).unwrap_or_default(),
         };
         let mut random = clock.random(row, Purpose::Think);
-        self.intent = Some(self.mind.think(things.spec(row), &self.inbox, now, &mut random, &mut self.events));
+        let drawn = things.drawn(row);
+        self.intent = Some(self.mind.think(things.spec(row), drawn, &self.inbox, now, &mut random, &mut self.events));
         self.inbox.clear();
         Ok(())
     }

@@ -97,7 +97,8 @@ fn try_pose(
 ) -> Option<(Vec3, Quat)> {
     let spawn = things.spawn(row);
     let rotation = spawn.rotation.unwrap_or_else(|| Quat::from_rotation_y(random.angle()));
-    let raised = |place: Vec2| Vec3::new(place.x, spawn.height, place.y);
+    let height = spawn.height + things.lift(row);
+    let raised = |place: Vec2| Vec3::new(place.x, height, place.y);
     match &spawn.place {
         Place::At(place) => Some((raised(*place), rotation)),
         Place::Each(starts) => {
@@ -110,7 +111,7 @@ fn try_pose(
             let floor = things.scenario.floor.as_ref().map(|floor| &floor.area);
             let is_within = region.iter().chain(floor).all(|area| area.contains(place));
             let has_room = || {
-                let solid = Solid::new(spawn.shape, raised(place), rotation);
+                let solid = Solid::new(things.shape(row), raised(place), rotation);
                 solid.is_none_or(|solid| !things.appearance(row).solid || is_free(&solid))
             };
             (is_within && has_room()).then_some((raised(place), rotation))
@@ -127,7 +128,7 @@ pub fn start(things: &Things, row: usize, random: &mut Stream, is_free: impl Fn(
     let (mut position, rotation) = (0..TRIES).find_map(|_| try_pose(things, row, random, &is_free))?;
     let cruise = things.flocking(spawn.kind.index()).map_or(0.0, |flocking| flocking.speed);
     let velocity = spawn.velocity.unwrap_or(facing(heading_of(rotation * Vec3::NEG_Z)) * cruise);
-    let mut traits = Traits::default();
+    let mut traits = things.traits[row];
     for (index, [min, max]) in &kind.traits {
         traits.set(*index, random.between(*min, *max));
     }

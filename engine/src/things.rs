@@ -36,6 +36,8 @@ pub struct Things {
     /// The index of each row's `[[spawn]]`.
     pub spawns: Vec<usize>,
     pub traits: Vec<Traits>,
+    /// The values that each has drawn, in the order of its kind's `draws`. It is empty if no kind draws any.
+    pub drawn: Vec<Box<[f32]>>,
     pub colors: Vec<[u8; 3]>,
     pub positions: Vec<Vec3>,
     pub rotations: Vec<Quat>,
@@ -61,9 +63,11 @@ impl Things {
         let spawns: Vec<usize> = scenario.spawns.iter().enumerate().flat_map(rows_of).collect();
         let count = spawns.len();
         let has_walkers = scenario.kinds.iter().any(|kind| matches!(kind.body, Body::Walker(_)));
+        let has_draws = scenario.kinds.iter().any(|kind| !kind.draws.is_empty());
         Self {
             kinds: spawns.iter().map(|spawn| scenario.spawns[*spawn].kind).collect(),
             traits: vec![Traits::default(); count],
+            drawn: vec![Box::default(); if has_draws { count } else { 0 }],
             colors: vec![[0; 3]; count],
             positions: vec![Vec3::ZERO; count],
             rotations: vec![Quat::IDENTITY; count],
@@ -137,8 +141,33 @@ impl Things {
         Some(self.flockings.get(&kind).unwrap_or(flocking))
     }
 
+    pub fn drawn(&self, row: usize) -> &[f32] {
+        self.drawn.get(row).map_or(&[], |values| values)
+    }
+
+    fn drawn_radius(&self, row: usize) -> Option<f32> {
+        Some(self.drawn.get(row)?[self.kind(row).draws.radius?])
+    }
+
     pub fn shape(&self, row: usize) -> Shape {
-        self.spawn(row).shape
+        let mut shape = self.spawn(row).shape;
+        if let Some(drawn) = self.drawn_radius(row)
+            && let Shape::Sphere { radius } | Shape::Capsule { radius, .. } | Shape::Cylinder { radius, .. } =
+                &mut shape
+        {
+            *radius = drawn;
+        }
+        shape
+    }
+
+    /// How far above its spawn's `height` a row's centre must be to rest on the floor with a radius of its own.
+    pub fn lift(&self, row: usize) -> f32 {
+        let spawn = self.spawn(row);
+        if !spawn.rests || self.drawn_radius(row).is_none() {
+            return 0.0;
+        }
+        let solid = Solid::new(self.shape(row), Vec3::ZERO, spawn.rotation.unwrap_or_default());
+        solid.map_or(0.0, |solid| solid.reach().y - spawn.height)
     }
 
     /// Half the width of a thing that moves, which decides the gaps that it fits through.

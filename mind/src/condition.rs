@@ -172,6 +172,20 @@ impl Formula {
         known.unwrap_or(f32::NAN)
     }
 
+    /// Whether it reads nothing but the agent's traits, and so never changes.
+    pub fn is_lifelong(&self) -> bool {
+        match self {
+            Self::Constant(_) | Self::OwnTrait(_) => true,
+            Self::Apply(_, operands) => operands.iter().all(Self::is_lifelong),
+            _ => false,
+        }
+    }
+
+    /// The value of one that [is lifelong](Self::is_lifelong).
+    pub fn value_for(&self, traits: Traits) -> f32 {
+        self.value(&AgentState { traits, ..AgentState::default() }, None)
+    }
+
     /// As a condition on the agent.
     pub fn is_true(&self, agent: &AgentState<'_>) -> bool {
         self.value(agent, None) > 0.0

@@ -10,10 +10,11 @@ use crate::tasks::Thinking;
 use mindseye_types::{Act, Intent, Percept, Stream};
 
 impl Mind {
-    /// One thought. The events that come of it are added to `events`.
+    /// One thought, by an agent that has the values `drawn`. The events that come of it are added to `events`.
     pub fn think(
         &mut self,
         spec: &AgentSpec,
+        drawn: &[f32],
         percepts: &[Percept],
         now: Situation,
         random: &mut Stream,
@@ -29,7 +30,7 @@ impl Mind {
         self.sense(percepts, now.time);
         self.attend(spec, now);
         self.feel(spec, now.position);
-        let mut thinking = Thinking { spec, now, seconds, random, events, course: None };
+        let mut thinking = Thinking { spec, drawn, now, seconds, random, events, course: None };
         let intent = self.decide(&mut thinking);
         self.course = thinking.course;
         if self.instinct.is_none() && self.target().is_none() {

@@ -7,6 +7,26 @@ use mindseye_types::{Act, Percept};
 use std::fmt;
 use std::sync::Arc;
 
+/// A number that may differ between the agents of a kind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Amount {
+    /// It is the same for all.
+    Fixed(f32),
+    /// Each has its own, at this index of the values that were drawn for it.
+    Drawn(usize),
+}
+
+impl Amount {
+    /// Its value for the agent that has these values.
+    #[inline]
+    pub fn of(self, drawn: &[f32]) -> f32 {
+        match self {
+            Self::Fixed(value) => value,
+            Self::Drawn(index) => drawn[index],
+        }
+    }
+}
+
 /// What to look for.
 #[derive(Clone, Debug)]
 pub struct Search {
@@ -58,7 +78,7 @@ pub enum Task {
     /// Walk to a place, or else to the target, round remembered obstacles.
     GoTo { place: Option<Vec2>, within: f32, patience: f32 },
     /// Stand for a while, then act on the target. If that is not really there, it is forgotten.
-    Use { seconds: f32, within: f32, removes: bool, keeps: bool },
+    Use { seconds: Amount, within: f32, removes: bool, keeps: bool },
     /// Use up something that it carries.
     Consume(Formula),
     /// Tell the target of something that it knows.
@@ -66,9 +86,9 @@ pub enum Task {
     /// Run from the target.
     Flee { distance: f32 },
     /// Walk about.
-    Wander { seconds: f32 },
+    Wander { seconds: Amount },
     /// Let time pass. It asks nothing of the body.
-    Wait { seconds: f32 },
+    Wait { seconds: Amount },
     /// Wait for a condition on the agent. It lapses when that is no longer true.
     Until(Formula),
     /// Do what playouts find best, until the engine reports that the quest is met.
@@ -102,7 +122,7 @@ pub struct Goal {
     /// What it does.
     pub task: Task,
     /// The share of the body's speed at which it moves.
-    pub pace: f32,
+    pub pace: Amount,
     /// What completing it adds to needs, by their index.
     pub changes: Vec<(usize, f32)>,
     /// The index of the event that completing it records.

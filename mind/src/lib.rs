@@ -32,7 +32,7 @@ mod tasks;
 
 pub use condition::{AgentState, Formula, Operator, Query, Rule};
 pub use explain::{PlanStep, StepStatus, Topic};
-pub use goal::{CustomAction, Goal, Progress, Search, Task};
+pub use goal::{Amount, CustomAction, Goal, Progress, Search, Task};
 pub use memory::{Memory, MemorySettings, Store};
 pub use mind::Mind;
 pub use plan::{Node, Pattern, Plan, Proposition};

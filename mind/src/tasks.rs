@@ -25,6 +25,8 @@ const RETRY_SECONDS: f32 = 2.0;
 /// What the stages of one thought share.
 pub struct Thinking<'a> {
     pub spec: &'a AgentSpec,
+    /// The values that were drawn for this agent.
+    pub drawn: &'a [f32],
     pub now: Situation,
     /// Since the last thought.
     pub seconds: f32,
@@ -102,11 +104,11 @@ impl Mind {
     }
 
     fn step(&mut self, goal: &Goal, node: &mut NodeState, thinking: &mut Thinking<'_>) -> Step {
-        let now = thinking.now;
-        let pace = goal.pace;
+        let Thinking { now, drawn, .. } = *thinking;
+        let pace = goal.pace.of(drawn);
         match (&goal.task, node.target) {
             (Task::Find(search), _) => self.find(search, pace, node, thinking),
-            (Task::Wander { seconds } | Task::Wait { seconds }, _) if node.has_lasted(*seconds) => Step::Done,
+            (Task::Wander { seconds } | Task::Wait { seconds }, _) if node.has_lasted(seconds.of(drawn)) => Step::Done,
             (Task::Wander { .. }, _) => self.wander(pace, thinking),
             (Task::Until(condition), _) if condition.is_true(&self.state(now.position)) => Step::Done,
             (Task::Wait { .. } | Task::Until(_), _) => Step::Wait,
@@ -120,7 +122,7 @@ impl Mind {
             },
             (&Task::Use { seconds, within, removes, .. }, Some(target)) => {
                 let act = Act::Use { target: target.source, reach: within, removes };
-                Step::standing(node.has_lasted(seconds).then_some(act))
+                Step::standing(node.has_lasted(seconds.of(drawn)).then_some(act))
             }
             (Task::Tell { about, within, error, reliability }, Some(listener)) => {
                 let Some(news) = self.think_of(about, Some(listener.source), true, thinking) else {

@@ -90,6 +90,7 @@ impl Description {
         };
         compile::check_conveyed(&vocabulary)?;
         let Kinds { mut kinds, events } = Kinds::compile(&file, &vocabulary, source, rate, &mut base_world)?;
+        locate_draws(&mut kinds, root);
         let (floor, transform) = floor_plan(&file, source)?;
         compile::relate(&mut kinds, floor.as_ref());
 
@@ -135,7 +136,12 @@ impl Description {
 
     /// A fault of one of its spawns that shows only once things are placed.
     pub fn fault(&self, spawn: &Spawn, cause: impl std::fmt::Display) -> FileError {
-        FileError::new(&self.source.path, cause).quoting(&self.source.toml, spawn.offset)
+        self.fault_at(spawn.offset, cause)
+    }
+
+    /// A fault of what stands at a byte of its file.
+    pub fn fault_at(&self, offset: usize, cause: impl std::fmt::Display) -> FileError {
+        FileError::new(&self.source.path, cause).quoting(&self.source.toml, offset)
     }
 
     /// The number of things that it spawns, spare ones included.
@@ -166,6 +172,15 @@ impl Globals {
         let through_walls = file.hearing.through_walls.unwrap_or(0.25);
         check::between("hearing.through_walls", through_walls, 0.0, 1.0)?;
         Ok(Self { rate: TickRate { ticks_per_second }, gravity, sight, through_walls, base_world })
+    }
+}
+
+/// A formula's value is known, and can be refused, only once an agent has its traits.
+fn locate_draws(kinds: &mut [Kind], root: &Node) {
+    for kind in kinds {
+        for draw in &mut kind.draws.values {
+            draw.offset = root.locate(&format!("kinds.{}.{}", kind.name, draw.field));
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What kinds have from each other and in common: keys, attributes and traits.
 
 use crate::document::Node;
+use crate::fields::drawn::DISTRIBUTION_KEYS;
 use crate::fields::kind::{BODY_KEYS, COLOR_KEYS, SIZE_KEYS};
 use crate::fields::root::Root;
 use mindseye_mind::{KindFrame, Taxonomy, Value};
@@ -64,7 +65,23 @@ fn inherit(kinds: &mut Node, taxonomy: &Taxonomy) {
         let (_, child) = &kinds[kind.index()];
         let mut merged = child.clone();
         merged.inherit(parent, &|key| inherits(child, key));
+        keep_distributions_whole(&mut merged, child);
         kinds[kind.index()].1 = merged;
+    }
+}
+
+/// A distribution that a kind states replaces its parent's, bounds and all, where other tables are merged.
+fn keep_distributions_whole(merged: &mut Node, child: &Node) {
+    let mut paths = vec![vec!["radius"], vec!["walker", "speed"], vec!["mind", "reaction_delay"]];
+    let traits = child.get("traits").map_or(&[][..], Node::entries);
+    paths.extend(traits.iter().map(|(name, _)| vec!["traits", name]));
+    for path in paths {
+        if let Some(own) = path.iter().try_fold(child, |node, key| node.get(key))
+            && DISTRIBUTION_KEYS.iter().any(|key| own.get(key).is_some())
+            && let Some(node) = path.iter().try_fold(&mut *merged, |node, key| node.get_mut(key))
+        {
+            *node = own.clone();
+        }
     }
 }
 

@@ -1,14 +1,35 @@
 //! A kind, compiled: how its things look, move, sense and think.
 
+use crate::draws::Draws;
 use crate::extensions::NamedSense;
-use crate::fields::kind::{Channel, Ears, Sound, Walker};
+use crate::fields::kind::{Channel, Ears, Sound};
 use crate::imagination::ImaginationSpec;
 use crate::quest::Quest;
 use glam::{Quat, Vec3};
 use mindseye_imagination::{Flocking, Gait, Material};
-use mindseye_mind::AgentSpec;
+use mindseye_mind::{AgentSpec, Amount};
 use mindseye_motion::Solid;
 use mindseye_world::{Camera, Entity, Focus};
+
+/// Smoke leaves a walker at least this share of its speed, so that it still gets out.
+const MIN_SHARE_IN_SMOKE: f32 = 0.1;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Walker {
+    /// In clear air.
+    pub speed: Amount,
+    /// The share of its speed that it loses for each unit of extinction.
+    pub smoke_slowing: f32,
+    pub turn_degrees: f32,
+    pub time_gap: f32,
+}
+
+impl Walker {
+    /// The share of its speed that it keeps at an extinction per metre.
+    pub fn share_in_smoke(&self, extinction: f32) -> f32 {
+        (1.0 - self.smoke_slowing * extinction).max(MIN_SHARE_IN_SMOKE)
+    }
+}
 
 /// What moves a thing.
 #[derive(Clone, Debug)]
@@ -36,7 +57,7 @@ pub struct Shows {
 
 #[derive(Clone, Debug)]
 pub struct Appearance {
-    /// Without its id and pose.
+    /// Without its id and pose. Where the radius is drawn, it has a typical one.
     pub entity: Entity,
     /// Each thing gets one of these at random.
     pub colors: Vec<[u8; 3]>,
@@ -77,7 +98,9 @@ pub struct Kind {
     pub shows: Vec<Shows>,
     /// A programmer's own senses.
     pub senses: Vec<NamedSense>,
-    /// Each trait's index, and the range that its value is drawn from.
+    /// What each thing draws before it is placed.
+    pub draws: Draws,
+    /// The traits that it draws with its place: each one's index and range.
     pub traits: Vec<(usize, [f32; 2])>,
     /// Whether it knows of the things of each kind from the start, and whether it plans routes round them. Empty for none.
     pub knows: Vec<bool>,
@@ -88,6 +111,8 @@ pub struct Kind {
     pub spec: Option<AgentSpec>,
     /// Ticks between thoughts.
     pub thinks_every: u64,
+    /// Seconds from coming into the world to the first thought.
+    pub reaction_delay: Amount,
     pub quests: Vec<Quest>,
     pub imagination: ImaginationSpec,
 }

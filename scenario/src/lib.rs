@@ -10,7 +10,9 @@
 
 mod compile;
 mod description;
+mod distribution;
 mod document;
+mod draws;
 mod expression;
 mod extensions;
 mod fields;
@@ -27,11 +29,12 @@ mod source;
 mod spawns;
 
 pub use description::{Description, Error};
+pub use draws::{Draw, Draws};
 pub use extensions::{Action, Extensions, Noticed, Relevance, Sense, Step};
 pub use fields::imagination::Knowledge;
-pub use fields::kind::{Channel, Walker};
+pub use fields::kind::Channel;
 pub use imagination::ImaginationSpec;
-pub use kind::{Appearance, Body, Kind};
+pub use kind::{Appearance, Body, Kind, Walker};
 pub use parameters::Parameter;
 pub use quest::{Aim, Quest};
 pub use rate::TickRate;

@@ -61,7 +61,7 @@ pub enum Place {
 #[derive(Clone, Debug)]
 pub struct Spawn {
     pub kind: KindId,
-    /// The kind's, except for the walls of a plan.
+    /// The kind's, except for the walls of a plan. A walker may draw a radius of its own.
     pub shape: Shape,
     pub count: usize,
     /// Rows that start out of the world, for those that are born.
@@ -69,6 +69,8 @@ pub struct Spawn {
     pub place: Place,
     /// Of the centre.
     pub height: f32,
+    /// Whether that height was not given, but is the one at which `shape` rests on the floor.
+    pub rests: bool,
     /// `None` for a random heading.
     pub rotation: Option<Quat>,
     pub velocity: Option<Vec3>,
@@ -102,6 +104,8 @@ impl Site<'_> {
         let appearance = kind.appearance.as_ref().ok_or_else(shapeless)?;
         let place = self.place(fields, kind)?;
         let velocity = fields.velocity.map(Vec3::from);
+        let problem = format_args!("is `{}`, whose `radius` is drawn; only a walker's can be", kind.name);
+        check::that(kind.draws.radius.is_none() || matches!(kind.body, Body::Walker(_)), "kind", problem)?;
         let count = match &place {
             Place::Each(starts) => starts.len(),
             Place::Recorded(replay) => replay.tracks.len(),
@@ -133,13 +137,26 @@ impl Site<'_> {
             _ if appearance.entity.shape == Shape::Plane => 0.0,
             _ => appearance.solid_at(Vec3::ZERO, rotation.unwrap_or_default()).map_or(0.0, |solid| solid.reach().y),
         };
-        let height = fields.position.map(|position| position[1]).or(fields.y).or(fields.height).unwrap_or(usual);
+        let given = fields.position.map(|position| position[1]).or(fields.y).or(fields.height);
+        let height = given.unwrap_or(usual);
         check::finite(if fields.y.is_some() { "y" } else { "height" }, &[height])?;
         let returns_after =
             fields.returns_after.map(|seconds| self.rate.period("returns_after", seconds)).transpose()?;
         let shape = appearance.entity.shape;
         let spare = fields.spare.unwrap_or(0);
-        Ok(Spawn { kind: id, shape, count, spare, place, height, rotation, velocity, returns_after, offset })
+        Ok(Spawn {
+            kind: id,
+            shape,
+            count,
+            spare,
+            place,
+            height,
+            rests: given.is_none(),
+            rotation,
+            velocity,
+            returns_after,
+            offset,
+        })
     }
 
     /// What is wrong with a start, if anything is. Fixed things, such as signs, may lie in a wall.
@@ -241,6 +258,7 @@ impl Site<'_> {
                 place,
                 height,
                 rotation,
+                rests: false,
                 velocity: None,
                 returns_after: None,
                 offset,

@@ -16,6 +16,8 @@ pub enum Purpose {
     Miss = 5,
     /// Whether what a sign or a neighbour shows gets across.
     Heed = 6,
+    /// The values in which a thing differs from others of its kind.
+    Individual = 7,
 }
 
 /// A SplitMix64 stream keyed by seed, agent, tick and purpose.

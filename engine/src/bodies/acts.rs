@@ -3,6 +3,7 @@
 use super::state::Bodies;
 use crate::clock::Clock;
 use crate::error::Error;
+use crate::individuals;
 use crate::spawn;
 use crate::things::{id_of, row_of};
 use glam::{Vec3, Vec3A};
@@ -106,10 +107,16 @@ impl Bodies {
                 && !things.returns.iter().any(|due| due.row == *row)
         };
         let Some(row) = (0..things.count()).find(is_vacant) else { return Ok(None) };
+        individuals::draw(&mut self.things, row, clock.seed, clock.tick)?;
+        let things = &self.things;
         let Some(mut start) = spawn::start(things, row, &mut clock.random(row, Purpose::Spawn), |_| true) else {
             return Ok(None);
         };
         start.position = things.positions[parent];
+        if things.spawn(parent).rests && things.kind(row).draws.radius.is_some() {
+            let half_height = |row: usize| things.solid(row).map_or(0.0, |solid| solid.reach().y);
+            start.position.y += half_height(row) - half_height(parent);
+        }
         self.bring_in(row, &start)?;
         Ok(Some(row))
     }

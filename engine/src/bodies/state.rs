@@ -5,6 +5,7 @@ use super::rigid::RigidBodies;
 use super::walkers::Walkers;
 use crate::clock::Clock;
 use crate::error::Error;
+use crate::individuals;
 use crate::nearby::Nearby;
 use crate::spawn::{self, Start};
 use crate::things::{Return, TARGET_TAG, Things, id_of};
@@ -44,6 +45,9 @@ impl Bodies {
     /// Spawns a scenario's things.
     pub fn spawn(scenario: Arc<Description>, clock: Clock, device: &Device) -> Result<Self, Error> {
         let mut things = Things::new(scenario);
+        for row in 0..things.count() {
+            individuals::draw(&mut things, row, clock.seed, clock.tick)?;
+        }
         spawn::place_all(&mut things, clock.seed)?;
         let mut bodies = Self::new(things, device)?;
         bodies.replay(clock)?;
@@ -177,12 +181,13 @@ impl Bodies {
         }
     }
 
-    /// Gives eyes a thing's colour, and whether it is there.
+    /// Gives eyes a thing's colour and shape, and whether it is there.
     fn show(&mut self, row: usize) -> Result<(), Error> {
         let things = &self.things;
         Ok(self.world.edit(0, id_of(row), |entity| {
             entity.glass = things.appearance(row).entity.glass || !things.present[row];
             entity.surface.color = things.colors[row];
+            entity.shape = things.shape(row);
         })?)
     }
 

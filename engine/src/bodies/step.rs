@@ -3,6 +3,7 @@
 use super::state::Bodies;
 use crate::clock::Clock;
 use crate::error::Error;
+use crate::individuals;
 use crate::spawn;
 use crate::things::Return;
 use crate::threats::Alarms;
@@ -48,6 +49,7 @@ impl Bodies {
     fn bring_back(&mut self, clock: Clock) -> Result<(), Error> {
         let due: Vec<Return> = self.things.returns.extract_if(.., |due| due.tick <= clock.tick).collect();
         for Return { row, .. } in due {
+            individuals::draw(&mut self.things, row, clock.seed, clock.tick)?;
             let is_free = |new: &Solid| {
                 !self.obstacles.around(new.centre, new.reach().max_element()).any(|other| spawn::overlaps(new, other))
             };

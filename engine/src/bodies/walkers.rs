@@ -19,9 +19,10 @@ pub struct Walkers {
 fn wish(things: &Things, row: usize) -> Option<Wish> {
     let Body::Walker(gait) = &things.kind(row).body else { unreachable!("it is a walker") };
     let (heading, pace) = things.movements[row].walk()?;
+    let extinction = things.scenario.base_world.light().extinction;
     Some(Wish {
         direction: facing(heading).xz(),
-        speed: gait.speed * pace,
+        speed: gait.speed.of(things.drawn(row)) * gait.share_in_smoke(extinction) * pace,
         turn_rate: gait.turn_degrees.to_radians(),
         time_gap: gait.time_gap,
         route: if let Movement::GoTo { route, .. } = things.movements[row] { Some(route) } else { None },

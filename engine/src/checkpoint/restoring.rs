@@ -1,7 +1,8 @@
 //! From saved state to live state. All of it is checked against the scenario, so that no file can make a tick panic.
 
+use super::experience;
 use super::saved::{self, Thinkers, recast};
-use super::{experience, saving};
+use super::saving::{self, DrawnColumn};
 use crate::bodies::Bodies;
 use crate::error::Error;
 use crate::imagining::{Asked, Belief, Imaginer, WorldModel};
@@ -15,6 +16,7 @@ use mindseye_mind::saved::{Misfit, Quest, index_of, is_in_range, require};
 use mindseye_motion::{Action, Detour, Flocking, Turn, WalkerState};
 use mindseye_types::{Movement, Route, Traits};
 use mindseye_world::FileError;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Ticks and counts stay far below this, so that adding to them cannot overflow.
@@ -97,6 +99,19 @@ fn quest(things: &Things, row: usize, quest: &Quest) -> Result<u16, Misfit> {
     spec.restore_quest(quest)
 }
 
+fn drawn(saved: &BTreeMap<String, Vec<f32>>, things: &mut Things) -> Result<(), Misfit> {
+    const OTHERS: &str = "its drawn values are not those that the scenario draws";
+    let columns = saving::drawn_columns(things);
+    for DrawnColumn { name, index, rows } in &columns {
+        let values = saved.get(name).filter(|values| values.len() == rows.len()).ok_or(OTHERS)?;
+        for (row, value) in rows.iter().zip(values) {
+            require(things.kind(*row).draws.values[*index].limits.contains(value), "a drawn value")?;
+            things.drawn[*row][*index] = *value;
+        }
+    }
+    if saved.len() == columns.len() { Ok(()) } else { Err(OTHERS.into()) }
+}
+
 fn things(saved: saved::Things, mut things: Things) -> Result<Things, Misfit> {
     let scenario = things.scenario.clone();
     if saved.kinds != saving::kind_runs(&things.kinds, &scenario.kind_names) {
@@ -127,6 +142,7 @@ fn things(saved: saved::Things, mut things: Things) -> Result<Things, Misfit> {
             }
         }
     }
+    drawn(&saved.drawn, &mut things)?;
     for (row, movement) in saved.movements.iter().enumerate() {
         things.movements[row] = match movement {
             saved::Movement::Stand => Movement::Stand,
@@ -165,7 +181,9 @@ fn minds(mut saved: Thinkers<'_>, things: &Things) -> Result<Minds, Misfit> {
     for row in things.rows(|kind| kind.spec.is_some()) {
         let thinker = saved.next().transpose()?.filter(|thinker| thinker.id == id_of(row)).ok_or(OTHERS)?;
         let inbox = thinker.inbox.iter().map(|percept| names.restore_percept(percept)).collect::<Result<_, _>>()?;
-        thinkers.push(Thinker::new(row, Mind::restore(&thinker.mind, things.spec(row), names)?, inbox));
+        let mut restored = Thinker::new(row, Mind::restore(&thinker.mind, things.spec(row), names)?, inbox);
+        restored.first_thought = thinker.first_thought;
+        thinkers.push(restored);
     }
     if saved.next().is_some() { Err(OTHERS.into()) } else { Ok(Minds::with_thinkers(thinkers)) }
 }

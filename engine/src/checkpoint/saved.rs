@@ -78,6 +78,9 @@ pub struct Things {
     pub kinds: Vec<(String, usize)>,
     /// A column for each trait.
     pub traits: BTreeMap<String, Vec<Option<f32>>>,
+    /// By the path of each key that is drawn, as in `person.walker.speed`: a column for the things of that kind.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub drawn: BTreeMap<String, Vec<f32>>,
     pub colors: Vec<[u8; 3]>,
     pub positions: Vec<Vec3>,
     pub rotations: Vec<Quat>,
@@ -137,6 +140,9 @@ pub struct Thinker {
     pub id: u32,
     pub mind: Mind,
     pub inbox: Vec<Percept>,
+    /// The tick at which its reaction delay ends, until it has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_thought: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -76,6 +76,26 @@ fn walking(row: usize, state: &WalkerState) -> Option<saved::Walking> {
     })
 }
 
+/// A key that is drawn, as checkpoints hold it.
+pub struct DrawnColumn {
+    pub name: String,
+    /// Its index in the kind's draws.
+    pub index: usize,
+    /// Those of the kind.
+    pub rows: Vec<usize>,
+}
+
+pub fn drawn_columns(things: &Things) -> Vec<DrawnColumn> {
+    let mut columns = Vec::new();
+    for kind in &things.scenario.kinds {
+        for (index, draw) in kind.draws.values.iter().enumerate() {
+            let rows = things.rows(|other| other.name == kind.name);
+            columns.push(DrawnColumn { name: format!("{}.{}", kind.name, draw.field), index, rows });
+        }
+    }
+    columns
+}
+
 pub fn things(things: &Things) -> saved::Things {
     let scenario = &things.scenario;
     let trait_column = |index: usize| things.traits.iter().map(|traits| traits.get(index)).collect();
@@ -87,10 +107,13 @@ pub fn things(things: &Things) -> saved::Things {
         }
         Movement::Imagine { quest: index } => saved::Movement::Imagine(quest(things, row, index)),
     };
+    let drawn_column =
+        |DrawnColumn { name, index, rows }| (name, rows.iter().map(|row| things.drawn[*row][index]).collect());
     let flockings = things.flockings.iter();
     saved::Things {
         kinds: kind_runs(&things.kinds, &scenario.kind_names),
         traits: scenario.traits.iter().enumerate().map(|(index, name)| (name.clone(), trait_column(index))).collect(),
+        drawn: drawn_columns(things).into_iter().map(drawn_column).collect(),
         colors: things.colors.clone(),
         positions: things.positions.clone(),
         rotations: things.rotations.clone(),
@@ -113,6 +136,7 @@ pub fn thinker(things: &Things, thinker: &Thinker) -> saved::Thinker {
         id: id_of(thinker.row),
         mind: thinker.mind.save(things.spec(thinker.row), names),
         inbox: thinker.inbox.iter().map(|percept| names.save_percept(percept)).collect(),
+        first_thought: thinker.first_thought,
     }
 }
 

@@ -15,6 +15,7 @@ use mindseye_scenario::{Body, Channel, Kind};
 use mindseye_shaders::DeviceExt;
 use mindseye_types::Senses;
 use rayon::prelude::*;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub struct Eyes {
@@ -23,7 +24,7 @@ pub struct Eyes {
     lookers: Vec<usize>,
     has_targets: bool,
     threats: Threats,
-    /// How far an agent's surface may be from its centre.
+    /// How far an agent's surface may be from its centre, unless it draws its radius.
     max_agent_radius: f32,
     pub alarms: Alarms,
     pub exposures: Exposures,
@@ -76,10 +77,15 @@ impl Eyes {
         let is_due = |row: usize| {
             things.present[row] && things.kind(row).eyes.is_some_and(|eyes| clock.is_turn(row, eyes.every))
         };
+        let max_radius = LazyLock::new(|| {
+            let rows = things.rows(|kind| kind.draws.radius.is_some());
+            let solids = rows.into_iter().filter_map(|row| things.solid(row));
+            solids.map(|solid| solid.reach().length()).fold(self.max_agent_radius, f32::max)
+        });
         // A flyer without a mind looks only for threats, so with none in range its look could change nothing.
         let is_calm = |row: usize| match things.flocking(things.kinds[row].index()) {
             Some(flocking) if things.kind(row).spec.is_none() && !self.has_targets => {
-                let range = flocking.view_distance + 2.0 * self.max_agent_radius;
+                let range = flocking.view_distance + 2.0 * *max_radius;
                 self.threats.nearest(things, row, range, |_| true).is_none()
             }
             _ => false,

@@ -7,6 +7,7 @@ mod demos;
 mod faults;
 mod floors;
 mod imagining;
+mod individuals;
 mod minds;
 mod plan_trees;
 mod release_1;

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use mindseye_mind::{
-    AgentSpec, EventRecord, Formula, Goal, Mind, Need, Node, Pattern, Plan, Relevance, Search, Situation, Task,
+    AgentSpec, Amount, EventRecord, Formula, Goal, Mind, Need, Node, Pattern, Plan, Relevance, Search, Situation, Task,
 };
 use mindseye_types::{Act, Intent, KindId, Percept, Purpose, Senses, Stream, Traits};
 use std::f32::consts::FRAC_PI_2;
@@ -24,7 +24,7 @@ fn rule(kind: u16, score: f32) -> Relevance {
 fn animal(eats: u16, fears: u16) -> AgentSpec {
     let feed = [
         Task::GoTo { place: None, within: 1.0, patience: 5.0 },
-        Task::Use { seconds: 1.0, within: 1.5, removes: false, keeps: false },
+        Task::Use { seconds: Amount::Fixed(1.0), within: 1.5, removes: false, keeps: false },
     ];
     let mut spec = AgentSpec { attention: 4, retention: 2.0, ..AgentSpec::default() };
     for (intensity, kind, then) in [(0.15, eats, &feed[..]), (0.3, fears, &[Task::Flee { distance: 20.0 }])] {
@@ -33,7 +33,7 @@ fn animal(eats: u16, fears: u16) -> AgentSpec {
             Node::Goal(Goal {
                 name: String::new(),
                 task,
-                pace: 1.0,
+                pace: Amount::Fixed(1.0),
                 changes: vec![(0, -f32::from(eats))],
                 event: eats.then_some(7),
             })
@@ -65,7 +65,7 @@ impl Agent {
 
     fn think(&mut self, time: f64, x: f32, percepts: &[Percept]) -> Intent {
         let now = Situation { time, position: Vec3::X * x, ..Situation::default() };
-        self.1.think(&self.0, percepts, now, &mut Stream::new(0, 0, 0, Purpose::Think), &mut Vec::new())
+        self.1.think(&self.0, &[], percepts, now, &mut Stream::new(0, 0, 0, Purpose::Think), &mut Vec::new())
     }
 
     fn priorities(&self) -> [f32; 2] {

@@ -136,12 +136,18 @@ struct Builder<'a, 'b> {
 impl Builder<'_, '_> {
     fn named_plan(&mut self, name: &str, fields: &mind::Plan) -> Result<Plan, Invalid> {
         let requires = fields.requires.as_ref().map_or(Ok(Vec::new()), |text| self.propositions("requires", text))?;
-        Ok(Plan { requires, ..self.planner.build(name, &fields.goals, None)? })
+        Ok(Plan { requires, ..self.planner.build("plans", name, &fields.goals, None)? })
     }
 
     /// Gives the new plan's index.
-    fn add_plan(&mut self, name: &str, goals: &[fields::goal::Goal], need: Option<usize>) -> Result<usize, Invalid> {
-        self.plans.push(self.planner.build(name, goals, need)?);
+    fn add_plan(
+        &mut self,
+        table: &str,
+        name: &str,
+        goals: &[fields::goal::Goal],
+        need: Option<usize>,
+    ) -> Result<usize, Invalid> {
+        self.plans.push(self.planner.build(table, name, goals, need)?);
         Ok(self.plans.len() - 1)
     }
 
@@ -166,7 +172,7 @@ impl Builder<'_, '_> {
             relevance.push(self.relevance(rule).map_err(|error| error.within(format_args!("relevance[{number}]")))?);
         }
         let plan = match &fields.goals {
-            Some(goals) => Some(self.add_plan(name, goals, Some(index))?),
+            Some(goals) => Some(self.add_plan("needs", name, goals, Some(index))?),
             None => None,
         };
         let intensity = fields.intensity.range("intensity")?;
@@ -189,7 +195,7 @@ impl Builder<'_, '_> {
             trigger: self.scope.condition("when", &fields.when, Subject::Agent)?,
             resolution: self.scope.condition("until", &fields.until, Subject::Agent)?,
             event: self.planner.events.index_of(fields.event.as_deref())?,
-            plan: self.add_plan(name, &fields.goals, None)?,
+            plan: self.add_plan("instincts", name, &fields.goals, None)?,
         })
     }
 
@@ -223,7 +229,7 @@ impl Builder<'_, '_> {
             None => None,
         };
         let drive = match &fields.goals {
-            Some(goals) => Some(Drive { threshold, plan: self.add_plan(name, goals, None)? }),
+            Some(goals) => Some(Drive { threshold, plan: self.add_plan("concepts", name, goals, None)? }),
             None => None,
         };
         Ok(Concept {

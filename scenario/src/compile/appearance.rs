@@ -1,5 +1,6 @@
 //! The shape and the surface of a kind's things.
 
+use super::draws::DrawBuilder;
 use crate::fields::kind as fields;
 use crate::kind::{Appearance, Body};
 use crate::source::Source;
@@ -11,12 +12,13 @@ use mindseye_world::{Entity, Mesh, Scale, ShapeFields, World};
 pub fn compile(
     fields: &fields::Kind,
     body: &Body,
+    draws: &mut DrawBuilder<'_>,
     source: &Source,
     world: &mut World,
 ) -> Result<Option<Appearance>, Invalid> {
     let sizes = ShapeFields {
         half_extents: fields.half_extents,
-        radius: fields.radius,
+        radius: fields.radius.as_ref().map(|radius| draws.radius(radius)).transpose()?,
         half_height: fields.half_height,
         radii: fields.radii,
         file: fields.file.clone(),

@@ -1,21 +1,24 @@
 //! What moves a kind's things.
 
+use super::draws::DrawBuilder;
 use super::names::Scope;
 use crate::fields::kind as fields;
-use crate::kind::Body;
+use crate::kind::{Body, Walker};
 use mindseye_imagination::Material;
 use mindseye_types::{Invalid, check, refuse_keys};
 
-pub fn compile(fields: &fields::Kind, scope: Scope<'_>) -> Result<Body, Invalid> {
+pub fn compile(fields: &fields::Kind, scope: Scope<'_>, draws: &mut DrawBuilder<'_>) -> Result<Body, Invalid> {
     let problem = "applies only to a `flyer`; others flee by a goal";
     check::that(fields.flees.is_none() || fields.flyer.is_some(), "flees", problem)?;
-    match (fields.walker, fields.flyer, &fields.rigid) {
+    match (&fields.walker, fields.flyer, &fields.rigid) {
         (None, None, None) => Ok(Body::Fixed),
         (Some(walker), None, None) => {
-            check::between("walker.speed", walker.speed, 0.0, 100.0)?;
+            let speed = draws.amount("walker.speed", &walker.speed, 0.0..=100.0)?;
+            check::not_negative("walker.smoke_slowing", walker.smoke_slowing)?;
             check::positive("walker.turn_degrees", &[walker.turn_degrees])?;
             check::between("walker.time_gap", walker.time_gap, 0.01, 10.0)?;
-            Ok(Body::Walker(walker))
+            let fields::Walker { smoke_slowing, turn_degrees, time_gap, .. } = *walker;
+            Ok(Body::Walker(Walker { speed, smoke_slowing, turn_degrees, time_gap }))
         }
         (None, Some(flocking), None) => {
             flocking.validate().map_err(|error| error.within("flyer"))?;

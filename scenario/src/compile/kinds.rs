@@ -1,5 +1,6 @@
 //! All kinds of a scenario: first each by itself, and then the models that they have for each other.
 
+use super::draws::DrawBuilder;
 use super::names::{Scope, Vocabulary};
 use super::numbering::{Events, Labels};
 use super::plans::PlanBuilder;
@@ -81,8 +82,9 @@ impl Compiler<'_> {
         let variables: Vec<&str> = fields.needs.keys().chain(fields.concepts.keys()).collect();
         let scope = Scope { vocabulary: self.vocabulary, kind: id, variables: &variables };
 
-        let body = body::compile(fields, scope)?;
-        let appearance = appearance::compile(fields, &body, self.source, self.world)?;
+        let mut draws = DrawBuilder::new(scope, &fields.traits)?;
+        let body = body::compile(fields, scope, &mut draws)?;
+        let appearance = appearance::compile(fields, &body, &mut draws, self.source, self.world)?;
         let eyes = match &fields.eyes {
             Some(eyes) => Some(senses::eyes(eyes, self.rate).map_err(|error| error.within("eyes"))?),
             None => None,
@@ -90,10 +92,12 @@ impl Compiler<'_> {
         let imagination =
             imagination::compile(&fields.imagination, self.rate).map_err(|error| error.within("imagination"))?;
 
+        let reaction_delay = draws.amount("mind.reaction_delay", &fields.mind.reaction_delay, 0.0..=check::LARGEST)?;
         let mut planner =
-            PlanBuilder { scope, kind: fields, events: &mut self.events, quests: QuestBuilder::new(scope) };
+            PlanBuilder { scope, kind: fields, events: &mut self.events, quests: QuestBuilder::new(scope), draws };
         let spec = agent_spec::compile(&mut planner, &self.features)?;
         let QuestBuilder { mut quests, labels, .. } = planner.quests;
+        let (draws, traits) = planner.draws.finish();
         if spec.is_none() {
             // Its plans are only there to be inherited.
             quests.clear();
@@ -124,12 +128,14 @@ impl Compiler<'_> {
             is_target,
             shows,
             senses,
-            traits: self.traits(fields)?,
+            draws,
+            traits,
             knows: kinds_in("mind.knows", &fields.mind.knows)?,
             avoids: kinds_in("mind.obstacles", &fields.mind.obstacles)?,
             locates: kinds_in("mind.locates", &fields.mind.locates)?,
             spec,
             thinks_every: self.rate.period("mind.every", fields.mind.every)?,
+            reaction_delay,
             quests,
             imagination,
         };
@@ -143,15 +149,5 @@ impl Compiler<'_> {
             all.push(senses::shows(shows, scope, &mut self.events).map_err(within_entry)?);
         }
         Ok(all)
-    }
-
-    /// Each trait's index, and the range that its value is drawn from.
-    fn traits(&self, fields: &fields::kind::Kind) -> Result<Vec<(usize, [f32; 2])>, Invalid> {
-        let mut traits = Vec::new();
-        for (name, spread) in &fields.traits {
-            let index = self.vocabulary.traits.binary_search(name).expect("it lists all kinds' traits");
-            traits.push((index, spread.range(&format!("traits.{name}"))?));
-        }
-        Ok(traits)
     }
 }

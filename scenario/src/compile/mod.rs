@@ -7,6 +7,7 @@ mod agent_spec;
 mod appearance;
 mod body;
 mod conditions;
+mod draws;
 mod imagination;
 mod kinds;
 mod models;

@@ -1,10 +1,12 @@
 //! Lists of goals, compiled to plan trees.
 
+use super::draws::DrawBuilder;
 use super::names::Scope;
 use super::numbering::Events;
 use super::quests::QuestBuilder;
 use super::tasks;
 use crate::fields;
+use crate::fields::drawn::Drawn;
 use crate::fields::goal::required;
 use mindseye_mind::{Goal, Node, Pattern, Plan, Task};
 use mindseye_types::{Invalid, check};
@@ -20,6 +22,7 @@ pub struct PlanBuilder<'a> {
     pub kind: &'a fields::kind::Kind,
     pub events: &'a mut Events,
     pub quests: QuestBuilder<'a>,
+    pub draws: DrawBuilder<'a>,
 }
 
 /// One tree as it grows.
@@ -29,14 +32,22 @@ struct Tree<'a> {
     need: Option<usize>,
     /// The named plans that are being inlined, to catch one that contains itself.
     inlining: Vec<&'a str>,
+    /// Where in the kind the node that is being added is written, as in `plans.hide.goals[0]`.
+    path: String,
 }
 
 /// Each `add_` method adds a node to the tree. It is told whether an earlier `find` has given the agent a target, and
 /// says whether there is one afterwards.
 impl<'a> PlanBuilder<'a> {
-    /// A list of goals is a sequence. `need` is the one that it serves.
-    pub fn build(&mut self, name: &str, goals: &[fields::goal::Goal], need: Option<usize>) -> Result<Plan, Invalid> {
-        let mut tree = Tree { nodes: Vec::new(), need, inlining: Vec::new() };
+    /// A list of goals is a sequence. It is written under `name` in `table`, and `need` is the one that it serves.
+    pub fn build(
+        &mut self,
+        table: &str,
+        name: &str,
+        goals: &[fields::goal::Goal],
+        need: Option<usize>,
+    ) -> Result<Plan, Invalid> {
+        let mut tree = Tree { nodes: Vec::new(), need, inlining: Vec::new(), path: format!("{table}.{name}") };
         self.add_group(&mut tree, "goals", Pattern::Sequence, goals, false)?;
         Ok(Plan { name: name.into(), nodes: tree.nodes, requires: Vec::new() })
     }
@@ -52,10 +63,12 @@ impl<'a> PlanBuilder<'a> {
         check::that(!goals.is_empty(), key, "must have at least one goal")?;
         let mut children = Vec::new();
         let mut has_target = had_target;
+        let path = tree.path.clone();
         for (index, goal) in goals.iter().enumerate() {
             // Children that run side by side cannot hand each other a target.
             let is_given_one = if pattern == Pattern::Sequence { has_target } else { had_target };
             let within_goal = |error: Invalid| error.within(format_args!("{key}[{index}]"));
+            tree.path = format!("{path}.{key}[{index}]");
             has_target |= self.add_node(tree, goal.clone(), is_given_one).map_err(within_goal)?;
             children.push(tree.nodes.len() - 1);
         }
@@ -92,7 +105,7 @@ impl<'a> PlanBuilder<'a> {
         let has_target = if name == "plan" {
             self.add_named_plan(tree, &required("name", fields.name.take(), name)?, had_target)?
         } else {
-            let goal = self.goal(name, &mut fields, tree.need)?;
+            let goal = self.goal(name, &mut fields, tree)?;
             let needs_target = matches!(
                 goal.task,
                 Task::GoTo { place: None, .. } | Task::Use { .. } | Task::Tell { .. } | Task::Flee { .. }
@@ -118,22 +131,24 @@ impl<'a> PlanBuilder<'a> {
         check::that(tree.inlining.len() < MAX_NESTED_PLANS, "name", problem)?;
 
         tree.inlining.push(name);
+        tree.path = format!("plans.{name}");
         let has_target = self.add_group(tree, "goals", Pattern::Sequence, &plan.goals, had_target)?;
         tree.inlining.pop();
         Ok(has_target)
     }
 
-    fn goal(&mut self, name: &str, fields: &mut fields::goal::Goal, need: Option<usize>) -> Result<Goal, Invalid> {
-        let task = tasks::compile(name, fields, self.scope, &mut self.quests)?;
+    fn goal(&mut self, name: &str, fields: &mut fields::goal::Goal, tree: &Tree<'_>) -> Result<Goal, Invalid> {
+        let duration = |seconds: &Drawn| self.draws.goal_amount(&tree.path, "seconds", seconds, 0.0..=check::LARGEST);
+        let task = tasks::compile(name, fields, self.scope, &mut self.quests, duration)?;
         let walks = matches!(task, Task::Find(_) | Task::GoTo { .. } | Task::Flee { .. } | Task::Wander { .. });
-        let pace = fields.pace.take_if(|_| walks).unwrap_or(1.0);
-        check::between("pace", pace, 0.0, 10.0)?;
+        let pace = fields.pace.take_if(|_| walks).unwrap_or(Drawn::Number(1.0));
+        let pace = self.draws.goal_amount(&tree.path, "pace", &pace, 0.0..=10.0)?;
 
         let mut changes = Vec::new();
         if let Some(amount) = fields.satisfies.take() {
             check::between("satisfies", amount, -1.0, 1.0)?;
             let need =
-                need.ok_or_else(|| Invalid::new("satisfies", "applies only in a need's goals; use `changes`"))?;
+                tree.need.ok_or_else(|| Invalid::new("satisfies", "applies only in a need's goals; use `changes`"))?;
             changes.push((need, -amount));
         }
         for (need, amount) in fields.changes.take().unwrap_or_default() {

@@ -2,21 +2,27 @@
 
 use super::names::{Scope, Subject};
 use super::quests::QuestBuilder;
+use crate::fields::drawn::Drawn;
 use crate::fields::goal::{Goal, TASKS, required};
-use mindseye_mind::{Search, Task};
+use mindseye_mind::{Amount, Search, Task};
 use mindseye_types::{Act, Invalid, check};
 
 /// Takes the keys that the task `name` uses out of `fields`, so that those which are left can be refused.
+/// `duration` compiles its `seconds`.
 pub fn compile(
     name: &str,
     fields: &mut Goal,
     scope: Scope<'_>,
     quests: &mut QuestBuilder<'_>,
+    duration: impl FnOnce(&Drawn) -> Result<Amount, Invalid>,
 ) -> Result<Task, Invalid> {
     // A length or a time. Without a default it must be given.
     let amount = |key: &str, value: &mut Option<f32>, default: Option<f32>| {
         let value = required(key, value.take().or(default), name)?;
         check::not_negative(key, value).map(|()| value)
+    };
+    let seconds = |value: &mut Option<Drawn>, default: Option<f32>| {
+        duration(&required("seconds", value.take().or(default.map(Drawn::Number)), name)?)
     };
     Ok(match name {
         "find" => {
@@ -35,7 +41,7 @@ pub fn compile(
         "use" | "take" => {
             let keeps = name == "take";
             Task::Use {
-                seconds: amount("seconds", &mut fields.seconds, Some(0.0))?,
+                seconds: seconds(&mut fields.seconds, Some(0.0))?,
                 within: amount("within", &mut fields.within, Some(1.5))?,
                 removes: fields.removes.take().unwrap_or(keeps),
                 keeps,
@@ -58,8 +64,8 @@ pub fn compile(
             }
         }
         "flee" => Task::Flee { distance: amount("distance", &mut fields.distance, None)? },
-        "wander" => Task::Wander { seconds: amount("seconds", &mut fields.seconds, Some(10.0))? },
-        "wait" => Task::Wait { seconds: amount("seconds", &mut fields.seconds, None)? },
+        "wander" => Task::Wander { seconds: seconds(&mut fields.seconds, Some(10.0))? },
+        "wait" => Task::Wait { seconds: seconds(&mut fields.seconds, None)? },
         "until" => {
             let condition = required("condition", fields.condition.take(), name)?;
             Task::Until(scope.condition("condition", &condition, Subject::Agent)?)

@@ -1,5 +1,6 @@
 //! The keys of a goal. Which of them apply depends on its `do`.
 
+use super::drawn::Drawn;
 use mindseye_types::{Invalid, refuse_keys};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -40,7 +41,7 @@ pub struct Goal {
     pub at: Option<[f32; 2]>,
     pub within: Option<f32>,
     pub patience: Option<f32>,
-    pub seconds: Option<f32>,
+    pub seconds: Option<Drawn>,
     pub distance: Option<f32>,
     pub removes: Option<bool>,
     pub error: Option<f32>,
@@ -55,7 +56,7 @@ pub struct Goal {
     pub effort: Option<f32>,
     pub judge: Option<String>,
 
-    pub pace: Option<f32>,
+    pub pace: Option<Drawn>,
     pub satisfies: Option<f32>,
     pub changes: Option<BTreeMap<String, f32>>,
     pub event: Option<String>,

@@ -1,5 +1,6 @@
 //! The keys of a kind.
 
+use super::drawn::Drawn;
 use super::imagination::Imagination;
 use super::mind;
 use mindseye_imagination::{Flocking, Gait};
@@ -33,7 +34,7 @@ pub struct Kind {
     #[cfg_attr(feature = "schema", schemars(extend("enum" = mindseye_world::ShapeFields::NAMES)))]
     pub shape: Option<String>,
     pub half_extents: Option<[f32; 3]>,
-    pub radius: Option<f32>,
+    pub radius: Option<Drawn>,
     pub half_height: Option<f32>,
     pub radii: Option<[f32; 3]>,
     pub file: Option<PathBuf>,
@@ -66,7 +67,7 @@ pub struct Kind {
     pub senses: Vec<String>,
 
     #[serde(default)]
-    pub traits: BTreeMap<String, mind::Spread>,
+    pub traits: BTreeMap<String, Drawn>,
     #[serde(default)]
     pub mind: mind::Mind,
     #[serde(default)]
@@ -85,18 +86,19 @@ pub struct Kind {
     pub imagination: Imagination,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Walker {
-    pub speed: f32,
+    pub speed: Drawn,
+    pub smoke_slowing: f32,
     pub turn_degrees: f32,
     pub time_gap: f32,
 }
 
 impl Default for Walker {
     fn default() -> Self {
-        Self { speed: 1.33, turn_degrees: 270.0, time_gap: 0.6 }
+        Self { speed: Drawn::Number(1.33), smoke_slowing: 0.0, turn_degrees: 270.0, time_gap: 0.6 }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The keys of a kind that make up its mind.
 
+use super::drawn::Drawn;
 use super::goal::Goal;
 use mindseye_mind::{MemorySettings, Squash, Value};
 use mindseye_types::{Invalid, check};
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 #[serde(default, deny_unknown_fields)]
 pub struct Mind {
     pub every: f64,
+    pub reaction_delay: Drawn,
     pub attention: usize,
     pub retention: f32,
     pub commitment: f32,
@@ -21,7 +23,16 @@ pub struct Mind {
 
 impl Default for Mind {
     fn default() -> Self {
-        Self { every: 0.0, attention: 4, retention: 2.0, commitment: 0.05, knows: None, obstacles: None, locates: None }
+        Self {
+            every: 0.0,
+            reaction_delay: Drawn::Number(0.0),
+            attention: 4,
+            retention: 2.0,
+            commitment: 0.05,
+            knows: None,
+            obstacles: None,
+            locates: None,
+        }
     }
 }
 

@@ -140,7 +140,7 @@ impl<'a> Converter<'a> {
             last_thought: old.last_thought,
             last_position: old.last_position.into(),
         };
-        Ok(Thinker { id: id_of(thinker.row), mind, inbox: self.percepts(&thinker.inbox)? })
+        Ok(Thinker { id: id_of(thinker.row), mind, inbox: self.percepts(&thinker.inbox)?, first_thought: None })
     }
 }
 

@@ -82,6 +82,7 @@ fn things(old: types::Columns, converter: Converter<'_>) -> Result<saved::Things
         movements: old.orders.iter().enumerate().map(movement).collect::<Result<_, _>>()?,
         returns: old.returning.iter().map(|(tick, row)| saved::Return { id: id_of(*row), tick: *tick }).collect(),
         flockings: old.flockings.iter().map(flocking).collect::<Result<_, Misfit>>()?,
+        drawn: Default::default(),
         colors: old.colors,
         positions: vectors(old.positions),
         rotations: old.rotations.into_iter().map(Quat::from_array).collect(),

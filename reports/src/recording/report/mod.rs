@@ -5,6 +5,7 @@ use super::moment::{Ending, Footprint, Moment, id_of, row_of};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{IVec2, Vec2, Vec3Swizzles};
 use image::RgbImage;
+use mindseye_types::Shape;
 use serde_json::{Value, json};
 use std::cmp::Reverse;
 
@@ -103,7 +104,10 @@ fn animation(moment: &Moment<'_>, animation: &Animation) -> Value {
     };
     let positions: Vec<u8> = animation.frames.iter().flatten().flat_map(encode).flat_map(u16::to_le_bytes).collect();
     let agent = |&row: &usize| {
-        let radius = moment.kind(row).half_size.map_or(DEFAULT_RADIUS, |half| half.xz().max_element());
+        let radius = match moment.world.shapes()[row] {
+            Shape::Sphere { radius } | Shape::Capsule { radius, .. } | Shape::Cylinder { radius, .. } => radius,
+            _ => moment.kind(row).half_size.map_or(DEFAULT_RADIUS, |half| half.xz().max_element()),
+        };
         json!([id_of(row), moment.kinds[row].index(), radius, css_color(moment, row)])
     };
     json!({
