@@ -55,9 +55,9 @@ fn every_form_of_one_plan_gives_the_same_walk() {
         let spawns = format!("{{ kind = 'east', {} }}, {{ kind = 'sunrise', {} }}", at(1.28, 1.72), at(8.28, 7.5));
         let mut simulation = project.start(&building(plan, &spawns)).unwrap();
         run(&mut simulation, 8.0);
-        // 7 m to the turning point, 28 cm off the inner corner, and the rest of 10.64 m from there.
+        // Of 10.64 m, 6.72 are the tangent to the inner corner, 0.31 the arc round it, and the rest leads to the exit.
         let [x, y] = on_plan(&simulation, 1).unwrap();
-        assert!((x - east - 8.28).hypot(y - north - 5.36) < 0.2, "{plan}: at {x}, {y}");
+        assert!((x - east - 8.25).hypot(y - north - 5.61) < 0.2, "{plan}: at {x}, {y}");
     }
 }
 

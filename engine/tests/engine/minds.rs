@@ -49,7 +49,8 @@ fn opposed_actions_go_by_priority_and_a_lapsed_child_of_all_starts_again() {
         begin(&errand(&format!("{{ all = [{}, {}] }}, {}", fetch("key"), fetch("coat"), visit("door"))), &room);
     assert_eq!(story(&mut simulation, 1), "");
     assert!(simulation.agent(1).unwrap().explain().unwrap().to_string().contains("go_to coat 3 (suspended)"));
-    assert_eq!(story(&mut simulation, 25), "key@3 take@3 coat@12 take@12 door@17 end@17");
+    // The three legs are 3.5, 8.5 and 4.6 m.
+    assert_eq!(story(&mut simulation, 25), "key@3 take@3 coat@12 take@12 door@16 end@16");
 
     // With the door inside ALL, the paper lists this among the possible orders: A1, A2, A1, A3, A1.
     let mut simulation =
@@ -219,5 +220,6 @@ fn a_route_goes_round_remembered_obstacles() {
     };
     // By the corners at (3.55, 0.45) and (3.55, −6.55), less the last half metre, the way is 14.7 m.
     assert_eq!(with("wall"), "food@14 end@14");
-    assert_eq!(with("false"), "", "without knowing the walls it walks into the U");
+    // Not knowing them, it walks 7.6 m into the U and is held up for a second. The way from there is 17.5 m.
+    assert_eq!(with("false"), "food@26 end@26");
 }

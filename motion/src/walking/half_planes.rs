@@ -67,3 +67,34 @@ pub fn nearest_or_no_worse(wanted: Vec2, planes: &[HalfPlane], reach: f32) -> Ve
     };
     nearest_allowed(wanted, planes, reach).or_else(no_worse).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use mindseye_types::{Purpose, Stream};
+
+    #[test]
+    fn no_allowed_point_of_a_lattice_is_nearer() {
+        let random = &mut Stream::new(1, 0, 0, Purpose::Spawn);
+        let lattice = (-50..=50).flat_map(|x| (-50..=50).map(move |y| Vec2::new(x as f32, y as f32) / 50.0));
+        let mut refusals = 0;
+        for _ in 0..300 {
+            let plane = |_| HalfPlane { normal: Vec2::from_angle(random.angle()), min: random.between(-0.8, 0.4) };
+            let planes: Vec<HalfPlane> = (0..5).map(plane).collect();
+            let wanted = Vec2::from_angle(random.angle()) * random.unit();
+            let is_allowed = |point: Vec2, slack: f32| {
+                point.length() <= 1.0 + slack && planes.iter().all(|it| point.dot(it.normal) >= it.min - slack)
+            };
+            let allowed = lattice.clone().filter(|point| is_allowed(*point, 0.0));
+            let nearest = allowed.map(|point| point.distance(wanted)).fold(f32::INFINITY, f32::min);
+            match nearest_allowed(wanted, &planes, 1.0) {
+                Some(best) => assert!(is_allowed(best, 1e-5) && best.distance(wanted) <= nearest + 1e-5, "{planes:?}"),
+                None => {
+                    assert_eq!(nearest, f32::INFINITY, "{planes:?}");
+                    refusals += 1;
+                }
+            }
+        }
+        assert!((20..200).contains(&refusals), "{refusals}");
+    }
+}

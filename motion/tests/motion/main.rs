@@ -2,3 +2,4 @@
 
 mod arena;
 mod flocks;
+mod ways;
