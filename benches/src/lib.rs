@@ -7,6 +7,7 @@ mod case;
 mod crowd;
 mod files;
 mod frame;
+pub mod guidelines;
 mod measurement;
 mod playouts;
 mod plaza;

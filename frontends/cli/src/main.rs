@@ -4,6 +4,7 @@ mod bench;
 mod catalogue;
 mod check;
 mod explain;
+mod guidelines;
 mod interruption;
 mod options;
 mod perceive;
@@ -36,6 +37,8 @@ enum Command {
     View(view::Arguments),
     /// Run a scenario over seeds and parameter values, and plot the means.
     Sweep(sweep::Arguments),
+    /// Hold walkers to RiMEA's and IMO's guidelines, and to experiments with people.
+    Guidelines(guidelines::Arguments),
     /// Run a scenario up to a tick, and print what one agent has on its mind.
     Explain(explain::Arguments),
     /// Render every eye of a frame file, with saliency and sightings.
@@ -78,6 +81,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(arguments),
         Command::View(arguments) => view::run(arguments),
         Command::Sweep(arguments) => sweep::run(arguments),
+        Command::Guidelines(arguments) => guidelines::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Perceive(arguments) => perceive::run(arguments),
         Command::Saliency(arguments) => saliency::run(arguments),

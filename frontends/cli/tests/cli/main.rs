@@ -2,6 +2,7 @@
 
 mod benches;
 mod faults;
+mod guidelines;
 mod pictures;
 mod recordings;
 mod release_1;
