@@ -3,6 +3,7 @@
 mod behaviour;
 mod bodies;
 mod checkpoints;
+mod crowds;
 mod demos;
 mod faults;
 mod floors;
