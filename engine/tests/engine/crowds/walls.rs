@@ -35,7 +35,7 @@ fn those_who_see_a_stall_through_a_pane_do_not_eat_through_it() {
             {KINDS}\n{PANE}\n{STALL}
             [kinds.guest]
             is = 'stander'
-            eyes = {{ every = 0.3, offset = [0, 0.75, 0] }}
+            eyes = {{ offset = [0, 0.75, 0] }}
             needs.hunger.intensity = 1
             needs.hunger.goals = [{{ do = 'find', what = 'stall', event = 'saw' }}, {{ do = 'go_to', within = 1.2 }},
                 {{ do = 'use', seconds = 2, event = 'ate' }}, {{ do = 'leave' }}]"
