@@ -50,7 +50,7 @@ impl Plot {
             .caption(self.title, FONT.into_font())
             .margin(12)
             .x_label_area_size(40)
-            .y_label_area_size(48)
+            .y_label_area_size(64)
             .build_cartesian_2d(0.0..right, 0.0..top)?;
         chart
             .configure_mesh()
