@@ -30,6 +30,7 @@ mod threats;
 
 mod bodies;
 
+mod packing;
 mod percepts;
 
 mod minds;

@@ -44,20 +44,27 @@ impl Thinker {
         Self { row, mind, inbox, first_thought: None, intent: None, events: Vec::new() }
     }
 
-    /// A new mind, with what its kind knows from the start.
-    fn newborn(things: &Things, row: usize, clock: Clock) -> Self {
-        let spec = things.spec(row);
-        let knows = &things.kind(row).knows;
-        let mut mind = Mind::new(spec, things.traits[row], clock.time(), &mut clock.random(row, Purpose::Temperament));
-        if !knows.is_empty() {
-            for other in (0..things.count()).filter(|other| *other != row && things.is_among(*other, knows)) {
+    /// A new mind, with what its kind knows from the start. That is among `known`.
+    fn newborn(things: &Things, row: usize, known: &[usize], clock: Clock) -> Self {
+        let mut random = clock.random(row, Purpose::Temperament);
+        let mind = Mind::new(things.spec(row), things.traits[row], clock.time(), &mut random);
+        let mut thinker = Self::new(row, mind, Vec::new());
+        let delay = clock.rate.ticks(things.kind(row).reaction_delay.of(things.drawn(row)).into());
+        thinker.first_thought = (delay > 0).then_some(clock.tick + delay);
+        thinker.learn_of(things, known.iter().copied());
+        thinker
+    }
+
+    /// Tells it of those rows that its kind `knows`.
+    pub fn learn_of(&mut self, things: &Things, rows: impl Iterator<Item = usize>) {
+        let knows = &things.kind(self.row).knows;
+        if knows.contains(&true) {
+            for other in rows.filter(|other| *other != self.row && things.is_among(*other, knows)) {
                 if things.present[other] {
-                    mind.tell(spec, percepts::hearsay(things, row, other));
+                    self.mind.tell(things.spec(self.row), percepts::hearsay(things, self.row, other));
                 }
             }
         }
-        let delay = clock.rate.ticks(things.kind(row).reaction_delay.of(things.drawn(row)).into());
-        Self { first_thought: (delay > 0).then_some(clock.tick + delay), ..Self::new(row, mind, Vec::new()) }
     }
 
     fn receive(&mut self, percepts: impl Iterator<Item = Percept>) {
@@ -110,6 +117,16 @@ impl Thinker {
     }
 }
 
+/// The rows that any kind `knows`.
+fn known_rows(things: &Things) -> Vec<usize> {
+    let knowers: Vec<&[bool]> =
+        things.scenario.kinds.iter().map(|kind| &kind.knows[..]).filter(|knows| knows.contains(&true)).collect();
+    if knowers.is_empty() {
+        return Vec::new();
+    }
+    (0..things.count()).filter(|row| knowers.iter().any(|knows| things.is_among(*row, knows))).collect()
+}
+
 #[derive(Default)]
 pub struct Minds {
     /// By row.
@@ -128,7 +145,8 @@ pub struct Minds {
 impl Minds {
     pub fn new(things: &Things, clock: Clock) -> Self {
         let rows = things.rows(|kind| kind.spec.is_some());
-        Self::with_thinkers(rows.into_iter().map(|row| Thinker::newborn(things, row, clock)).collect())
+        let known = known_rows(things);
+        Self::with_thinkers(rows.into_iter().map(|row| Thinker::newborn(things, row, &known, clock)).collect())
     }
 
     pub fn with_thinkers(thinkers: Vec<Thinker>) -> Self {
@@ -168,7 +186,7 @@ impl Minds {
     pub fn welcome(&mut self, things: &Things, row: usize, clock: Clock) {
         if let Some(index) = self.index(row) {
             self.evicted_before += u64::from(self.thinkers[index].mind.memory().evicted());
-            self.thinkers[index] = Thinker::newborn(things, row, clock);
+            self.thinkers[index] = Thinker::newborn(things, row, &known_rows(things), clock);
         }
     }
 

@@ -19,7 +19,7 @@ pub struct Simulation {
     pub(crate) bodies: Bodies,
     pub(crate) eyes: Eyes,
     ears: Ears,
-    signs: Signs,
+    pub(crate) signs: Signs,
     pub(crate) minds: Minds,
     pub(crate) imaginers: Imaginers,
     /// By event.
@@ -33,11 +33,17 @@ pub struct Simulation {
 impl Simulation {
     /// Spawns a scenario's things.
     pub fn new(scenario: Scenario, device: &Device, seed: u64) -> Result<Self, Error> {
+        let simulation = Self::spawn(scenario, device, seed)?;
+        reachability::check(simulation.bodies.things())?;
+        Ok(simulation)
+    }
+
+    /// Without a check of the starts, which a checkpoint replaces.
+    pub(crate) fn spawn(scenario: Scenario, device: &Device, seed: u64) -> Result<Self, Error> {
         let device = device.with_rescue();
         let clock = Clock { seed, tick: 0, rate: scenario.description.rate };
         let bodies = Bodies::spawn(scenario.description.clone(), clock, &device)?;
         let things = bodies.things();
-        reachability::check(things)?;
         Ok(Self {
             eyes: Eyes::new(things, &device),
             ears: Ears::new(things, &device)?,

@@ -1,18 +1,18 @@
 //! Where things start.
 
+use crate::packing::Packing;
 use crate::things::Things;
-use glam::{IVec2, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles};
-use mindseye_motion::Solid;
+use glam::{Quat, Vec2, Vec3};
+use mindseye_motion::{Solid, Zone};
 use mindseye_scenario::{Body, Place};
 use mindseye_types::{Purpose, Stream, Traits, facing, heading_of};
 use mindseye_world::FileError;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+use std::ops::Range;
+
+pub use crate::packing::overlaps;
 
 const TRIES: usize = 1000;
-/// The side of a square of `Taken`, in metres.
-const SQUARE: f32 = 2.0;
-/// Things may touch, so a little overlap is rounding.
-const TOLERANCE: f32 = 1e-3;
 /// In metres, along X and along Z.
 const NUDGE: f32 = 0.01;
 
@@ -39,12 +39,6 @@ impl Start {
     }
 }
 
-/// Whether a new thing would stand in another.
-pub fn overlaps(new: &Solid, other: &Solid) -> bool {
-    let boxes_overlap = ((new.centre - other.centre).abs() + TOLERANCE).cmplt(new.reach() + other.reach()).all();
-    boxes_overlap && other.contact(new.centre).distance < new.half.length() + new.rounding
-}
-
 /// On the very same spot, flyers would fly as one for ever, and Rapier would shoot rigid bodies straight up and down.
 fn must_start_apart(body: &Body) -> bool {
     matches!(body, Body::Flyer(..) | Body::Rigid(_))
@@ -52,40 +46,6 @@ fn must_start_apart(body: &Body) -> bool {
 
 fn nudge(random: &mut Stream) -> Vec3 {
     Vec3::new(random.between(-NUDGE, NUDGE), 0.0, random.between(-NUDGE, NUDGE))
-}
-
-/// The things placed so far. Unlike the grid, it takes them one at a time.
-#[derive(Default)]
-struct Taken {
-    solids: Vec<Solid>,
-    by_square: FxHashMap<IVec2, Vec<u32>>,
-    large: Vec<u32>,
-}
-
-impl Taken {
-    /// `None` for a thing that covers too many to list.
-    fn squares(solid: &Solid) -> Option<impl Iterator<Item = IVec2> + use<>> {
-        let corner = |at: Vec3A| (at.xz() / SQUARE).floor().as_ivec2();
-        let first = corner(solid.centre - solid.reach());
-        let last = corner(solid.centre + solid.reach());
-        let squares = (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
-        (solid.reach().xz().max_element() < 8.0 * SQUARE).then_some(squares)
-    }
-
-    fn add(&mut self, solid: Solid) {
-        let index = self.solids.len() as u32;
-        self.solids.push(solid);
-        match Self::squares(&solid) {
-            Some(squares) => squares.for_each(|square| self.by_square.entry(square).or_default().push(index)),
-            None => self.large.push(index),
-        }
-    }
-
-    fn is_free(&self, new: &Solid) -> bool {
-        let Some(squares) = Self::squares(new) else { return !self.solids.iter().any(|other| overlaps(new, other)) };
-        let mut near = squares.filter_map(|square| self.by_square.get(&square)).flatten().chain(&self.large);
-        !near.any(|index| overlaps(new, &self.solids[*index as usize]))
-    }
 }
 
 /// One try at a place and a rotation for a row. `None` where a random place is outside its region, or is not free.
@@ -106,15 +66,13 @@ fn try_pose(
             Some((raised(place), heading.map_or(rotation, Quat::from_rotation_y)))
         }
         Place::Recorded(replay) => Some((raised(replay.tracks[things.number_in_spawn(row)].start()), rotation)),
-        Place::Within([min, max], region) => {
-            let place = Vec2::new(random.between(min.x, max.x), random.between(min.y, max.y));
-            let floor = things.scenario.floor.as_ref().map(|floor| &floor.area);
-            let is_within = region.iter().chain(floor).all(|area| area.contains(place));
+        Place::Within { zone, .. } => {
+            let place = zone.draw(random);
             let has_room = || {
                 let solid = Solid::new(things.shape(row), raised(place), rotation);
                 solid.is_none_or(|solid| !things.appearance(row).solid || is_free(&solid))
             };
-            (is_within && has_room()).then_some((raised(place), rotation))
+            (zone.contains(place) && has_room()).then_some((raised(place), rotation))
         }
     }
 }
@@ -138,37 +96,82 @@ pub fn start(things: &Things, row: usize, random: &mut Stream, is_free: impl Fn(
     Some(Start { position, rotation, velocity, color, traits })
 }
 
-fn no_room(things: &Things, row: usize) -> FileError {
-    let spawn = things.spawn(row);
-    let key = if matches!(spawn.place, Place::Within(_, None)) { "area" } else { "region" };
-    let name = &things.kind(row).name;
-    things
-        .scenario
-        .fault(spawn, format!("`spawn[{}].{key}` has no room for {} of `{name}`", things.spawns[row], spawn.count))
-}
-
 /// Brings in every thing but the spare ones. Those with a place of their own come first, and the rest go around them.
 pub fn place_all(things: &mut Things, seed: u64) -> Result<(), FileError> {
-    let mut taken = Taken::default();
+    let scenario = things.scenario.clone();
     let mut spots = FxHashSet::default();
-    for at_random in [false, true] {
-        for row in 0..things.count() {
-            let spawn = things.spawn(row);
-            if matches!(spawn.place, Place::Within(..)) != at_random || things.number_in_spawn(row) >= spawn.count {
-                continue;
-            }
-            let mut random = Stream::new(seed, row as u64, 0, Purpose::Spawn);
-            let start = start(things, row, &mut random, |solid| taken.is_free(solid));
-            let mut start = start.ok_or_else(|| no_room(things, row))?;
-            let must_be_alone = !at_random && must_start_apart(&things.kind(row).body);
-            if must_be_alone && !spots.insert(start.position.to_array().map(f32::to_bits)) {
-                start.position += nudge(&mut random);
-            }
-            start.apply(things, row);
-            if let Some(solid) = things.solid(row).filter(|_| things.kind(row).is_solid()) {
-                taken.add(solid);
-            }
+    let mut at_random = Vec::new();
+    let mut first_row = 0;
+    for spawn in &scenario.spawns {
+        let rows = first_row..first_row + spawn.count;
+        first_row = rows.end + spawn.spare;
+        match &spawn.place {
+            Place::Within { zone, key } => at_random.push((rows, zone, key)),
+            _ => rows.for_each(|row| place_as_given(things, row, seed, &mut spots)),
         }
     }
+    if at_random.is_empty() {
+        return Ok(());
+    }
+    let anchored = (0..things.count()).filter(|row| things.present[*row]);
+    let mut packing = Packing::around(anchored.filter_map(|row| room_taken(things, row)));
+    for (rows, zone, key) in at_random {
+        let row = rows.start;
+        if scatter(things, rows, zone, seed, &mut packing).is_none() {
+            let spawn = things.spawn(row);
+            let name = &things.kind(row).name;
+            let problem = format!("`spawn[{}].{key}` has no room for {} of `{name}`", things.spawns[row], spawn.count);
+            return Err(scenario.fault(spawn, problem));
+        }
+    }
+    for (row, place) in packing.places() {
+        things.positions[row] = Vec3::new(place.x, things.positions[row].y, place.y);
+    }
     Ok(())
+}
+
+fn stream_of(row: usize, seed: u64) -> Stream {
+    Stream::new(seed, row as u64, 0, Purpose::Spawn)
+}
+
+fn room_taken(things: &Things, row: usize) -> Option<Solid> {
+    things.solid(row).filter(|_| things.kind(row).is_solid())
+}
+
+/// `spots` has the bits of the positions of those that must start apart.
+fn place_as_given(things: &mut Things, row: usize, seed: u64, spots: &mut FxHashSet<[u32; 3]>) {
+    let mut random = stream_of(row, seed);
+    let mut start = start(things, row, &mut random, |_| true).expect("only a random place can fail");
+    if must_start_apart(&things.kind(row).body) && !spots.insert(start.position.to_array().map(f32::to_bits)) {
+        start.position += nudge(&mut random);
+    }
+    start.apply(things, row);
+}
+
+/// Drops things on free places for as long as those are found, and squeezes the rest in. `None` if there is no room.
+fn scatter<'a>(
+    things: &mut Things,
+    mut rows: Range<usize>,
+    zone: &'a Zone,
+    seed: u64,
+    packing: &mut Packing<'a>,
+) -> Option<()> {
+    while let Some(row) = rows.clone().next()
+        && let Some(start) = start(things, row, &mut stream_of(row, seed), |solid| packing.is_free(solid))
+    {
+        start.apply(things, row);
+        if let Some(solid) = room_taken(things, row) {
+            packing.add(row, solid, zone);
+        }
+        rows.start += 1;
+    }
+    for row in rows.clone() {
+        let mut random = stream_of(row, seed);
+        start(things, row, &mut random, |_| true)?.apply(things, row);
+        packing.squeeze_in(row, room_taken(things, row)?, zone, &mut random);
+        if (packing.is_crowded() || row + 1 == rows.end) && !packing.settle(&mut random) {
+            return None;
+        }
+    }
+    Some(())
 }

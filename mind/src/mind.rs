@@ -54,6 +54,18 @@ impl Mind {
         }
     }
 
+    /// Forgets all things whose id `is_gone` takes, even those that it carries.
+    pub fn drop_beliefs(&mut self, is_gone: impl Fn(u32) -> bool) {
+        let traces = self.memory.objects().map(|(trace, _)| trace).chain(&self.sensory).chain(&self.working);
+        let nodes = self.intention.iter().chain(&self.instinct).flat_map(|intention| &intention.run.nodes);
+        let percepts = traces.map(|trace| trace.percept).chain(nodes.filter_map(|node| node.target));
+        let gone: Vec<u32> = percepts.map(|percept| percept.source).filter(|source| is_gone(*source)).collect();
+        for source in gone {
+            self.drop_belief(source);
+        }
+        self.carried.retain(|thing| !is_gone(thing.source));
+    }
+
     pub(crate) fn activations(&self, spec: &AgentSpec) -> &[f32] {
         &self.variables[spec.needs.len()..]
     }

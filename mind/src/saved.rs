@@ -125,7 +125,7 @@ pub enum Status {
 }
 
 /// A `pursue` goal: its plan, and how many others come before it there.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Quest {
     pub plan: Key,
     pub number: usize,

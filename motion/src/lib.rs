@@ -14,6 +14,7 @@ mod material;
 mod navigation;
 mod obstacles;
 mod outline;
+mod overlap;
 mod solid;
 mod walking;
 
@@ -21,7 +22,7 @@ pub use arena::{Arena, BodySpec, Dynamics, Motion};
 pub use ball::{Ball, MAX_SPEED, has_footing, level_direction, substeps};
 pub use boid::{Flocking, boid_mover, steer_boid};
 pub use flock::{Flock, Flyer};
-pub use floor::{FloorPlan, PlanTransform, Region};
+pub use floor::{Edges, FloorPlan, PlanTransform, Region, TOUCHING, Zone};
 pub use gait::{Action, Gait, Turn, action_bits, level_facing, turn_per_step};
 pub use material::Material;
 pub use navigation::NavGraph;

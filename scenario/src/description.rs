@@ -16,6 +16,8 @@ use mindseye_world::{FileError, World};
 use std::sync::Arc;
 
 const VERSION: f64 = 1.0;
+/// Each takes about 200 bytes.
+const MAX_KNOWN: u64 = 50_000_000;
 
 /// Why a scenario cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -94,11 +96,12 @@ impl Description {
         let (floor, transform) = floor_plan(&file, source)?;
         compile::relate(&mut kinds, floor.as_ref());
 
-        let site = Site { taxonomy: &taxonomy, kinds: &kinds, floor: floor.as_deref(), transform, rate, source };
+        let site = Site { taxonomy: &taxonomy, kinds: &kinds, floor: floor.as_ref(), transform, rate, source };
         let spawns = spawns(&file, root, &site)?;
         let seconds = duration(&file, &spawns)?;
         let things = count_things(&spawns);
         check::that(things <= MAX_THINGS, "spawn", format_args!("makes {things} things; the limit is {MAX_THINGS}"))?;
+        check_knowledge(&kinds, &spawns)?;
 
         Ok(Self {
             source: source.clone(),
@@ -187,7 +190,7 @@ fn locate_draws(kinds: &mut [Kind], root: &Node) {
 fn floor_plan(file: &Root, source: &Source) -> Result<(Option<Arc<FloorPlan>>, PlanTransform), Invalid> {
     let Some(fields) = &file.plan else { return Ok((None, PlanTransform::default())) };
     let (floor, transform) = fields.compile(source).map_err(|error| error.within("plan"))?;
-    Ok((Some(Arc::new(floor)), transform))
+    Ok((Some(floor), transform))
 }
 
 /// The file's own, and then the floor and the walls of its plan.
@@ -213,6 +216,23 @@ fn duration(file: &Root, spawns: &[Spawn]) -> Result<f64, Invalid> {
 
 fn count_things(spawns: &[Spawn]) -> usize {
     spawns.iter().map(|spawn| spawn.count + spawn.spare).sum()
+}
+
+/// What kinds know takes no part of a memory's budget, so nothing else bounds it.
+fn check_knowledge(kinds: &[Kind], spawns: &[Spawn]) -> Result<(), Invalid> {
+    let mut counts = vec![0_u64; kinds.len()];
+    for spawn in spawns {
+        counts[spawn.kind.index()] += (spawn.count + spawn.spare) as u64;
+    }
+    let mut memories = 0;
+    for (kind, count) in kinds.iter().zip(&counts).filter(|(kind, _)| kind.spec.is_some()) {
+        let known: u64 = counts.iter().zip(&kind.knows).filter(|(_, knows)| **knows).map(|(count, _)| count).sum();
+        memories += count * known;
+        let problem =
+            format_args!("has {count} agents know {known} things each; the limit is {MAX_KNOWN} over all agents");
+        check::that(memories <= MAX_KNOWN, &format!("kinds.{}.mind.knows", kind.name), problem)?;
+    }
+    Ok(())
 }
 
 fn named_files(file: &Root, source: &Source) -> Result<Vec<NamedFile>, Invalid> {

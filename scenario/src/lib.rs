@@ -21,6 +21,7 @@ mod heritage;
 mod imagination;
 mod kind;
 mod parameters;
+mod plan_cache;
 mod quest;
 mod rate;
 #[cfg(all(test, feature = "schema"))]

@@ -1,6 +1,7 @@
 //! What a scenario is read from: its text, and the files that this names.
 
 use crate::extensions::Extensions;
+use crate::plan_cache::PlanCache;
 use mindseye_world::{FileError, text};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ pub struct Source {
     pub path: PathBuf,
     pub extensions: Extensions,
     moved: Option<Arc<Locate>>,
+    pub(crate) floor_plans: PlanCache,
 }
 
 impl fmt::Debug for Source {
@@ -29,7 +31,13 @@ impl fmt::Debug for Source {
 
 impl Source {
     pub fn new(toml: &str, path: &Path, extensions: &Extensions) -> Self {
-        Self { toml: text::unmarked(toml).into(), path: path.into(), extensions: extensions.clone(), moved: None }
+        Self {
+            toml: text::unmarked(toml).into(),
+            path: path.into(),
+            extensions: extensions.clone(),
+            moved: None,
+            floor_plans: PlanCache::default(),
+        }
     }
 
     /// Has `moved` say where a named file now is. Where it gives `None`, the file is beside the scenario as usual.

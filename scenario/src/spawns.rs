@@ -6,7 +6,7 @@ use crate::rate::TickRate;
 use crate::source::Source;
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use mindseye_mind::Taxonomy;
-use mindseye_motion::{FloorPlan, PlanTransform, Region};
+use mindseye_motion::{FloorPlan, PlanTransform, Region, Zone};
 use mindseye_types::{Invalid, KindId, Shape, check, refuse_keys};
 use mindseye_world::{FileError, table::Table};
 use serde::Deserialize;
@@ -15,6 +15,8 @@ use std::sync::Arc;
 
 /// The most things that a scenario may spawn.
 pub const MAX_THINGS: usize = 4_000_000;
+/// Further from the world's origin than this along any axis, in metres, an `f32` is too coarse for a step.
+const MAX_REACH: f32 = 32_000.0;
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -51,8 +53,11 @@ pub struct Fields {
 #[derive(Clone, Debug)]
 pub enum Place {
     At(Vec2),
-    /// Anywhere free between two corners, and within the region if there is one.
-    Within([Vec2; 2], Option<Region>),
+    /// Anywhere free in a zone, which the `key` gave.
+    Within {
+        zone: Zone,
+        key: &'static str,
+    },
     /// One for each thing, perhaps with a heading.
     Each(Arc<[(Vec2, Option<f32>)]>),
     Recorded(Arc<Replay>),
@@ -86,11 +91,26 @@ impl Spawn {
     }
 }
 
+fn too_far(reach: f32) -> String {
+    format!(
+        "more than {} km from the world's origin, where positions are too coarse to move by; bring the scenario nearer to the origin, or give it a `[plan]`, which may have map coordinates",
+        reach / 1000.0
+    )
+}
+
+/// Passes if things can move at a point of the world. `what` says where that is, after the name of the `key`.
+pub fn check_reach(key: &str, what: impl std::fmt::Display, point: Vec3) -> Result<(), Invalid> {
+    if point.abs().max_element() <= MAX_REACH {
+        return Ok(());
+    }
+    Err(Invalid::new(key, format!("{what}, which is {}", too_far(MAX_REACH))))
+}
+
 /// What spawns are compiled against.
 pub struct Site<'a> {
     pub taxonomy: &'a Taxonomy,
     pub kinds: &'a [Kind],
-    pub floor: Option<&'a FloorPlan>,
+    pub floor: Option<&'a Arc<FloorPlan>>,
     pub transform: PlanTransform,
     pub rate: TickRate,
     pub source: &'a Source,
@@ -99,8 +119,8 @@ pub struct Site<'a> {
 impl Site<'_> {
     pub fn spawn(&self, fields: &Fields, offset: usize) -> Result<Spawn, Invalid> {
         let id = self.taxonomy.named("kind", &fields.kind)?;
-        let (kind, shapeless) =
-            (&self.kinds[id.index()], || Invalid::new("kind", format!("is `{}`, which has no `shape`", fields.kind)));
+        let kind = &self.kinds[id.index()];
+        let shapeless = || Invalid::new("kind", format!("is `{}`, which has no `shape`", fields.kind));
         let appearance = kind.appearance.as_ref().ok_or_else(shapeless)?;
         let place = self.place(fields, kind)?;
         let velocity = fields.velocity.map(Vec3::from);
@@ -140,6 +160,16 @@ impl Site<'_> {
         let given = fields.position.map(|position| position[1]).or(fields.y).or(fields.height);
         let height = given.unwrap_or(usual);
         check::finite(if fields.y.is_some() { "y" } else { "height" }, &[height])?;
+        if !matches!(kind.body, Body::Fixed) {
+            let key = if fields.position.is_some() {
+                "position"
+            } else if fields.y.is_some() {
+                "y"
+            } else {
+                "height"
+            };
+            check_reach(key, format_args!("is at a height of {height}"), Vec3::Y * height)?;
+        }
         let returns_after =
             fields.returns_after.map(|seconds| self.rate.period("returns_after", seconds)).transpose()?;
         let shape = appearance.entity.shape;
@@ -163,14 +193,46 @@ impl Site<'_> {
     fn refuses(&self, kind: &Kind, start: Vec2) -> Option<String> {
         let is_outside = self.floor.is_some_and(|floor| !floor.area.contains(start))
             && !matches!(kind.body, Body::Fixed | Body::Flyer(..));
-        let problem = if is_outside { "inside a wall or outside the plan" } else { "too far from the origin" };
-        (is_outside || start.abs().max_element() > check::LARGEST)
-            .then(|| format!("{}, which is {problem}", self.transform.name(start)))
+        let reach = if matches!(kind.body, Body::Fixed) { check::LARGEST } else { MAX_REACH };
+        let problem = if is_outside {
+            "inside a wall or outside the plan".into()
+        } else if start.abs().max_element() > reach {
+            too_far(reach)
+        } else {
+            return None;
+        };
+        Some(format!("{}, which is {problem}", self.transform.name(start)))
+    }
+
+    /// `position` and `area` are in the world's coordinates, so one that is far from a plan was meant in the plan's.
+    fn check_near_plan(&self, key: &str, instead: &str, nearest: Vec2) -> Result<(), Invalid> {
+        let problem = format_args!(
+            "is more than {} km from the plan, since it counts from the world's origin; give the plan's own coordinates as `{instead}`",
+            MAX_REACH / 1000.0
+        );
+        check::that(self.floor.is_none() || nearest.abs().max_element() <= MAX_REACH, key, problem)
+    }
+
+    /// What lies between two corners, within the region if there is one, and within the plan if there is one.
+    fn within(
+        &self,
+        key: &'static str,
+        kind: &Kind,
+        bounds: [Vec2; 2],
+        region: Option<Region>,
+    ) -> Result<Place, Invalid> {
+        check::finite(key, bounds.map(<[f32; 2]>::from).as_flattened())?;
+        let furthest = bounds[0].abs().max(bounds[1].abs()).max_element();
+        if self.floor.is_none() && !matches!(kind.body, Body::Fixed) {
+            check_reach(key, format_args!("reaches out to {furthest}"), Vec3::X * furthest)?;
+        }
+        Ok(Place::Within { zone: Zone::new(bounds, region, self.floor.cloned()), key })
     }
 
     fn place(&self, fields: &Fields, kind: &Kind) -> Result<Place, Invalid> {
         let single = |field: &str, at: Vec2| {
-            self.refuses(kind, at).map_or(Ok(Place::At(at)), |it| Err(Invalid::new(field, format!("is {it}"))))
+            self.refuses(kind, at)
+                .map_or(Ok(Place::At(at)), |problem| Err(Invalid::new(field, format!("is {problem}"))))
         };
         let unusable =
             |field: &'static str| move |error: FileError| Invalid::new(field, format!("cannot be used: {error}"));
@@ -179,14 +241,18 @@ impl Site<'_> {
         }
         match (fields.position, fields.area, fields.at, &fields.region, &fields.from, &fields.replay) {
             (Some(position), None, None, None, None, None) => {
-                check::finite("position", &position).and(single("position", Vec3::from(position).xz()))
+                check::finite("position", &position)?;
+                let at = Vec3::from(position).xz();
+                self.check_near_plan("position", "at", at)?;
+                single("position", at)
             }
             (None, Some(corners), None, None, None, None) => {
                 let [a, b] = check::finite("area", corners.as_flattened()).map(|()| corners.map(Vec2::from))?;
-                Ok(Place::Within([a.min(b), a.max(b)], None))
+                self.check_near_plan("area", "region", Vec2::ZERO.clamp(a.min(b), a.max(b)))?;
+                self.within("area", kind, [a.min(b), a.max(b)], None)
             }
             (None, None, Some(at), None, None, None) => single("at", self.transform.to_world(at)),
-            (None, None, None, Some(region), None, None) => self.region(region),
+            (None, None, None, Some(region), None, None) => self.region(region, kind),
             (None, None, None, None, Some(file), None) => {
                 refuse_keys!(fields, "starts that come `from` a file"; count, spare);
                 self.starts(&self.source.locate(file), kind).map_err(unusable("from"))
@@ -208,18 +274,20 @@ impl Site<'_> {
         }
     }
 
-    fn region(&self, field: &RegionField) -> Result<Place, Invalid> {
-        let region = match field {
-            RegionField::Corners([a, b]) => Region::new(&geo::Rect::new(*a, *b).to_polygon().into(), self.transform),
+    fn region(&self, field: &RegionField, kind: &Kind) -> Result<Place, Invalid> {
+        let area = match field {
+            RegionField::Corners([a, b]) => geo::Rect::new(*a, *b).to_polygon().into(),
             RegionField::Text(text) if text.eq_ignore_ascii_case("plan") => {
-                self.floor.ok_or_else(|| Invalid::new("region", "is the plan, but there is no `[plan]`"))?.area.clone()
+                let floor =
+                    self.floor.ok_or_else(|| Invalid::new("region", "is the plan, but there is no `[plan]`"))?;
+                return self.within("region", kind, floor.area.bounds(), None);
             }
             RegionField::Text(text) => {
-                Region::new(&parse_wkt(text).map_err(|cause| Invalid::new("region", cause))?, self.transform)
+                parse_wkt(text, self.transform.metres_per_unit).map_err(|cause| Invalid::new("region", cause))?
             }
         };
-        check::finite("region", region.bounds().map(<[f32; 2]>::from).as_flattened())?;
-        Ok(Place::Within(region.bounds(), Some(region)))
+        let region = Region::new(&area, self.transform);
+        self.within("region", kind, region.bounds(), Some(region))
     }
 
     fn starts(&self, path: &Path, kind: &Kind) -> Result<Place, FileError> {
@@ -246,26 +314,21 @@ impl Site<'_> {
                 "cannot move or think",
             )?;
         }
-        let spawn = |kind, (shape, position, rotation): (Shape, Vec3, Quat)| {
-            let place = Place::At(position.xz());
-            let height = position.y;
-            let rotation = Some(rotation);
-            Spawn {
-                kind,
-                shape,
-                count: 1,
-                spare: 0,
-                place,
-                height,
-                rotation,
-                rests: false,
-                velocity: None,
-                returns_after: None,
-                offset,
-            }
+        let spawn = |kind, (shape, position, rotation): (Shape, Vec3, Quat)| Spawn {
+            kind,
+            shape,
+            count: 1,
+            spare: 0,
+            place: Place::At(position.xz()),
+            height: position.y,
+            rotation: Some(rotation),
+            rests: false,
+            velocity: None,
+            returns_after: None,
+            offset,
         };
         let middle = floor.area.bounds().into_iter().sum::<Vec2>() / 2.0;
         let ground = spawn(ground, (Shape::Plane, Vec3::new(middle.x, 0.0, middle.y), Quat::IDENTITY));
-        Ok([ground].into_iter().chain(floor.boxes().map(|it| spawn(wall, it))).collect())
+        Ok([ground].into_iter().chain(floor.boxes().map(|placed| spawn(wall, placed))).collect())
     }
 }

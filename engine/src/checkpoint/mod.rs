@@ -5,6 +5,7 @@
 mod container;
 mod experience;
 mod files;
+mod rebuilt_plan;
 mod restoring;
 mod saved;
 mod saving;
@@ -64,7 +65,7 @@ impl Simulation {
         let scenario = Scenario::compile(&source, &origin.settings)?;
         files::check_unchanged(&scenario.description, &origin).map_err(fault)?;
 
-        let mut simulation = Self::new(scenario, device, origin.seed)?;
+        let mut simulation = Self::spawn(scenario, device, origin.seed)?;
         simulation.notices = found.notices;
         let fresh = simulation.bodies.things().clone();
         let (state, thinkers) = match file.version {

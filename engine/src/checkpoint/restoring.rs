@@ -1,22 +1,24 @@
 //! From saved state to live state. All of it is checked against the scenario, so that no file can make a tick panic.
 
-use super::experience;
 use super::saved::{self, Thinkers, recast};
 use super::saving::{self, DrawnColumn};
+use super::{experience, rebuilt_plan};
 use crate::bodies::Bodies;
 use crate::error::Error;
 use crate::imagining::{Asked, Belief, Imaginer, WorldModel};
 use crate::minds::{Minds, Thinker};
-use crate::senses::{ExposureRecord, Eyes, Noticing};
+use crate::senses::{ExposureRecord, Eyes, Noticing, Signs};
 use crate::simulation::Simulation;
 use crate::things::{Return, Things, id_of, row_of};
 use glam::{Quat, Vec2};
 use mindseye_mind::Mind;
-use mindseye_mind::saved::{Misfit, Quest, index_of, is_in_range, require};
+use mindseye_mind::saved::{Misfit, Names, Quest, index_of, is_in_range, require};
 use mindseye_motion::{Action, Detour, Flocking, Turn, WalkerState};
+use mindseye_scenario::Body;
 use mindseye_types::{Movement, Route, Traits};
 use mindseye_world::FileError;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 
 /// Ticks and counts stay far below this, so that adding to them cannot overflow.
@@ -28,14 +30,22 @@ impl Simulation {
         &mut self,
         path: &Path,
         ticks: u64,
-        state: saved::State,
+        mut state: saved::State,
         thinkers: Thinkers<'_>,
     ) -> Result<(), Error> {
         let misfit = |cause: Misfit| FileError::new(path, format_args!("it does not fit its scenario: {cause}"));
         require(ticks < MAX_COUNT, "its tick").map_err(misfit)?;
         self.clock.tick = ticks;
-        let things = things(state.things, self.bodies.things().clone()).map_err(misfit)?;
-        self.minds = minds(thinkers, &things).map_err(misfit)?;
+        let fresh = self.bodies.things();
+        let old_walls = rebuilt_plan::replace_walls(&mut state, fresh);
+        if old_walls.is_some() {
+            let notice =
+                "was saved when its plan gave other walls; it goes on with today's, and the old ones are forgotten";
+            self.notices.push(format!("{} {notice}", path.display()));
+        }
+        let things = things(state.things, fresh.clone()).map_err(misfit)?;
+        self.signs = Signs::new(&as_spawned(fresh.clone(), &things));
+        self.minds = minds(thinkers, &things, old_walls).map_err(misfit)?;
         self.imaginers.all = imaginers(&state.imaginers, &self.imaginers.rows, &things, ticks).map_err(misfit)?;
         sight(&state.sight, &things, &mut self.eyes).map_err(misfit)?;
         self.restore_counts(&state.counts).map_err(misfit)?;
@@ -174,15 +184,32 @@ fn things(saved: saved::Things, mut things: Things) -> Result<Things, Misfit> {
     Ok(Things { colors, positions, rotations, velocities, angular_velocities, blocked, present, ..things })
 }
 
-fn minds(mut saved: Thinkers<'_>, things: &Things) -> Result<Minds, Misfit> {
+/// Another release may have placed things otherwise. Those that cannot move still stand where it put them.
+fn as_spawned(mut fresh: Things, saved: &Things) -> Things {
+    for row in saved.rows(|kind| matches!(kind.body, Body::Fixed) && kind.spec.is_none()) {
+        if saved.spawn(row).returns_after.is_none() {
+            fresh.positions[row] = saved.positions[row];
+        }
+    }
+    fresh
+}
+
+/// `old_walls` are the ids of walls that the plan's present ones have replaced.
+fn minds(mut saved: Thinkers<'_>, things: &Things, old_walls: Option<Range<u32>>) -> Result<Minds, Misfit> {
     const OTHERS: &str = "its minds are not those that the scenario spawns";
-    let names = things.names();
+    let saved_count = old_walls.as_ref().map_or(things.count(), |ids| row_of(ids.end));
+    let names = Names { things: saved_count, ..things.names() };
     let mut thinkers = Vec::new();
     for row in things.rows(|kind| kind.spec.is_some()) {
         let thinker = saved.next().transpose()?.filter(|thinker| thinker.id == id_of(row)).ok_or(OTHERS)?;
         let inbox = thinker.inbox.iter().map(|percept| names.restore_percept(percept)).collect::<Result<_, _>>()?;
         let mut restored = Thinker::new(row, Mind::restore(&thinker.mind, things.spec(row), names)?, inbox);
         restored.first_thought = thinker.first_thought;
+        if let Some(ids) = &old_walls {
+            restored.inbox.retain(|percept| !ids.contains(&percept.source));
+            restored.mind.drop_beliefs(|source| ids.contains(&source));
+            restored.learn_of(things, row_of(ids.start)..things.count());
+        }
         thinkers.push(restored);
     }
     if saved.next().is_some() { Err(OTHERS.into()) } else { Ok(Minds::with_thinkers(thinkers)) }

@@ -97,7 +97,7 @@ pub struct Things {
     pub flockings: BTreeMap<String, Flocking>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Movement {
     Stand,

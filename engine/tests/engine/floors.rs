@@ -1,7 +1,8 @@
 //! Plans, starts and recordings from users' files.
 
-use crate::walking::building;
-use crate::{device, run};
+use crate::walking::{building, empty};
+use crate::{count, device, run};
+use glam::{DVec2, Vec3};
 use mindseye::{Backend, Scenario, Simulation};
 
 struct Project(tempfile::TempDir);
@@ -134,6 +135,7 @@ fn mistakes_in_plans_say_what_and_where() {
     ]);
     let ell = &format!("wkt = '{ELL}'")[..];
     let walker = "{ kind = 'east', at = [1, 1] }";
+    let on_a_map = "wkt = 'POLYGON((691000 5334000, 691010 5334000, 691010 5334008, 691000 5334000))'";
     let slit = "wkt = 'POLYGON((0 0, 4 0, 4 0.9, 5 0.9, 5 0, 9 0, 9 2, 5 2, 5 1.2, 4 1.2, 4 2, 0 2, 0 0))'";
     let beyond = &format!("{walker},\n{{ kind = 'sunrise', at = [8, 1] }}")[..];
     for (plan, spawns, cause) in [
@@ -152,6 +154,9 @@ fn mistakes_in_plans_say_what_and_where() {
         ("wkt = 'POLYGON((0 0, 4 0'", "", "is not WKT"),
         ("file = 'line.json'", "", "has a point or a line at (3, 4)"),
         ("file = 'a.png'", "", "`plan.metres_per_pixel` is missing"),
+        ("wkt = 'POLYGON((0 0, 4 0, 4 0.001, 0 0))'", "", "has no walkable area that is wider than 0.002 m"),
+        (on_a_map, "{ kind = 'sunrise', position = [691008, 0, -5334001] }", "own coordinates as `at`"),
+        (on_a_map, "{ kind = 'east', area = [[691000, 5334000], [691010, 5334008]] }", "own coordinates as `region`"),
         (ell, "{ kind = 'east', at = [4, 5] }", "s.toml:4:35: `spawn[0].at` is (4, 5), which is inside a wall"),
         (
             ell,
@@ -168,4 +173,138 @@ fn mistakes_in_plans_say_what_and_where() {
         let error = project.start(&building(plan, spawns)).err().unwrap_or_default();
         assert!(error.contains(cause), "{error}, and not {cause}");
     }
+}
+
+/// The WKT of polygons that are turned about the origin, and then rounded to millimetres.
+pub fn turned(polygons: &[&[[f64; 2]]], degrees: f64) -> String {
+    let corner = |corner: &[f64; 2]| {
+        let DVec2 { x, y } = turn(*corner, degrees);
+        format!("{x:.3} {y:.3}")
+    };
+    let polygon = |ring: &&[[f64; 2]]| {
+        let corners: Vec<String> = ring.iter().chain(&ring[..1]).map(corner).collect();
+        format!("POLYGON(({}))", corners.join(", "))
+    };
+    polygons.iter().map(polygon).collect()
+}
+
+pub fn turn(point: [f64; 2], degrees: f64) -> DVec2 {
+    DVec2::from_angle(degrees.to_radians()).rotate(point.into())
+}
+
+/// The seconds that one walker takes between two points of a plan, when all is turned.
+fn crossing_time(polygons: &[&[[f64; 2]]], [from, to]: [[f64; 2]; 2], degrees: f64) -> f64 {
+    let spawns = format!(
+        "{{ kind = 'east', at = {:?}, heading_degrees = {} }}, {{ kind = 'sunrise', at = {:?} }}",
+        turn(from, degrees).to_array(),
+        degrees - 90.0,
+        turn(to, degrees).to_array()
+    );
+    empty(&building(&format!("wkt = '{}'", turned(polygons, degrees)), &spawns), 1, |_, _, _| {})
+}
+
+#[test]
+fn rooms_that_touch_are_crossed_at_any_angle() {
+    let rooms: [&[[f64; 2]]; 3] = [
+        &[[-30.0, 0.0], [5.0, 0.0], [5.0, 4.0], [-30.0, 4.0]],
+        &[[5.0, 1.3], [10.0, 1.3], [10.0, 2.9], [5.0, 2.9]],
+        &[[10.0, 0.0], [15.0, 0.0], [15.0, 4.0], [10.0, 4.0]],
+    ];
+    for degrees in (0..360).step_by(10) {
+        // It arrives a metre short.
+        let seconds = crossing_time(&rooms, [[3.0, 2.0], [14.0, 2.0]], degrees.into());
+        assert!((seconds - 10.0 / 1.33).abs() < 0.3, "{seconds} s at {degrees}°");
+    }
+}
+
+#[test]
+fn a_wall_without_width_is_walked_round() {
+    let hall: &[[f64; 2]] =
+        &[[0.0, 0.0], [6.0, 0.0], [6.0, 6.0], [6.0, 2.5], [6.0, 0.0], [12.0, 0.0], [12.0, 8.0], [0.0, 8.0]];
+    let annex: &[[f64; 2]] = &[[12.0, 0.0], [14.0, 0.0], [14.0, 3.0], [12.0, 3.0]];
+    // Over the wall's end, and a metre short.
+    let shortest = (4.0_f64.hypot(5.0) + 5.0_f64.hypot(5.0) - 1.0) / 1.33;
+    for rooms in [&[hall][..], &[hall, annex]] {
+        for degrees in [0.0, 17.0, 130.0] {
+            let seconds = crossing_time(rooms, [[2.0, 1.0], [11.0, 1.0]], degrees);
+            assert!((shortest..shortest + 1.2).contains(&seconds), "{seconds} s at {degrees}°");
+        }
+    }
+}
+
+#[test]
+fn the_limit_on_corners_does_not_count_closing_points() {
+    let load = |corners: usize| {
+        let ring: Vec<[f64; 2]> =
+            (0..corners).map(|n| turn([500.0, 0.0], 360.0 * n as f64 / corners as f64).into()).collect();
+        Scenario::parse(&format!("seconds = 1\nplan.wkt = '{}'", turned(&[&ring], 0.0)), "s.toml", &[])
+    };
+    assert_eq!(load(10_000).unwrap().things(), 10_001);
+    assert!(load(10_001).unwrap_err().to_string().contains("has 10001 corners; the limit is 10000"));
+}
+
+#[test]
+fn of_fifty_known_exits_the_nearest_is_taken() {
+    let exits: String = (0..50).map(|n| format!("\n{},9.5", 2 + 4 * n)).collect();
+    let project = Project::with(&[("exits.csv", &format!("x,y{exits}"))]);
+    let spawns = "{ kind = 'east', at = [2, 5] }, { kind = 'sunrise', from = 'exits.csv' }";
+    let mut simulation = project.start(&building("wkt = 'POLYGON((0 0, 200 0, 200 10, 0 10, 0 0))'", spawns)).unwrap();
+    run(&mut simulation, 1.0);
+    assert_eq!(simulation.agent(1).unwrap().target(), Some(2));
+    run(&mut simulation, 2.0);
+    assert_eq!(count(&simulation, "exit"), 1);
+}
+
+#[test]
+fn what_would_move_far_from_the_origin_is_refused() {
+    let kinds = "seconds = 1
+        kinds.post = { shape = 'sphere', radius = 0.2 }
+        kinds.person = { is = 'post', walker = {} }
+        kinds.ball = { is = 'post', rigid = {} }";
+    let project = Project::with(&[("far.csv", "id,time,x,y\na,0,50000,1")]);
+    let start = |rest: &str| project.start(&format!("{kinds}\n{rest}"));
+    assert!(start("spawn = [{ kind = 'post', position = [5e6, 0, 0] }, { kind = 'ball', at = [31e3, 0] }]").is_ok());
+    for (rest, place) in [
+        ("spawn = [{ kind = 'person', position = [5e6, 1, 0] }]", "`spawn[0].position` is (5000000, 0)"),
+        ("spawn = [{ kind = 'person', at = [0, -33e3] }]", "`spawn[0].at` is (0, -33000)"),
+        ("spawn = [{ kind = 'person', from = 'far.csv' }]", "far.csv:2:3: the start is (50000, 1)"),
+        ("spawn = [{ kind = 'post', replay = 'far.csv' }]", "starts a at (50000, 1)"),
+        ("spawn = [{ kind = 'ball', area = [[0, 0], [1e5, 1]] }]", "`spawn[0].area` reaches out to 100000"),
+        ("spawn = [{ kind = 'ball', position = [0, 1e5, 0] }]", "`spawn[0].position` is at a height of 100000"),
+        ("kinds.bird = { is = 'post', flyer.home = [0, 9, 1e5] }", "`kinds.bird.flyer.home` is [0.0, 9.0, 100000.0]"),
+    ] {
+        let error = start(rest).err().unwrap_or_default();
+        assert!(error.contains(&format!("{place}, which is more than 32 km from the world's origin")), "{error}");
+    }
+}
+
+/// The first release saved it at 0.25 s, when a thirteenth wall closed a doorway of three turned rooms. Two people have eyes
+/// for the walls, agent 5 knows them all, and the loudspeaker 6 will tell it of the nearest of six bins, placed at random.
+#[test]
+fn a_checkpoint_whose_plan_gave_other_walls_goes_on_with_the_new_ones() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/version-1/turned-rooms.checkpoint");
+    let device = device(Backend::Cpu, 1);
+    let mut simulation = Simulation::resume(path, &device).unwrap();
+    assert!(simulation.notices().iter().any(|notice| notice.contains("other walls")));
+    let known = |simulation: &Simulation, kind: &str| -> Vec<(u32, [f32; 3])> {
+        let memories = simulation.agent(5).unwrap().memories();
+        memories.filter(|thing| thing.kind == kind).map(|thing| (thing.id, thing.position)).collect()
+    };
+    let places = simulation.world().positions().to_vec();
+    let with_place = |id: u32| (id, places[id as usize - 1]);
+    assert_eq!(places.len(), 25);
+    assert_eq!(known(&simulation, "plan_wall"), (14..=25).map(with_place).collect::<Vec<_>>());
+    assert_eq!(known(&simulation, "bin"), []);
+
+    let folder = tempfile::tempdir().unwrap();
+    simulation.save(folder.path().join("again")).unwrap();
+    let again = Simulation::resume(folder.path().join("again"), &device).unwrap();
+    assert!(again.notices().is_empty() && again.state_hash() == simulation.state_hash());
+
+    // The far exit is 23 s away.
+    run(&mut simulation, 12.0);
+    assert_eq!(count(&simulation, "out"), 2);
+    let distance = |id: &u32| Vec3::from(with_place(*id).1).distance(places[5].into());
+    let nearest = (7..=12).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap();
+    assert_eq!(known(&simulation, "bin"), [with_place(nearest)]);
 }

@@ -14,6 +14,7 @@ mod plan_trees;
 mod release_1;
 mod scenarios;
 mod society;
+mod starts;
 mod stored;
 mod stored_checkpoints;
 mod walking;

@@ -43,12 +43,20 @@ instincts.old_age = { when = 'age > 0.85', until = 'false', goals = [{ do = 'die
 }
 
 #[test]
-fn what_a_full_memory_evicts_is_counted() {
+fn what_a_full_memory_evicts_is_counted_and_is_not_what_its_kind_knows() {
     let things: Vec<(&str, f32, f32)> = (0..30).map(|n| ("food", n as f32, 0.0)).collect();
-    let toml = stage("needs.rest.intensity = 0\nmind.knows = 'food'\nmemory.budget = 2000", &things);
-    let simulation = start(&toml, &[], &device(Backend::Cpu, 1), 1);
-    let kept = simulation.agent(1).unwrap().memories().count() as u64;
-    assert!((5..15).contains(&kept) && simulation.tallies().any(|tally| tally == ("evicted_from_memory", 30 - kept)));
+    let kept_and_evicted = |knows: &str| {
+        let mind = format!("needs.rest.intensity = 0\nmind.knows = '{knows}'\nmemory.budget = 2000");
+        let mut simulation = start(&stage(&mind, &things), &[], &device(Backend::Cpu, 1), 1);
+        for id in 2..32 {
+            simulation.tell(1, id, [id as f32, 0.0, 0.0]).unwrap();
+        }
+        let (_, evicted) = simulation.tallies().find(|(name, _)| *name == "evicted_from_memory").unwrap();
+        (simulation.agent(1).unwrap().memories().count() as u64, evicted)
+    };
+    let (kept, evicted) = kept_and_evicted("false");
+    assert!((5..15).contains(&kept) && kept + evicted == 30, "{kept} and {evicted}");
+    assert_eq!(kept_and_evicted("food"), (30, 0));
 }
 
 struct EvenIds;

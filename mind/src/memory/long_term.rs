@@ -213,17 +213,40 @@ impl LongTerm {
             self.link(key, other, time);
         }
         self.last_stored = key;
-        self.keep_within_budget(settings, time);
+        if !settings.is_permanent(&percept) {
+            self.keep_within_budget(settings, time);
+        }
+    }
+
+    fn is_permanent(&self, settings: &MemorySettings, key: u32) -> bool {
+        self.object(key).is_some_and(|trace| settings.is_permanent(&trace.percept))
+    }
+
+    /// Whether `extra` bytes more are within the budget. Permanent objects, and the pointers that they hang on, are free.
+    fn has_room(&self, settings: &MemorySettings, extra: usize) -> bool {
+        let Some(budget) = settings.budget else { return true };
+        let holds_permanent = |key: &&u32| {
+            self.chunk(**key).is_some_and(|chunk| chunk.links.iter().any(|link| self.is_permanent(settings, link.to)))
+        };
+        let free_bytes = || {
+            let objects = self.by_source.values().filter(|key| self.is_permanent(settings, **key));
+            let chunks =
+                objects.chain(self.by_region.values().filter(holds_permanent)).filter_map(|key| self.chunk(*key));
+            chunks.map(|chunk| CHUNK_BYTES + chunk.links.len() * LINK_BYTES).sum::<usize>()
+        };
+        let wanted = self.bytes() + extra;
+        wanted <= budget || settings.permanent.contains(&true) && wanted - free_bytes() <= budget
     }
 
     /// A pointer that has no objects left goes first, and then the object that has been out of mind for longest.
     fn keep_within_budget(&mut self, settings: &MemorySettings, time: f64) {
-        while settings.budget.is_some_and(|budget| self.bytes() > budget) {
+        while !self.has_room(settings, 0) {
             let is_empty = |key: &&u32| {
                 self.chunk(**key).is_some_and(|chunk| chunk.links.iter().all(|link| self.object(link.to).is_none()))
             };
             let age = |key: &&u32| self.object(**key).map_or(0.0, |trace| trace.time);
-            let oldest = || self.by_source.values().min_by(|a, b| age(a).total_cmp(&age(b)));
+            let evictable = self.by_source.values().filter(|key| !self.is_permanent(settings, **key));
+            let oldest = || evictable.min_by(|a, b| age(a).total_cmp(&age(b)));
             let Some(key) = self.by_region.values().find(is_empty).or_else(oldest).copied() else { return };
             self.remove(key, time);
             self.evicted += 1;
@@ -263,12 +286,11 @@ impl LongTerm {
         for _ in 0..BACKGROUND_STEPS.min(self.by_source.len()) {
             let [key, other] = self.cursors;
             let needs_links = self.object(key).is_some() && self.links_of(key).len() < WELL_LINKED;
-            let has_room = settings.budget.is_none_or(|budget| self.bytes() + 2 * LINK_BYTES <= budget);
             let are_alike = self
                 .object(key)
                 .zip(self.object(other))
                 .is_some_and(|(a, b)| settings.are_alike(&a.percept, &b.percept));
-            if needs_links && has_room && are_alike {
+            if needs_links && are_alike && self.has_room(settings, 2 * LINK_BYTES) {
                 self.link(key, other, time);
             }
             self.cursors = if needs_links && other + 1 < count { [key, other + 1] } else { [(key + 1) % count, 0] };

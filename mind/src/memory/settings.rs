@@ -18,6 +18,8 @@ pub struct MemorySettings {
     pub forgets: bool,
     /// The bytes that long-term memory may take.
     pub budget: Option<usize>,
+    /// By kind: the objects that are never evicted, and that take none of the budget. An empty table has none.
+    pub permanent: Arc<[bool]>,
     /// The side of the square that one localisation pointer stands for.
     pub region: f32,
     /// Each kind's features, sorted: the identifiers by which chunks are linked. Objects refer to them, and so share them.
@@ -33,6 +35,7 @@ impl Default for MemorySettings {
             time_constant: 600.0,
             forgets: true,
             budget: Some(8192),
+            permanent: Arc::default(),
             region: 10.0,
             features: Arc::default(),
         }
@@ -42,6 +45,10 @@ impl Default for MemorySettings {
 impl MemorySettings {
     pub(super) fn features_of(&self, thing: &Percept) -> &[u32] {
         self.features.get(thing.kind.index()).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn is_permanent(&self, thing: &Percept) -> bool {
+        self.permanent.get(thing.kind.index()) == Some(&true)
     }
 
     pub(super) fn are_alike(&self, a: &Percept, b: &Percept) -> bool {

@@ -75,7 +75,7 @@ impl Memory {
         nearest_to(point, in_mind.chain(self.long_term.nearest(point, &accept)))
     }
 
-    /// The bytes that count against the budget.
+    /// The bytes of long-term memory. All count against the budget, but for those of permanent objects.
     pub fn bytes(&self) -> usize {
         self.long_term.bytes()
     }

@@ -191,3 +191,20 @@ fn a_chunk_counts_as_120_bytes_and_a_link_as_32() {
     // The object and its place, the link between them, and that of the place to the root.
     assert_eq!(memory.bytes(), 2 * 120 + 2 * 32);
 }
+
+#[test]
+fn permanent_objects_are_kept_and_leave_the_budget_to_the_rest() {
+    let ordinary = MemorySettings { budget: Some(2000), ..settings() };
+    let settings = MemorySettings { permanent: (0..64).map(|kind| kind < 40).collect(), ..ordinary.clone() };
+    let learn = |settings: &MemorySettings, ids: std::ops::Range<u32>| {
+        let mut memory = Memory::default();
+        ids.for_each(|id| memory.learn(settings, thing(id), id.into()));
+        memory
+    };
+    let memory = learn(&settings, 1..64);
+    assert!((1..40).all(|id| memory.knows(id)) && memory.is_connected());
+    let others = (40..64).filter(|id| memory.knows(*id)).count();
+    let alone = learn(&ordinary, 40..64).objects().count();
+    assert!((alone..alone + 4).contains(&others) && others < 24, "{others}, and {alone} alone");
+    assert_eq!(memory.evicted() as usize, 24 - others);
+}

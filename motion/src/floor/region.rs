@@ -1,7 +1,9 @@
 //! Areas, and how a plan's coordinates map onto the world.
 
+use super::edges::Edges;
+use super::joining::{Joined, TOUCHING, join};
 use geo::orient::{Direction, Orient};
-use geo::{BoundingRect, Contains, MapCoords, MultiPolygon};
+use geo::{BoundingRect, Coord, Line, LinesIter, MapCoords, MultiPolygon, Vector2DOps};
 use glam::{DVec2, Vec2};
 
 /// How plan coordinates map onto the world.
@@ -43,40 +45,69 @@ pub fn flip(point: Vec2) -> Vec2 {
 }
 
 /// An area in the world's X and Z.
-#[derive(Clone, Debug)]
-pub struct Region(MultiPolygon);
+#[derive(Debug)]
+pub struct Region {
+    /// In local coordinates, with the inside on the left of each ring.
+    pub(super) polygons: MultiPolygon,
+    /// Walls without width, which have the inside on both sides.
+    pub(super) partitions: Vec<Line>,
+    /// Those of the rings, and each partition in both directions.
+    pub(super) edges: Edges,
+}
 
 impl Region {
     /// From the plan's own units.
     pub fn new(area: &MultiPolygon, transform: PlanTransform) -> Self {
-        Self(
-            area.map_coords(|at| {
-                (DVec2::new(at.x, at.y) * transform.metres_per_unit - transform.origin).to_array().into()
-            }),
-        )
+        let to_local = |at: Coord| DVec2::from(at.x_y()) * transform.metres_per_unit - transform.origin;
+        Self::of(area.map_coords(|at| to_local(at).to_array().into()).orient(Direction::Default), Vec::new())
     }
 
-    /// Parts that touch or overlap become one, with no edge between them.
-    pub(super) fn joined(self) -> Self {
-        let parts = self.0.orient(Direction::Default);
-        Self(if parts.0.len() > 1 { geo::unary_union(&parts).orient(Direction::Default) } else { parts })
+    fn of(polygons: MultiPolygon, partitions: Vec<Line>) -> Self {
+        let both_ways = partitions.iter().flat_map(|wall| [*wall, Line::new(wall.end, wall.start)]);
+        let edges = polygons.lines_iter().chain(both_ways).collect();
+        Self { polygons, partitions, edges }
+    }
+
+    /// Parts that touch or overlap become one, with no edge between them. An edge that one part has twice is a partition.
+    #[must_use]
+    pub fn joined(&self) -> Self {
+        let Joined { polygons, mut doubled } = join(&self.polygons);
+        let outline: Edges = polygons.lines_iter().collect();
+        doubled.retain(|edge| {
+            let length = edge.delta().magnitude();
+            let middle = (edge.start + edge.end) / 2.0;
+            let aside = edge.delta().left() * (TOUCHING / 2.0 / length);
+            length > 2.0 * TOUCHING && outline.enclose(middle + aside) && outline.enclose(middle - aside)
+        });
+        Self::of(polygons, doubled)
+    }
+
+    /// Whether it has no area at all.
+    pub fn is_empty(&self) -> bool {
+        self.polygons.0.is_empty()
     }
 
     /// Whether a point lies inside.
     pub fn contains(&self, point: Vec2) -> bool {
-        self.0.contains(&geo::Point::from(flip(point).as_dvec2().to_array()))
+        self.edges.enclose(coord(flip(point)))
+    }
+
+    /// Whether any of it lies within `distance` of a point.
+    pub(super) fn comes_within(&self, point: Vec2, distance: f32) -> bool {
+        self.edges.come_within(coord(flip(point)), distance.into()) || self.contains(point)
     }
 
     /// The minimum and the maximum X and Z.
     pub fn bounds(&self) -> [Vec2; 2] {
-        let corners =
-            self.0.bounding_rect().map_or([Vec2::ZERO; 2], |rect| [rect.min(), rect.max()].map(|at| flip(local(at))));
-        [corners[0].min(corners[1]), corners[0].max(corners[1])]
+        let Some(rect) = self.polygons.bounding_rect() else { return [Vec2::ZERO; 2] };
+        let [a, b] = [rect.min(), rect.max()].map(|at| flip(local(at)));
+        [a.min(b), a.max(b)]
     }
 
-    /// The rings' corners. The walkable side is on the left of each, once the area has been joined.
+    /// The rings' corners, with the inside on the left.
     pub(super) fn rings(&self) -> impl Iterator<Item = Vec<Vec2>> {
-        let rings = self.0.iter().flat_map(|polygon| [polygon.exterior()].into_iter().chain(polygon.interiors()));
+        let rings =
+            self.polygons.iter().flat_map(|polygon| [polygon.exterior()].into_iter().chain(polygon.interiors()));
         rings.map(|ring| {
             let mut corners: Vec<Vec2> = ring.coords().copied().map(local).collect();
             corners.dedup_by(|a, b| a.distance(*b) < 1e-3);
@@ -86,6 +117,10 @@ impl Region {
     }
 }
 
-fn local(at: geo::Coord) -> Vec2 {
+pub(super) fn local(at: Coord) -> Vec2 {
     Vec2::new(at.x as f32, at.y as f32)
+}
+
+pub(super) fn coord(point: Vec2) -> Coord {
+    point.as_dvec2().to_array().into()
 }

@@ -2,4 +2,5 @@
 
 mod arena;
 mod flocks;
+mod floor_plans;
 mod ways;

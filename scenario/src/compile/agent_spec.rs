@@ -92,7 +92,17 @@ fn memory(fields: &mind::Memory, features: &Arc<[Vec<u32>]>) -> Result<MemorySet
         other => return Err(Invalid::new("budget", format!("must be a number of bytes or \"none\", but is {other}"))),
     };
     let features = features.clone();
-    Ok(MemorySettings { short_term, short_term_seconds, rehearsals, time_constant, forgets, budget, region, features })
+    Ok(MemorySettings {
+        short_term,
+        short_term_seconds,
+        rehearsals,
+        time_constant,
+        forgets,
+        budget,
+        permanent: Default::default(),
+        region,
+        features,
+    })
 }
 
 /// The parts of what a named plan `achieves`.

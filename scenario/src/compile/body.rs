@@ -4,6 +4,7 @@ use super::draws::DrawBuilder;
 use super::names::Scope;
 use crate::fields::kind as fields;
 use crate::kind::{Body, Walker};
+use crate::spawns::check_reach;
 use mindseye_imagination::Material;
 use mindseye_types::{Invalid, check, refuse_keys};
 
@@ -22,6 +23,7 @@ pub fn compile(fields: &fields::Kind, scope: Scope<'_>, draws: &mut DrawBuilder<
         }
         (None, Some(flocking), None) => {
             flocking.validate().map_err(|error| error.within("flyer"))?;
+            check_reach("flyer.home", format_args!("is {:?}", flocking.home), flocking.home.into())?;
             let flees = scope.matching_kinds("flees", fields.flees.as_deref().unwrap_or("false"))?;
             Ok(Body::Flyer(flocking, flees))
         }

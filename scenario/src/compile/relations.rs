@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 pub fn relate(kinds: &mut [Kind], floor: Option<&Arc<FloorPlan>>) {
     set_footprints(kinds);
+    set_permanent_memories(kinds);
     set_located_kinds(kinds, floor.is_some());
     if let Some(floor) = floor {
         set_wayfinders(kinds, floor);
@@ -28,6 +29,15 @@ fn set_footprints(kinds: &mut [Kind]) {
         let Some(spec) = &mut kind.spec else { continue };
         let footprint = |(avoids, half): (&bool, &Option<Vec2>)| half.filter(|_| *avoids);
         spec.footprints = kind.avoids.iter().zip(&halves).map(footprint).collect();
+    }
+}
+
+/// What a kind `knows` is never evicted.
+fn set_permanent_memories(kinds: &mut [Kind]) {
+    for kind in kinds {
+        if let Some(spec) = &mut kind.spec {
+            spec.memory.permanent = kind.knows.as_slice().into();
+        }
     }
 }
 

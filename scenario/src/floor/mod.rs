@@ -5,6 +5,7 @@ mod jupedsim;
 mod polygons;
 mod reading;
 mod replay;
+mod stairs;
 mod track;
 
 pub use polygons::parse_wkt;

@@ -1,14 +1,19 @@
 //! Checked polygons, from WKT and GeoJSON. Errors are the end of a sentence about the file or the key.
 
-use geo::line_intersection::{LineIntersection, line_intersection};
-use geo::{Area, Contains, CoordsIter, Geometry, Line, MultiPolygon, Polygon, RemoveRepeatedPoints};
+use geo::{Area, CoordsIter, Geometry, LinesIter, MultiPolygon, Polygon, RemoveRepeatedPoints};
+use mindseye_motion::{Edges, TOUCHING};
 use mindseye_world::{FileError, text};
 use std::path::Path;
 use wkt::TryFromWkt;
 
 pub const MAX_CORNERS: usize = 10_000;
 
-pub fn parse_wkt(text: &str) -> Result<MultiPolygon, String> {
+/// A ring's closing point is no corner of its own.
+pub fn count_corners(polygons: &[Polygon]) -> usize {
+    polygons.iter().map(|polygon| polygon.lines_iter().count()).sum()
+}
+
+pub fn parse_wkt(text: &str, metres_per_unit: f64) -> Result<MultiPolygon, String> {
     let text = text
         .trim()
         .split_once(';')
@@ -28,7 +33,7 @@ pub fn parse_wkt(text: &str) -> Result<MultiPolygon, String> {
     }
     all.extend(Some(&text[start..]).filter(|rest| !rest.trim().is_empty()));
     let parse = |part: &&str| Geometry::try_from_wkt_str(part.trim()).map_err(|error| format!("is not WKT: {error}"));
-    polygons(all.iter().map(parse).collect::<Result<_, _>>()?)
+    polygons(all.iter().map(parse).collect::<Result<_, _>>()?, metres_per_unit)
 }
 
 fn check_nesting(depth: i32) -> Result<(), String> {
@@ -39,7 +44,7 @@ fn check_nesting(depth: i32) -> Result<(), String> {
     }
 }
 
-fn polygons(mut geometries: Vec<Geometry>) -> Result<MultiPolygon, String> {
+fn polygons(mut geometries: Vec<Geometry>, metres_per_unit: f64) -> Result<MultiPolygon, String> {
     let mut all = Vec::new();
     while let Some(geometry) = geometries.pop() {
         match geometry {
@@ -52,46 +57,41 @@ fn polygons(mut geometries: Vec<Geometry>) -> Result<MultiPolygon, String> {
             }
         }
     }
-    let corners: usize = all.iter().map(CoordsIter::coords_count).sum();
+    let corners = count_corners(&all);
     if corners > MAX_CORNERS {
         return Err(format!("has {corners} corners; the limit is {MAX_CORNERS}, so simplify it"));
     }
     all.iter()
         .map(|polygon| polygon.remove_repeated_points())
-        .map(|polygon| check_polygon(&polygon).map(|()| polygon))
+        .map(|polygon| check_polygon(&polygon, TOUCHING / metres_per_unit).map(|()| polygon))
         .collect()
 }
 
-fn check_polygon(polygon: &Polygon) -> Result<(), String> {
+/// What comes within `tolerance` of an edge only touches it.
+fn check_polygon(polygon: &Polygon, tolerance: f64) -> Result<(), String> {
     if let Some(at) = polygon.coords_iter().find(|at| !(at.x.abs() < 1e12 && at.y.abs() < 1e12)) {
         return Err(format!("has the corner ({}, {}), which is no place", at.x, at.y));
     }
-    let edges: Vec<Line> =
-        [polygon.exterior()].into_iter().chain(polygon.interiors()).flat_map(|ring| ring.lines()).collect();
-    for (index, edge) in edges.iter().enumerate() {
-        for other in &edges[..index] {
-            if let Some(LineIntersection::SinglePoint { intersection: at, is_proper: true }) =
-                line_intersection(*edge, *other)
-            {
-                return Err(format!("has a polygon that crosses itself at ({:.3}, {:.3})", at.x, at.y));
-            }
+    if let Some(at) = polygon.lines_iter().collect::<Edges>().crossing(tolerance) {
+        return Err(format!("has a polygon that crosses itself at ({:.3}, {:.3})", at.x, at.y));
+    }
+    let shell = polygon.exterior();
+    if let Some(at) = shell.0.first()
+        && Polygon::new(shell.clone(), Vec::new()).unsigned_area() == 0.0
+    {
+        return Err(format!("has a polygon at ({}, {}) that has no area, or crosses itself at a corner", at.x, at.y));
+    }
+    let shell: Edges = shell.lines().collect();
+    for hole in polygon.interiors() {
+        let mut points = hole.lines().flat_map(|edge| [edge.start, (edge.start + edge.end) / 2.0]);
+        if let Some(at) = points.find(|at| !shell.enclose(*at) && !shell.come_within(*at, tolerance)) {
+            return Err(format!("has a hole at ({}, {}) that lies outside its polygon", at.x, at.y));
         }
     }
-    let shell = Polygon::new(polygon.exterior().clone(), Vec::new());
-    let is_astray =
-        |hole: &&geo::LineString| !hole.0.is_empty() && !shell.contains(&Polygon::new((*hole).clone(), Vec::new()));
-    match (polygon.interiors().iter().find(is_astray), polygon.exterior().0.first()) {
-        (_, Some(at)) if shell.unsigned_area() == 0.0 => {
-            Err(format!("has a polygon at ({}, {}) that has no area, or crosses itself at a corner", at.x, at.y))
-        }
-        (Some(hole), _) => {
-            Err(format!("has a hole at ({}, {}) that lies outside its polygon", hole.0[0].x, hole.0[0].y))
-        }
-        _ => Ok(()),
-    }
+    Ok(())
 }
 
-pub fn read_geojson(path: &Path) -> Result<MultiPolygon, FileError> {
+pub fn read_geojson(path: &Path, metres_per_unit: f64) -> Result<MultiPolygon, FileError> {
     let source = text::read(path)?;
     if let Some((offset, cause)) = mindseye_world::json::syntax_error(&source) {
         return Err(FileError::new(path, format_args!("is not GeoJSON: {cause}")).quoting(&source, offset));
@@ -99,5 +99,5 @@ pub fn read_geojson(path: &Path) -> Result<MultiPolygon, FileError> {
     let json: geojson::GeoJson =
         serde_json::from_str(&source).map_err(|error| FileError::new(path, format_args!("is not GeoJSON: {error}")))?;
     let all = geo::GeometryCollection::try_from(&json).map_err(|error| FileError::new(path, error))?;
-    polygons(all.0).map_err(|cause| FileError::new(path, cause))
+    polygons(all.0, metres_per_unit).map_err(|cause| FileError::new(path, cause))
 }

@@ -1,0 +1,90 @@
+//! How deep one solid reaches into another.
+
+use crate::solid::{Contact, Solid};
+use glam::{Quat, Vec3A};
+use rapier3d::parry::query;
+use rapier3d::prelude::{Pose, SharedShape};
+
+impl Solid {
+    /// The shortest way to move it out of `other`, if the two overlap. The distance is then negative.
+    pub fn overlap(&self, other: &Self) -> Option<Contact> {
+        let reversed = |contact: Contact| Contact { normal: -contact.normal, ..contact };
+        let simple = self.simple_contact(other).or_else(|| other.simple_contact(self).map(reversed));
+        simple.or_else(|| self.general_contact(other)).filter(|contact| contact.distance < 0.0)
+    }
+
+    fn is_upright(&self) -> bool {
+        self.axes.y_axis.y.abs() > 1.0 - 1e-6
+    }
+
+    /// For a sphere, and for what is round and upright beside something upright, the nearest point is known.
+    fn simple_contact(&self, other: &Self) -> Option<Contact> {
+        let rise = other.centre.y - self.centre.y;
+        let is_pillar = self.round && self.is_upright() && other.is_upright();
+        let rise = if self.half == Vec3A::ZERO || is_pillar && self.half.x == 0.0 {
+            rise.clamp(-self.half.y, self.half.y)
+        } else if is_pillar && rise.abs() < self.half.y + other.half.y {
+            rise
+        } else {
+            return None;
+        };
+        let contact = other.contact(self.centre + Vec3A::Y * rise);
+        Some(Contact { distance: contact.distance - self.half.x - self.rounding, ..contact })
+    }
+
+    /// By GJK and EPA, about its own centre, so that precision does not depend on the place.
+    fn general_contact(&self, other: &Self) -> Option<Contact> {
+        let pose = |solid: &Self| {
+            Pose::from_parts((solid.centre - self.centre).into(), Quat::from_mat3a(&solid.axes).normalize())
+        };
+        let contact = query::contact(&pose(self), &*self.collider(), &pose(other), &*other.collider(), 0.0);
+        let contact = contact.expect("all of these shapes are convex")?;
+        Some(Contact { distance: contact.dist, normal: contact.normal2.into() })
+    }
+
+    fn collider(&self) -> SharedShape {
+        match (self.round, self.half.x > 0.0) {
+            (false, _) => SharedShape::cuboid(self.half.x, self.half.y, self.half.z),
+            (true, true) => SharedShape::cylinder(self.half.y, self.half.x),
+            (true, false) => SharedShape::capsule_y(self.half.y, self.rounding),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::Vec3;
+    use mindseye_types::Shape;
+    use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, SQRT_2};
+
+    #[test]
+    fn solids_part_where_their_surfaces_do() {
+        let capsule = Shape::Capsule { radius: 0.2, half_height: 0.6 };
+        let cylinder = Shape::Cylinder { radius: 0.3, half_height: 0.6 };
+        let plank = Shape::Box { half_extents: [0.1, 0.5, 2.0] };
+        let cube = Shape::Box { half_extents: [0.5; 3] };
+        // Each with how far it reaches along X.
+        let solids = [
+            (Shape::Sphere { radius: 0.4 }, Quat::IDENTITY, 0.4),
+            (capsule, Quat::IDENTITY, 0.2),
+            (capsule, Quat::from_rotation_z(FRAC_PI_2), 0.8),
+            (cylinder, Quat::IDENTITY, 0.3),
+            (cylinder, Quat::from_rotation_z(FRAC_PI_2), 0.6),
+            (plank, Quat::IDENTITY, 0.1),
+            (cube, Quat::from_rotation_y(FRAC_PI_4), SQRT_2 / 2.0),
+        ];
+        let turn = Quat::from_rotation_y(0.6);
+        let away = turn * Vec3::X;
+        for (shape, rotation, reach) in solids {
+            for (other_shape, other_rotation, other_reach) in solids {
+                let other = Solid::new(other_shape, Vec3::ZERO, turn * other_rotation).unwrap();
+                let at = |gap: f32| Solid::new(shape, away * (reach + other_reach + gap), turn * rotation).unwrap();
+                assert_eq!(at(0.01).overlap(&other), None, "{shape:?} and {other_shape:?}");
+                let contact = at(-0.01).overlap(&other).unwrap();
+                let is_right = (-0.0105..-0.007).contains(&contact.distance) && contact.normal.dot(away.into()) > 0.7;
+                assert!(is_right, "{shape:?} and {other_shape:?}: {contact:?}");
+            }
+        }
+    }
+}
