@@ -1,81 +1,121 @@
 // One workgroup per view: the `contrast` model, fused. docs/saliency.md describes it.
 //
-// Each invocation keeps a block of 4×4 cells in registers, as a matrix whose vectors are its rows.
-// Only summaries of blocks pass through workgroup memory.
+// Each invocation has a block of cells. Only summaries of blocks pass through workgroup memory, and what a whole line of
+// blocks needs is worked out by one invocation.
 
-const ZERO = mat4x4f();
-const ONES = vec4f(1.0);
+// A sheet has a vector for each block. The spare one in each row puts the blocks of a column in different banks.
+alias Sheet = array<array<vec4f, BLOCKS_ACROSS + 1u>, BLOCKS_ACROSS>;
+const SHEETS = 3u;
 
-// Room for three vectors from each block.
-var<workgroup> board: array<vec4f, 3u * BLOCKS>;
+// An invocation may write its own places at any time, so whatever reads those of others ends with a barrier.
+var<workgroup> board: array<Sheet, SHEETS>;
+// A vector for each line of blocks of each sheet.
+var<workgroup> margin: array<array<vec4f, BLOCKS_ACROSS>, SHEETS>;
+// For each channel, the row that turns (r, g, b, 1) into it; and then the channels' spreads.
+var<workgroup> whitening_rows: array<vec4f, CHANNELS + 1u>;
+var<workgroup> total_energy: vec2f;
+
 var<private> thread: u32;
-var<private> block: vec2u;
 
 // Shows one value per block to the whole workgroup.
 fn post(value: vec4f) {
-    workgroupBarrier();
-    board[thread] = value;
+    board[0][block.y][block.x] = value;
     workgroupBarrier();
 }
 
 // What a neighbouring block posted. The border repeats outwards.
-fn posted(offset: vec2i) -> vec4f {
-    let at = vec2u(clamp(vec2i(block) + offset, vec2i(0), vec2i(LAST_BLOCK)));
-    return board[at.y * BLOCKS_ACROSS + at.x];
+fn posted(x: i32, y: i32) -> vec4f {
+    let at = clamp(vec2i(block) + vec2i(x, y), vec2i(0), vec2i(LAST_BLOCK));
+    return board[0][at.y][at.x];
 }
 
-fn mean_over_view(value: vec4f) -> vec4f {
-    post(value);
-    if thread < BLOCKS_ACROSS {
-        var row = vec4f(0.0);
-        for (var x = 0u; x < BLOCKS_ACROSS; x++) {
-            row += board[x * BLOCKS_ACROSS + thread];
+// Adds up each column of the first few sheets, into the margin. The order is fixed, so the sums repeat.
+fn sum_columns(sheets: u32) {
+    if block.y < sheets {
+        var sum = vec4f(0.0);
+        for (var y = 0u; y < BLOCKS_ACROSS; y++) {
+            sum += board[block.y][y][block.x];
         }
-        board[BLOCKS + thread] = row;
+        margin[block.y][block.x] = sum;
     }
     workgroupBarrier();
-    var total = vec4f(0.0);
-    for (var y = 0u; y < BLOCKS_ACROSS; y++) {
-        total += board[BLOCKS + y];
+}
+
+fn sum_of_sheet(sheet: u32) -> vec4f {
+    var sum = vec4f(0.0);
+    for (var x = 0u; x < BLOCKS_ACROSS; x++) {
+        sum += margin[sheet][x];
     }
-    return total / f32(BLOCKS);
+    return sum;
 }
 
-fn mean_product(a: mat4x4f, b: mat4x4f) -> f32 {
-    return (dot(a[0], b[0]) + dot(a[1], b[1]) + dot(a[2], b[2]) + dot(a[3], b[3])) / f32(BLOCK_CELLS);
+fn keep(view: u32, offset: u32, value: f32) {
+    planes[batch.context + view * CONTEXT_WORDS + offset] = bitcast<u32>(value);
 }
 
-fn filled(value: f32) -> mat4x4f {
-    return mat4x4f(vec4f(value), vec4f(value), vec4f(value), vec4f(value));
+// A row over its spread, and that spread.
+fn whitened(row: vec3f, covariance: mat3x3f) -> vec4f {
+    let spread = sqrt(dot(row, covariance * row) + COLOR_FLOOR * COLOR_FLOOR);
+    return vec4f(row / spread, spread);
 }
 
-fn greater(a: mat4x4f, b: mat4x4f) -> mat4x4f {
-    return mat4x4f(max(a[0], b[0]), max(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3]));
+fn rid_of(row: vec3f, earlier: vec4f, covariance: mat3x3f) -> vec3f {
+    return row - dot(row, covariance * earlier.xyz) * earlier.xyz;
 }
 
-fn cell_index(view: u32, offset: vec2i) -> u32 {
-    let at = vec2u(clamp(vec2i(BLOCK_SIDE * block) + offset, vec2i(0), vec2i(LAST_CELL)));
-    return view * CELLS + at.y * SIDE + at.x;
+// Finds `whitening_rows`: brightness, red-green and yellow-blue, each rid of the ones before and divided by its spread.
+fn whiten(colors: Words) {
+    let r = bytes(colors, 0u);
+    let g = bytes(colors, 1u);
+    let b = bytes(colors, 2u);
+    board[1][block.y][block.x] = vec4f(sum_of_products(r, r), sum_of_products(g, g), sum_of_products(b, b), 0.0);
+    board[2][block.y][block.x] = vec4f(sum_of_products(r, g), sum_of_products(g, b), sum_of_products(b, r), 0.0);
+    post(vec4f(sum_of(r), sum_of(g), sum_of(b), 0.0));
+    sum_columns(SHEETS);
+    if thread == 0u {
+        let mean = sum_of_sheet(0u).xyz / (255.0 * f32(CELLS));
+        let variances = sum_of_sheet(1u).xyz / (255.0 * 255.0 * f32(CELLS)) - mean * mean;
+        let covariances = sum_of_sheet(2u).xyz / (255.0 * 255.0 * f32(CELLS)) - mean * mean.gbr;
+        let covariance = mat3x3f(
+            variances.x, covariances.x, covariances.z,
+            covariances.x, variances.y, covariances.y,
+            covariances.z, covariances.y, variances.z,
+        );
+        let bright = whitened(vec3f(1.0 / 3.0), covariance);
+        let red = whitened(rid_of(vec3f(1.0, -1.0, 0.0), bright, covariance), covariance);
+        let yellow = whitened(rid_of(rid_of(vec3f(0.5, 0.5, -1.0), bright, covariance), red, covariance), covariance);
+        whitening_rows[0] = vec4f(bright.xyz, -dot(bright.xyz, mean));
+        whitening_rows[1] = vec4f(red.xyz, -dot(red.xyz, mean));
+        whitening_rows[2] = vec4f(yellow.xyz, -dot(yellow.xyz, mean));
+        whitening_rows[CHANNELS] = vec4f(bright.w, red.w, yellow.w, 0.0);
+    }
+    workgroupBarrier();
 }
 
-// The weights of a block, `offset` blocks away, in the surround of each of four cells in a line.
-fn surround_weights(offset: i32) -> vec4f {
-    let distance = abs(f32(offset) - vec4f(-0.375, -0.125, 0.125, 0.375));
-    return max(2.0 - distance, vec4f(0.0)) / 4.0;
+// A tent two blocks in radius, at four cells in a line, over the values of the five blocks about theirs.
+fn tent(a: f32, b: f32, c: f32, d: f32, e: f32) -> vec4f {
+    const NEAR = vec4f(11.0, 9.0, 7.0, 5.0) / 32.0;
+    const OWN = vec4f(13.0, 15.0, 15.0, 13.0) / 32.0;
+    const FAR = vec2f(3.0, 1.0) / 32.0;
+    return vec4f(a * FAR, e * FAR.yx) + b * NEAR + c * OWN + d * NEAR.wzyx;
 }
 
 fn surround_of(values: mat4x4f) -> mat4x4f {
-    post(vec4f(mean_product(values, filled(1.0))));
-    var surround = ZERO;
-    for (var y = -2; y <= 2; y++) {
-        var row = vec4f(0.0);
-        for (var x = -2; x <= 2; x++) {
-            row += surround_weights(x) * posted(vec2i(x, y)).x;
-        }
-        let weights = surround_weights(y);
-        surround += mat4x4f(row * weights.x, row * weights.y, row * weights.z, row * weights.w);
-    }
-    return surround;
+    post(vec4f(sum_of(values) / f32(BLOCK_CELLS)));
+    let across = tent(posted(-2, 0).x, posted(-1, 0).x, posted(0, 0).x, posted(1, 0).x, posted(2, 0).x);
+    workgroupBarrier();
+    post(across);
+    let a = posted(0, -2);
+    let b = posted(0, -1);
+    let d = posted(0, 1);
+    let e = posted(0, 2);
+    workgroupBarrier();
+    return transpose(mat4x4f(
+        tent(a.x, b.x, across.x, d.x, e.x),
+        tent(a.y, b.y, across.y, d.y, e.y),
+        tent(a.z, b.z, across.z, d.z, e.z),
+        tent(a.w, b.w, across.w, d.w, e.w),
+    ));
 }
 
 // Carries a level along four lines of a block: it can never exceed a cell's value, and picks up what is known there.
@@ -86,208 +126,178 @@ fn carry(level: vec4f, values: mat4x4f, known: mat4x4f) -> mat4x4f {
     return mat4x4f(a, b, c, max(known[3], min(c, values[3])));
 }
 
-fn reversed(m: mat4x4f) -> mat4x4f {
-    return mat4x4f(m[3], m[2], m[1], m[0]);
-}
-
-// The highest level at which each cell reaches the border along one axis, or a cell whose level is `known`.
-// A block turns an incoming level into max(what it yields alone, min(incoming, its lowest value)), so three vectors
-// sum it up, and every block finds what comes in from each side without waiting for its neighbours.
-fn sweep(values: mat4x4f, known: mat4x4f, surround: mat4x4f, along: u32, stride: u32) -> mat4x4f {
-    var before = select(vec4f(-HUGE), surround[0], along == 0u);
-    var after = select(vec4f(-HUGE), surround[3], along == BLOCKS_ACROSS - 1u);
-    workgroupBarrier();
-    board[thread] = min(min(values[0], values[1]), min(values[2], values[3]));
-    board[BLOCKS + thread] = carry(before, values, known)[3];
-    board[2u * BLOCKS + thread] = carry(after, reversed(values), reversed(known))[3];
-    workgroupBarrier();
-    let first = thread - along * stride;
-    for (var step = 0u; step < BLOCKS_ACROSS - 1u; step++) {
-        let is_before = step < along;
-        let other = first + select(BLOCKS_ACROSS - 1u - (step - along), step, is_before) * stride;
-        let alone = board[other + select(2u * BLOCKS, BLOCKS, is_before)];
-        let level = max(alone, min(select(after, before, is_before), board[other]));
-        before = select(before, level, is_before);
-        after = select(level, after, is_before);
+// The levels that come into a block's four lines from each side. They start as the surround at the border.
+//
+// A block turns an incoming level into max(what it yields alone, min(incoming, its lowest value)), so one invocation for
+// each line of blocks and each direction can pass them on. Along rows, the second and third sheets hold what the blocks
+// yield, forwards and backwards; along columns they yield nothing.
+fn incoming(values: mat4x4f, surround: mat4x4f, along_rows: bool) -> mat2x4f {
+    // The block's line, and its place in that.
+    let own = select(block, block.yx, along_rows);
+    if own.y == 0u {
+        margin[0][own.x] = surround[0];
     }
-    return greater(carry(before, values, known), reversed(carry(after, reversed(values), reversed(known))));
+    if own.y == BLOCKS_ACROSS - 1u {
+        margin[1][own.x] = surround[3];
+    }
+    post(min(min(values[0], values[1]), min(values[2], values[3])));
+    if block.y < 2u {
+        let backwards = block.y;
+        var level = margin[backwards][block.x];
+        for (var step = 0u; step < BLOCKS_ACROSS; step++) {
+            // BLOCKS_ACROSS is a power of two, so this counts down for those that go backwards.
+            let place = step ^ (backwards * (BLOCKS_ACROSS - 1u));
+            let at = select(vec2u(block.x, place), vec2u(place, block.x), along_rows);
+            var passed = min(level, board[0][at.y][at.x]);
+            if along_rows {
+                passed = max(passed, board[1u + backwards][at.y][at.x]);
+            }
+            board[1u + backwards][at.y][at.x] = level;
+            level = passed;
+        }
+    }
+    workgroupBarrier();
+    return mat2x4f(board[1][block.y][block.x], board[2][block.y][block.x]);
 }
 
-// The level above which a cell stands out: its easiest way to the border, drawn a little towards its surround.
-fn level_of(values: mat4x4f, surround: mat4x4f) -> mat4x4f {
-    let by_column = sweep(values, filled(-HUGE), surround, block.y, BLOCKS_ACROSS);
-    let level = transpose(sweep(transpose(values), transpose(by_column), transpose(surround), block.x, 1u));
-    return level - SURROUND_SHARE * greater(level - surround, ZERO);
+// The highest level at which each cell reaches the top or the bottom.
+fn level_by_column(values: mat4x4f, surround: mat4x4f) -> mat4x4f {
+    let sides = incoming(values, surround, false);
+    let a = min(sides[0], values[0]);
+    let b = min(a, values[1]);
+    let c = min(b, values[2]);
+    return reversed(carry(sides[1], reversed(values), mat4x4f(min(c, values[3]), c, b, a)));
+}
+
+// The highest level at which each cell reaches a side, or a cell of its row whose level is `known`. The vectors are columns.
+fn level_by_row(values: mat4x4f, surround: mat4x4f, known: mat4x4f) -> mat4x4f {
+    board[1][block.y][block.x] = carry(known[0], values, known)[3];
+    board[2][block.y][block.x] = carry(known[3], reversed(values), reversed(known))[3];
+    let sides = incoming(values, surround, true);
+    return reversed(carry(sides[1], reversed(values), reversed(carry(sides[0], values, known))));
+}
+
+// How far each cell stands above its level: its easiest way to the border, drawn a little towards its surround.
+fn excess_of(values: mat4x4f, surround: mat4x4f) -> mat4x4f {
+    let by_column = level_by_column(values, surround);
+    let level = transpose(level_by_row(transpose(values), transpose(surround), transpose(by_column)));
+    return values - level + SURROUND_SHARE * greater(level - surround, ZERO);
+}
+
+fn energy_of(map: mat4x4f) -> f32 {
+    return sum_of_products(map, map) / f32(BLOCK_CELLS);
 }
 
 // The gains of two maps in this block: low where the ring around it, or the whole view, is full of the same.
 fn gains_of(energies: vec2f, spread: f32) -> vec2f {
-    post(vec4f(energies, 0.0, 0.0));
-    var sums = vec4f(0.0);
-    for (var x = -3; x <= 3; x++) {
-        sums += posted(vec2i(x, 0)).xyxy * select(vec4f(1.0, 1.0, 0.0, 0.0), ONES, abs(x) <= 1);
+    post(energies.xyxy);
+    let inner = posted(-1, 0).xy + energies + posted(1, 0).xy;
+    let outer = posted(-3, 0).xy + posted(-2, 0).xy + posted(2, 0).xy + posted(3, 0).xy;
+    workgroupBarrier();
+    post(vec4f(outer, outer + inner));
+    let beside = posted(0, -1).xy + outer + posted(0, 1).xy;
+    let ring = beside + posted(0, -3).zw + posted(0, -2).zw + posted(0, 2).zw + posted(0, 3).zw;
+    workgroupBarrier();
+    let squared = 1.0 / (1.0 + CLUTTER / RING_BLOCKS * ring);
+    post((energies * squared).xyxy);
+    sum_columns(1u);
+    if thread == 0u {
+        total_energy = sum_of_sheet(0u).xy;
     }
-    post(sums);
-    var ring = vec2f(0.0);
-    for (var y = -3; y <= 3; y++) {
-        let row = posted(vec2i(0, y));
-        ring += row.xy - select(vec2f(0.0), row.zw, abs(y) <= 1);
-    }
-    let squared = 1.0 / (1.0 + CLUTTER / RING_BLOCKS * max(ring, vec2f(0.0)));
-    let energy = mean_over_view(vec4f(energies * squared, 0.0, 0.0)).xy;
-    return sqrt(squared / (energy + ENERGY_FLOOR * ENERGY_FLOOR)) + VIVIDNESS * spread;
+    workgroupBarrier();
+    return sqrt(squared / (total_energy / f32(BLOCKS) + ENERGY_FLOOR * ENERGY_FLOOR)) + VIVIDNESS * spread;
 }
 
-fn brightness_at(view: u32, offset: vec2i) -> f32 {
-    return brightness(planes[batch.cell_color + cell_index(view, offset)]);
+// The greater step from each cell to a neighbour, across the vectors of a block that lies between two further lines.
+fn steepest(before: vec4f, light: mat4x4f, after: vec4f) -> mat4x4f {
+    let back = light - mat4x4f(before, light[0], light[1], light[2]);
+    let ahead = mat4x4f(light[1], light[2], light[3], after) - light;
+    return greater(absolute(back), absolute(ahead));
 }
 
-// The change of brightness: since a film's last frame, or what a still eye would have seen.
-fn change_at(view: u32, at: vec2i) -> f32 {
-    let here = brightness_at(view, at);
+// The change of brightness, in units of MOTION_FLOOR: since a film's last frame, or what a still eye would have seen.
+fn change_of(view: u32) -> mat4x4f {
+    const LIGHT = vec4f(vec3f(1.0 / (3.0 * 255.0 * MOTION_FLOOR)), 0.0);
+    let light = channel_of(read_block(batch.cell_color, view), LIGHT);
     if batch.previous != NONE {
-        return abs(here - brightness(planes[batch.previous + cell_index(view, at)]));
+        return absolute(light - channel_of(read_block(batch.previous, view), LIGHT));
     }
-    let shift = planes[batch.cell_shift + cell_index(view, at)];
-    if shift == 0u {
-        return 0.0;
+    let shifts = read_block(batch.cell_shift, view);
+    if all((shifts[0] | shifts[1] | shifts[2] | shifts[3]) == vec4u(0u)) {
+        return ZERO;
     }
-    let back = vec2f(brightness_at(view, at - vec2i(1, 0)), brightness_at(view, at - vec2i(0, 1)));
-    let ahead = vec2f(brightness_at(view, at + vec2i(1, 0)), brightness_at(view, at + vec2i(0, 1)));
-    return dot(unpack4x8unorm(shift).xy, max(abs(back - here), abs(ahead - here)));
+    // The border repeats outwards.
+    let at = corner(batch.cell_color + view * CELLS);
+    let back = min(block, vec2u(1u));
+    let ahead = select(vec2u(BLOCK_SIDE), vec2u(BLOCK_SIDE - 1u), block == vec2u(BLOCKS_ACROSS - 1u));
+    let left = line_channel(read_line(at - back.x, SIDE), LIGHT);
+    let right = line_channel(read_line(at + ahead.x, SIDE), LIGHT);
+    let above = line_channel(read_line(at - back.y * SIDE, 1u), LIGHT);
+    let below = line_channel(read_line(at + ahead.y * SIDE, 1u), LIGHT);
+    let across = times(bytes(shifts, 0u), transpose(steepest(left, transpose(light), right)));
+    return (across + times(bytes(shifts, 1u), steepest(above, light, below))) * (1.0 / 255.0);
 }
 
-fn keep(view: u32, offset: u32, value: u32) {
-    if batch.context != NONE {
-        planes[batch.context + view * CONTEXT_WORDS + offset] = value;
-    }
-}
-
-// Rows that turn (r, g, b, 1) into brightness, red-green and yellow-blue, each rid of the ones before and divided by
-// its spread; and those spreads.
-fn whitening(colors: ptr<function, array<u32, BLOCK_CELLS>>) -> mat4x4f {
-    var sum = vec3f(0.0);
-    var squares = vec3f(0.0);
-    var products = vec3f(0.0);
-    for (var i = 0u; i < BLOCK_CELLS; i++) {
-        let c = rgb_of((*colors)[i]);
-        sum += c;
-        squares += c * c;
-        products += c * c.gbr;
-    }
-    let mean = mean_over_view(vec4f(sum / f32(BLOCK_CELLS), 0.0)).xyz;
-    let variances = mean_over_view(vec4f(squares / f32(BLOCK_CELLS), 0.0)).xyz - mean * mean;
-    let covariances = mean_over_view(vec4f(products / f32(BLOCK_CELLS), 0.0)).xyz - mean * mean.gbr;
-    let covariance = mat3x3f(
-        variances.x, covariances.x, covariances.z,
-        covariances.x, variances.y, covariances.y,
-        covariances.z, covariances.y, variances.z,
+fn paired(high: vec4f, low: vec4f) -> vec4u {
+    return vec4u(
+        pack2x16float(vec2f(high[0], low[0])),
+        pack2x16float(vec2f(high[1], low[1])),
+        pack2x16float(vec2f(high[2], low[2])),
+        pack2x16float(vec2f(high[3], low[3])),
     );
-    var rows = mat4x4f(vec4f(1.0, 1.0, 1.0, 0.0) / 3.0, vec4f(1.0, -1.0, 0.0, 0.0), vec4f(0.5, 0.5, -1.0, 0.0), ONES);
-    for (var channel = 0u; channel < CHANNELS; channel++) {
-        var row = rows[channel].xyz;
-        for (var earlier = 0u; earlier < channel; earlier++) {
-            row -= dot(row, covariance * rows[earlier].xyz) * rows[earlier].xyz;
-        }
-        let spread = sqrt(dot(row, covariance * row) + COLOR_FLOOR * COLOR_FLOOR);
-        rows[channel] = vec4f(row, -dot(row, mean)) / spread;
-        rows[3][channel] = spread;
-    }
-    return rows;
 }
 
-// The column and row, within a block, of its cell with this index.
-fn offset_of(index: u32) -> vec2i {
-    return vec2i(vec2u(index % BLOCK_SIDE, index / BLOCK_SIDE));
-}
-
-// Where a pixel is a cell, responses go from registers straight into the tallies: once for each body in the block.
-fn tally_block(view: u32, response: mat4x4f) {
-    var waiting = 0u;
-    for (var i = 0u; i < BLOCK_CELLS; i++) {
-        waiting |= u32(planes[batch.slot + cell_index(view, offset_of(i))] != NONE) << i;
-    }
-    while waiting != 0u {
-        let slot = planes[batch.slot + cell_index(view, offset_of(firstTrailingBit(waiting)))];
-        var first = vec2u(SIDE);
-        var last = vec2u(0u);
-        var count = 0u;
-        var peak = 0.0;
-        var sum = vec3i(0);
-        for (var rest = waiting; rest != 0u; rest &= rest - 1u) {
-            let i = firstTrailingBit(rest);
-            let pixel = cell_index(view, offset_of(i));
-            if planes[batch.slot + pixel] == slot {
-                let at = BLOCK_SIDE * block + vec2u(offset_of(i));
-                waiting ^= 1u << i;
-                first = min(first, at);
-                last = max(last, at);
-                count++;
-                // Picking by products keeps the matrix in registers, where an index would spill it.
-                let row = response * vec4f(vec4u(i / BLOCK_SIDE) == vec4u(0u, 1u, 2u, 3u));
-                peak = max(peak, dot(row, vec4f(vec4u(i % BLOCK_SIDE) == vec4u(0u, 1u, 2u, 3u))));
-                sum += point_at(at, pixel);
-            }
-        }
-        flush(first_tally(view) + slot * TALLY_WORDS, first, last, count, peak, sum);
-    }
+fn keep_levels(view: u32, channel: u32, high: mat4x4f, low: mat4x4f) {
+    let levels = Words(
+        paired(high[0], low[0]),
+        paired(high[1], low[1]),
+        paired(high[2], low[2]),
+        paired(high[3], low[3]),
+    );
+    write_block(batch.context + view * CONTEXT_WORDS + CONTEXT_LEVELS + channel * CELLS, levels);
 }
 
 @compute @workgroup_size(BLOCKS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
     let view = group.x;
+    let keeps_context = batch.context != NONE;
     thread = index;
     block = vec2u(index % BLOCKS_ACROSS, index / BLOCKS_ACROSS);
-    var colors: array<u32, BLOCK_CELLS>;
-    for (var i = 0u; i < BLOCK_CELLS; i++) {
-        colors[i] = planes[batch.cell_color + cell_index(view, offset_of(i))];
-    }
-    var rows = whitening(&colors);
-    if thread < CONTEXT_GAINS {
-        keep(view, thread, bitcast<u32>(rows[thread / 4u][thread % 4u]));
+    whiten(read_block(batch.cell_color, view));
+    if keeps_context && thread < CONTEXT_GAINS {
+        keep(view, thread, whitening_rows[thread / 4u][thread % 4u]);
     }
 
     var response = ZERO;
-    var values = ZERO;
     for (var channel = 0u; channel < CHANNELS; channel++) {
-        for (var i = 0u; i < BLOCK_CELLS; i++) {
-            values[i / BLOCK_SIDE][i % BLOCK_SIDE] = dot(rows[channel], vec4f(rgb_of(colors[i]), 1.0));
-        }
+        // Colours that were kept would be kept unpacked, in 48 registers.
+        let colors = read_block(batch.cell_color, view);
+        let values = channel_of(colors, whitening_rows[channel] * vec4f(vec3f(1.0 / 255.0), 1.0));
         let surround = surround_of(values);
-        var high = level_of(values, surround);
-        var low = level_of(-1.0 * values, -1.0 * surround);
-        let above = values - high;
-        let below = -1.0 * values - low;
+        let above = excess_of(values, surround);
+        let below = excess_of(-1.0 * values, -1.0 * surround);
         let weights = vec2f(views[view].weights[2u * channel], views[view].weights[2u * channel + 1u]);
-        let gains = weights * gains_of(vec2f(mean_product(above, above), mean_product(below, below)), rows[3][channel]);
-        response += gains.x * above + gains.y * below;
-        if batch.context != NONE {
-            keep(view, gain_offset(2u * channel, thread), bitcast<u32>(gains.x));
-            keep(view, gain_offset(2u * channel + 1u, thread), bitcast<u32>(gains.y));
-            for (var i = 0u; i < BLOCK_CELLS; i++) {
-                let y = i / BLOCK_SIDE;
-                let x = i % BLOCK_SIDE;
-                let levels = pack2x16float(vec2f(high[y][x], low[y][x]));
-                keep(view, CONTEXT_LEVELS + channel * CELLS + cell_index(0u, offset_of(i)), levels);
-            }
+        let gains = weights * gains_of(vec2f(energy_of(above), energy_of(below)), whitening_rows[CHANNELS][channel]);
+        response = response + gains.x * above + gains.y * below;
+        if keeps_context {
+            keep(view, gain_offset(2u * channel, thread), gains.x);
+            keep(view, gain_offset(2u * channel + 1u, thread), gains.y);
+            keep_levels(view, channel, values - above, -1.0 * values - below);
         }
     }
 
-    values = ZERO;
+    var change = ZERO;
     if batch.previous != NONE || batch.cell_shift != NONE {
-        for (var i = 0u; i < BLOCK_CELLS; i++) {
-            values[i / BLOCK_SIDE][i % BLOCK_SIDE] = change_at(view, offset_of(i)) / MOTION_FLOOR;
-        }
+        change = change_of(view);
     }
-    let gain = views[view].weights[MOTION_MAP] * gains_of(vec2f(mean_product(values, values)), MOTION_FLOOR).x;
-    keep(view, gain_offset(MOTION_MAP, thread), bitcast<u32>(gain));
-    response += gain * values;
+    let gain = views[view].weights[MOTION_MAP] * gains_of(vec2f(energy_of(change)), MOTION_FLOOR).x;
+    response += gain * change;
+    if keeps_context {
+        keep(view, gain_offset(MOTION_MAP, thread), gain);
+    }
 
     if batch.response != NONE {
-        for (var i = 0u; i < BLOCK_CELLS; i++) {
-            let value = max(response[i / BLOCK_SIDE][i % BLOCK_SIDE], 0.0);
-            planes[batch.response + cell_index(view, offset_of(i))] = bitcast<u32>(value);
-        }
+        write_block(batch.response + view * CELLS, bits_of(greater(response, ZERO)));
     }
     if batch.slot != NONE && batch.cell_color == batch.color {
         tally_block(view, response);
