@@ -3,9 +3,11 @@
 use crate::adapter::Adapter;
 use crate::error::DeviceError;
 use crate::kernels::{Kernel, Variant};
+use crate::pacing::{Pacer, Work};
 use crate::profile::Profile;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Instant;
 
 /// wgpu's default limit on a storage binding. Batches are cut into chunks that fit it.
 pub const MAX_BINDING_BYTES: usize = 128 << 20;
@@ -45,6 +47,9 @@ pub struct Gpu {
     fault: Arc<OnceLock<String>>,
     pipelines: Mutex<HashMap<(&'static str, Variant), Pipeline>>,
     spare_staging: Mutex<Vec<wgpu::Buffer>>,
+    pacers: Arc<Mutex<HashMap<Work, Pacer>>>,
+    /// Stands in for what the pacers learn.
+    fixed_allowance: Mutex<Option<u64>>,
     traffic: Mutex<Traffic>,
     profile: Mutex<Option<Profile>>,
 }
@@ -98,6 +103,8 @@ impl Gpu {
             fault: Arc::default(),
             pipelines: Mutex::default(),
             spare_staging: Mutex::default(),
+            pacers: Arc::default(),
+            fixed_allowance: Mutex::default(),
             traffic: Mutex::default(),
             profile: Mutex::default(),
         }
@@ -130,6 +137,23 @@ impl Gpu {
     /// The first fault if there is one, since that is the cause; or else `symptom`.
     pub(crate) fn blame(&self, symptom: impl ToString) -> DeviceError {
         DeviceError::Failed(self.fault.get().cloned().unwrap_or_else(|| symptom.to_string()))
+    }
+
+    /// The operations of one kind that the next submission may have. It must [declare](crate::Submission::declare) them.
+    pub fn allowance(&self, work: Work) -> u64 {
+        lock(&self.fixed_allowance).unwrap_or_else(|| lock(&self.pacers).entry(work).or_default().allowance())
+    }
+
+    /// Makes the cuts of all work independent of time, for tests.
+    pub fn fix_allowance(&self, operations: u64) {
+        *lock(&self.fixed_allowance) = Some(operations);
+    }
+
+    /// Times the commands of an encoder that is about to be submitted.
+    pub(crate) fn time(&self, encoder: &wgpu::CommandEncoder, work: Work, operations: u64) {
+        let pacers = self.pacers.clone();
+        let stretch = lock(&pacers).entry(work).or_default().submitted(operations, Instant::now());
+        encoder.on_submitted_work_done(move || lock(&pacers).entry(work).or_default().finished(stretch, Instant::now()));
     }
 
     pub(crate) fn start_profile(&self) {

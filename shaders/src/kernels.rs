@@ -114,5 +114,5 @@ kernels! {
     RANK = vision / rank + [common, response] binds [0, 4, 8, 9, 11];
     PROBE = vision / probe + [common, intersect, mesh, shade, response] binds [0, 1, 3, 4, 6, 8, 9, 10, 11];
     PLAY = sketch / play + [boid, common, solid] binds [0, 1, 2, 3, 4, 5, 6, 7, 8];
-    FLOCK = sketch / flock + [boid] binds [0, 1, 2, 3, 4];
+    FLOCK = sketch / flock + [boid] binds [0, 1, 2, 3, 4, 5];
 }

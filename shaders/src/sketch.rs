@@ -7,6 +7,8 @@ shared_constants! {
     MAX_MOVERS: u32 = 128;
     /// The birds in a workgroup of the flock kernel.
     FLOCK_GROUP: u32 = 64;
+    /// The most neighbours that a bird goes through in one dispatch. No number of invocations makes one of them faster.
+    NEIGHBOURS_PER_ROUND: u32 = 8192;
     /// An [`Ending::reached`] that is no mover: the goal is not met…
     NOBODY: u32 = u32::MAX;
     /// …what it forbids came about…
@@ -165,6 +167,8 @@ twin! {
         seconds: f32,
         birds: u32,
         two: u32,
+        first_bird: u32,
+        round: u32,
     }
 }
 
@@ -179,8 +183,11 @@ twin! {
     }
 }
 
+/// The bytes of a `Company`, which never leaves the device.
+pub const COMPANY_BYTES: usize = 32;
+
 /// The flock kernel's structs that have twins.
-pub const FLOCK_LAYOUTS: &[Layout] = &[Sky::LAYOUT, Bird::LAYOUT];
+pub const FLOCK_LAYOUTS: &[Layout] = &[Sky::LAYOUT, Bird::LAYOUT, Layout { name: "Company", size: COMPANY_BYTES, fields: &[] }];
 
 /// The bytes of a `State`, which never leaves the device.
 pub const STATE_BYTES: usize = 48;

@@ -4,6 +4,7 @@ use crate::buffer::Buffer;
 use crate::error::DeviceError;
 use crate::gpu::Gpu;
 use crate::kernels::Kernel;
+use crate::pacing::Work;
 use crate::timestamps::Timestamps;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,6 +14,11 @@ fn in_bytes(words: usize) -> u64 {
     (words * size_of::<u32>()) as u64
 }
 
+/// The part of a staging buffer that is mapped, which cannot be empty.
+fn mapped_bytes(result_bytes: u64, timestamps: &Timestamps) -> u64 {
+    (result_bytes + timestamps.bytes()).max(wgpu::MAP_ALIGNMENT)
+}
+
 /// Commands that run in the order in which they are recorded.
 pub struct Submission<'a> {
     gpu: &'a Gpu,
@@ -20,6 +26,7 @@ pub struct Submission<'a> {
     buffers: &'a [&'a Buffer],
     encoder: wgpu::CommandEncoder,
     timestamps: Timestamps,
+    declared: Option<(Work, u64)>,
 }
 
 impl<'a> Submission<'a> {
@@ -29,8 +36,14 @@ impl<'a> Submission<'a> {
             gpu,
             buffers,
             timestamps: Timestamps::default(),
+            declared: None,
             encoder: gpu.device.create_command_encoder(&Default::default()),
         }
+    }
+
+    /// Says what its dispatches come to, so that the device learns its [allowance](Gpu::allowance) from it.
+    pub fn declare(&mut self, work: Work, operations: u64) {
+        self.declared = Some((work, operations));
     }
 
     /// Zeroes the first `words` of a buffer.
@@ -72,10 +85,23 @@ impl<'a> Submission<'a> {
 
     /// Submits the commands without waiting for them.
     pub fn submit(self) -> Result<(), DeviceError> {
-        Self::send(self.gpu, self.encoder).map(drop)
+        Self::send(self.gpu, self.encoder, self.declared).map(drop)
     }
 
-    fn send(gpu: &Gpu, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex, DeviceError> {
+    /// Submits the commands and waits for them, so that the next piece of a long job is cut by what this one took.
+    pub fn finish(self) -> Result<(), DeviceError> {
+        let gpu = self.gpu;
+        self.read_back(&[])?.wait(gpu, |_| ())
+    }
+
+    fn send(
+        gpu: &Gpu,
+        encoder: wgpu::CommandEncoder,
+        declared: Option<(Work, u64)>,
+    ) -> Result<wgpu::SubmissionIndex, DeviceError> {
+        if let Some((work, operations)) = declared {
+            gpu.time(&encoder, work, operations);
+        }
         gpu.count(|traffic| traffic.submissions += 1);
         let commands = encoder.finish();
         gpu.check()?;
@@ -94,10 +120,10 @@ impl<'a> Submission<'a> {
             offset += size;
         }
         self.gpu.count(|traffic| traffic.read_back += bytes);
-        let submission = Self::send(self.gpu, self.encoder)?;
+        let submission = Self::send(self.gpu, self.encoder, self.declared)?;
         let (sender, mapped) = crossbeam_channel::bounded(1);
-        staging
-            .map_async(wgpu::MapMode::Read, ..bytes + self.timestamps.bytes(), move |result| _ = sender.send(result));
+        let range = ..mapped_bytes(bytes, &self.timestamps);
+        staging.map_async(wgpu::MapMode::Read, range, move |result| _ = sender.send(result));
         Ok(Readback { staging, bytes, timestamps: self.timestamps, submission, mapped })
     }
 }
@@ -125,8 +151,8 @@ impl Readback {
         gpu.check()?;
         // Another thread's poll may be the one that runs the callback, so this can block for a moment.
         self.mapped.recv().map_err(|error| gpu.blame(error))?.map_err(|error| gpu.blame(error))?;
-        let view =
-            self.staging.get_mapped_range(..self.bytes + self.timestamps.bytes()).map_err(|error| gpu.blame(error))?;
+        let range = ..mapped_bytes(self.bytes, &self.timestamps);
+        let view = self.staging.get_mapped_range(range).map_err(|error| gpu.blame(error))?;
         let (results, times) = view.split_at(self.bytes as usize);
         self.timestamps.add_to_profile(gpu, times);
         let result = read(bytemuck::cast_slice(results));

@@ -3,15 +3,20 @@
 use super::records::Sketch;
 use crate::outcome::Outcome;
 use mindseye_shaders::sketch::{Ending, Job, MAX_MOVERS, Mover, Obstacle, Pace, STATE_BYTES};
-use mindseye_shaders::{Buffer, DeviceError, Gpu, Readback, Submission, kernels};
+use mindseye_shaders::{Buffer, DeviceError, Gpu, Piece, Readback, Submission, Work, kernels};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Keeps a submission short, and its states within a fifth of the default binding limit.
+/// Keeps a chunk's states within a fifth of the default binding limit.
 const MAX_WORKGROUPS: usize = 4096;
 /// A chunk is closed once its inputs and traces pass this.
 const MAX_BYTES: usize = 32 << 20;
 /// Loop iterations per invocation and dispatch; llvmpipe allows 65,535.
 const LOOP_BUDGET: u32 = 48_000;
+
+/// The kernel's instructions for a step outside its loops, and for one iteration of a loop.
+const STEP_OPERATIONS: u64 = 200;
+const LOOP_OPERATIONS: u64 = 25;
 
 const POSITION_BYTES: usize = size_of::<[f32; 3]>();
 const POSITION_WORDS: usize = POSITION_BYTES / 4;
@@ -57,10 +62,12 @@ pub fn run(gpu: &Gpu, buffers: &mut Buffers, sketches: &[Sketch<'_>]) -> Result<
     for (index, sketch) in sketches.iter().enumerate() {
         let mut first = 0;
         while first < sketch.playouts.count() {
-            if chunk.is_full() {
+            let room = chunk.room_for(sketch, gpu.allowance(Work::Sketches));
+            if room == 0 {
                 launched.push(std::mem::take(&mut chunk).launch(gpu, buffers)?);
+                continue;
             }
-            let end = (first + chunk.room_for(sketch)).min(sketch.playouts.count());
+            let end = (first + room).min(sketch.playouts.count());
             chunk.add(index, sketch, first..end);
             first = end;
         }
@@ -80,13 +87,18 @@ fn playouts_per_workgroup(job: &Job) -> u32 {
     MAX_MOVERS / job.movers
 }
 
+/// What one step costs a workgroup, at worst.
+fn step_operations(sketch: &Sketch<'_>) -> u64 {
+    u64::from(MAX_MOVERS) * (STEP_OPERATIONS + LOOP_OPERATIONS * u64::from(sketch.loops))
+}
+
 /// Whose playouts a job holds.
 struct Source {
     sketch: usize,
     first_playout: usize,
 }
 
-/// The inputs of one submission.
+/// Playouts that go through their steps together, in as many submissions as that takes.
 #[derive(Default)]
 struct Chunk {
     /// The job of each workgroup.
@@ -102,6 +114,10 @@ struct Chunk {
     traced_positions: usize,
     /// The most that any of its sketches needs for one step.
     loops: u32,
+    /// What one step of all its jobs costs.
+    operations: u64,
+    /// The same, by the job's last moment.
+    operations_until: BTreeMap<u32, u64>,
 }
 
 impl Chunk {
@@ -110,12 +126,17 @@ impl Chunk {
         self.groups.len() == MAX_WORKGROUPS || inputs + POSITION_BYTES * self.traced_positions > MAX_BYTES
     }
 
-    /// How many playouts of a sketch may join it.
-    fn room_for(&self, sketch: &Sketch<'_>) -> usize {
+    /// How many playouts of a sketch may join it, if one step must fit the allowance. An empty chunk always has room.
+    fn room_for(&self, sketch: &Sketch<'_>, allowance: u64) -> usize {
+        if self.is_full() {
+            return 0;
+        }
         let action_bytes = (sketch.job.steps / sketch.job.steps_per_action) as usize;
         let playout_bytes = action_bytes + POSITION_BYTES * sketch.trace_length();
-        let free_workgroups = MAX_WORKGROUPS - self.groups.len();
-        (free_workgroups * playouts_per_workgroup(&sketch.job) as usize).min(MAX_BYTES / playout_bytes)
+        let affordable = allowance.saturating_sub(self.operations) / step_operations(sketch);
+        let workgroups = affordable.min((MAX_WORKGROUPS - self.groups.len()) as u64) as usize;
+        let room = (workgroups * playouts_per_workgroup(&sketch.job) as usize).min(MAX_BYTES / playout_bytes);
+        room.max(usize::from(self.jobs.is_empty()))
     }
 
     /// Gives the word at which they start.
@@ -159,16 +180,16 @@ impl Chunk {
         self.playouts += playouts.len();
         self.traced_positions += playouts.len() * sketch.trace_length();
         self.loops = self.loops.max(sketch.loops);
+        let operations = u64::from(workgroups) * step_operations(sketch);
+        self.operations += operations;
+        *self.operations_until.entry(job.steps).or_default() += operations;
     }
 
     fn launch(self, gpu: &Gpu, buffers: &mut Buffers) -> Result<Launched, DeviceError> {
-        let moments = self.jobs.iter().map(|job| job.steps + 1).fold(1, u32::max);
-        let dispatches = moments.div_ceil((LOOP_BUDGET / self.loops).max(1));
         let state_words = self.groups.len() * MAX_MOVERS as usize * STATE_BYTES / 4;
         let ending_words = self.playouts * ENDING_WORDS;
         let trace_words = self.traced_positions * POSITION_WORDS;
 
-        buffers.settings.write(gpu, &[Pace { steps_per_dispatch: moments.div_ceil(dispatches), two: 2 }])?;
         buffers.groups.write(gpu, &self.groups)?;
         buffers.jobs.write(gpu, &self.jobs)?;
         buffers.movers.write(gpu, &self.movers)?;
@@ -178,15 +199,33 @@ impl Chunk {
         buffers.states.reserve(gpu, 4 * state_words)?;
         buffers.endings.reserve(gpu, 4 * ending_words)?;
 
-        let bindings = buffers.bindings();
-        let mut work = Submission::new(gpu, &bindings);
-        work.clear(&buffers.states, state_words);
-        work.clear(&buffers.endings, ending_words);
-        for _ in 0..dispatches {
-            work.dispatch(&kernels::PLAY, [self.groups.len() as u32, 1, 1]);
+        let moments = self.jobs.iter().map(|job| job.steps + 1).fold(1, u32::max);
+        let mut moment = 0;
+        loop {
+            let piece = self.next_moments(moment..moments, gpu.allowance(Work::Sketches));
+            buffers.settings.write(gpu, &[Pace { steps_per_dispatch: piece.items as u32, two: 2 }])?;
+            let bindings = buffers.bindings();
+            let mut submission = Submission::new(gpu, &bindings);
+            if moment == 0 {
+                submission.clear(&buffers.states, state_words);
+                submission.clear(&buffers.endings, ending_words);
+            }
+            submission.declare(Work::Sketches, piece.operations);
+            submission.dispatch(&kernels::PLAY, [self.groups.len() as u32, 1, 1]);
+            moment += piece.items as u32;
+            if moment == moments {
+                let results = [(&buffers.endings, 0..ending_words), (&buffers.traces, 0..trace_words)];
+                let readback = submission.read_back(&results)?;
+                return Ok(Launched { jobs: self.jobs, sources: self.sources, ending_words, readback });
+            }
+            submission.finish()?;
         }
-        let readback = work.read_back(&[(&buffers.endings, 0..ending_words), (&buffers.traces, 0..trace_words)])?;
-        Ok(Launched { jobs: self.jobs, sources: self.sources, ending_words, readback })
+    }
+
+    /// The first of `moments` that one dispatch can go through.
+    fn next_moments(&self, moments: Range<u32>, allowance: u64) -> Piece {
+        let still_running = |moment: u32| self.operations_until.range(moment..).map(|(_, operations)| operations).sum();
+        Piece::within(allowance, moments.take((LOOP_BUDGET / self.loops).max(1) as usize).map(still_running))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What both tiers do with bodies.
 
 use crate::*;
+use mindseye_shaders::DeviceExt;
 use mindseye_types::{Purpose, Stream};
 
 #[test]
@@ -147,6 +148,21 @@ fn outcomes_depend_neither_on_the_batch_nor_on_the_threads() {
     let single = Imagination::new(&device(Backend::Cpu, SimdLimit::Best, 1));
     assert_eq!(single.sketch(&batch).unwrap(), IMAGINATIONS[1].sketch(&batch).unwrap());
     assert_eq!(single.physics(&batch).unwrap(), IMAGINATIONS[1].physics(&batch).unwrap());
+}
+
+#[test]
+fn how_a_batch_is_cut_changes_no_bit() {
+    let batch = [flock(5, 33, 3), flock(40, 7, 2), flock(3, 1, 5)];
+    let cut = |allowance: u64| {
+        let device = device(Backend::Gpu, SimdLimit::Best, 2);
+        device.gpu().unwrap().fix_allowance(allowance);
+        (Imagination::new(&device).sketch(&batch).unwrap(), device.traffic().submissions)
+    };
+    // Not at all, into runs of steps, and into single steps of a workgroup or two.
+    let [whole, coarse, fine] = [u64::MAX, 50_000_000, 1_000_000].map(cut);
+    assert!(whole.1 < coarse.1 && coarse.1 < fine.1, "{:?}", [whole.1, coarse.1, fine.1]);
+    assert_eq!(coarse.0, whole.0);
+    assert_eq!(fine.0, whole.0);
 }
 
 #[test]

@@ -44,7 +44,7 @@ pub struct Flock {
     /// In the grid's order.
     birds: Vec<Bird>,
     buffers: Option<Buffers>,
-    /// The steps that were too crowded or too large for one launch on the GPU, and were done on the CPU.
+    /// The steps that the GPU had no room for or left unfinished, and that were done on the CPU.
     pub finished_on_cpu: u64,
 }
 
@@ -70,9 +70,9 @@ impl Flock {
 
         let mut velocities = None;
         if flyers.len() >= Self::MIN_ON_GPU {
-            let buffers = &mut self.buffers;
+            let Self { device, buffers, .. } = self;
             let tried =
-                self.device.try_gpu(|gpu| buffers.get_or_insert_with(|| Buffers::new(gpu)).steer(gpu, &step))?;
+                device.try_gpu(|gpu| buffers.get_or_insert_with(|| Buffers::new(gpu)).steer(device, gpu, &step))?;
             if let Some(from_gpu) = tried {
                 self.finished_on_cpu += u64::from(from_gpu.is_none());
                 velocities = from_gpu;
