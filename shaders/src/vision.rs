@@ -27,6 +27,8 @@ shared_constants! {
     DEPTH_STEPS: u32 = 64;
     /// A float's bits, shifted right by this many, are its exponent and two more bits: its step of depth.
     DEPTH_STEP_SHIFT: u32 = 21;
+    /// The bits of a mesh's node that count its triangles. Those above them are the index of its parent.
+    NODE_COUNT_BITS: u32 = 7;
     /// Kernels that have an invocation per pixel or cell take this many each way as a workgroup.
     TILE: u32 = 8;
     /// The pixels of a row that one invocation of `tally` adds up.
@@ -274,7 +276,7 @@ impl Batch {
 }
 
 /// The bytes of a `Projection`, which never leaves the device.
-pub const PROJECTION_BYTES: usize = 24;
+pub const PROJECTION_BYTES: usize = 20;
 /// The bytes of a `Candidate`, which never leaves the device.
 pub const CANDIDATE_BYTES: usize = 96;
 

@@ -8,6 +8,8 @@ use mindseye_shaders::lanes::{Floats, Line, Vectors, Words, rgb};
 use mindseye_world::TextureLayout;
 use mindseye_world::layout::{Arrays, Node};
 
+const _: () = assert!(Node::COUNT_BITS == mindseye_shaders::vision::NODE_COUNT_BITS);
+
 /// A traversal's scratch, and where its rays ended.
 #[derive(Default)]
 pub struct Traversal {
@@ -64,12 +66,12 @@ pub fn intersect<S: Simd>(
         if !packet.meets(node, limit) {
             continue;
         }
-        if node.count == 0 {
+        if node.count() == 0 {
             let [left, right] = [0, 1].map(|child| packet.distance_to(&mesh.nodes[node.first as usize + child]));
             // The nearer child goes on top.
             traversal.stack.extend([node.first + u32::from(right >= left), node.first + u32::from(right < left)]);
         }
-        for index in node.first..node.first + node.count {
+        for index in node.first..node.first + node.count() {
             let [a, b, c] = mesh.triangles[index as usize].map(|corner| Vec3A::from(corner.position));
             // Swapping an edge's ends negates its plane exactly, so neighbours leave no gap.
             let [u, v, w] = [(b, c), (c, a), (a, b)].map(|(from, to)| ((from + to) * 0.5 - origin).cross(to - from));

@@ -46,6 +46,28 @@ fn scaled_and_turned_instances_match_brute_force() {
     assert!(share(hits.iter().map(|hit| is_mesh(hit.id))) > 0.05, "meshes should be in view");
 }
 
+/// Slivers across the line of sight, each farther and larger than the last, so that the hierarchy is one long chain. A ray
+/// goes to its very end first, and most have to come a long way back: with 44, more levels than a word has bits.
+fn funnel(count: u32) -> MeshPart {
+    let mut vertices = Vec::new();
+    for number in 0..count {
+        let size = 1.5_f32.powf(number as f32 - count as f32 / 2.0);
+        let slant = 0.9 * number as f32 / count as f32;
+        vertices.extend([[-1.0, -1.0], [1.0, 1.0], [1.0, 0.9 - 2.0 * slant]].map(|[x, y]| [x * size, y * size, -size]));
+    }
+    // A mirror image of the last keeps the mesh's centre at the small end, where precision is needed.
+    vertices.extend(vertices.clone().into_iter().map(|[x, y, z]| [x, y, -z]).skip(3 * count as usize - 3));
+    let triangles: Vec<[u32; 3]> = (0..=count).map(|number| [0, 1, 2].map(|corner| 3 * number + corner)).collect();
+    MeshPart::new(&vertices, &triangles)
+}
+
+#[test]
+fn a_deep_hierarchy_matches_brute_force() {
+    let part = funnel(44);
+    let eye = Eye::new(0, Camera::pinhole(31, 24, 80.0).range(1e-4, 1e4));
+    assert_views_match(&with_mesh(&part, |entity| entity), &[part], &[eye]);
+}
+
 #[test]
 fn a_level_of_200_000_triangles_matches_brute_force() {
     let level = crumpled(317, 4);

@@ -122,15 +122,19 @@ struct Batch {
 }
 
 // The pixels that an entity may cover. Each range is first + (last << 16), and empty if first is above last.
-struct Projection {
+struct Footprint {
     columns: u32,
     // A panorama's seam can cut an entity in two.
     wrapped_columns: u32,
     rows: u32,
     nearest: f32,
-    depth_step: u32,
-    // Its place among the view's candidates of that step, or NONE if it is out of sight.
-    arrival: u32,
+}
+
+struct Projection {
+    footprint: Footprint,
+    // Its step of depth, plus DEPTH_STEPS times its place among the view's candidates of that step; or NONE if it is out
+    // of sight. Other invocations read it, and a barrier does not make them see a plain write to a buffer.
+    ticket: atomic<u32>,
 }
 
 struct Candidate {
@@ -202,6 +206,15 @@ fn ray_through(point: vec2f) -> vec3f {
         return vec3f(at, -1.0);
     }
     return vec3f(sin(at.x) * cos(at.y), sin(at.y), -cos(at.x) * cos(at.y));
+}
+
+// The bands of two pixels, along axes of these sizes. In a small view each pixel has its own. A larger one is halved
+// until it has no more than BANDS, and stretched by 2 − size / BANDS, which uses three bands in four or more without a division.
+fn band_of(pixels: vec2u, sizes: vec2u) -> vec2u {
+    let last = max(sizes, vec2u(BANDS)) - 1u;
+    let halvings = firstLeadingBit(last) - firstLeadingBit(BANDS - 1u);
+    let halved = (last >> halvings) + 1u;
+    return (pixels * (2u * BANDS - halved) / BANDS) >> halvings;
 }
 
 fn mask_words(candidate_count: u32) -> u32 {

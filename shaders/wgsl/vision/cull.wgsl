@@ -8,6 +8,9 @@ const EMPTY = 1u;
 
 var<workgroup> step_sizes: array<atomic<u32>, DEPTH_STEPS>;
 var<workgroup> step_starts: array<u32, DEPTH_STEPS>;
+// The steps are counted up in runs of this many, and then the runs.
+const RUN = 8u;
+var<workgroup> run_sizes: array<u32, DEPTH_STEPS / RUN>;
 
 // The pixels whose centres lie between two offsets, in pixels, from the middle of an axis.
 fn covered(low: f32, high: f32, size: u32) -> u32 {
@@ -18,8 +21,8 @@ fn covered(low: f32, high: f32, size: u32) -> u32 {
 }
 
 // Projects the box, aligned with the eye, that has this centre and these half extents, and edges rounded by this much.
-fn project(centre: vec3f, half: vec3f, rounding: f32) -> Projection {
-    var found = Projection(EMPTY, EMPTY, EMPTY, 0.0, 0u, NONE);
+fn project(centre: vec3f, half: vec3f, rounding: f32) -> Footprint {
+    var found = Footprint(EMPTY, EMPTY, EMPTY, 0.0);
     let low = centre - half;
     let high = centre + half;
     if batch.panoramic == 0u {
@@ -73,7 +76,7 @@ fn step_of(depth: f32) -> u32 {
     return bitcast<u32>(depth) >> DEPTH_STEP_SHIFT;
 }
 
-fn find(view: u32, record: u32) -> Projection {
+fn find(view: u32, record: u32, projection: u32) {
     let to_eye = transpose(axes(views[view].rotation));
     var centre = to_eye * (records[record].centre - views[view].position);
     let turn = to_eye * axes(records[record].rotation);
@@ -85,48 +88,75 @@ fn find(view: u32, record: u32) -> Projection {
     let rounding = records[record].rounding;
     let half = mat3x3f(abs(turn[0]), abs(turn[1]), abs(turn[2])) * bounds + rounding;
     // The padding covers rounding errors, so that culling never changes a pixel.
-    var found = project(centre, half + 1e-5 * (dot(abs(centre), vec3f(1.0)) + dot(half, vec3f(1.0))), rounding);
+    let found = project(centre, half + 1e-5 * (dot(abs(centre), vec3f(1.0)) + dot(half, vec3f(1.0))), rounding);
     let in_view = found.rows != EMPTY && (found.columns != EMPTY || found.wrapped_columns != EMPTY);
+    var ticket = NONE;
     if in_view && records[record].whole != views[view].owner {
         let below_far = step_of(batch.far) - step_of(found.nearest);
-        found.depth_step = DEPTH_STEPS - 1u - min(below_far, DEPTH_STEPS - 1u);
-        found.arrival = atomicAdd(&step_sizes[found.depth_step], 1u);
+        let depth_step = DEPTH_STEPS - 1u - min(below_far, DEPTH_STEPS - 1u);
+        ticket = depth_step + DEPTH_STEPS * atomicAdd(&step_sizes[depth_step], 1u);
+        projections[projection].footprint = found;
     }
-    return found;
+    atomicStore(&projections[projection].ticket, ticket);
 }
 
-fn place(projection: u32) -> u32 {
-    return step_starts[projections[projection].depth_step] + projections[projection].arrival;
+// Finds where each step's candidates start, and gives the number of them all.
+fn count_steps(thread: u32) -> u32 {
+    let size = atomicLoad(&step_sizes[thread]);
+    step_starts[thread] = size;
+    workgroupBarrier();
+    var start = 0u;
+    for (var i = 0u; i < RUN - 1u; i++) {
+        start += select(0u, step_starts[thread / RUN * RUN + i], i < thread % RUN);
+    }
+    if thread % RUN == RUN - 1u {
+        run_sizes[thread / RUN] = start + size;
+    }
+    workgroupBarrier();
+    var count = 0u;
+    for (var run = 0u; run < DEPTH_STEPS / RUN; run++) {
+        start += select(0u, count, run == thread / RUN);
+        count += run_sizes[run];
+    }
+    step_starts[thread] = start;
+    return count;
+}
+
+fn place(ticket: u32) -> u32 {
+    return step_starts[ticket % DEPTH_STEPS] + ticket / DEPTH_STEPS;
 }
 
 fn mark_bands(masks: u32, words: u32, range: u32, size: u32, candidate: u32) {
     if range != EMPTY {
-        for (var band = (range & 0xffffu) * BANDS / size; band <= (range >> 16u) * BANDS / size; band++) {
-            atomicOr(&shared_tables[masks + band * words + candidate / 32u], 1u << (candidate % 32u));
+        let bands = masks + candidate / 32u + words * band_of(vec2u(range & 0xffffu, range >> 16u), vec2u(size));
+        for (var word = bands.x; word <= bands.y; word += words) {
+            atomicOr(&shared_tables[word], 1u << (candidate % 32u));
         }
     }
 }
 
-fn enlist(view: u32, record: u32, projection: u32, count: u32) {
-    let found = projections[projection];
+fn enlist(view: u32, record: u32, projection: u32, ticket: u32, count: u32) {
+    // This invocation wrote it.
+    let found = projections[projection].footprint;
     let entity = records[record];
-    let index = place(projection);
+    let index = place(ticket);
     // All parts of a body count towards the tally of the first one that is in view.
-    var first_part = projection - entity.parts_before;
-    while first_part < projection && projections[first_part].arrival == NONE {
-        first_part++;
+    var first_ticket = NONE;
+    for (var part = projection - entity.parts_before; part < projection && first_ticket == NONE; part++) {
+        first_ticket = atomicLoad(&projections[part].ticket);
     }
+    let slot = place(select(first_ticket, ticket, first_ticket == NONE));
     let scale = select(vec3f(1.0), 1.0 / entity.size, entity.shape == ELLIPSOID || entity.shape == MESH);
     let to_shape = transpose(axes(entity.rotation));
     let turn = to_shape * axes(views[view].rotation);
     let step_start = bitcast<f32>(step_of(found.nearest) << DEPTH_STEP_SHIFT);
     candidates[views[view].first_candidate + index] = Candidate(
         turn[0] * scale, found.nearest,
-        turn[1] * scale, select(step_start, 0.0, found.depth_step == 0u),
+        turn[1] * scale, select(step_start, 0.0, ticket % DEPTH_STEPS == 0u),
         turn[2] * scale, entity.id,
         to_shape * (views[view].position - entity.centre) * scale, record,
         entity.size, entity.shape,
-        select(place(first_part), NONE, entity.scenery != 0u), entity.whole, entity.mesh,
+        select(slot, NONE, entity.scenery != 0u), entity.whole, entity.mesh,
     );
     let words = mask_words(count);
     let masks = views[view].first_word + 1u;
@@ -147,19 +177,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     for (var s = first_span; s < last_span; s++) {
         let span = spans[s];
         for (var i = thread; i < span.y - span.x; i += THREADS) {
-            projections[first + i] = find(view, order[span.x + i]);
+            find(view, order[span.x + i], first + i);
         }
         first += span.y - span.x;
     }
     workgroupBarrier();
 
-    var count = 0u;
-    for (var depth_step = 0u; depth_step < DEPTH_STEPS; depth_step++) {
-        if depth_step == thread {
-            step_starts[thread] = count;
-        }
-        count += atomicLoad(&step_sizes[depth_step]);
-    }
+    let count = count_steps(thread);
     for (var i = thread; i < tally_offset(count, count); i += THREADS) {
         atomicStore(&shared_tables[views[view].first_word + i], select(0u, count, i == 0u));
     }
@@ -170,8 +194,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     for (var s = first_span; s < last_span; s++) {
         let span = spans[s];
         for (var i = thread; i < span.y - span.x; i += THREADS) {
-            if projections[first + i].arrival != NONE {
-                enlist(view, order[span.x + i], first + i, count);
+            let ticket = atomicLoad(&projections[first + i].ticket);
+            if ticket != NONE {
+                enlist(view, order[span.x + i], first + i, ticket, count);
             }
         }
         first += span.y - span.x;

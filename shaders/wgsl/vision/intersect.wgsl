@@ -3,15 +3,19 @@
 struct Hit {
     // HUGE for a miss.
     depth: f32,
-    // At any length, facing the ray.
+    // At any length, facing the ray. A mesh's is found only when the trace is over, which frees registers.
     normal: vec3f,
-    // For a mesh: which triangle, and the weights of its second and third corners.
+    // For a mesh.
     triangle: u32,
-    weights: vec2f,
 }
 
 fn hit_at(depth: f32, is_hit: bool, normal: vec3f) -> Hit {
-    return Hit(select(HUGE, depth, is_hit), normal, 0u, vec2f(0.0));
+    return Hit(select(HUGE, depth, is_hit), normal, 0u);
+}
+
+// The sign of a number that is not 0, in fewer instructions than `sign`.
+fn side_of(value: f32) -> f32 {
+    return select(1.0, -1.0, value < 0.0);
 }
 
 // Keeps a direction's reciprocal finite.
@@ -21,11 +25,12 @@ fn off_axis(ray: vec3f) -> vec3f {
 
 fn hit_box(origin: vec3f, ray: vec3f, half: vec3f) -> Hit {
     let way = off_axis(ray);
-    let entries = (-sign(way) * half - origin) / way;
-    let exits = (sign(way) * half - origin) / way;
+    let sides = vec3f(side_of(way.x), side_of(way.y), side_of(way.z));
+    let entries = (-sides * half - origin) / way;
+    let exits = (sides * half - origin) / way;
     let entry = max(entries.x, max(entries.y, entries.z));
     let face = select(select(vec3f(0, 0, 1), vec3f(0, 1, 0), entry == entries.y), vec3f(1, 0, 0), entry == entries.x);
-    return hit_at(entry, entry <= min(exits.x, min(exits.y, exits.z)), -sign(way) * face);
+    return hit_at(entry, entry <= min(exits.x, min(exits.y, exits.z)), -sides * face);
 }
 
 // The depth at which a ray passes closest to the origin, half the depth that it spends within `radius`,
@@ -55,10 +60,10 @@ fn hit_capsule(origin: vec3f, ray: vec3f, size: vec3f) -> Hit {
 fn hit_cylinder(origin: vec3f, ray: vec3f, size: vec3f) -> Hit {
     let path = pass_by(origin * LEVEL, ray * LEVEL, size.x);
     let rise = off_axis(ray).y;
-    let cap = (-sign(rise) * size.y - origin.y) / rise;
+    let cap = (-side_of(rise) * size.y - origin.y) / rise;
     let entry = max(path.x - path.y, cap);
-    let exit = min(path.x + path.y, (sign(rise) * size.y - origin.y) / rise);
-    let normal = select((origin + entry * ray) * LEVEL, vec3f(0.0, -sign(rise), 0.0), entry == cap);
+    let exit = min(path.x + path.y, (side_of(rise) * size.y - origin.y) / rise);
+    let normal = select((origin + entry * ray) * LEVEL, vec3f(0.0, -side_of(rise), 0.0), entry == cap);
     return hit_at(entry, path.z >= 0.0 && entry <= exit, normal);
 }
 
@@ -105,9 +110,8 @@ fn trace(view: u32, pixel: vec2u, ray: vec3f, sought: u32) -> Traced {
     let table = views[view].first_word;
     let first = views[view].first_candidate;
     let words = mask_words(tables[table]);
-    let masks = table + 1u + (pixel * BANDS / batch.size + vec2u(0u, BANDS)) * words;
+    let masks = table + 1u + (band_of(pixel, batch.size) + vec2u(0u, BANDS)) * words;
     var best = Traced(hit_at(batch.far, true, vec3f(0.0)), NONE, false);
-    var best_id = NONE;
     var word = 0u;
     var bits = 0u;
     loop {
@@ -131,12 +135,17 @@ fn trace(view: u32, pixel: vec2u, ray: vec3f, sought: u32) -> Traced {
         let hit = intersect(view, candidate, ray, select(best.hit.depth, batch.far, is_sought));
         if hit.depth >= batch.near && hit.depth <= batch.far {
             best.on_sought |= is_sought;
-            let id = candidates[candidate].id;
-            if hit.depth < best.hit.depth || (hit.depth == best.hit.depth && id <= best_id) {
+            var wins = hit.depth < best.hit.depth;
+            if hit.depth == best.hit.depth {
+                wins = best.candidate == NONE || candidates[candidate].id <= candidates[best.candidate].id;
+            }
+            if wins {
                 best = Traced(hit, candidate, best.on_sought);
-                best_id = id;
             }
         }
+    }
+    if WITH_MESHES && best.candidate != NONE && candidates[best.candidate].shape == MESH {
+        best.hit.normal = mesh_normal(candidates[best.candidate].mesh, best.hit.triangle, to_shape(best.candidate) * ray);
     }
     return best;
 }

@@ -4,8 +4,6 @@
 // A node takes two entries, a triangle three, and a mapping two; world/src/mesh/layout.rs gives their fields.
 // A texture's header is its width, its height, its wrapping (a byte per axis) and the entry where its texels start.
 
-const STACK = 48u;
-
 // The depth at which the ray enters a node's box, or HUGE.
 fn enter_node(node: u32, origin: vec3f, reciprocal: vec3f, limit: f32) -> f32 {
     let a = (bitcast<vec3f>(meshes[node].xyz) - origin) * reciprocal;
@@ -22,58 +20,96 @@ fn edge_side(a: vec3f, b: vec3f, origin: vec3f, ray: vec3f) -> f32 {
     return dot(ray, cross((a + b) * 0.5 - origin, b - a));
 }
 
-fn hit_triangle(corners: u32, origin: vec3f, ray: vec3f) -> Hit {
-    let a = bitcast<vec3f>(meshes[corners].xyz);
-    let b = bitcast<vec3f>(meshes[corners + 1u].xyz);
-    let c = bitcast<vec3f>(meshes[corners + 2u].xyz);
-    let sides = vec3f(edge_side(b, c, origin, ray), edge_side(c, a, origin, ray), edge_side(a, b, origin, ray));
-    let total = sides.x + sides.y + sides.z;
-    let normal = cross(b - a, c - a);
-    let slope = dot(normal, ray);
-    if (any(sides < vec3f(0.0)) && any(sides > vec3f(0.0))) || total == 0.0 || slope == 0.0 {
-        return hit_at(0.0, false, normal);
-    }
-    return Hit(dot(normal, a - origin) / slope, -sign(slope) * normal, 0u, sides.yz / total);
+// In proportion to the weights of a triangle's corners where the ray meets its plane.
+fn edge_sides(corners: mat3x3f, origin: vec3f, ray: vec3f) -> vec3f {
+    return vec3f(
+        edge_side(corners[1], corners[2], origin, ray),
+        edge_side(corners[2], corners[0], origin, ray),
+        edge_side(corners[0], corners[1], origin, ray),
+    );
 }
 
+fn corners_at(entry: u32) -> mat3x3f {
+    return mat3x3f(
+        bitcast<vec3f>(meshes[entry].xyz),
+        bitcast<vec3f>(meshes[entry + 1u].xyz),
+        bitcast<vec3f>(meshes[entry + 2u].xyz),
+    );
+}
+
+fn normal_of(corners: mat3x3f) -> vec3f {
+    return cross(corners[1] - corners[0], corners[2] - corners[0]);
+}
+
+// The depth at which the ray meets a triangle, or HUGE.
+fn hit_triangle(corners: mat3x3f, origin: vec3f, ray: vec3f) -> f32 {
+    let sides = edge_sides(corners, origin, ray);
+    let least = min(sides.x, min(sides.y, sides.z));
+    let greatest = max(sides.x, max(sides.y, sides.z));
+    // The ray passes outside if they differ in sign, and sees the triangle edge on if all are 0.
+    if (least < 0.0) == (greatest > 0.0) {
+        return HUGE;
+    }
+    let normal = normal_of(corners);
+    let slope = dot(normal, ray);
+    return select(HUGE, dot(normal, corners[0] - origin) / slope, slope != 0.0);
+}
+
+// Walks the hierarchy, nearer child first. A stack would take a register for each entry, so `trail` has a bit for each
+// level above, set where the other child is still to be visited, and the way back there is from parent to parent.
 fn hit_mesh(view: u32, mesh: u32, origin: vec3f, ray: vec3f, limit: f32) -> Hit {
-    let arrays = meshes[mesh];
+    let nodes = meshes[mesh].x;
+    let triangles = meshes[mesh].y;
     let reciprocal = 1.0 / off_axis(ray);
-    var best = hit_at(0.0, false, vec3f(0.0));
-    var stack: array<u32, STACK>;
-    var waiting = 0u;
-    var node = select(NONE, 0u, enter_node(arrays.x, origin, reciprocal, limit) < HUGE);
-    while node != NONE {
-        let first = meshes[arrays.x + 2u * node].w;
-        let count = meshes[arrays.x + 2u * node + 1u].w;
-        node = NONE;
-        for (var triangle = first; triangle < first + count; triangle++) {
-            let hit = hit_triangle(arrays.y + 3u * triangle, origin, ray);
-            if hit.depth >= batch.near && hit.depth < best.depth {
-                best = Hit(hit.depth, hit.normal, triangle, hit.weights);
-            }
-        }
+    if enter_node(nodes, origin, reciprocal, limit) == HUGE {
+        return hit_at(0.0, false, vec3f(0.0));
+    }
+    // The next number above the limit, so that a hit at the limit counts.
+    var best = Hit(bitcast<f32>(bitcast<u32>(limit) + 1u), vec3f(0.0), NONE);
+    var node = 0u;
+    var trail = vec2u(0u);
+    loop {
+        let first = meshes[nodes + 2u * node].w;
+        let count = meshes[nodes + 2u * node + 1u].w % (1u << NODE_COUNT_BITS);
         if count == 0u {
-            let left = enter_node(arrays.x + 2u * first, origin, reciprocal, min(limit, best.depth));
-            let right = enter_node(arrays.x + 2u * first + 2u, origin, reciprocal, min(limit, best.depth));
+            let left = enter_node(nodes + 2u * first, origin, reciprocal, best.depth);
+            let right = enter_node(nodes + 2u * first + 2u, origin, reciprocal, best.depth);
             if min(left, right) < HUGE {
-                node = first + u32(right < left);
-            }
-            if max(left, right) < HUGE {
-                if waiting == STACK {
+                if trail.y >> 31u != 0u {
                     mark(view, CUT_SHORT);
                     break;
                 }
-                stack[waiting] = first + u32(right >= left);
-                waiting++;
+                trail = (trail << vec2u(1u)) | vec2u(u32(max(left, right) < HUGE), trail.x >> 31u);
+                node = first + u32(right < left);
+                continue;
             }
         }
-        if node == NONE && waiting > 0u {
-            waiting--;
-            node = stack[waiting];
+        for (var triangle = first; triangle < first + count; triangle++) {
+            let depth = hit_triangle(corners_at(triangles + 3u * triangle), origin, ray);
+            if depth >= batch.near && depth < best.depth {
+                best.depth = depth;
+                best.triangle = triangle;
+            }
         }
+        if all(trail == vec2u(0u)) {
+            break;
+        }
+        while trail.x % 2u == 0u {
+            node = meshes[nodes + 2u * node + 1u].w >> NODE_COUNT_BITS;
+            trail = (trail >> vec2u(1u)) | vec2u(trail.y << 31u, 0u);
+        }
+        trail.x--;
+        // The first of two children is odd.
+        node = ((node - 1u) ^ 1u) + 1u;
     }
+    best.depth = select(best.depth, HUGE, best.triangle == NONE);
     return best;
+}
+
+// It faces the ray.
+fn mesh_normal(mesh: u32, triangle: u32, ray: vec3f) -> vec3f {
+    let normal = normal_of(corners_at(meshes[mesh].y + 3u * triangle));
+    return -side_of(dot(normal, ray)) * normal;
 }
 
 fn wrap(at: f32, mode: u32) -> f32 {
@@ -94,11 +130,12 @@ fn texel(header: vec4u, uv: vec2f, texels_per_pixel: f32) -> vec3f {
     return unpack4x8unorm(meshes[header.w + index / 4u][index % 4u]).rgb;
 }
 
-// `footprint` is the width of a pixel at the hit, in the mesh's own units.
-fn mesh_color(mesh: u32, hit: Hit, footprint: f32) -> vec3f {
+// `origin` and `ray` are in the mesh's own frame, as for `hit_mesh`.
+fn mesh_color(mesh: u32, hit: Hit, origin: vec3f, ray: vec3f) -> vec3f {
     let arrays = meshes[mesh];
-    let weights = vec3f(1.0 - hit.weights.x - hit.weights.y, hit.weights);
     let corners = arrays.y + 3u * hit.triangle;
+    let sides = abs(edge_sides(corners_at(corners), origin, ray));
+    let weights = sides / max(sides.x + sides.y + sides.z, 1e-37);
     let color = mat3x3f(
         unpack4x8unorm(meshes[corners].w).rgb,
         unpack4x8unorm(meshes[corners + 1u].w).rgb,
@@ -113,5 +150,6 @@ fn mesh_color(mesh: u32, hit: Hit, footprint: f32) -> vec3f {
         return color;
     }
     let uv = mat3x2f(first.xy, first.zw, bitcast<vec2f>(rest.xy)) * weights;
+    let footprint = hit.depth * length(ray) * batch.pixel_size.y;
     return color * texel(meshes[arrays.w + rest.z], uv, footprint * bitcast<f32>(rest.w));
 }

@@ -27,8 +27,8 @@ fn base_color(candidate: u32, hit: Hit, eye_ray: vec3f) -> vec3f {
     }
     let plain = unpack4x8unorm(color).rgb;
     if WITH_MESHES && shape == MESH {
-        let footprint = hit.depth * length(to_shape(candidate) * eye_ray) * batch.pixel_size.y;
-        return plain * mesh_color(candidates[candidate].mesh, hit, footprint);
+        let ray = to_shape(candidate) * eye_ray;
+        return plain * mesh_color(candidates[candidate].mesh, hit, candidates[candidate].origin, ray);
     }
     return plain;
 }

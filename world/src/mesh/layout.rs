@@ -15,12 +15,23 @@ pub fn pack([red, green, blue]: [u8; 3]) -> u32 {
 pub struct Node {
     /// The lowest corner.
     pub min: [f32; 3],
-    /// A leaf's first triangle, or the first of two neighbouring children.
+    /// A leaf's first triangle, or the first of two neighbouring children, which is odd.
     pub first: u32,
     /// The highest corner.
     pub max: [f32; 3],
+    /// Its [`count`](Self::count), and above that the index of its parent, by which the shaders find their way back.
+    pub count_and_parent: u32,
+}
+
+impl Node {
+    /// The bits that are left beside the index of any node of the largest mesh.
+    pub const COUNT_BITS: u32 = (2 * super::part::MAX_TRIANGLES as u32 - 1).leading_zeros();
+
     /// A leaf's number of triangles; 0 for any other node.
-    pub count: u32,
+    #[inline(always)]
+    pub fn count(&self) -> u32 {
+        self.count_and_parent % (1 << Self::COUNT_BITS)
+    }
 }
 
 /// A corner of a triangle.

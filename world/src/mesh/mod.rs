@@ -139,9 +139,15 @@ impl Mesh {
             min: node.aabb().min.into(),
             first: node.first_index,
             max: node.aabb().max.into(),
-            count: node.prim_count,
+            count_and_parent: node.prim_count,
         };
         self.nodes = tree.nodes.iter().map(convert).collect();
+        for (index, node) in (0_u32..).zip(&tree.nodes).filter(|(_, node)| !node.is_leaf()) {
+            debug_assert!(Bvh2Node::is_left_sibling(node.first_index as usize));
+            for child in &mut self.nodes[node.first_index as usize..][..2] {
+                child.count_and_parent |= index << Node::COUNT_BITS;
+            }
+        }
         let order = || tree.primitive_indices.iter().map(|index| *index as usize);
         self.triangles = order().map(|index| self.triangles[index]).collect();
         self.mappings = order().filter_map(|index| self.mappings.get(index).copied()).collect();
