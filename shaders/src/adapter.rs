@@ -34,7 +34,7 @@ pub fn adapters() -> Vec<Adapter> {
     enumerate().iter().map(|adapter| Adapter::from_info(adapter.get_info())).collect()
 }
 
-fn enumerate() -> Vec<wgpu::Adapter> {
+pub fn enumerate() -> Vec<wgpu::Adapter> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
@@ -46,15 +46,22 @@ fn enumerate() -> Vec<wgpu::Adapter> {
     adapters
 }
 
-/// The adapter that the options ask for, or `None` for the CPU path.
-pub fn choose(options: &DeviceOptions) -> Result<Option<wgpu::Adapter>, DeviceError> {
+/// What the options ask for.
+pub enum Choice {
+    Cpu,
+    Only(wgpu::Adapter),
+    /// The first of these that works, or else the CPU.
+    FirstOf(Vec<wgpu::Adapter>),
+}
+
+pub fn choose(options: &DeviceOptions) -> Result<Choice, DeviceError> {
     let is_hardware = |adapter: &wgpu::Adapter| Adapter::from_info(adapter.get_info()).hardware;
     match (options.backend, &options.adapter) {
-        (Backend::Cpu, None) => Ok(None),
+        (Backend::Cpu, None) => Ok(Choice::Cpu),
         (Backend::Cpu, Some(_)) => Err(Invalid::new("adapter", "does not apply to the `cpu` backend").into()),
-        (Backend::Auto, None) => Ok(enumerate().into_iter().find(is_hardware)),
-        (Backend::Gpu, None) => Ok(Some(enumerate().into_iter().next().ok_or(DeviceError::NoAdapter)?)),
-        (_, Some(wanted)) => Ok(Some(find_by_name(wanted)?)),
+        (Backend::Auto, None) => Ok(Choice::FirstOf(enumerate().into_iter().filter(is_hardware).collect())),
+        (Backend::Gpu, None) => Ok(Choice::Only(enumerate().into_iter().next().ok_or(DeviceError::NoAdapter)?)),
+        (_, Some(wanted)) => Ok(Choice::Only(find_by_name(wanted)?)),
     }
 }
 

@@ -1,11 +1,14 @@
 //! Where work runs: worker threads, and perhaps a GPU.
 
-use crate::adapter::{self, Adapter};
+use crate::adapter::{self, Adapter, Choice};
 use crate::error::DeviceError;
+use crate::fallback::Fallbacks;
 use crate::gpu::{Gpu, Traffic};
+use crate::kernels::Kernel;
 use crate::options::{Backend, DeviceOptions, SimdLimit};
 use crate::process;
 use crate::profile::Profile;
+use crate::warm_up::warm_up;
 use fearless_simd::Level;
 use mindseye_types::check;
 use std::fmt;
@@ -22,9 +25,14 @@ pub struct Device {
 }
 
 struct Shared {
-    pool: rayon::ThreadPool,
+    pool: Arc<rayon::ThreadPool>,
     simd: Level,
     gpu: Option<Gpu>,
+    notify: fn(&str),
+    /// Present if the backend is `auto`.
+    fallbacks: Option<Fallbacks>,
+    /// What `auto` went on to when this GPU failed to prepare kernels.
+    successor: OnceLock<Device>,
 }
 
 impl Device {
@@ -36,11 +44,18 @@ impl Device {
     /// Opens a device.
     pub fn open(options: &DeviceOptions) -> Result<Self, DeviceError> {
         process::claim()?;
-        let gpu = match adapter::choose(options)? {
-            Some(adapter) => Some(Gpu::open(&adapter)?),
-            None => None,
-        };
-        Self::start(options, gpu)
+        Self::open_choice(options, adapter::choose(options)?)
+    }
+
+    fn open_choice(options: &DeviceOptions, choice: Choice) -> Result<Self, DeviceError> {
+        match choice {
+            Choice::Cpu => Self::start(options, None, None),
+            Choice::Only(adapter) => Self::start(options, Some(Gpu::open(&adapter)?), None),
+            Choice::FirstOf(untried) => {
+                let mut fallbacks = Fallbacks { untried, notify: options.notify() };
+                Self::start(options, fallbacks.open_next(), Some(fallbacks))
+            }
+        }
     }
 
     /// Works on a host's own device, which needs wgpu's default limits. Its callbacks for errors and for loss stay as they are:
@@ -48,11 +63,11 @@ impl Device {
     #[cfg(feature = "wgpu-30")]
     pub fn on_wgpu(device: &wgpu::Device, queue: &wgpu::Queue, options: &DeviceOptions) -> Result<Self, DeviceError> {
         process::claim()?;
-        Self::start(options, Some(Gpu::borrowed(device.clone(), queue.clone())))
+        Self::start(options, Some(Gpu::borrowed(device.clone(), queue.clone())), None)
     }
 
     /// Starts the worker threads.
-    fn start(options: &DeviceOptions, gpu: Option<Gpu>) -> Result<Self, DeviceError> {
+    fn start(options: &DeviceOptions, gpu: Option<Gpu>, fallbacks: Option<Fallbacks>) -> Result<Self, DeviceError> {
         let threads = options.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         check::between("threads", threads, 1, MAX_THREADS)?;
         let pool = rayon::ThreadPoolBuilder::new()
@@ -60,8 +75,27 @@ impl Device {
             .thread_name(|index| format!("mindseye-{index}"))
             .build()
             .map_err(|error| DeviceError::Failed(format!("worker threads did not start: {error}")))?;
-        let simd = simd_level(options.simd);
-        Ok(Self { shared: Arc::new(Shared { pool, simd, gpu }), rescue: None })
+        let shared = Shared {
+            pool: Arc::new(pool),
+            simd: simd_level(options.simd),
+            gpu,
+            notify: options.notify(),
+            fallbacks,
+            successor: OnceLock::new(),
+        };
+        Ok(Self { shared: Arc::new(shared), rescue: None })
+    }
+
+    /// The same threads, with the next of `fallbacks` that works.
+    fn go_on(&self, mut fallbacks: Fallbacks) -> Self {
+        let shared = Shared {
+            pool: self.shared.pool.clone(),
+            gpu: fallbacks.open_next(),
+            fallbacks: Some(fallbacks),
+            successor: OnceLock::new(),
+            ..*self.shared
+        };
+        Self { shared: Arc::new(shared), rescue: None }
     }
 
     /// `Gpu` or `Cpu`: what `Auto` turned out to be.
@@ -96,6 +130,9 @@ pub trait DeviceExt {
     /// Runs `work` where rayon's parallel iterators use this device's threads.
     fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R;
 
+    /// A device that has compiled and run these kernels: this one, or under `auto` the first after it that can.
+    fn prepared_for(&self, kernels: &[Kernel]) -> Result<Device, DeviceError>;
+
     /// Gives `None` if the work is for the CPU: there is no GPU, or it has failed and this handle has a rescue.
     fn try_gpu<R>(&self, work: impl FnOnce(&Gpu) -> Result<R, DeviceError>) -> Result<Option<R>, DeviceError>;
 
@@ -123,6 +160,18 @@ impl DeviceExt for Device {
 
     fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         self.shared.pool.install(work)
+    }
+
+    fn prepared_for(&self, kernels: &[Kernel]) -> Result<Device, DeviceError> {
+        process::claim()?;
+        let Some(gpu) = self.gpu() else { return Ok(self.clone()) };
+        let Err(error) = warm_up(gpu, kernels, self.shared.notify) else { return Ok(self.clone()) };
+        let Some(fallbacks) = &self.shared.fallbacks else { return Err(error) };
+        let successor = self.shared.successor.get_or_init(|| {
+            fallbacks.pass_over(&gpu.adapter, &error);
+            self.go_on(fallbacks.clone())
+        });
+        successor.prepared_for(kernels)
     }
 
     fn try_gpu<R>(&self, work: impl FnOnce(&Gpu) -> Result<R, DeviceError>) -> Result<Option<R>, DeviceError> {
@@ -194,5 +243,75 @@ impl fmt::Display for Device {
 impl fmt::Debug for Device {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernels;
+    use std::cell::RefCell;
+
+    thread_local!(static NOTICES: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) });
+
+    /// `auto`, on a machine that has this one's adapter twice.
+    fn auto_with_two_adapters() -> Device {
+        let options = DeviceOptions {
+            on_notice: Some(|notice| NOTICES.with_borrow_mut(|notices| notices.push(notice.into()))),
+            ..DeviceOptions::default()
+        };
+        let adapters = [0, 1].map(|_| adapter::enumerate().remove(0));
+        Device::open_choice(&options, Choice::FirstOf(adapters.into())).unwrap()
+    }
+
+    fn passed_over() -> Vec<String> {
+        NOTICES.take().into_iter().filter(|notice| notice.starts_with("`auto` passes over")).collect()
+    }
+
+    /// wgpu refuses it, since one of its buffers is not bound.
+    fn refused_kernel() -> Kernel {
+        let mut kernel = kernels::FLOCK;
+        kernel.bindings = &[0];
+        kernel
+    }
+
+    #[test]
+    fn auto_goes_on_to_the_next_adapter_once_and_says_so() {
+        let first = auto_with_two_adapters();
+        assert_eq!((first.backend(), passed_over()), (Backend::Gpu, vec![]));
+        first.lose();
+        for expected_notices in [1, 0] {
+            let second = first.prepared_for(&[kernels::FLOCK]).unwrap();
+            assert!(second.gpu().unwrap().check().is_ok());
+            assert_eq!(second.gpu().unwrap().dispatches_of(&kernels::FLOCK), 1);
+            let notices = passed_over();
+            assert_eq!(notices.len(), expected_notices);
+            assert!(notices.iter().all(|notice| !notice.contains("the CPU") && notice.contains("the device failed")));
+        }
+    }
+
+    #[test]
+    fn auto_ends_on_the_cpu_if_no_adapter_takes_a_kernel() {
+        let device = auto_with_two_adapters().prepared_for(&[kernels::AVA, refused_kernel()]).unwrap();
+        assert_eq!(device.backend(), Backend::Cpu);
+        let notices = passed_over();
+        assert!(notices.len() == 2 && notices[1].contains("goes on to the CPU"), "{notices:?}");
+        assert!(notices.iter().all(|notice| notice.contains("sketch/flock")), "{notices:?}");
+    }
+
+    #[test]
+    fn the_gpu_backend_fails_where_auto_would_go_on() {
+        let device = Device::new(Backend::Gpu).unwrap();
+        assert!(matches!(device.prepared_for(&[refused_kernel()]), Err(DeviceError::Failed(_))));
+    }
+
+    #[test]
+    fn every_stage_can_be_prepared_and_is_so_only_once() {
+        let device = Device::new(Backend::Gpu).unwrap();
+        let stages: Vec<Kernel> = kernels::ALL.iter().map(|kernel| **kernel).collect();
+        device.prepared_for(&stages).unwrap();
+        let traffic = device.traffic();
+        assert_eq!(traffic.dispatches, stages.len() as u64);
+        assert_eq!(device.prepared_for(&stages).unwrap().traffic(), traffic);
     }
 }

@@ -55,8 +55,9 @@ pub struct Gpu {
 }
 
 /// One variant of a kernel, compiled.
+#[derive(Default)]
 struct Pipeline {
-    raw: wgpu::ComputePipeline,
+    raw: Arc<OnceLock<wgpu::ComputePipeline>>,
     dispatches: u64,
 }
 
@@ -153,7 +154,8 @@ impl Gpu {
     pub(crate) fn time(&self, encoder: &wgpu::CommandEncoder, work: Work, operations: u64) {
         let pacers = self.pacers.clone();
         let stretch = lock(&pacers).entry(work).or_default().submitted(operations, Instant::now());
-        encoder.on_submitted_work_done(move || lock(&pacers).entry(work).or_default().finished(stretch, Instant::now()));
+        encoder
+            .on_submitted_work_done(move || lock(&pacers).entry(work).or_default().finished(stretch, Instant::now()));
     }
 
     pub(crate) fn start_profile(&self) {
@@ -199,31 +201,33 @@ impl Gpu {
         lock(&self.pipelines).get(&(kernel.name, kernel.variant)).map_or(0, |pipeline| pipeline.dispatches)
     }
 
-    /// Counts a dispatch, and gives its pipeline. That is compiled on first use, so a stage that is not used costs nothing.
+    /// Counts a dispatch, and gives its pipeline. One that was not prepared is compiled now.
     pub(crate) fn pipeline_to_dispatch(&self, kernel: &Kernel) -> wgpu::ComputePipeline {
-        let compile = || {
-            self.count(|traffic| traffic.creations += 1);
-            let label = Some(kernel.name);
-            let source = wgpu::ShaderSource::Wgsl(kernel.source().into());
-            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label,
-                layout: None,
-                module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
-                entry_point: Some("main"),
-                // Every kernel writes its workgroup memory before it reads it.
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory: false,
-                    ..Default::default()
-                },
-                cache: None,
-            })
+        let pipeline = {
+            let mut pipelines = lock(&self.pipelines);
+            let pipeline = pipelines.entry((kernel.name, kernel.variant)).or_default();
+            pipeline.dispatches += 1;
+            pipeline.raw.clone()
         };
-        let mut pipelines = lock(&self.pipelines);
-        let pipeline = pipelines
-            .entry((kernel.name, kernel.variant))
-            .or_insert_with(|| Pipeline { raw: compile(), dispatches: 0 });
-        pipeline.dispatches += 1;
-        pipeline.raw.clone()
+        // Outside the lock, so that other kernels need not wait.
+        pipeline.get_or_init(|| self.compile(kernel)).clone()
+    }
+
+    fn compile(&self, kernel: &Kernel) -> wgpu::ComputePipeline {
+        self.count(|traffic| traffic.creations += 1);
+        let label = Some(kernel.name);
+        let source = wgpu::ShaderSource::Wgsl(kernel.source().into());
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: None,
+            module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+            entry_point: Some("main"),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: kernel.needs_zeroed_memory(),
+                ..Default::default()
+            },
+            cache: None,
+        })
     }
 
     /// The smallest spare staging buffer that holds `bytes`, or a new one.

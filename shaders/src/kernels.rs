@@ -58,6 +58,13 @@ impl Kernel {
         label
     }
 
+    /// Whether its workgroup memory must start as zeros. Every kernel writes that before it reads it, but an old FXC
+    /// does not count an atomic store as a write, and refuses the kernel.
+    pub fn needs_zeroed_memory(&self) -> bool {
+        let mut lines = self.files.iter().flat_map(|file| file.lines());
+        lines.any(|line| line.starts_with("var<workgroup>") && line.contains("atomic<"))
+    }
+
     /// The whole WGSL text.
     pub fn source(&self) -> String {
         let Variant { meshes, motion } = self.variant;

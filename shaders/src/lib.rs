@@ -6,6 +6,7 @@ mod adapter;
 mod buffer;
 mod device;
 mod error;
+mod fallback;
 mod gpu;
 pub mod kernels;
 pub mod lanes;
@@ -18,6 +19,7 @@ mod submission;
 mod timestamps;
 mod twin;
 pub mod vision;
+mod warm_up;
 
 pub use adapter::{Adapter, adapters};
 pub use buffer::{Buffer, Mirror};

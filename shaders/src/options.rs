@@ -1,12 +1,13 @@
 //! What a caller may ask of a device.
 
 use std::fmt;
+use std::io::Write;
 
 /// Which path does the heavy work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU if there is one, or else the CPU path.
+    /// The first hardware GPU that works, or else the CPU path.
     #[default]
     Auto,
     /// The compute shaders, on any adapter, even a software one.
@@ -50,4 +51,13 @@ pub struct DeviceOptions {
     pub threads: Option<usize>,
     /// A cap on SIMD instructions.
     pub simd: SimdLimit,
+    /// Is told when `Auto` passes over an adapter, and when shaders are slow to compile. If absent, standard error is.
+    pub on_notice: Option<fn(&str)>,
+}
+
+impl DeviceOptions {
+    pub(crate) fn notify(&self) -> fn(&str) {
+        // Unlike `eprintln!`, this does not panic when standard error is closed.
+        self.on_notice.unwrap_or(|notice| _ = writeln!(std::io::stderr(), "mindseye: {notice}"))
+    }
 }

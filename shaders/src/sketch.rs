@@ -187,7 +187,8 @@ twin! {
 pub const COMPANY_BYTES: usize = 32;
 
 /// The flock kernel's structs that have twins.
-pub const FLOCK_LAYOUTS: &[Layout] = &[Sky::LAYOUT, Bird::LAYOUT, Layout { name: "Company", size: COMPANY_BYTES, fields: &[] }];
+pub const FLOCK_LAYOUTS: &[Layout] =
+    &[Sky::LAYOUT, Bird::LAYOUT, Layout { name: "Company", size: COMPANY_BYTES, fields: &[] }];
 
 /// The bytes of a `State`, which never leaves the device.
 pub const STATE_BYTES: usize = 48;

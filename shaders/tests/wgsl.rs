@@ -54,6 +54,29 @@ fn every_kernel_lists_its_bindings_and_fits_the_default_limits() {
 }
 
 #[test]
+fn workgroup_memory_is_zeroed_just_where_it_holds_atomics() {
+    fn has_atomics(module: &naga::Module, ty: naga::Handle<naga::Type>) -> bool {
+        match &module.types[ty].inner {
+            naga::TypeInner::Atomic(_) => true,
+            naga::TypeInner::Array { base, .. } => has_atomics(module, *base),
+            naga::TypeInner::Struct { members, .. } => members.iter().any(|member| has_atomics(module, member.ty)),
+            _ => false,
+        }
+    }
+    for kernel in ALL {
+        let (module, _) = compile(kernel);
+        let globals = module.global_variables.iter().map(|(_, global)| global);
+        let mut shared = globals.filter(|global| global.space == naga::AddressSpace::WorkGroup);
+        assert_eq!(
+            kernel.needs_zeroed_memory(),
+            shared.any(|global| has_atomics(&module, global.ty)),
+            "{}",
+            kernel.name
+        );
+    }
+}
+
+#[test]
 fn structs_have_the_layout_of_their_twins() {
     for (family, layouts) in
         [("vision", vision::LAYOUTS), ("sketch/play", sketch::LAYOUTS), ("sketch/flock", sketch::FLOCK_LAYOUTS)]
