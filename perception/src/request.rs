@@ -1,5 +1,6 @@
 //! What a call asks of its eyes.
 
+use mindseye_shaders::vision::{CellGrid, MAX_SIDE};
 use mindseye_types::{Invalid, check};
 use serde::Deserialize;
 use std::ops::BitOr;
@@ -113,6 +114,7 @@ pub struct Misses {
 pub struct Request {
     pub(crate) outputs: Outputs,
     pub(crate) model: Model,
+    cells: u32,
     pub(crate) max_sightings: usize,
     pub(crate) threshold: f32,
     pub(crate) time: Option<f64>,
@@ -128,12 +130,15 @@ impl Request {
     pub const MOST_SIGHTINGS: usize = 256;
     /// The least salience of a sighting, unless [`threshold`](Self::threshold) sets another.
     pub const DEFAULT_THRESHOLD: f32 = 0.1;
+    /// The side of the saliency grid, unless [`cells`](Self::cells) sets another.
+    pub const DEFAULT_CELLS: u32 = MAX_SIDE;
 
     /// Asks for `outputs`, with the `contrast` model and up to eight sightings per eye.
     pub fn new(outputs: Outputs) -> Self {
         Self {
             outputs,
             model: Model::Contrast,
+            cells: Self::DEFAULT_CELLS,
             max_sightings: 8,
             threshold: Self::DEFAULT_THRESHOLD,
             time: None,
@@ -155,6 +160,12 @@ impl Request {
     #[must_use]
     pub fn model(self, model: Model) -> Self {
         Self { model, ..self }
+    }
+
+    /// Sets the side of the grid that `contrast` works on: 16, 32 or 64 cells. A view is fastest with a cell for each pixel.
+    #[must_use]
+    pub fn cells(self, cells: u32) -> Self {
+        Self { cells, ..self }
     }
 
     /// Sets how many sightings an eye may report.
@@ -209,6 +220,7 @@ impl Request {
 
     /// Refuses settings that cannot be used.
     pub fn validate(&self) -> Result<(), Invalid> {
+        CellGrid::new(self.cells)?;
         check::between("most_sightings", self.max_sightings, 1, Self::MOST_SIGHTINGS)?;
         check::between("threshold", self.threshold, 0.0, 1.0)?;
         check::that(self.time.is_none_or(f64::is_finite), "time", "must be finite")?;
@@ -226,6 +238,10 @@ impl Request {
             check::positive("misses.half_distance", &[misses.half_distance])?;
         }
         Ok(())
+    }
+
+    pub(crate) fn grid(&self) -> CellGrid {
+        CellGrid::new(self.cells).expect("a request is validated before it is used")
     }
 
     pub(crate) fn wants(&self, outputs: Outputs) -> bool {

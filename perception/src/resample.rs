@@ -1,23 +1,23 @@
 //! Between an image of any size and the grid of cells that `contrast` works on.
 
-use mindseye_shaders::vision;
+use mindseye_shaders::vision::{self, CellGrid};
 use mindseye_world::layout::pack;
 
-pub const SIDE: usize = vision::SIDE as usize;
-pub const CELLS: usize = vision::CELLS as usize;
+pub const MAX_SIDE: usize = vision::MAX_SIDE as usize;
+pub const MAX_CELLS: usize = vision::MAX_CELLS as usize;
 
 /// What a pixel and a cell have in common along one axis.
 struct Overlap {
     pixel: usize,
     cell: usize,
-    /// In 1/`SIDE` of a pixel.
+    /// In pixels over the grid's side.
     length: u32,
 }
 
 /// The cells that a pixel overlaps, on an axis of `size` pixels.
-fn overlaps(pixel: usize, size: usize) -> impl Iterator<Item = Overlap> {
-    let start = pixel * SIDE;
-    let end = start + SIDE;
+fn overlaps(pixel: usize, size: usize, side: usize) -> impl Iterator<Item = Overlap> {
+    let start = pixel * side;
+    let end = start + side;
     (start / size..end.div_ceil(size)).map(move |cell| {
         let length = end.min((cell + 1) * size) - start.max(cell * size);
         Overlap { pixel, cell, length: length as u32 }
@@ -25,28 +25,30 @@ fn overlaps(pixel: usize, size: usize) -> impl Iterator<Item = Overlap> {
 }
 
 /// Averages three bytes a pixel over each cell's area. It gives the same bytes as `wgsl/vision/pool.wgsl`.
-pub fn pool<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], cells: &mut [u32; CELLS]) {
+pub fn pool<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], grid: CellGrid, cells: &mut [u32]) {
+    let side = grid.side();
     let height = pixels.len() / width;
-    if [width, height] == [SIDE; 2] {
+    if [width, height] == [side; 2] {
         for (cell, pixel) in cells.iter_mut().zip(pixels) {
             *cell = pack(bytes(*pixel));
         }
-    } else if [width, height].iter().all(|size| size.is_power_of_two() && *size <= 4096) {
-        pool_aligned(pixels, width, bytes, cells);
+    } else if [width, height].iter().all(|size| size.is_power_of_two() && *size <= 64 * side) {
+        pool_aligned(pixels, width, bytes, grid, cells);
     } else {
-        pool_any(pixels, width, bytes, cells);
+        pool_any(pixels, width, bytes, grid, cells);
     }
 }
 
 /// [`pool`] for any size. It goes down the image, and sums one row of cells at a time.
-fn pool_any<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], cells: &mut [u32; CELLS]) {
+fn pool_any<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], grid: CellGrid, cells: &mut [u32]) {
+    let side = grid.side();
     let height = pixels.len() / width;
-    let across: Vec<Overlap> = (0..width).flat_map(|x| overlaps(x, width)).collect();
+    let across: Vec<Overlap> = (0..width).flat_map(|x| overlaps(x, width, side)).collect();
     let mut open_row = 0;
-    let mut sums = [[0u64; 3]; SIDE];
+    let mut sums = [[0u64; 3]; MAX_SIDE];
     let scale = 1.0 / pixels.len() as f64;
-    let mut close = |row: usize, sums: &mut [[u64; 3]; SIDE]| {
-        for (cell, sum) in cells[row * SIDE..].iter_mut().zip(sums) {
+    let mut close = |row: usize, sums: &mut [[u64; 3]; MAX_SIDE]| {
+        for (cell, sum) in cells[row * side..][..side].iter_mut().zip(sums) {
             // The quarter keeps the product clear of whole numbers, so this equals an integer division.
             let mean =
                 std::mem::take(sum).map(|sum| (((sum + pixels.len() as u64 / 2) as i64 as f64 + 0.25) * scale) as u8);
@@ -54,18 +56,18 @@ fn pool_any<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], c
         }
     };
     for (y, row) in pixels.chunks_exact(width).enumerate() {
-        let mut line = [[0u32; 3]; SIDE];
+        let mut line = [[0u32; 3]; MAX_SIDE];
         for Overlap { pixel, cell, length } in &across {
             for (sum, byte) in line[*cell].iter_mut().zip(bytes(row[*pixel])) {
                 *sum += u32::from(byte) * length;
             }
         }
-        for Overlap { cell: cell_row, length, .. } in overlaps(y, height) {
+        for Overlap { cell: cell_row, length, .. } in overlaps(y, height, side) {
             if cell_row != open_row {
                 close(open_row, &mut sums);
                 open_row = cell_row;
             }
-            for (sum, part) in sums.as_flattened_mut().iter_mut().zip(line.as_flattened()) {
+            for (sum, part) in sums.as_flattened_mut().iter_mut().zip(line[..side].as_flattened()) {
                 *sum += u64::from(*part) * u64::from(length);
             }
         }
@@ -74,18 +76,19 @@ fn pool_any<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], c
 }
 
 /// [`pool`] where each cell has whole pixels or lies within one, so that shares are equal and a mean is a shift.
-fn pool_aligned<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], cells: &mut [u32; CELLS]) {
+fn pool_aligned<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], grid: CellGrid, cells: &mut [u32]) {
+    let side = grid.side();
     let height = pixels.len() / width;
-    let [across, down] = [width, height].map(|size| (size / SIDE).max(1));
+    let [across, down] = [width, height].map(|size| (size / side).max(1));
     // Three sums of up to 4,096 bytes fit in one word, at 21 bits each.
     let widen = |[red, green, blue]: [u8; 3]| u64::from(red) | u64::from(green) << 21 | u64::from(blue) << 42;
     let half = widen([1; 3]) * (across * down / 2) as u64;
     let shift = (across * down).ilog2();
-    for (y, cells) in cells.chunks_exact_mut(SIDE).enumerate() {
-        let mut sums = [half; SIDE];
-        for row in pixels[y * height / SIDE * width..].chunks_exact(width).take(down) {
-            for (x, sum) in sums.iter_mut().enumerate() {
-                *sum += row[x * width / SIDE..][..across].iter().map(|pixel| widen(bytes(*pixel))).sum::<u64>();
+    for (y, cells) in cells[..grid.cells()].chunks_exact_mut(side).enumerate() {
+        let mut sums = [half; MAX_SIDE];
+        for row in pixels[y * height / side * width..].chunks_exact(width).take(down) {
+            for (x, sum) in sums[..side].iter_mut().enumerate() {
+                *sum += row[x * width / side..][..across].iter().map(|pixel| widen(bytes(*pixel))).sum::<u64>();
             }
         }
         for (cell, sum) in cells.iter_mut().zip(sums) {
@@ -103,30 +106,35 @@ struct Between {
 }
 
 impl Between {
-    fn new(pixel: usize, size: usize) -> Self {
-        let at = ((pixel as f32 + 0.5) * SIDE as f32 / size as f32 - 0.5).clamp(0.0, SIDE as f32 - 1.0);
-        Self { before: at as usize, after: (at as usize + 1).min(SIDE - 1), share: at.fract() }
+    fn new(pixel: usize, size: usize, side: usize) -> Self {
+        let at = ((pixel as f32 + 0.5) * side as f32 / size as f32 - 0.5).clamp(0.0, side as f32 - 1.0);
+        Self { before: at as usize, after: (at as usize + 1).min(side - 1), share: at.fract() }
     }
 
     #[inline(always)]
-    fn mix(&self, value_of: impl Fn(usize) -> f32) -> f32 {
-        let before = value_of(self.before);
-        before + (value_of(self.after) - before) * self.share
+    fn mix(&self, before: f32, after: f32) -> f32 {
+        before + (after - before) * self.share
     }
 }
 
-/// Stretches a map of cells over an image, with linear interpolation.
+/// Stretches a square map of cells over an image, with linear interpolation.
 pub fn stretch(cells: &[f32], width: usize, image: &mut [f32]) {
+    let side = cells.len().isqrt();
     let height = image.len() / width;
-    if [width, height] == [SIDE; 2] {
+    if [width, height] == [side; 2] {
         return image.copy_from_slice(cells);
     }
-    let columns: Vec<_> = (0..width).map(|x| Between::new(x, width)).collect();
+    let columns: Vec<_> = (0..width).map(|x| Between::new(x, width, side)).collect();
+    let mut line = [0.0; MAX_SIDE];
     for (y, row) in image.chunks_exact_mut(width).enumerate() {
-        let rows = Between::new(y, height);
-        let line: [f32; SIDE] = std::array::from_fn(|x| rows.mix(|row| cells[row * SIDE + x]));
+        let rows = Between::new(y, height, side);
+        let above = &cells[rows.before * side..][..side];
+        let below = &cells[rows.after * side..][..side];
+        for (value, (above, below)) in line.iter_mut().zip(above.iter().zip(below)) {
+            *value = rows.mix(*above, *below);
+        }
         for (value, column) in row.iter_mut().zip(&columns) {
-            *value = column.mix(|x| line[x]).min(1.0);
+            *value = column.mix(line[column.before], line[column.after]).min(1.0);
         }
     }
 }

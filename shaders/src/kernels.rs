@@ -1,14 +1,22 @@
 //! Every kernel: its source, and the bindings that it uses.
 
+use crate::vision::CellGrid;
 use crate::{sketch, vision};
 
-/// The parts of tracing that are compiled in. One that is never reached would still take registers from every ray.
+/// What a kernel is compiled for. A part of tracing that is never reached would still take registers from every ray.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     /// `WITH_MESHES` in WGSL: the walk through a mesh's hierarchy, with its stack, and textures.
     pub meshes: bool,
     /// `WITH_MOTION` in WGSL: how surfaces move on the screen.
     pub motion: bool,
+    /// `SIDE` in WGSL, and the constants that follow from it.
+    pub grid: CellGrid,
+}
+
+impl Variant {
+    /// With everything compiled in, on the finest grid.
+    pub const WHOLE: Self = Self { meshes: true, motion: true, grid: CellGrid::FINEST };
 }
 
 /// A compute shader whose entry point is `main`.
@@ -30,23 +38,26 @@ impl Kernel {
         Self { variant, ..self }
     }
 
-    /// The variants for which the host compiles it, or none if it is always compiled whole.
-    fn variants(&self) -> &'static [Variant] {
-        if self.name == RENDER.name {
-            &[
-                Variant { meshes: false, motion: false },
-                Variant { meshes: false, motion: true },
-                Variant { meshes: true, motion: false },
-                Variant { meshes: true, motion: true },
-            ]
-        } else if self.name == PROBE.name {
-            &[Variant { meshes: false, motion: true }, Variant { meshes: true, motion: true }]
-        } else {
-            &[]
-        }
+    /// The same kernel, compiled for another grid of cells.
+    pub fn on(self, grid: CellGrid) -> Self {
+        self.compiled_for(Variant { grid, ..self.variant })
     }
 
-    /// Its stage, with what is compiled in if that varies, as in `render+meshes`.
+    /// The variants for which the host compiles it.
+    fn variants(&self) -> Vec<Variant> {
+        let is_among = |kernels: &[&Kernel]| kernels.iter().any(|kernel| kernel.name == self.name);
+        let choices = |varies: bool| if varies { &[false, true][..] } else { &[true] };
+        let has_cells = is_among(&[&POOL, &CONTRAST, &SMOOTH, &TALLY, &PROBE]);
+        let mut variants = Vec::new();
+        for &grid in if has_cells { &CellGrid::ALL[..] } else { &[CellGrid::FINEST] } {
+            for &meshes in choices(is_among(&[&RENDER, &PROBE])) {
+                variants.extend(choices(is_among(&[&RENDER])).iter().map(|&motion| Variant { meshes, motion, grid }));
+            }
+        }
+        variants
+    }
+
+    /// Its stage, with what is compiled in if that varies, as in `render+meshes` and `contrast@32`.
     pub fn label(&self) -> String {
         let mut label = self.name.rsplit('/').next().unwrap_or_default().to_owned();
         if self.variant.meshes && self.variants().iter().any(|variant| !variant.meshes) {
@@ -54,6 +65,9 @@ impl Kernel {
         }
         if self.variant.motion && self.variants().iter().any(|variant| !variant.motion) {
             label += "+motion";
+        }
+        if self.variant.grid != CellGrid::FINEST {
+            label += &format!("@{}", self.variant.grid.side());
         }
         label
     }
@@ -67,9 +81,10 @@ impl Kernel {
 
     /// The whole WGSL text.
     pub fn source(&self) -> String {
-        let Variant { meshes, motion } = self.variant;
+        let Variant { meshes, motion, grid } = self.variant;
         format!(
-            "const WITH_MESHES = {meshes};\nconst WITH_MOTION = {motion};\n{}{}",
+            "const WITH_MESHES = {meshes};\nconst WITH_MOTION = {motion};\n{}{}{}",
+            grid.constants(),
             (self.constants)(),
             self.files.concat()
         )
@@ -78,14 +93,7 @@ impl Kernel {
 
 /// All kernels, each in every variant for which the host compiles it. `mindseye selftest` must run them all.
 pub fn compiled() -> Vec<Kernel> {
-    let mut compiled = Vec::new();
-    for kernel in ALL {
-        match kernel.variants() {
-            [] => compiled.push(**kernel),
-            variants => compiled.extend(variants.iter().map(|variant| kernel.compiled_for(*variant))),
-        }
-    }
-    compiled
+    ALL.iter().flat_map(|kernel| kernel.variants().into_iter().map(|variant| kernel.compiled_for(variant))).collect()
 }
 
 macro_rules! kernels {
@@ -95,7 +103,7 @@ macro_rules! kernels {
             pub static $constant: Kernel = Kernel {
                 name: concat!(stringify!($family), "/", stringify!($stage)),
                 bindings: &$bindings,
-                variant: Variant { meshes: true, motion: true },
+                variant: Variant::WHOLE,
                 constants: $family::constants,
                 files: &[
                     include_str!("../wgsl/loops.wgsl"),

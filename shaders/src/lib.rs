@@ -4,6 +4,7 @@
 
 mod adapter;
 mod buffer;
+mod cell_grid;
 mod device;
 mod error;
 mod fallback;

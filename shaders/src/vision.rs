@@ -3,6 +3,8 @@
 use crate::twin::{Layout, shared_constants, twin};
 use std::mem::offset_of;
 
+pub use crate::cell_grid::CellGrid;
+
 const fn word_at(bytes: usize) -> u32 {
     (bytes / size_of::<u32>()) as u32
 }
@@ -64,22 +66,14 @@ shared_constants! {
     /// Coprime to `PROBE_RAYS` and near its golden section, so that the rays form an even lattice.
     PROBE_STRIDE: u32 = 49;
 
-    /// `contrast` works on this many cells each way, whatever the view's size.
-    SIDE: u32 = 64;
-    /// The cells of a view.
-    CELLS: u32 = SIDE * SIDE;
-    /// The last column or row of cells.
-    LAST_CELL: i32 = SIDE as i32 - 1;
+    /// The side of the finest [`CellGrid`]. Areas and movements are measured in its cells, so that grids are comparable.
+    MAX_SIDE: u32 = 64;
+    /// The cells of the finest grid.
+    MAX_CELLS: u32 = MAX_SIDE * MAX_SIDE;
     /// Surrounds and gains are found for blocks of this many cells each way. A GPU holds a block as a 4×4 matrix.
     BLOCK_SIDE: u32 = 4;
     /// The cells of a block.
     BLOCK_CELLS: u32 = BLOCK_SIDE * BLOCK_SIDE;
-    /// The blocks along one side of a view.
-    BLOCKS_ACROSS: u32 = SIDE / BLOCK_SIDE;
-    /// The blocks of a view.
-    BLOCKS: u32 = BLOCKS_ACROSS * BLOCKS_ACROSS;
-    /// The last column or row of blocks.
-    LAST_BLOCK: i32 = BLOCKS_ACROSS as i32 - 1;
     /// Brightness, red-green and yellow-blue. Channel c gives map 2c where it is high, and map 2c + 1 where it is low.
     CHANNELS: u32 = 3;
     /// The map that follows those of the channels.
@@ -88,10 +82,6 @@ shared_constants! {
     MAPS: u32 = MOTION_MAP + 1;
     /// Where a view's context has a gain for each map and block. Before them are four words of whitening a channel.
     CONTEXT_GAINS: u32 = 4 * CHANNELS;
-    /// Where a view's context has a pair of levels for each channel and cell.
-    CONTEXT_LEVELS: u32 = CONTEXT_GAINS + MAPS * BLOCKS;
-    /// The words of a view's context.
-    CONTEXT_WORDS: u32 = CONTEXT_LEVELS + CHANNELS * CELLS;
     /// The ring around a block: the 7×7 blocks about it, less the 3×3 in the middle.
     RING_BLOCKS: f32 = 40.0;
     /// Whitening treats a channel's spread, in units of full intensity, as at least this.
@@ -116,7 +106,7 @@ shared_constants! {
     MAP_MIDPOINT: f32 = 12.0;
     /// The response at which an entity's salience is 0.5.
     SALIENCE_MIDPOINT: f32 = 6.0;
-    /// An entity of this many cells keeps half the energy of its response.
+    /// An entity that covers this many cells of the finest grid keeps half the energy of its response.
     HALF_SEEN_CELLS: f32 = 16.0;
 }
 

@@ -1,13 +1,8 @@
 //! All WGSL is valid, translates for every driver, and agrees with its Rust twins.
 
-use mindseye_shaders::kernels::{ALL, Kernel, Variant};
+use mindseye_shaders::kernels::{self, ALL, Kernel};
 use mindseye_shaders::{sketch, vision};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-
-fn variants() -> impl Iterator<Item = Kernel> {
-    let all = [true, false].map(|meshes| [true, false].map(|motion| Variant { meshes, motion })).concat();
-    all.into_iter().flat_map(|variant| ALL.iter().map(move |kernel| kernel.compiled_for(variant)))
-}
 
 fn compile(kernel: &Kernel) -> (naga::Module, ModuleInfo) {
     let source = kernel.source();
@@ -20,7 +15,7 @@ fn compile(kernel: &Kernel) -> (naga::Module, ModuleInfo) {
 #[test]
 fn every_kernel_translates_to_spirv_msl_and_hlsl() {
     use naga::back::{hlsl, msl, spv};
-    for kernel in variants() {
+    for kernel in kernels::compiled() {
         let (module, info) = compile(&kernel);
         assert!(!spv::write_vec(&module, &info, &Default::default(), None).unwrap().is_empty());
         let options = msl::Options { lang_version: (2, 3), ..Default::default() };
@@ -36,7 +31,7 @@ fn every_kernel_translates_to_spirv_msl_and_hlsl() {
 
 #[test]
 fn every_kernel_lists_its_bindings_and_fits_the_default_limits() {
-    for kernel in variants() {
+    for kernel in kernels::compiled() {
         let (module, info) = compile(&kernel);
         let used = || {
             let globals = module.global_variables.iter();

@@ -12,7 +12,8 @@ use glam::Vec3;
 use mindseye::perception::{Camera, Look, Looks, Model, Outputs, Perception, Picture, Request};
 use mindseye::{Device, Error};
 
-/// Between them they take every way through the kernels: 64×64 views have one of their own, and so has each model.
+/// Between them they take every way through the kernels: views with a pixel per cell have one of their own, and so has
+/// each model and each grid of cells.
 pub fn cases() -> Vec<Case> {
     let pinhole = Camera::pinhole;
     let still_meshes = Scene { has_meshes: true, ..Scene::STILL };
@@ -30,6 +31,22 @@ pub fn cases() -> Vec<Case> {
             .named("97x30 panoramas in three worlds"),
         Views::new(crowded, 5, pinhole(65, 63, 80.0)).named("65x63 views of 3,001 bodies"),
         Views::new(distant, 33, pinhole(64, 64, 75.0)).without_images().named("sightings alone, 14 km from the origin"),
+        Views::new(Scene::MOVING, 21, pinhole(32, 32, 90.0))
+            .on_cells(32)
+            .with_targets()
+            .named("32x32 views on 32 cells"),
+        Views::new(still_meshes, 9, pinhole(64, 50, 70.0))
+            .on_cells(32)
+            .with_targets()
+            .named("64x50 views of meshes on 32 cells"),
+        Views::new(Scene::MOVING, 41, pinhole(16, 16, 60.0))
+            .on_cells(16)
+            .with_targets()
+            .named("16x16 views on 16 cells"),
+        Views::new(still_meshes, 9, pinhole(45, 64, 70.0))
+            .on_cells(16)
+            .with_targets()
+            .named("45x64 views of meshes on 16 cells"),
         Views::new(Scene::MOVING, 15, pinhole(45, 30, 90.0)).with_ava().with_targets().named("45x30 views with ava"),
         Views::new(Scene::MOVING, 2053, pinhole(1, 1, 10.0)).with_ava().named("1x1 views with ava"),
     ]
@@ -41,17 +58,30 @@ struct Views {
     eyes: u32,
     camera: Camera,
     model: Model,
+    cells: u32,
     has_images: bool,
     has_targets: bool,
 }
 
 impl Views {
     fn new(scene: Scene, eyes: u32, camera: Camera) -> Self {
-        Self { scene, eyes, camera, model: Model::Contrast, has_images: true, has_targets: false }
+        Self {
+            scene,
+            eyes,
+            camera,
+            model: Model::Contrast,
+            cells: Request::DEFAULT_CELLS,
+            has_images: true,
+            has_targets: false,
+        }
     }
 
     fn with_ava(self) -> Self {
         Self { model: Model::Ava, ..self }
+    }
+
+    fn on_cells(self, cells: u32) -> Self {
+        Self { cells, ..self }
     }
 
     fn with_targets(self) -> Self {
@@ -81,7 +111,7 @@ impl Views {
                 outputs = outputs | Outputs::MOTION;
             }
         }
-        let request = Request::new(outputs).model(self.model);
+        let request = Request::new(outputs).model(self.model).cells(self.cells);
         if self.has_targets { request.target_tag(TARGET) } else { request }
     }
 
@@ -134,7 +164,7 @@ impl Views {
             let pixels = match_all(looks, |look| look.map(Look::saliency).by_place());
             return Ok(compare("saliency", SALIENCE, &pixels, |value| [**value]));
         }
-        let maps = pictures::analyse(cpu, &from_gpu.pictures()?, self.model)?;
+        let maps = pictures::analyse(cpu, &from_gpu.pictures()?, self.model, self.cells)?;
         let mut pixels = Matches::new();
         for (look, map) in from_gpu.looks.iter().zip(&maps) {
             pixels.extend(Pair { gpu: look.saliency(), cpu: map.values() }.by_place());

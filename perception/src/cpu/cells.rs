@@ -1,94 +1,21 @@
 //! The grid that `contrast` works on, laid out so that a lane is a block of 4×4 cells.
 //!
-//! A row of cells is four vectors, and vector p holds columns p, p + 4, p + 8, …. A block's sum, its gain and the way
-//! through it then need no shuffles, and a row of blocks is exactly one vector.
+//! A row is four vectors, and vector p holds columns p, p + 4, p + 8, …. A block's sum, its gain and the way through it
+//! then need no shuffles. At 64 cells a row of blocks is exactly one vector. A smaller grid is cut into two or four strips
+//! of rows, which lie side by side in the lanes, so that no lane is idle and the same code serves every size.
 
-use crate::resample::{CELLS, SIDE};
 use fearless_simd::{Simd, prelude::*};
 use mindseye_shaders::lanes::{Floats, LANES, Line, Words, transpose};
-use mindseye_shaders::vision;
+use mindseye_shaders::vision::{self, CellGrid};
 
 pub const BLOCK_SIDE: usize = vision::BLOCK_SIDE as usize;
-pub const BLOCKS_ACROSS: usize = vision::BLOCKS_ACROSS as usize;
-const LAST_BLOCK: usize = vision::LAST_BLOCK as usize;
-const _: () = assert!(BLOCKS_ACROSS == LANES, "a row of blocks is one vector");
+/// The rows of the finest grid. Smaller ones use only the first.
+pub const MAX_ROWS: usize = vision::MAX_SIDE as usize;
+pub const MAX_BLOCK_ROWS: usize = MAX_ROWS / BLOCK_SIDE;
+const _: () = assert!(MAX_BLOCK_ROWS == LANES, "a row of the finest grid's blocks is one vector");
 
-/// A value per cell, at rest.
-#[derive(Clone)]
-pub struct Cells<T>(pub [[Line<T>; BLOCK_SIDE]; SIDE]);
-
-impl<T: Copy + Default> Default for Cells<T> {
-    fn default() -> Self {
-        Self([[Line::default(); BLOCK_SIDE]; SIDE])
-    }
-}
-
-impl<T: Copy> Cells<T> {
-    pub fn at(&self, [x, y]: [usize; 2]) -> T {
-        self.0[y][x % BLOCK_SIDE].0[x / BLOCK_SIDE]
-    }
-}
-
-impl Cells<u32> {
-    /// Takes values that lie row by row.
-    #[inline(always)]
-    pub fn set_from_rows<S: Simd>(&mut self, simd: S, values: &[u32; CELLS]) {
-        for (row, values) in self.0.iter_mut().zip(values.as_chunks::<LANES>().0.as_chunks::<BLOCK_SIDE>().0) {
-            let (even_left, odd_left) =
-                Words::load_array_ref(simd, &values[0]).deinterleave(Words::load_array_ref(simd, &values[1]));
-            let (even_right, odd_right) =
-                Words::load_array_ref(simd, &values[2]).deinterleave(Words::load_array_ref(simd, &values[3]));
-            let (first, third) = even_left.deinterleave(even_right);
-            let (second, fourth) = odd_left.deinterleave(odd_right);
-            *row = [Line(first.to_array()), Line(second.to_array()), Line(third.to_array()), Line(fourth.to_array())];
-        }
-    }
-
-    /// Takes the blocks of a view that has a pixel per cell.
-    #[inline(always)]
-    pub fn set_from_blocks<S: Simd>(&mut self, simd: S, blocks: &[Line<u32>]) {
-        for (strip, blocks) in self.0.as_flattened_mut().chunks_mut(LANES).zip(blocks.chunks(LANES)) {
-            let mut vectors = [Words::splat(simd, 0); LANES];
-            for (vector, block) in vectors.iter_mut().zip(blocks) {
-                *vector = block.load(simd);
-            }
-            for (line, vector) in strip.iter_mut().zip(transpose(vectors)) {
-                line.0 = vector.to_array();
-            }
-        }
-    }
-}
-
-impl Cells<f32> {
-    /// The inverse of [`Cells::set_from_blocks`].
-    #[inline(always)]
-    pub fn copy_to_blocks<S: Simd>(&self, simd: S, blocks: &mut [Line<f32>]) {
-        for (strip, blocks) in self.0.as_flattened().chunks(LANES).zip(blocks.chunks_mut(LANES)) {
-            let mut vectors = [Words::splat(simd, 0); LANES];
-            for (vector, line) in vectors.iter_mut().zip(strip) {
-                *vector = line.load(simd).to_bits();
-            }
-            for (block, vector) in blocks.iter_mut().zip(transpose(vectors)) {
-                block.0 = Floats::from_bits(vector).to_array();
-            }
-        }
-    }
-}
-
-/// One row of cells.
+/// One row of cells from each strip.
 pub type Row<S> = [Floats<S>; BLOCK_SIDE];
-
-/// The value of a row's first cell.
-#[inline(always)]
-pub fn first_cell<S: Simd>(row: Row<S>) -> f32 {
-    row[0][0]
-}
-
-/// The value of a row's last cell.
-#[inline(always)]
-pub fn last_cell<S: Simd>(row: Row<S>) -> f32 {
-    row[BLOCK_SIDE - 1][LAST_BLOCK]
-}
 
 /// Builds a [`Row`] from an expression in the index of its vector. Unlike `array::from_fn`, it is always inlined.
 macro_rules! row {
@@ -115,37 +42,116 @@ macro_rules! row {
 }
 pub(super) use row;
 
-/// A row with three more columns on each side, where the border repeats: entry 3 + p + d is p's neighbour at d.
+/// The rows of cells in each strip.
 #[inline(always)]
-pub fn widened<S: Simd>(row: Row<S>) -> [Floats<S>; 10] {
-    let [a, b, c, d] = row;
-    let left = first_cell(row);
-    let right = last_cell(row);
-    let before =
-        [b.shift_elements_right::<1>(left), c.shift_elements_right::<1>(left), d.shift_elements_right::<1>(left)];
-    let after =
-        [a.shift_elements_left::<1>(right), b.shift_elements_left::<1>(right), c.shift_elements_left::<1>(right)];
-    [before[0], before[1], before[2], a, b, c, d, after[0], after[1], after[2]]
+pub fn rows_of(grid: CellGrid) -> usize {
+    (grid.cells() / (BLOCK_SIDE * LANES)).min(MAX_ROWS)
 }
 
-/// A row of blocks, seen from −3 to 3 blocks away. The border repeats.
-#[inline(always)]
-pub fn neighbours<S: Simd>(blocks: Floats<S>) -> [Floats<S>; 7] {
-    let left = blocks[0];
-    let right = blocks[LAST_BLOCK];
-    [
-        blocks.shift_elements_right::<3>(left),
-        blocks.shift_elements_right::<2>(left),
-        blocks.shift_elements_right::<1>(left),
-        blocks,
-        blocks.shift_elements_left::<1>(right),
-        blocks.shift_elements_left::<2>(right),
-        blocks.shift_elements_left::<3>(right),
-    ]
+/// Where a cell's value lies.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub row: usize,
+    phase: usize,
+    pub lane: usize,
 }
 
-/// The index `offset` steps from `index` among `count`, where the border repeats.
+impl Place {
+    #[inline(always)]
+    pub fn new(grid: CellGrid, [x, y]: [usize; 2]) -> Self {
+        let rows = rows_of(grid);
+        let strip = y >> rows.trailing_zeros();
+        let lane = strip * grid.blocks_across() + x / BLOCK_SIDE;
+        // The remainders change nothing, and spare each use a check of its bounds.
+        Self { row: (y & (rows - 1)) % MAX_ROWS, phase: x % BLOCK_SIDE, lane: lane % LANES }
+    }
+}
+
+/// Among values that lie line by line, the index of the run of sixteen that is this quarter of a row.
 #[inline(always)]
-pub fn clamped(index: usize, offset: isize, count: usize) -> usize {
-    index.saturating_add_signed(offset).min(count - 1)
+pub fn run_index(grid: CellGrid, row: usize, quarter: usize) -> usize {
+    let runs_across = grid.side() / LANES;
+    let strip = quarter >> runs_across.trailing_zeros();
+    (strip * rows_of(grid) + row) * runs_across + (quarter & (runs_across - 1))
+}
+
+/// Among blocks that lie line by line, the index of the one in this lane of a row of blocks.
+#[inline(always)]
+fn block_index(grid: CellGrid, block_row: usize, lane: usize) -> usize {
+    let across = grid.blocks_across();
+    let column = lane & (across - 1);
+    (lane - column) * (rows_of(grid) / BLOCK_SIDE) + block_row * across + column
+}
+
+/// A value per cell, at rest.
+#[derive(Clone)]
+pub struct Cells<T>(pub [[Line<T>; BLOCK_SIDE]; MAX_ROWS]);
+
+impl<T: Copy + Default> Default for Cells<T> {
+    fn default() -> Self {
+        Self([[Line::default(); BLOCK_SIDE]; MAX_ROWS])
+    }
+}
+
+impl<T: Copy> Cells<T> {
+    #[inline(always)]
+    pub fn at(&self, place: Place) -> T {
+        self.0[place.row][place.phase].0[place.lane]
+    }
+}
+
+impl Cells<u32> {
+    /// Takes values that lie line by line.
+    #[inline(always)]
+    pub fn set_from_lines<S: Simd>(&mut self, simd: S, grid: CellGrid, values: &[u32]) {
+        let runs = values.as_chunks::<LANES>().0;
+        for (y, row) in self.0[..rows_of(grid)].iter_mut().enumerate() {
+            let [a, b, c, d] = row!(|quarter| Words::load_array_ref(simd, &runs[run_index(grid, y, quarter)]));
+            let (even_left, odd_left) = a.deinterleave(b);
+            let (even_right, odd_right) = c.deinterleave(d);
+            let (first, third) = even_left.deinterleave(even_right);
+            let (second, fourth) = odd_left.deinterleave(odd_right);
+            *row = [Line(first.to_array()), Line(second.to_array()), Line(third.to_array()), Line(fourth.to_array())];
+        }
+    }
+
+    /// Takes the blocks of a view that has a pixel per cell.
+    #[inline(always)]
+    pub fn set_from_blocks<S: Simd>(&mut self, simd: S, grid: CellGrid, blocks: &[Line<u32>]) {
+        for (block_row, lines) in self.0[..rows_of(grid)].as_flattened_mut().chunks_exact_mut(LANES).enumerate() {
+            let mut vectors = [Words::splat(simd, 0); LANES];
+            for (lane, vector) in vectors.iter_mut().enumerate() {
+                *vector = blocks[block_index(grid, block_row, lane)].load(simd);
+            }
+            for (line, vector) in lines.iter_mut().zip(transpose(vectors)) {
+                line.0 = vector.to_array();
+            }
+        }
+    }
+}
+
+impl Cells<f32> {
+    #[inline(always)]
+    pub fn row<S: Simd>(&self, simd: S, y: usize) -> Row<S> {
+        row!(|p| self.0[y][p].load(simd))
+    }
+
+    #[inline(always)]
+    pub fn set_row<S: Simd>(&mut self, y: usize, row: Row<S>) {
+        self.0[y] = row!(|p| Line(row[p].to_array()));
+    }
+
+    /// The inverse of [`Cells::set_from_blocks`].
+    #[inline(always)]
+    pub fn copy_to_blocks<S: Simd>(&self, simd: S, grid: CellGrid, blocks: &mut [Line<f32>]) {
+        for (block_row, lines) in self.0[..rows_of(grid)].as_flattened().chunks_exact(LANES).enumerate() {
+            let mut vectors = [Words::splat(simd, 0); LANES];
+            for (vector, line) in vectors.iter_mut().zip(lines) {
+                *vector = line.load(simd).to_bits();
+            }
+            for (lane, vector) in transpose(vectors).into_iter().enumerate() {
+                blocks[block_index(grid, block_row, lane)].0 = Floats::from_bits(vector).to_array();
+            }
+        }
+    }
 }

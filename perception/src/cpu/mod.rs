@@ -14,6 +14,7 @@ mod render;
 mod shade;
 pub mod smooth_map;
 mod stages;
+mod strips;
 mod tally;
 mod view;
 

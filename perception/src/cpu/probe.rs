@@ -92,7 +92,7 @@ impl<S: Simd> Packet<S> {
             peak = peak.max(match view.request.model {
                 Model::Ava => by_ava[lane],
                 Model::Contrast => {
-                    let cell = view.rays.cell_of(self.pixels[lane].x as usize, self.pixels[lane].y as usize);
+                    let cell = view.cell_under(self.pixels[lane].x as usize, self.pixels[lane].y as usize);
                     contrast.response_to(cell, self.color[lane], self.shift[lane])
                 }
             });

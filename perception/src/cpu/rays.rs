@@ -3,9 +3,10 @@
 //! A vector holds a block: most things in a crowd are a few pixels each way, and rows would waste lanes.
 
 use crate::lens::Optics;
-use crate::resample::SIDE;
+use crate::resample::MAX_SIDE;
 use fearless_simd::Simd;
 use mindseye_shaders::lanes::{LANES, Line, Vectors};
+use mindseye_shaders::vision::CellGrid;
 
 /// Both lenses are separable: a ray is (right × level, up, ahead × level).
 pub struct Rays {
@@ -13,7 +14,7 @@ pub struct Rays {
     columns: Vec<[Line<f32>; 2]>,
     /// Up and level, for each row of blocks.
     rows: Vec<[Line<f32>; 2]>,
-    /// The column of cells under each column of pixels, and likewise for rows.
+    /// The column of the finest grid's cells under each column of pixels, and likewise for rows.
     cells: [Vec<u8>; 2],
     pub width: usize,
     pub height: usize,
@@ -36,7 +37,8 @@ impl Rays {
         Self {
             columns: (0..width.div_ceil(4)).map(column).collect(),
             rows: (0..height.div_ceil(4)).map(row).collect(),
-            cells: [width, height].map(|size| (0..size).map(|at| ((2 * at + 1) * SIDE / (2 * size)) as u8).collect()),
+            cells: [width, height]
+                .map(|size| (0..size).map(|at| ((2 * at + 1) * MAX_SIDE / (2 * size)) as u8).collect()),
             width,
             height,
         }
@@ -44,8 +46,8 @@ impl Rays {
 
     /// The cell of `contrast` under a pixel's centre.
     #[inline(always)]
-    pub fn cell_of(&self, x: usize, y: usize) -> [usize; 2] {
-        [self.cells[0][x], self.cells[1][y]].map(|cell| usize::from(cell) % SIDE)
+    pub fn cell_of(&self, grid: CellGrid, x: usize, y: usize) -> [usize; 2] {
+        [self.cells[0][x], self.cells[1][y]].map(|cell| usize::from(cell) * grid.side() / MAX_SIDE)
     }
 
     pub fn blocks_across(&self) -> usize {

@@ -8,7 +8,7 @@ use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use glam::Vec3A;
 use mindseye_shaders::lanes::{self, Floats, Mask, Vectors, Words, rgb};
-use mindseye_shaders::vision::{self, MOTION_SECONDS, SIDE};
+use mindseye_shaders::vision::{self, MAX_SIDE, MOTION_SECONDS};
 use mindseye_world::MeshLayout;
 use mindseye_world::layout::pack;
 
@@ -127,6 +127,6 @@ pub fn flow<S: Simd>(
 /// See `Batch::shift`.
 #[inline(always)]
 pub fn shift<S: Simd>(view: &View<'_>, [right, down]: [Floats<S>; 2]) -> Words<S> {
-    let scale = 255.0 * MOTION_SECONDS * SIDE as f32 / view.optics.size;
+    let scale = 255.0 * MOTION_SECONDS * MAX_SIDE as f32 / view.optics.size;
     lanes::to_byte(right.abs() * scale.x) | (lanes::to_byte(down.abs() * scale.y) << 8)
 }

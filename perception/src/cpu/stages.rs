@@ -7,7 +7,7 @@ use super::view::View;
 use super::{ava, cull, mesh, probe, smooth_map, tally};
 use crate::looks::Canvas;
 use crate::request::{Model, Outputs};
-use crate::resample::{self, CELLS};
+use crate::resample::{self, MAX_CELLS};
 use fearless_simd::Simd;
 use fearless_simd_macros::simd;
 use mindseye_shaders::lanes::{LANES, Line};
@@ -73,20 +73,20 @@ impl Scratch {
             motion = Motion::Shifts(&self.shifts);
         }
         let keep_context = request.has_targets() || !view.has_a_pixel_per_cell();
-        contrast::contrast(simd, &self.colors, motion, &view.weights, keep_context, contrast);
+        contrast::contrast(simd, view.grid, &self.colors, motion, &view.weights, keep_context, contrast);
         if request.wants(Outputs::SALIENCY) {
-            let mut cells = [0.0; CELLS];
-            smooth_map::smooth_map(simd, &contrast.response, &mut cells);
-            resample::stretch(&cells, view.rays.width, map);
+            let cells = &mut [0.0; MAX_CELLS][..view.grid.cells()];
+            smooth_map::smooth_map(simd, view.grid, &contrast.response, cells);
+            resample::stretch(cells, view.rays.width, map);
         }
         if view.has_a_pixel_per_cell() {
             simd.vectorize(
                 #[inline(always)]
-                || contrast.response.copy_to_blocks(simd, &mut self.claims),
+                || contrast.response.copy_to_blocks(simd, view.grid, &mut self.claims),
             );
         } else {
             claim_each(view, blocks, &mut self.claims, |Pixel { x, y, block, lane }| {
-                let cell = view.rays.cell_of(x, y);
+                let cell = view.cell_under(x, y);
                 let moves = blocks.shift.get(block).is_some_and(|shift| shift.0[lane] != 0);
                 // Where entities share a cell, a wall must not claim the response to the sign on it.
                 let alone = if moves { f32::MAX } else { contrast.response_to(cell, blocks.color[block].0[lane], 0) };
@@ -111,13 +111,19 @@ impl Scratch {
 #[simd]
 fn pool<S: Simd>(simd: S, view: &View<'_>, plane: &[Line<u32>], pixels: &mut Vec<u32>, cells: &mut Cells<u32>) {
     if view.has_a_pixel_per_cell() {
-        return cells.set_from_blocks(simd, plane);
+        return cells.set_from_blocks(simd, view.grid, plane);
     }
     pixels.resize(view.optics.camera.pixels(), 0);
     view.rays.untile(pixels, |index| plane[index].0);
-    let mut pooled = [0; CELLS];
-    resample::pool(pixels, view.rays.width, |word| [word as u8, (word >> 8) as u8, (word >> 16) as u8], &mut pooled);
-    cells.set_from_rows(simd, &pooled);
+    let mut pooled = [0; MAX_CELLS];
+    resample::pool(
+        pixels,
+        view.rays.width,
+        |word| [word as u8, (word >> 8) as u8, (word >> 16) as u8],
+        view.grid,
+        &mut pooled,
+    );
+    cells.set_from_lines(simd, view.grid, &pooled);
 }
 
 /// A pixel, by its place in the image and by its place in the blocks.

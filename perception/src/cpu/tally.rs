@@ -5,7 +5,7 @@ use super::render::Blocks;
 use super::view::View;
 use crate::looks::{Lists, Visible};
 use crate::request::{Model, Outputs};
-use crate::resample::CELLS;
+use crate::resample::MAX_CELLS;
 use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{DVec3, Vec3A};
@@ -17,7 +17,7 @@ pub fn salience(view: &View<'_>, peak: f32, pixels: f32) -> f32 {
     if view.request.model == Model::Ava {
         return peak * pixels.min(1.0);
     }
-    let cells = pixels * CELLS as f32 / view.optics.size.element_product();
+    let cells = pixels * MAX_CELLS as f32 / view.optics.size.element_product();
     let energy = peak * peak * cells / (cells + HALF_SEEN_CELLS);
     energy / (energy + SALIENCE_MIDPOINT * SALIENCE_MIDPOINT)
 }

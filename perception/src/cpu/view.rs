@@ -1,17 +1,19 @@
 //! What the stages know of the view that they work on.
 
+use super::cells::Place;
 use super::rays::Rays;
 use crate::lens::Optics;
 use crate::pass::{Pass, ViewTask};
 use crate::request::Request;
-use crate::resample::SIDE;
 use crate::scene::Scene;
 use crate::targets::TargetInView;
 use glam::{Mat3A, Quat, Vec3A};
+use mindseye_shaders::vision::CellGrid;
 
 pub struct View<'a> {
     pub scene: &'a Scene,
     pub request: &'a Request,
+    pub grid: CellGrid,
     pub optics: &'a Optics,
     pub rays: &'a Rays,
     /// The runs of the grid's slots that it may see.
@@ -35,6 +37,7 @@ impl<'a> View<'a> {
         Self {
             scene,
             request: &pass.request,
+            grid: pass.request.grid(),
             optics,
             rays,
             spans: pass.spans_of(task),
@@ -49,6 +52,12 @@ impl<'a> View<'a> {
     }
 
     pub fn has_a_pixel_per_cell(&self) -> bool {
-        self.rays.width == SIDE && self.rays.height == SIDE
+        [self.rays.width, self.rays.height] == [self.grid.side(); 2]
+    }
+
+    /// The cell of `contrast` under a pixel's centre.
+    #[inline(always)]
+    pub fn cell_under(&self, x: usize, y: usize) -> Place {
+        Place::new(self.grid, self.rays.cell_of(self.grid, x, y))
     }
 }

@@ -7,7 +7,8 @@ use crate::request::Outputs;
 use crate::scene::Scene;
 use mindseye_shaders::kernels::{self, Variant};
 use mindseye_shaders::vision::{
-    self, Batch, CANDIDATE_BYTES, FINDING_WORDS, NONE, PROJECTION_BYTES, Probe, TALLY_RUN, TILE, VISIBLE_WORDS, View,
+    Batch, CANDIDATE_BYTES, CellGrid, FINDING_WORDS, NONE, PROJECTION_BYTES, Probe, TALLY_RUN, TILE, VISIBLE_WORDS,
+    View,
 };
 use mindseye_shaders::{DeviceError, Gpu, Readback, Submission};
 
@@ -19,6 +20,7 @@ pub struct Chunk<'a> {
     spans: Vec<[u32; 2]>,
     probes: Vec<Probe>,
     has_meshes: bool,
+    grid: CellGrid,
     /// The slots of all its views. Each has room for a projection and a candidate.
     slots: usize,
     table_words: usize,
@@ -38,6 +40,7 @@ impl<'a> Chunk<'a> {
             spans: Vec::new(),
             probes: Vec::new(),
             has_meshes: !scene.meshes.is_empty(),
+            grid: pass.request.grid(),
             slots: 0,
             table_words: 0,
             plane_words,
@@ -153,7 +156,8 @@ impl<'a> Chunk<'a> {
         let per_view = [views, 1, 1];
         let per_pixel = [width.div_ceil(TILE), height.div_ceil(TILE), views];
         let is_pooled = batch.cell_color != batch.color;
-        let variant = Variant { meshes: self.has_meshes, motion: batch.shift != NONE || batch.flow != NONE };
+        let motion = batch.shift != NONE || batch.flow != NONE;
+        let variant = Variant { meshes: self.has_meshes, motion, ..Variant::WHOLE };
 
         submission.clear(&buffers.results, self.result_words);
         submission.dispatch(&kernels::CULL, per_view);
@@ -162,22 +166,26 @@ impl<'a> Chunk<'a> {
             submission.dispatch(&kernels::AVA, per_pixel);
         } else if batch.contrast != 0 {
             if is_pooled {
-                submission.dispatch(&kernels::POOL, [vision::SIDE / TILE, vision::SIDE / TILE, views]);
+                let tiles = self.grid.side() as u32 / TILE;
+                submission.dispatch(&kernels::POOL.on(self.grid), [tiles, tiles, views]);
             }
-            submission.dispatch(&kernels::CONTRAST, per_view);
+            submission.dispatch(&kernels::CONTRAST.on(self.grid), per_view);
             if batch.map != NONE {
-                submission.dispatch(&kernels::SMOOTH, per_view);
+                submission.dispatch(&kernels::SMOOTH.on(self.grid), per_view);
             }
         }
         if batch.slot != NONE {
             // Where a pixel is a cell, `contrast` has done the tallies.
             if batch.contrast == 0 || is_pooled {
-                submission.dispatch(&kernels::TALLY, [width.div_ceil(TILE * TALLY_RUN), height.div_ceil(TILE), views]);
+                submission.dispatch(
+                    &kernels::TALLY.on(self.grid),
+                    [width.div_ceil(TILE * TALLY_RUN), height.div_ceil(TILE), views],
+                );
             }
             submission.dispatch(&kernels::RANK, per_view);
         }
         if !self.probes.is_empty() {
-            let probe = kernels::PROBE.compiled_for(Variant { motion: true, ..variant });
+            let probe = kernels::PROBE.compiled_for(Variant { motion: true, grid: self.grid, ..variant });
             submission.dispatch(&probe, [self.probes.len() as u32, 1, 1]);
         }
     }

@@ -3,9 +3,8 @@
 use crate::lens::Optics;
 use crate::pass::Pass;
 use crate::request::{Model, Outputs, Request};
-use crate::resample::CELLS;
 use crate::scene::Scene;
-use mindseye_shaders::vision::{BANDS, Batch, CONTEXT_WORDS, HEADER_WORDS, NONE, SEEN_WORDS, SIDE, TALLY_WORDS};
+use mindseye_shaders::vision::{BANDS, Batch, HEADER_WORDS, NONE, SEEN_WORDS, TALLY_WORDS};
 use mindseye_world::layout::pack;
 use std::ops::Range;
 
@@ -56,13 +55,14 @@ fn place_planes(batch: &mut Batch, request: &Request, anything_moves: bool, view
     };
     let pixels = pixels(batch);
     let contrast = request.needs_contrast();
-    let is_pooled = batch.size != [SIDE; 2];
+    let grid = request.grid();
+    let is_pooled = batch.size != [grid.side() as u32; 2];
     let wants_map = request.wants(Outputs::SALIENCY);
 
     batch.color = plane(request.needs_saliency() || request.wants(Outputs::COLOR), pixels);
     batch.shift = plane(contrast && anything_moves, pixels);
     batch.response = match request.model {
-        Model::Contrast => plane(contrast && (is_pooled || wants_map), CELLS),
+        Model::Contrast => plane(contrast && (is_pooled || wants_map), grid.cells()),
         Model::Ava => plane(request.needs_saliency(), pixels),
     };
     batch.depth = plane(request.needs_tallies() || request.wants(Outputs::DEPTH), pixels);
@@ -71,13 +71,13 @@ fn place_planes(batch: &mut Batch, request: &Request, anything_moves: bool, view
     batch.normal = plane(request.wants(Outputs::NORMALS), 3 * pixels);
     batch.flow = plane(request.wants(Outputs::MOTION), 2 * pixels);
     batch.previous = plane(request.keeps_frames(), pixels);
-    batch.cell_color = if is_pooled { plane(contrast, CELLS) } else { batch.color };
-    batch.cell_shift = if is_pooled { plane(batch.shift != NONE, CELLS) } else { batch.shift };
+    batch.cell_color = if is_pooled { plane(contrast, grid.cells()) } else { batch.color };
+    batch.cell_shift = if is_pooled { plane(batch.shift != NONE, grid.cells()) } else { batch.shift };
     batch.map = match request.model {
-        Model::Contrast => plane(wants_map, CELLS),
+        Model::Contrast => plane(wants_map, grid.cells()),
         Model::Ava => batch.response,
     };
-    batch.context = plane(contrast && (is_pooled || request.has_targets()), CONTEXT_WORDS as usize);
+    batch.context = plane(contrast && (is_pooled || request.has_targets()), grid.context_words());
     words
 }
 
@@ -111,7 +111,11 @@ pub fn wanted_planes(request: &Request, batch: &Batch) -> [Plane; 6] {
         plane(request.wants(Outputs::ID), batch.id, pixels),
         plane(request.wants(Outputs::NORMALS), batch.normal, 3 * pixels),
         plane(request.wants(Outputs::MOTION), batch.flow, 2 * pixels),
-        plane(request.wants(Outputs::SALIENCY), batch.map, if batch.ava == 0 { CELLS } else { pixels }),
+        plane(
+            request.wants(Outputs::SALIENCY),
+            batch.map,
+            if batch.ava == 0 { request.grid().cells() } else { pixels },
+        ),
     ]
 }
 

@@ -13,8 +13,9 @@ pub use regions::Region;
 use crate::cpu::per_thread::PerThread;
 use crate::error::Error;
 use crate::gpu::buffers::Buffers;
-use crate::request::Model;
+use crate::request::{Model, Request};
 use fearless_simd::dispatch;
+use mindseye_shaders::vision::CellGrid;
 use mindseye_shaders::{Device, DeviceExt};
 use on_cpu::Scratch;
 use rayon::prelude::*;
@@ -22,6 +23,7 @@ use rayon::prelude::*;
 /// Computes saliency maps and salient objects for batches of pictures.
 pub struct Saliency {
     device: Device,
+    cells: u32,
     scratch: PerThread<Scratch>,
     buffers: Option<Buffers>,
 }
@@ -29,7 +31,18 @@ pub struct Saliency {
 impl Saliency {
     /// Saliency on a device.
     pub fn new(device: &Device) -> Self {
-        Self { device: device.clone(), scratch: PerThread::new(device), buffers: device.gpu().map(Buffers::new) }
+        Self {
+            device: device.clone(),
+            cells: Request::DEFAULT_CELLS,
+            scratch: PerThread::new(device),
+            buffers: device.gpu().map(Buffers::new),
+        }
+    }
+
+    /// Sets the side of the grid on which `contrast` works and objects are found: 16, 32 or 64 cells.
+    #[must_use]
+    pub fn cells(self, cells: u32) -> Self {
+        Self { cells, ..self }
     }
 
     /// Writes one map per picture over `maps`, reusing their memory. The pictures may differ in size.
@@ -40,26 +53,27 @@ impl Saliency {
         maps: &mut Vec<SaliencyMap>,
     ) -> Result<(), Error> {
         mindseye_shaders::process::claim()?;
+        let grid = CellGrid::new(self.cells)?;
         maps.resize_with(pictures.len(), SaliencyMap::default);
         for (map, picture) in maps.iter_mut().zip(pictures) {
             map.size = picture.size();
             map.values.resize(picture.pixels.len(), 0.0);
         }
-        let Self { device, scratch, buffers } = self;
+        let Self { device, scratch, buffers, .. } = self;
         let analyse_on_cpu = |(picture, map): (&Picture<'_>, &mut SaliencyMap)| match model {
             Model::Contrast => {
-                scratch.with(|scratch| dispatch!(device.simd(), simd => scratch.contrast(simd, picture, map)))
+                scratch.with(|scratch| dispatch!(device.simd(), simd => scratch.contrast(simd, grid, picture, map)))
             }
             Model::Ava => dispatch!(device.simd(), simd => on_cpu::ava(simd, picture, map)),
         };
         device.install(|| {
             match (device.gpu().zip(buffers.as_mut()), model) {
-                (Some((gpu, buffers)), Model::Contrast) => on_gpu::contrast(gpu, buffers, pictures, maps)?,
+                (Some((gpu, buffers)), Model::Contrast) => on_gpu::contrast(gpu, buffers, grid, pictures, maps)?,
                 (Some((gpu, buffers)), Model::Ava) => on_gpu::ava(gpu, buffers, pictures, maps)?,
                 (None, _) => pictures.par_iter().zip(&mut *maps).for_each(analyse_on_cpu),
             }
             if model == Model::Ava {
-                maps.par_iter_mut().for_each(SaliencyMap::find_objects);
+                maps.par_iter_mut().for_each(|map| map.find_objects(grid));
             }
             Ok(())
         })

@@ -5,9 +5,9 @@ use super::picture::Picture;
 use crate::cpu::cells::Cells;
 use crate::cpu::contrast::{self, Contrast, Motion};
 use crate::cpu::{ava, smooth_map};
-use crate::resample::{self, CELLS};
+use crate::resample::{self, MAX_CELLS};
 use fearless_simd::Simd;
-use mindseye_shaders::vision::NEUTRAL_WEIGHTS;
+use mindseye_shaders::vision::{CellGrid, NEUTRAL_WEIGHTS};
 use mindseye_world::layout::pack;
 use std::convert::identity;
 
@@ -21,20 +21,20 @@ pub struct Scratch {
 
 impl Scratch {
     #[inline(always)]
-    pub fn contrast<S: Simd>(&mut self, simd: S, picture: &Picture<'_>, map: &mut SaliencyMap) {
-        let mut pooled = [0; CELLS];
-        resample::pool(picture.pixels, picture.width, identity, &mut pooled);
-        self.colors.set_from_rows(simd, &pooled);
+    pub fn contrast<S: Simd>(&mut self, simd: S, grid: CellGrid, picture: &Picture<'_>, map: &mut SaliencyMap) {
+        let mut pooled = [0; MAX_CELLS];
+        resample::pool(picture.pixels, picture.width, identity, grid, &mut pooled);
+        self.colors.set_from_lines(simd, grid, &pooled);
         let mut motion = Motion::Still;
         if let Some(previous) = picture.previous {
-            resample::pool(previous, picture.width, identity, &mut pooled);
-            self.previous.set_from_rows(simd, &pooled);
+            resample::pool(previous, picture.width, identity, grid, &mut pooled);
+            self.previous.set_from_lines(simd, grid, &pooled);
             motion = Motion::Since(&self.previous);
         }
-        contrast::contrast(simd, &self.colors, motion, &NEUTRAL_WEIGHTS, false, &mut self.contrast);
-        let mut cells = [0.0; CELLS];
-        smooth_map::smooth_map(simd, &self.contrast.response, &mut cells);
-        map.set_from_cells(&cells);
+        contrast::contrast(simd, grid, &self.colors, motion, &NEUTRAL_WEIGHTS, false, &mut self.contrast);
+        let cells = &mut [0.0; MAX_CELLS][..grid.cells()];
+        smooth_map::smooth_map(simd, grid, &self.contrast.response, cells);
+        map.set_from_cells(grid, cells);
     }
 }
 

@@ -4,8 +4,8 @@ use super::map::SaliencyMap;
 use super::picture::Picture;
 use crate::gpu::buffers::Buffers;
 use crate::gpu::layout::WORD;
-use crate::resample::{self, CELLS};
-use mindseye_shaders::vision::{self, Batch, HEADER_WORDS, Header, NEUTRAL_WEIGHTS, NONE, TILE, View};
+use crate::resample;
+use mindseye_shaders::vision::{self, Batch, CellGrid, HEADER_WORDS, Header, NEUTRAL_WEIGHTS, NONE, TILE, View};
 use mindseye_shaders::{DeviceError, Gpu, Readback, Submission, kernels};
 use mindseye_world::layout::pack;
 use rayon::prelude::*;
@@ -17,11 +17,12 @@ const CHUNK_WORDS: usize = 1 << 22;
 pub fn contrast(
     gpu: &Gpu,
     buffers: &mut Buffers,
+    grid: CellGrid,
     pictures: &[Picture<'_>],
     maps: &mut [SaliencyMap],
 ) -> Result<(), DeviceError> {
-    let per_chunk = CHUNK_WORDS / CELLS;
-    let mut chunks = pictures.chunks(per_chunk).map(|pictures| launch_contrast(gpu, buffers, pictures));
+    let per_chunk = CHUNK_WORDS / grid.cells();
+    let mut chunks = pictures.chunks(per_chunk).map(|pictures| launch_contrast(gpu, buffers, grid, pictures));
     let mut next = chunks.next();
     for maps in maps.chunks_mut(per_chunk) {
         // The next chunk computes while this one is read.
@@ -32,22 +33,27 @@ pub fn contrast(
             if headers.iter().any(|header| header.marks != vision::SURVEYED) {
                 return Err(DeviceError::Failed("it left a saliency map unfinished".into()));
             }
-            let cells = bytemuck::cast_slice(cells).as_chunks().0;
-            maps.par_iter_mut().zip(cells).for_each(|(map, cells)| map.set_from_cells(cells));
+            let cells = bytemuck::cast_slice::<_, f32>(cells).par_chunks(grid.cells());
+            maps.par_iter_mut().zip(cells).for_each(|(map, cells)| map.set_from_cells(grid, cells));
             Ok(())
         })??;
     }
     Ok(())
 }
 
-fn launch_contrast(gpu: &Gpu, buffers: &mut Buffers, pictures: &[Picture<'_>]) -> Result<Readback, DeviceError> {
+fn launch_contrast(
+    gpu: &Gpu,
+    buffers: &mut Buffers,
+    grid: CellGrid,
+    pictures: &[Picture<'_>],
+) -> Result<Readback, DeviceError> {
     let count = pictures.len();
-    let plane = pictures.len() * CELLS;
+    let plane = pictures.len() * grid.cells();
     let is_film = pictures.iter().any(|picture| picture.previous.is_some());
-    let mut frames = vec![[0; CELLS]; count * (1 + usize::from(is_film))];
-    frames.par_iter_mut().enumerate().for_each(|(index, cells)| {
+    let mut frames = vec![0; plane * (1 + usize::from(is_film))];
+    frames.par_chunks_mut(grid.cells()).enumerate().for_each(|(index, cells)| {
         let picture = &pictures[index % count];
-        resample::pool(picture.frames()[index / count], picture.width, identity, cells);
+        resample::pool(picture.frames()[index / count], picture.width, identity, grid, cells);
     });
     // Four planes: the colours, those of the frame before, the response, and the map.
     let batch = Batch {
@@ -67,8 +73,8 @@ fn launch_contrast(gpu: &Gpu, buffers: &mut Buffers, pictures: &[Picture<'_>]) -
     let bindings = buffers.all();
     let mut submission = Submission::new(gpu, &bindings);
     submission.clear(&buffers.results, header_words);
-    submission.dispatch(&kernels::CONTRAST, [count as u32, 1, 1]);
-    submission.dispatch(&kernels::SMOOTH, [count as u32, 1, 1]);
+    submission.dispatch(&kernels::CONTRAST.on(grid), [count as u32, 1, 1]);
+    submission.dispatch(&kernels::SMOOTH.on(grid), [count as u32, 1, 1]);
     submission.read_back(&[(&buffers.results, 0..header_words), (&buffers.planes, 3 * plane..4 * plane)])
 }
 

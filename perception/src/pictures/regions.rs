@@ -1,13 +1,14 @@
 //! The objects in a picture that has no ids: connected runs of salient cells.
 
-use crate::resample::{CELLS, SIDE};
+use crate::resample::MAX_SIDE;
+use mindseye_shaders::vision::CellGrid;
 
 /// A region must stand this far above the map's lowest value…
 const MIN_RISE: f32 = 0.1;
 /// …and above this share of the map's range.
 const SHARE_OF_RANGE: f32 = 0.4;
 
-/// A connected salient region. It is measured on a grid of 64×64 cells, and given in the picture's pixels.
+/// A connected salient region. It is measured on the grid of cells, and given in the picture's pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Region {
@@ -22,20 +23,20 @@ pub struct Region {
 }
 
 /// Writes the regions of a picture of `size` over `regions`, the most salient first.
-pub fn find(map: &[f32; CELLS], size: [usize; 2], regions: &mut Vec<Region>) {
-    let mut unclaimed = cells_above(map, threshold(map));
+pub fn find(map: &[f32], grid: CellGrid, size: [usize; 2], regions: &mut Vec<Region>) {
+    let mut unclaimed = cells_above(map, grid, threshold(map));
     regions.clear();
     let mut waiting = Vec::new();
-    for y in 0..SIDE {
+    for y in 0..grid.side() {
         while unclaimed[y] != 0 {
             waiting.push((y, 1 << unclaimed[y].trailing_zeros()));
-            regions.push(flood(map, size, &mut unclaimed, &mut waiting));
+            regions.push(flood(map, grid, size, &mut unclaimed, &mut waiting));
         }
     }
     regions.sort_by(|a, b| b.salience.total_cmp(&a.salience));
 }
 
-fn threshold(map: &[f32; CELLS]) -> f32 {
+fn threshold(map: &[f32]) -> f32 {
     // Values that are not negative are ordered as their bits are, and integers vectorise.
     let mut min_bits = i32::MAX;
     let mut max_bits = 0;
@@ -49,37 +50,45 @@ fn threshold(map: &[f32; CELLS]) -> f32 {
 }
 
 /// A word for each row, with a bit for each cell.
-fn cells_above(map: &[f32; CELLS], threshold: f32) -> [u64; SIDE] {
-    let mut rows = [0u64; SIDE];
-    for (bits, row) in rows.iter_mut().zip(map.as_chunks::<SIDE>().0) {
-        for (byte, eight) in row.map(|value| u8::from(value > threshold)).as_chunks().0.iter().enumerate() {
+fn cells_above(map: &[f32], grid: CellGrid, threshold: f32) -> [u64; MAX_SIDE] {
+    let mut rows = [0u64; MAX_SIDE];
+    for (bits, row) in rows.iter_mut().zip(map.chunks_exact(grid.side())) {
+        for (byte, eight) in row.as_chunks::<8>().0.iter().enumerate() {
+            let eight = eight.map(|value| u8::from(value > threshold));
             // The product gathers the low bit of each of eight bytes into the top byte.
-            *bits |= (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * byte);
+            *bits |= (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * byte);
         }
     }
     rows
 }
 
 /// Claims the runs that touch the cells in `waiting`, and those that touch them in turn. Each entry is a row and its bits.
-fn flood(map: &[f32; CELLS], size: [usize; 2], unclaimed: &mut [u64; SIDE], waiting: &mut Vec<(usize, u64)>) -> Region {
+fn flood(
+    map: &[f32],
+    grid: CellGrid,
+    size: [usize; 2],
+    unclaimed: &mut [u64; MAX_SIDE],
+    waiting: &mut Vec<(usize, u64)>,
+) -> Region {
+    let side = grid.side();
     let mut salience = -1.0;
     let mut peak = [0; 2];
     let mut cells = 0;
     // The corners of the box around it; `end` lies just outside.
-    let mut first = [SIDE; 2];
+    let mut first = [side; 2];
     let mut end = [0; 2];
     while let Some((y, touched)) = waiting.pop() {
         while unclaimed[y] & touched != 0 {
             let x = (unclaimed[y] & touched).trailing_zeros() as usize;
             let left = x + 1 - (unclaimed[y] << (63 - x)).leading_ones() as usize;
             let right = x + (unclaimed[y] >> x).trailing_ones() as usize;
-            let run = (u64::MAX >> (SIDE - (right - left))) << left;
+            let run = (u64::MAX >> (64 - (right - left))) << left;
             unclaimed[y] &= !run;
-            waiting.extend([y.wrapping_sub(1), y + 1].into_iter().filter(|y| *y < SIDE).map(|y| (y, run)));
+            waiting.extend([y.wrapping_sub(1), y + 1].into_iter().filter(|y| *y < side).map(|y| (y, run)));
             cells += right - left;
             first = [first[0].min(left), first[1].min(y)];
             end = [end[0].max(right), end[1].max(y + 1)];
-            for (x, value) in (left..).zip(&map[y * SIDE..][left..right]) {
+            for (x, value) in (left..).zip(&map[y * side..][left..right]) {
                 if *value > salience {
                     salience = *value;
                     peak = [x, y];
@@ -87,13 +96,13 @@ fn flood(map: &[f32; CELLS], size: [usize; 2], unclaimed: &mut [u64; SIDE], wait
             }
         }
     }
-    let [left, top] = [0, 1].map(|axis| (first[axis] * size[axis] / SIDE) as u32);
-    let [right, bottom] = [0, 1].map(|axis| (end[axis] * size[axis]).div_ceil(SIDE) as u32 - 1);
-    let peak = [0, 1].map(|axis| ((2 * peak[axis] + 1) * size[axis] / (2 * SIDE)) as u32);
+    let [left, top] = [0, 1].map(|axis| (first[axis] * size[axis] / side) as u32);
+    let [right, bottom] = [0, 1].map(|axis| (end[axis] * size[axis]).div_ceil(side) as u32 - 1);
+    let peak = [0, 1].map(|axis| ((2 * peak[axis] + 1) * size[axis] / (2 * side)) as u32);
     Region {
         salience,
         peak,
-        pixels: (cells * size[0] * size[1]).div_ceil(CELLS) as u32,
+        pixels: (cells * size[0] * size[1]).div_ceil(grid.cells()) as u32,
         bounds: [left, top, right, bottom],
     }
 }

@@ -9,6 +9,8 @@ use std::sync::LazyLock;
 
 pub const RED: [u8; 3] = [220, 30, 30];
 pub const GREY: [u8; 3] = [120; 3];
+/// The side of every grid of cells.
+pub const GRIDS: [u32; 3] = [64, 32, 16];
 
 /// The share of pixels whose id must equal the reference's. The rest graze an edge.
 pub const SAME_ID: f64 = 0.998;

@@ -9,11 +9,11 @@ fn picture(width: u32, pixels: &[[u8; 3]]) -> Picture<'_> {
     Picture::new(width, pixels.len() as u32 / width, pixels.as_flattened()).unwrap()
 }
 
-fn for_every_backend(pictures: &[Picture<'_>], model: Model, check: impl Fn(&[SaliencyMap])) {
+fn for_every_backend(pictures: &[Picture<'_>], model: Model, cells: u32, check: impl Fn(&[SaliencyMap])) {
     for device in devices() {
         println!("on {device}");
         let mut maps = Vec::new();
-        Saliency::new(device).analyse(pictures, model, &mut maps).unwrap();
+        Saliency::new(device).cells(cells).analyse(pictures, model, &mut maps).unwrap();
         assert_eq!(maps.len(), pictures.len());
         check(&maps);
     }
@@ -23,7 +23,7 @@ fn for_every_backend(pictures: &[Picture<'_>], model: Model, check: impl Fn(&[Sa
 fn ava_gives_the_values_of_its_equations() {
     let still = [[255, 0, 0], [0, 0, 255], [255, 255, 0], [255; 3], [0; 3]];
     let pictures = [picture(5, &still), picture(1, &still[3..4]).after(picture(1, &still[4..])).unwrap()];
-    for_every_backend(&pictures, Model::Ava, |maps| {
+    for_every_backend(&pictures, Model::Ava, 64, |maps| {
         assert_close(maps[0].values(), &[1.0 / 3.0, 1.0 / 3.0, 2.0 / 3.0, 0.25, 0.0]);
         assert_close(maps[1].values(), &[0.5]);
     });
@@ -32,20 +32,23 @@ fn ava_gives_the_values_of_its_equations() {
 #[test]
 fn contrast_of_stills_and_films_matches_the_reference() {
     let mut random = random(30);
-    let [one, two] = [5, 7].map(|patch| {
+    let frames = [5, 7].map(|patch| {
         let colors: Vec<[u8; 3]> = (0..256).map(|_| any_color(&mut random)).collect();
         (0..4096).map(|pixel| colors[pixel / 64 / patch * 16 + pixel % 64 / patch]).collect::<Vec<_>>()
     });
-    let change =
-        Map(one.iter().zip(&two).map(|(a, b)| (reference::brightness(*a) - reference::brightness(*b)).abs()).collect());
-    let expected = [(&one, Map::new(64, |_, _| 0.0)), (&two, change)]
-        .map(|(colors, change)| reference::smooth_map(&reference::contrast(colors, &change, Focus::default())));
-    let pictures = [picture(64, &one), picture(64, &two).after(picture(64, &one)).unwrap()];
-    for_every_backend(&pictures, Model::Contrast, |maps| {
-        for (map, expected) in maps.iter().zip(&expected) {
-            assert_close(map.values(), &expected.0);
-        }
-    });
+    let still = picture(64, &frames[0]);
+    let pictures = [still, picture(64, &frames[1]).after(still).unwrap()];
+    for cells in GRIDS {
+        let [one, two] = frames.each_ref().map(|frame| reference::pool(frame, 64, cells as usize));
+        let change = one.iter().zip(&two).map(|(a, b)| (reference::brightness(*a) - reference::brightness(*b)).abs());
+        let expected = [(&one, Map::new(cells as i32, |_, _| 0.0)), (&two, Map(change.collect()))]
+            .map(|(colors, change)| reference::smooth_map(&reference::contrast(colors, &change, Focus::default())));
+        for_every_backend(&pictures, Model::Contrast, cells, |maps| {
+            for (map, expected) in maps.iter().zip(&expected) {
+                assert_close(map.values(), &reference::stretch(expected, 64, 64));
+            }
+        });
+    }
 }
 
 #[test]
@@ -57,8 +60,8 @@ fn a_uniform_picture_of_any_size_gives_a_finite_map_and_no_objects() {
         (333, vec![[255, 255, 0]; 333 * 100]),
     ];
     let pictures = frames.each_ref().map(|(width, pixels)| picture(*width, pixels));
-    for (model, highest) in [(Model::Contrast, 1e-6), (Model::Ava, 0.67)] {
-        for_every_backend(&pictures, model, |maps| {
+    for (model, cells, highest) in [(Model::Contrast, 64, 1e-6), (Model::Contrast, 16, 1e-6), (Model::Ava, 64, 0.67)] {
+        for_every_backend(&pictures, model, cells, |maps| {
             for map in maps {
                 assert!(map.objects().is_empty());
                 assert!(every(map.values(), |value| (0.0..highest).contains(value)));
@@ -73,17 +76,24 @@ fn objects_are_the_connected_salient_regions() {
     let is_u = |x, y| (20..60).contains(&x) && (40..80).contains(&y) && !((30..50).contains(&x) && y < 70);
     let color = |x, y| if is_u(x, y) { [255, 255, 0] } else { [if x >= 118 && y >= 120 { 255 } else { 0 }, 0, 0] };
     let pixels: Vec<[u8; 3]> = (0..128 * 128).map(|pixel| color(pixel % 128, pixel / 128)).collect();
-    for_every_backend(&[picture(128, &pixels)], Model::Ava, |maps| {
+    for_every_backend(&[picture(128, &pixels)], Model::Ava, 64, |maps| {
         let found: Vec<_> = maps[0].objects().iter().map(|object| (object.pixels, object.bounds)).collect();
         assert_eq!(found, [(40 * 40 - 20 * 30, [20, 40, 59, 79]), (80, [118, 120, 127, 127])]);
+    });
+    // At eight pixels to a cell, each takes in the cells that it touches.
+    for_every_backend(&[picture(128, &pixels)], Model::Ava, 16, |maps| {
+        let found: Vec<_> = maps[0].objects().iter().map(|object| (object.pixels, object.bounds)).collect();
+        assert_eq!(found, [(48 * 40 - 16 * 24, [16, 40, 63, 79]), (16 * 8, [112, 120, 127, 127])]);
     });
     let is_cat = |x: i32, y: i32| (x - 150).abs() < 8 && (y - 30).abs() < 6;
     let pixels: Vec<[u8; 3]> =
         (0..200 * 100).map(|pixel| if is_cat(pixel % 200, pixel / 200) { [0; 3] } else { [250; 3] }).collect();
-    for_every_backend(&[picture(200, &pixels)], Model::Contrast, |maps| {
-        let [cat_on_snow] = maps[0].objects() else { panic!("{:?}", maps[0].objects()) };
-        assert!(cat_on_snow.peak[0].abs_diff(150) < 8 && cat_on_snow.peak[1].abs_diff(30) < 6);
-    });
+    for cells in GRIDS {
+        for_every_backend(&[picture(200, &pixels)], Model::Contrast, cells, |maps| {
+            let [cat_on_snow] = maps[0].objects() else { panic!("{:?}", maps[0].objects()) };
+            assert!(cat_on_snow.peak[0].abs_diff(150) < 8 && cat_on_snow.peak[1].abs_diff(30) < 6);
+        });
+    }
 }
 
 #[test]

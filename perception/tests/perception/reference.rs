@@ -196,8 +196,12 @@ impl Map {
         Self((0..side * side).map(|index| value(index % side, index / side)).collect())
     }
 
+    fn side(&self) -> i32 {
+        self.0.len().isqrt() as i32
+    }
+
     pub fn at(&self, x: i32, y: i32) -> f64 {
-        let side = self.0.len().isqrt() as i32;
+        let side = self.side();
         self.0[(y.clamp(0, side - 1) * side + x.clamp(0, side - 1)) as usize]
     }
 
@@ -206,7 +210,9 @@ impl Map {
     }
 
     fn by_block(&self) -> Self {
-        Self::new(16, |x, y| (0..16).map(|cell| self.at(4 * x + cell % 4, 4 * y + cell / 4)).sum::<f64>() / 16.0)
+        Self::new(self.side() / 4, |x, y| {
+            (0..16).map(|cell| self.at(4 * x + cell % 4, 4 * y + cell / 4)).sum::<f64>() / 16.0
+        })
     }
 }
 
@@ -214,27 +220,30 @@ fn square(radius: i32) -> impl Iterator<Item = (i32, i32)> {
     (-radius..=radius).flat_map(move |y| (-radius..=radius).map(move |x| (x, y)))
 }
 
-/// The area-weighted mean of an image's bytes over each of 64×64 cells.
-pub fn pool(pixels: &[[u8; 3]], width: usize) -> Vec<[u8; 3]> {
+/// The area-weighted mean of an image's bytes over each of `side`×`side` cells.
+pub fn pool(pixels: &[[u8; 3]], width: usize, side: usize) -> Vec<[u8; 3]> {
     let height = pixels.len() / width;
     let cell = |cell: usize| {
-        // Each pixel is cut into 64×64 pieces, so that every piece lies in one cell.
-        let pieces = |cell: usize, size: usize| (cell * size..(cell + 1) * size).map(|piece| piece / 64);
+        // Each pixel is cut into `side`×`side` pieces, so that every piece lies in one cell.
+        let pieces = |cell: usize, size: usize| (cell * size..(cell + 1) * size).map(|piece| piece / side);
         let all =
-            || pieces(cell / 64, height).flat_map(|y| pieces(cell % 64, width).map(move |x| pixels[y * width + x]));
+            || pieces(cell / side, height).flat_map(|y| pieces(cell % side, width).map(move |x| pixels[y * width + x]));
         [0, 1, 2].map(|c| {
             (all().map(|pixel| usize::from(pixel[c])).sum::<usize>() as f64 / pixels.len() as f64).round() as u8
         })
     };
-    (0..4096).map(cell).collect()
+    (0..side * side).map(cell).collect()
 }
 
-/// The change of brightness that a still eye would have seen, from a 64×64 view's colours and motion vectors.
+/// The change of brightness that a still eye would have seen, from the colours and motion of a view with a pixel per cell.
 pub fn change_from_flow(colors: &[[u8; 3]], flow: &[[f32; 2]]) -> Map {
     let light = Map(colors.iter().copied().map(brightness).collect());
-    Map::new(64, |x, y| {
-        let shift =
-            flow[(64 * y + x) as usize].map(|speed| (f64::from(speed.abs() * 0.1).min(1.0) * 255.0).round() / 255.0);
+    let side = light.side();
+    // Movement counts in 64ths of the view on any grid.
+    let scale = 0.1 * 64.0 / side as f32;
+    Map::new(side, |x, y| {
+        let shift = flow[(side * y + x) as usize]
+            .map(|speed| (f64::from(speed.abs() * scale).min(1.0) * 255.0).round() / 255.0);
         let edge = |dx: i32, dy: i32| {
             (light.at(x + dx, y + dy) - light.at(x, y)).abs().max((light.at(x - dx, y - dy) - light.at(x, y)).abs())
         };
@@ -244,53 +253,55 @@ pub fn change_from_flow(colors: &[[u8; 3]], flow: &[[f32; 2]]) -> Map {
 
 /// How far each value stands above its way out to the border: first along its column, or along its row and then a column.
 fn excess(values: &Map) -> Map {
+    let side = values.side();
     let blocks = values.by_block();
     let tent =
         |cell: i32, offset: i32| (2.0 - (f64::from(offset) - (f64::from(cell % 4) - 1.5) / 4.0).abs()).max(0.0) / 4.0;
-    let surround = Map::new(64, |x, y| {
+    let surround = Map::new(side, |x, y| {
         square(2).map(|(dx, dy)| tent(x, dx) * tent(y, dy) * blocks.at(x / 4 + dx, y / 4 + dy)).sum()
     });
-    let by_column = Map::new(64, |x, y| {
+    let by_column = Map::new(side, |x, y| {
         let up = (0..=y).map(|y| values.at(x, y)).fold(surround.at(x, 0), f64::min);
-        up.max((y..64).map(|y| values.at(x, y)).fold(surround.at(x, 63), f64::min))
+        up.max((y..side).map(|y| values.at(x, y)).fold(surround.at(x, side - 1), f64::min))
     });
-    Map::new(64, |x, y| {
-        let walk = |path: &mut dyn Iterator<Item = i32>, side: i32| {
+    Map::new(side, |x, y| {
+        let walk = |path: &mut dyn Iterator<Item = i32>, border: i32| {
             let mut lowest = f64::MAX;
             let mut best = f64::MIN;
             for x in path {
                 lowest = lowest.min(values.at(x, y));
                 best = best.max(lowest.min(by_column.at(x, y)));
             }
-            best.max(lowest.min(surround.at(side, y)))
+            best.max(lowest.min(surround.at(border, y)))
         };
-        let level = walk(&mut (0..=x).rev(), 0).max(walk(&mut (x..64), 63));
+        let level = walk(&mut (0..=x).rev(), 0).max(walk(&mut (x..side), side - 1));
         values.at(x, y) - level + 0.15 * (level - surround.at(x, y)).max(0.0)
     })
 }
 
-/// The response of `contrast` to 64×64 colours, as docs/saliency.md describes it.
+/// The response of `contrast` to the colours of a square of cells, as docs/saliency.md describes it.
 pub fn contrast(colors: &[[u8; 3]], change: &Map, focus: Focus) -> Map {
+    let side = change.side();
     let mut whitened = Vec::<Map>::new();
     let mut maps = Vec::new();
     for mix in [DVec3::splat(1.0 / 3.0), DVec3::new(1.0, -1.0, 0.0), DVec3::new(0.5, 0.5, -1.0)] {
         let mut values = Map(colors.iter().map(|color| mix.dot(color.map(f64::from).into()) / 255.0).collect());
-        for other in [Map::new(64, |_, _| 1.0)].iter().chain(&whitened) {
+        for other in [Map::new(side, |_, _| 1.0)].iter().chain(&whitened) {
             let common = values.mean_with(other);
-            values = Map::new(64, |x, y| values.at(x, y) - common * other.at(x, y));
+            values = Map::new(side, |x, y| values.at(x, y) - common * other.at(x, y));
         }
         let spread = (values.mean_with(&values) + 0.07 * 0.07).sqrt();
-        maps.extend([1.0, -1.0].map(|sign| (excess(&Map::new(64, |x, y| sign * values.at(x, y) / spread)), spread)));
-        whitened.push(Map::new(64, |x, y| values.at(x, y) / spread));
+        maps.extend([1.0, -1.0].map(|sign| (excess(&Map::new(side, |x, y| sign * values.at(x, y) / spread)), spread)));
+        whitened.push(Map::new(side, |x, y| values.at(x, y) / spread));
     }
-    maps.push((Map::new(64, |x, y| change.at(x, y) / 0.1), 0.1));
+    maps.push((Map::new(side, |x, y| change.at(x, y) / 0.1), 0.1));
     let weights = [1.0, 1.0, 1.0, 1.0, 0.5, 0.5, 2.0]
         .into_iter()
         .zip(focus.weights())
         .map(|(neutral, focus)| neutral * f64::from(focus));
-    let mut sum = Map::new(64, |_, _| 0.0);
+    let mut sum = Map::new(side, |_, _| 0.0);
     for ((map, spread), weight) in maps.into_iter().zip(weights) {
-        let energy = Map::new(64, |x, y| map.at(x, y).powi(2)).by_block();
+        let energy = Map::new(side, |x, y| map.at(x, y).powi(2)).by_block();
         let ring = |x, y| {
             square(3)
                 .filter(|(dx, dy)| dx.abs().max(dy.abs()) > 1)
@@ -298,9 +309,9 @@ pub fn contrast(colors: &[[u8; 3]], change: &Map, focus: Focus) -> Map {
                 .sum::<f64>()
                 / 40.0
         };
-        let quiet = Map::new(16, |x, y| 1.0 / (1.0 + 8.0 * ring(x, y)));
+        let quiet = Map::new(side / 4, |x, y| 1.0 / (1.0 + 8.0 * ring(x, y)));
         let overall = energy.mean_with(&quiet) + 0.4 * 0.4;
-        sum = Map::new(64, |x, y| {
+        sum = Map::new(side, |x, y| {
             sum.at(x, y) + weight * map.at(x, y) * ((quiet.at(x / 4, y / 4) / overall).sqrt() + 3.0 * spread)
         });
     }
@@ -308,18 +319,19 @@ pub fn contrast(colors: &[[u8; 3]], change: &Map, focus: Focus) -> Map {
 }
 
 pub fn smooth_map(response: &Map) -> Map {
-    let peaks = Map::new(64, |x, y| square(1).map(|(dx, dy)| response.at(x + dx, y + dy)).fold(0.0, f64::max));
-    Map::new(64, |x, y| {
-        let blurred: f64 = square(3)
-            .map(|(dx, dy)| f64::from((4 - dx.abs()) * (4 - dy.abs())) / 256.0 * peaks.at(x + dx, y + dy))
-            .sum();
+    let side = response.side();
+    let widening = if side == 16 { 0 } else { 1 };
+    let tent = |offset: i32| f64::from(side / 16 - offset.abs()) / f64::from(side / 16).powi(2);
+    let peaks = Map::new(side, |x, y| square(widening).map(|(dx, dy)| response.at(x + dx, y + dy)).fold(0.0, f64::max));
+    Map::new(side, |x, y| {
+        let blurred: f64 = square(side / 16 - 1).map(|(dx, dy)| tent(dx) * tent(dy) * peaks.at(x + dx, y + dy)).sum();
         1.0 / (1.0 + (12.0 / blurred).powi(2))
     })
 }
 
 /// A map of cells as an image, by linear interpolation.
 pub fn stretch(map: &Map, width: u32, height: u32) -> Vec<f64> {
-    let in_cells = |pixel: u32, size: u32| (f64::from(pixel) + 0.5) * 64.0 / f64::from(size) - 0.5;
+    let in_cells = |pixel: u32, size: u32| (f64::from(pixel) + 0.5) * f64::from(map.side()) / f64::from(size) - 0.5;
     let pixel = |pixel: u32| {
         let x = in_cells(pixel % width, width);
         let y = in_cells(pixel / width, height);
@@ -330,7 +342,7 @@ pub fn stretch(map: &Map, width: u32, height: u32) -> Vec<f64> {
     (0..width * height).map(pixel).collect()
 }
 
-/// The salience of a body in a 64×64 view.
-pub fn salience(peak: f64, pixels: usize) -> f64 {
-    1.0 / (1.0 + (6.0 / peak).powi(2) * (1.0 + 16.0 / pixels as f64))
+/// The salience of a body that covers this share of a view.
+pub fn salience(peak: f64, share: f64) -> f64 {
+    1.0 / (1.0 + (6.0 / peak).powi(2) * (1.0 + 1.0 / (256.0 * share)))
 }

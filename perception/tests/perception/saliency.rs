@@ -43,23 +43,31 @@ fn assert_sightings_match(eye: &Eye, look: Look<'_>, salience: impl Fn(&[usize])
 
 #[test]
 fn contrast_and_its_sightings_match_the_reference() {
-    let (world, mut eyes) = tumbled(20, Camera::default(), [0.0; 3]);
+    for cells in GRIDS {
+        assert_contrast_matches(cells);
+    }
+}
+
+/// With a pixel per cell.
+fn assert_contrast_matches(cells: u32) {
+    let (world, mut eyes) = tumbled(20, Camera::pinhole(cells, cells, 90.0), [0.0; 3]);
     eyes[1].focus.red = 3.0;
     eyes[1].focus.dark = 0.0;
     eyes[2].focus.motion = 0.25;
-    eyes[3].camera = Camera::panoramic(64, 64, 360.0, 120.0);
+    eyes[3].camera = Camera::panoramic(cells, cells, 360.0, 120.0);
     on_every_backend(|perception| {
-        let looks = look(perception, &world, &eyes, &Request::new(Outputs::ALL));
+        let looks = look(perception, &world, &eyes, &Request::new(Outputs::ALL).cells(cells));
         assert!(looks.iter().any(|look| look.sightings().len() == 8));
         for (eye, look) in eyes.iter().zip(looks.iter()) {
             let response =
                 reference::contrast(look.color(), &reference::change_from_flow(look.color(), look.motion()), eye.focus);
             assert_close(look.saliency(), &reference::smooth_map(&response).0);
             assert_sightings_match(eye, look, |pixels| {
-                reference::salience(pixels.iter().map(|p| response.0[*p]).fold(0.0, f64::max), pixels.len())
+                let peak = pixels.iter().map(|p| response.0[*p]).fold(0.0, f64::max);
+                reference::salience(peak, pixels.len() as f64 / response.0.len() as f64)
             });
         }
-        let lean = crate::common::look(perception, &world, &eyes, &Request::new(Outputs::SIGHTINGS));
+        let lean = crate::common::look(perception, &world, &eyes, &Request::new(Outputs::SIGHTINGS).cells(cells));
         assert!(
             lean.iter().zip(looks.iter()).all(|(a, b)| a.sightings() == b.sightings()),
             "other outputs change no sighting"
@@ -69,13 +77,16 @@ fn contrast_and_its_sightings_match_the_reference() {
 
 #[test]
 fn a_view_of_another_size_is_judged_on_the_grid_of_cells() {
-    for (width, height) in [(192, 64), (21, 30), (256, 128), (128, 16)] {
+    let on_the_default = [(192, 64, 64), (21, 30, 64), (256, 128, 64), (128, 16, 64)];
+    let on_smaller = [(64, 64, 32), (21, 50, 32), (128, 8, 16), (45, 30, 16)];
+    for (width, height, side) in on_the_default.into_iter().chain(on_smaller) {
         let (mut world, eyes) = tumbled(21, Camera::pinhole(width, height, 60.0), [0.0; 3]);
         world.set_velocities(0, &[[0.0; 3]; 64], &[[0.0; 3]; 64]).unwrap();
         on_every_backend(|perception| {
-            let looks = look(perception, &world, &eyes[..1], &Request::new(Outputs::ALL));
-            let cells = reference::pool(looks.eye(0).color(), width as usize);
-            let map = reference::smooth_map(&reference::contrast(&cells, &Map::new(64, |_, _| 0.0), Focus::default()));
+            let looks = look(perception, &world, &eyes[..1], &Request::new(Outputs::ALL).cells(side));
+            let cells = reference::pool(looks.eye(0).color(), width as usize, side as usize);
+            let still = Map::new(side as i32, |_, _| 0.0);
+            let map = reference::smooth_map(&reference::contrast(&cells, &still, Focus::default()));
             assert!(map.0.iter().any(|value| *value > 0.1), "something should stand out");
             assert_close(looks.eye(0).saliency(), &reference::stretch(&map, width, height));
         });
@@ -84,11 +95,16 @@ fn a_view_of_another_size_is_judged_on_the_grid_of_cells() {
 
 #[test]
 fn the_backends_agree_on_sightings_and_targets_at_other_sizes() {
-    for camera in
-        [Camera::pinhole(130, 75, 70.0), Camera::pinhole(24, 32, 100.0), Camera::panoramic(128, 32, 360.0, 90.0)]
-    {
+    for (camera, cells) in [
+        (Camera::pinhole(130, 75, 70.0), 64),
+        (Camera::pinhole(24, 32, 100.0), 64),
+        (Camera::panoramic(128, 32, 360.0, 90.0), 64),
+        (Camera::pinhole(32, 32, 90.0), 32),
+        (Camera::pinhole(64, 64, 90.0), 32),
+        (Camera::pinhole(40, 27, 90.0), 16),
+    ] {
         let (world, eyes) = tumbled(22, camera, [0.0; 3]);
-        let sightings = Request::new(Outputs::SIGHTINGS).threshold(0.0).most_sightings(64);
+        let sightings = Request::new(Outputs::SIGHTINGS).cells(cells).threshold(0.0).most_sightings(64);
         let request = (0..64).map(tumbled_id).fold(sightings, Request::target);
         let expected = look(&mut Perception::new(&devices()[3]), &world, &eyes, &request);
         on_every_backend(|perception| {
@@ -112,6 +128,36 @@ fn the_backends_agree_on_sightings_and_targets_at_other_sizes() {
             };
             assert!(share(targets.map(alike)) > 0.97);
         });
+    }
+}
+
+#[test]
+fn salience_is_comparable_between_grids() {
+    // Each covers whole pixels at every size: an eighth of the view's side.
+    let sign = |id, x| block(id, [0.5, 0.5, 0.005], [x, 0.5, -4.005]);
+    let world = flat(world_of([sign(1, -1.5).colored(RED), sign(2, 1.5).colored([150; 3]), backdrop(GREY, 4.1)]));
+    on_every_backend(|perception| {
+        let [fine, coarse @ ..] = GRIDS.map(|cells| {
+            let eyes = [Eye::new(0, Camera::pinhole(cells, cells, 90.0))];
+            let request = Request::new(Outputs::NONE).cells(cells).target(1).target(2);
+            let looks = look(perception, &world, &eyes, &request);
+            [1, 2].map(|id| looks.eye(0).target(id).salience)
+        });
+        assert!(fine[0] > fine[1] + 0.2, "{fine:?}");
+        let pairs = coarse.iter().flat_map(|coarse| coarse.iter().zip(fine));
+        assert!(every(pairs, |(coarse, fine)| (coarse - fine).abs() < 0.1), "{fine:?} and {coarse:?}");
+    });
+}
+
+#[test]
+fn other_numbers_of_cells_are_refused() {
+    for cells in [0, 8, 48, 128] {
+        let request = Request::new(Outputs::SIGHTINGS).cells(cells);
+        let of_eyes = Perception::new(cpu()).look(&World::new(), &[eye()], &request).unwrap_err();
+        let of_pictures = Saliency::new(cpu()).cells(cells).analyse(&[], Model::Contrast, &mut Vec::new()).unwrap_err();
+        for error in [of_eyes, of_pictures] {
+            assert_eq!(error.to_string(), format!("`cells` must be 16, 32 or 64, but is {cells}"));
+        }
     }
 }
 

@@ -89,7 +89,7 @@ struct Batch {
     id: u32,
     // The tally that a pixel counts towards.
     slot: u32,
-    // How far the pixel's surface moves in MOTION_SECONDS along x and y: a byte each, 255 for a cell or more.
+    // How far the pixel's surface moves in MOTION_SECONDS along x and y: a byte each, 255 for 1/MAX_SIDE of the view or more.
     shift: u32,
     // Three words a pixel.
     normal: u32,

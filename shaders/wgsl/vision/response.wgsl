@@ -69,7 +69,7 @@ fn salience(peak: f32, pixels: f32) -> f32 {
     if batch.ava != 0u {
         return peak * min(pixels, 1.0);
     }
-    let cells = pixels * f32(CELLS) / f32(pixel_count());
+    let cells = pixels * f32(MAX_CELLS) / f32(pixel_count());
     return squash(peak * sqrt(cells / (cells + HALF_SEEN_CELLS)), SALIENCE_MIDPOINT);
 }
 

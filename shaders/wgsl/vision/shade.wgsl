@@ -64,5 +64,5 @@ fn shade(view: u32, ray: vec3f, traced: Traced) -> Shaded {
 }
 
 fn shift_of(flow: vec2f) -> u32 {
-    return pack4x8unorm(vec4f(abs(flow) * MOTION_SECONDS * f32(SIDE) / vec2f(batch.size), 0.0, 0.0));
+    return pack4x8unorm(vec4f(abs(flow) * MOTION_SECONDS * f32(MAX_SIDE) / vec2f(batch.size), 0.0, 0.0));
 }

@@ -1,8 +1,9 @@
 // One workgroup per view: turns the response of `contrast` into a map of where gaze goes.
-// Peaks are widened by a cell, blurred with a tent seven cells wide, and squashed into 0..1.
+// Peaks are widened, blurred with a tent, and squashed into 0..1.
 
 const THREADS = 256u;
 const EACH = CELLS / THREADS;
+const PEAK_SIDE = 2 * PEAK_RADIUS + 1;
 
 var<workgroup> image: array<f32, CELLS>;
 
@@ -13,11 +14,11 @@ fn neighbour(cell: u32, offset: vec2i) -> u32 {
 
 fn blurred(cell: u32, axis: vec2i) -> f32 {
     var sum = 0.0;
-    for (var step = -3; step <= 3; step++) {
-        sum += f32(4 - abs(step)) * image[neighbour(cell, step * axis)];
+    for (var step = 1 - TENT_RADIUS; step < TENT_RADIUS; step++) {
+        sum += f32(TENT_RADIUS - abs(step)) * image[neighbour(cell, step * axis)];
     }
-    // The weights 1, 2, 3, 4, 3, 2, 1 add up to this.
-    return sum / 16.0;
+    // The weights add up to this.
+    return sum / f32(TENT_RADIUS * TENT_RADIUS);
 }
 
 @compute @workgroup_size(THREADS)
@@ -25,8 +26,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let first = group.x * CELLS;
     for (var cell = thread; cell < CELLS; cell += THREADS) {
         var peak = 0.0;
-        for (var i = 0; i < 9; i++) {
-            peak = max(peak, number(batch.response + first + neighbour(cell, vec2i(i % 3, i / 3) - 1)));
+        for (var i = 0; i < PEAK_SIDE * PEAK_SIDE; i++) {
+            let offset = vec2i(i % PEAK_SIDE, i / PEAK_SIDE) - PEAK_RADIUS;
+            peak = max(peak, number(batch.response + first + neighbour(cell, offset)));
         }
         image[cell] = peak;
     }
