@@ -205,6 +205,10 @@ struct MindseyeEye mindseye_eye_default(void);
 // Opens a device and starts a lookout. After an error, `*lookout` is null.
 enum MindseyeStatus mindseye_lookout_new(const struct MindseyeOptions *options, struct MindseyeLookout **lookout);
 
+// Sets the side of the saliency grid for later submissions: 16, 32 or 64, which is the default. An eye is fastest with a cell for
+// each pixel.
+enum MindseyeStatus mindseye_lookout_set_cells(struct MindseyeLookout *lookout, uint32_t cells);
+
 // Waits for a round that is under way, and frees the lookout. Null is fine.
 void mindseye_lookout_free(struct MindseyeLookout *lookout);
 

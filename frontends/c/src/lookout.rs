@@ -6,6 +6,7 @@ use mindseye_perception::{
     Backend, Camera, Device, DeviceOptions, Eye, Invalid, Lens, Lookout, Outputs, Request, Round, Sighting, Target,
 };
 use mindseye_shaders::process::Bound;
+use mindseye_shaders::vision::CellGrid;
 use mindseye_types::check;
 use std::mem::MaybeUninit;
 use std::time::Duration;
@@ -13,6 +14,7 @@ use std::time::Duration;
 /// Threads that look, and their last results.
 pub struct MindseyeLookout {
     lookout: Bound<Lookout>,
+    cells: u32,
     results: Results,
 }
 
@@ -271,7 +273,23 @@ pub extern "C" fn mindseye_lookout_new(
         let device_options = options.device()?;
         let budget = options.budget()?;
         let lookout = Bound::new(Lookout::new(&Device::open(&device_options)?, budget)?);
-        *handle = Box::into_raw(Box::new(MindseyeLookout { lookout, results: Results::default() }));
+        *handle = Box::into_raw(Box::new(MindseyeLookout {
+            lookout,
+            cells: Request::DEFAULT_CELLS,
+            results: Results::default(),
+        }));
+        Ok(MindseyeStatus::Ok)
+    })
+}
+
+/// Sets the side of the saliency grid for later submissions: 16, 32 or 64, which is the default. An eye is fastest with a cell for
+/// each pixel.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_lookout_set_cells(lookout: Option<&mut MindseyeLookout>, cells: u32) -> MindseyeStatus {
+    guard(|| {
+        let lookout = given("lookout", lookout)?;
+        CellGrid::new(cells)?;
+        lookout.cells = cells;
         Ok(MindseyeStatus::Ok)
     })
 }
@@ -295,7 +313,8 @@ pub unsafe extern "C" fn mindseye_lookout_submit(
     request: Option<&MindseyeRequest>,
 ) -> MindseyeStatus {
     guard(|| {
-        let lookout = given("lookout", lookout)?.lookout.get_mut()?;
+        let MindseyeLookout { lookout, cells, .. } = given("lookout", lookout)?;
+        let lookout = lookout.get_mut()?;
         let world = given("world", world)?;
         let request = given("request", request)?;
         // SAFETY: the caller vouches for the array.
@@ -303,7 +322,8 @@ pub unsafe extern "C" fn mindseye_lookout_submit(
         // SAFETY: likewise.
         let targets = unsafe { array("targets", request.targets, request.target_count)? };
         let (eyes, priorities): (Vec<Eye>, Vec<f32>) = eyes.iter().map(|eye| (Eye::from(eye), eye.priority)).unzip();
-        let has_started = lookout.submit(&world.0, &eyes, &priorities, &request.with_targets(targets), request.time)?;
+        let wanted = request.with_targets(targets).cells(*cells);
+        let has_started = lookout.submit(&world.0, &eyes, &priorities, &wanted, request.time)?;
         Ok(if has_started { MindseyeStatus::Ok } else { MindseyeStatus::NotReady })
     })
 }
@@ -317,7 +337,7 @@ pub extern "C" fn mindseye_lookout_poll(
     round: Option<&mut MaybeUninit<MindseyeRound>>,
 ) -> MindseyeStatus {
     guard(|| {
-        let MindseyeLookout { lookout, results } = given("lookout", lookout)?;
+        let MindseyeLookout { lookout, results, .. } = given("lookout", lookout)?;
         let round = given("round", round)?;
         let done = if wait { Some(lookout.get_mut()?.wait()?) } else { lookout.get_mut()?.poll()? };
         let Some(done) = done else { return Ok(MindseyeStatus::NotReady) };

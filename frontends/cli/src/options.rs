@@ -2,7 +2,7 @@
 
 use crate::printing::say;
 use clap::ValueEnum;
-use mindseye::perception::Model;
+use mindseye::perception::{Model, Outputs, Request};
 use mindseye::{Backend, Device, DeviceOptions, Error, Scenario, Simulation};
 use std::path::Path;
 
@@ -65,6 +65,13 @@ impl From<ModelName> for Model {
             ModelName::Ava => Self::Ava,
         }
     }
+}
+
+/// Parses `--cells`, so that a wrong one is refused before any work.
+pub fn cells(text: &str) -> Result<u32, String> {
+    let cells = text.parse().map_err(|_| "it must be 16, 32 or 64")?;
+    Request::new(Outputs::NONE).cells(cells).validate().map_err(|error| error.to_string())?;
+    Ok(cells)
 }
 
 // What it takes to start a simulation, but for the scenario.

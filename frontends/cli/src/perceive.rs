@@ -1,6 +1,6 @@
 //! `mindseye perceive`
 
-use crate::options::{DeviceArguments, ModelName};
+use crate::options::{DeviceArguments, ModelName, cells};
 use crate::printing::{Printout, counted, note};
 use mindseye::Error;
 use mindseye::perception::{Frame, Outputs, Perception, Request};
@@ -18,6 +18,9 @@ pub struct Arguments {
     /// The saliency model.
     #[arg(long, value_enum, ignore_case = true, default_value = "contrast")]
     model: ModelName,
+    /// The side of the saliency grid: 16, 32 or 64.
+    #[arg(long, value_name = "N", value_parser = cells, default_value_t = Request::DEFAULT_CELLS)]
+    cells: u32,
     /// The most sightings per eye.
     #[arg(long, value_name = "K", default_value_t = 8)]
     sightings: usize,
@@ -47,8 +50,11 @@ impl Arguments {
         if self.motion {
             outputs = outputs | Outputs::MOTION;
         }
-        let mut request =
-            Request::new(outputs).model(self.model.into()).most_sightings(self.sightings).threshold(self.threshold);
+        let mut request = Request::new(outputs)
+            .model(self.model.into())
+            .cells(self.cells)
+            .most_sightings(self.sightings)
+            .threshold(self.threshold);
         for target in &self.target {
             request = match target.parse() {
                 Ok(id) => request.target(id),

@@ -1,8 +1,9 @@
 //! `mindseye saliency`
 
-use crate::options::{DeviceArguments, ModelName};
+use crate::options::{DeviceArguments, ModelName, cells};
 use crate::printing::{Printout, counted, note, progress};
 use mindseye::Error;
+use mindseye::perception::Request;
 use mindseye_reports::Folder;
 use mindseye_reports::pictures::{Fixations, GazeScore, Listing, Options, Scores, analyse};
 use serde_json::json;
@@ -20,6 +21,9 @@ pub struct Arguments {
     /// The saliency model.
     #[arg(long, value_enum, ignore_case = true, default_value = "contrast")]
     model: ModelName,
+    /// The side of the saliency grid: 16, 32 or 64.
+    #[arg(long, value_name = "N", value_parser = cells, default_value_t = Request::DEFAULT_CELLS)]
+    cells: u32,
     /// Read the images as the frames of a film, so that change counts as motion.
     #[arg(long)]
     sequence: bool,
@@ -38,6 +42,7 @@ pub fn run(arguments: Arguments) -> Result<Printout, Error> {
     }
     let options = Options {
         model: arguments.model.into(),
+        cells: arguments.cells,
         is_sequence: arguments.sequence,
         fixations: arguments.fixations.as_ref().map(Fixations::load).transpose()?,
     };

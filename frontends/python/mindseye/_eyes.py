@@ -93,12 +93,19 @@ def _room(name: str, given: Any, shape: tuple[int, ...], dtype: type) -> Array:
     return given
 
 
+def _side(cells: int) -> int:
+    if cells not in (16, 32, 64):
+        raise ValueError(f"`cells` must be 16, 32 or 64, but is {cells!r}")
+    return int(cells)
+
+
 class Eyes:
     """Eyes that share one camera.
 
     Args:
         sightings: The most per eye: k.
         threshold: The least salience of a sighting.
+        cells: The side of the saliency grid: 16, 32 or 64. Eyes are fastest with a cell for each pixel.
         backend: "auto" takes a hardware GPU, or else the CPU; "gpu" takes any adapter.
         threads: A cap on worker threads.
     """
@@ -111,6 +118,7 @@ class Eyes:
         sightings: int = 8,
         threshold: float = 0.1,
         model: Model = "contrast",
+        cells: int = 64,
         backend: Backend = "auto",
         threads: int | None = None,
         adapter: str | None = None,
@@ -119,8 +127,9 @@ class Eyes:
         self._camera = camera or Camera()
         self._sightings = sightings
         device = _native.Device(backend, threads, adapter)
-        model_name = choice("model", model, "contrast", "ava")
-        self._native = _native.Eyes(device, to_json(asdict(self._camera)), to_json(model_name), sightings, threshold)
+        model_name = to_json(choice("model", model, "contrast", "ava"))
+        lens = to_json(asdict(self._camera))
+        self._native = _native.Eyes(device, lens, model_name, _side(cells), sightings, threshold)
 
     def _layouts(self, outputs: Iterable[Output], targets: int) -> dict[str, _Layout]:
         """The arrays that a look will fill, each without its first two axes."""
@@ -195,6 +204,7 @@ def saliency(
     images: ArrayLike,
     *,
     model: Model = "contrast",
+    cells: int = 64,
     sequence: bool = False,
     backend: Backend = "auto",
     threads: int | None = None,
@@ -203,6 +213,7 @@ def saliency(
     """Gives maps from 0 to 1 for RGB pictures shaped (height, width, 3), or (pictures, height, width, 3).
 
     Pictures are bytes, or floats from 0 to 1. With `sequence` they are the frames of a film, and change counts as motion.
+    `cells` is the side of the saliency grid: 16, 32 or 64.
     """
     pixels = numbers("images", images)
     if pixels.dtype.kind == "f":
@@ -213,5 +224,5 @@ def saliency(
     maps = _room("out", out, pixels.shape[:-1], np.float32)
     model_name = to_json(choice("model", model, "contrast", "ava"))
     pictures = pixels if pixels.ndim == 4 else pixels[None]
-    _native.saliency(_native.Device(backend, threads, None), pictures, model_name, sequence, maps)
+    _native.saliency(_native.Device(backend, threads, None), pictures, model_name, _side(cells), sequence, maps)
     return maps

@@ -84,7 +84,7 @@ impl<'a> Unwritten<'a> {
     }
 }
 
-/// How many views of this size to do between two checks for Ctrl-C. A small one costs as much as one of 64×64.
+/// How many views of this size to do between two checks for Ctrl-C. A small one can cost as much as one of 64×64.
 fn views_at_a_time(pixels: usize) -> usize {
     (PIXELS_AT_A_TIME / pixels.max(64 * 64)).max(1)
 }
@@ -116,12 +116,23 @@ fn features(sighting: &Sighting, eye: &Eye, in_eye_frame: bool) -> [f32; 10] {
 #[pymethods]
 impl Eyes {
     #[new]
-    fn new(device: &Device, camera: &str, model: &str, max_sightings: usize, threshold: f32) -> Result<Self> {
+    fn new(
+        device: &Device,
+        camera: &str,
+        model: &str,
+        cells: u32,
+        max_sightings: usize,
+        threshold: f32,
+    ) -> Result<Self> {
         let camera: Camera = settings("camera", camera)?;
         let model: Model = settings("model", model)?;
         camera.validate().map_err(|error| error.within("camera"))?;
         check::between("sightings", max_sightings, 1, Request::MOST_SIGHTINGS)?;
-        let request = Request::new(Outputs::SIGHTINGS).model(model).most_sightings(max_sightings).threshold(threshold);
+        let request = Request::new(Outputs::SIGHTINGS)
+            .model(model)
+            .cells(cells)
+            .most_sightings(max_sightings)
+            .threshold(threshold);
         request.validate()?;
         Ok(Self {
             perception: Bound::new(Perception::new(device.0.get()?)),
@@ -204,6 +215,7 @@ pub fn saliency(
     device: &Device,
     images: Array<'_, u8>,
     model: &str,
+    cells: u32,
     sequence: bool,
     mut out: Out<'_, f32>,
 ) -> Result<()> {
@@ -223,7 +235,7 @@ pub fn saliency(
         previous = Some(still);
     }
 
-    let mut saliency = Saliency::new(device.0.get()?);
+    let mut saliency = Saliency::new(device.0.get()?).cells(cells);
     let mut maps = Vec::new();
     let mut out = rows_mut(&mut out)?;
     for pictures in pictures.chunks(views_at_a_time(pixels)) {

@@ -153,6 +153,23 @@ def test_saliency_follows_the_papers_formula():
     np.testing.assert_allclose(maps[:, 0], [[1 / 3, 2 / 3, 0], [1 / 3, 2 / 3, 1 / 2]], atol=1e-5)
 
 
+@pytest.mark.parametrize("cells", [16, 32])
+def test_eyes_and_pictures_share_a_smaller_grid(cells):
+    world, _ = one_box()
+    looks = mindseye.Eyes(world, cells=cells, backend="cpu").look(ORIGIN, AHEAD, outputs=["color", "saliency"])
+    picture = looks.color[0, 0]
+    np.testing.assert_allclose(mindseye.saliency(picture, cells=cells, backend="cpu"), looks.saliency[0, 0], atol=1e-6)
+    assert np.abs(mindseye.saliency(picture, backend="cpu") - looks.saliency[0, 0]).max() > 0.01
+
+
+@pytest.mark.parametrize("cells", [48, -32, "32"])
+def test_other_cells_are_refused(cells):
+    with pytest.raises(ValueError, match="`cells` must be 16, 32 or 64"):
+        mindseye.Eyes(mindseye.World(), cells=cells, backend="cpu")
+    with pytest.raises(ValueError, match="`cells` must be 16, 32 or 64"):
+        mindseye.saliency(np.zeros((4, 4, 3), np.uint8), cells=cells, backend="cpu")
+
+
 def test_other_threads_run_during_a_look():
     world, eyes = one_box()
     positions = np.zeros((4000, 3))

@@ -29,6 +29,8 @@ const MAX_BATCH_PICTURES: usize = 256;
 pub struct Options {
     /// The saliency model.
     pub model: Model,
+    /// The side of its grid.
+    pub cells: u32,
     /// Whether the pictures are the frames of a film.
     pub is_sequence: bool,
     /// Where people looked, to score the maps against.
@@ -54,7 +56,7 @@ pub fn analyse(
     mut folder: Folder,
     mut progress: impl FnMut(usize),
 ) -> Result<Summary, Error> {
-    let Options { model, is_sequence, fixations } = options;
+    let Options { model, cells, is_sequence, fixations } = options;
     let mut summary = Summary::default();
     let sizes = paths.iter().map(|path| picture::size(path)).collect::<Result<Vec<_>, _>>()?;
     let stems = names::unique_stems(paths, &mut summary.notices);
@@ -64,7 +66,7 @@ pub fn analyse(
     };
     let mut objects = Table::start(&mut folder, "objects.csv", "image,rank,salience,x,y,pixels,left,top,right,bottom")?;
 
-    let mut saliency = Saliency::new(device);
+    let mut saliency = Saliency::new(device).cells(cells);
     let mut maps = Vec::new();
     let mut last_frame = None;
     let mut done = 0;

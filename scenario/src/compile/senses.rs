@@ -20,6 +20,7 @@ pub fn sight(fields: &Sight) -> Result<Request, Invalid> {
     awareness.half_angle_degrees = fields.half_angle_degrees;
     let request = Request::new(Outputs::SIGHTINGS)
         .model(fields.model)
+        .cells(fields.cells)
         .most_sightings(fields.sightings)
         .threshold(fields.threshold)
         .awareness(awareness);

@@ -54,6 +54,8 @@ pub struct Parameter {
 #[serde(default, deny_unknown_fields)]
 pub struct Sight {
     pub model: Model,
+    #[cfg_attr(feature = "schema", schemars(extend("enum" = [16, 32, 64])))]
+    pub cells: u32,
     pub sightings: usize,
     pub threshold: f32,
     pub noticed_at: f32,
@@ -67,6 +69,7 @@ impl Default for Sight {
         let Awareness { rise_seconds, decay_seconds, half_angle_degrees, .. } = Awareness::default();
         Self {
             model: Model::Contrast,
+            cells: Request::DEFAULT_CELLS,
             sightings: 8,
             threshold: Request::DEFAULT_THRESHOLD,
             noticed_at: 0.5,
