@@ -5,7 +5,7 @@ use crate::plaza::plaza;
 use crate::timer::Timer;
 use crate::workload::Workload;
 use crate::{crowd, frame, playouts, sight};
-use mindseye::perception::Frame;
+use mindseye::perception::{Frame, Request};
 use mindseye::{Device, Error};
 use std::fmt;
 use std::time::Duration;
@@ -30,28 +30,43 @@ pub struct Case {
     pub view: Option<u32>,
     /// The eyes, playouts, agents or guards.
     pub batch: usize,
+    /// The side of the saliency grid, for the workloads that take one.
+    pub cells: Option<u32>,
+    /// Whether the images of `vision` stay on the GPU.
+    pub on_device: bool,
 }
 
 impl Case {
     /// A workload at its usual size, or with this `batch`.
     pub fn new(workload: Workload, batch: Option<usize>, settings: &Settings) -> Self {
+        let cells = workload.takes_cells().then_some(Request::DEFAULT_CELLS);
         match settings.frame.as_ref().filter(|_| workload.takes_a_frame()) {
-            Some(frame) => Self { workload, view: None, batch: frame.eyes.len() },
+            Some(frame) => Self { workload, view: None, batch: frame.eyes.len(), cells, on_device: false },
             None => Self {
                 workload,
                 view: workload.takes_a_frame().then_some(64),
                 batch: batch.unwrap_or(workload.usual_batch()),
+                cells,
+                on_device: false,
             },
         }
+    }
+
+    /// The same on another grid of cells. The plaza's views get a pixel per cell.
+    #[must_use]
+    pub fn on_cells(self, cells: u32) -> Self {
+        Self { cells: Some(cells), view: self.view.and(Some(cells)), ..self }
     }
 
     /// Times it, and checks its results.
     pub fn measure(self, device: &Device, settings: &Settings) -> Result<Measurement, Error> {
         let timer = Timer { device, min_duration: settings.duration };
+        let cells = self.cells.unwrap_or(Request::DEFAULT_CELLS);
         match self.workload {
+            Workload::Vision if self.on_device => sight::vision_on_device(&timer, self.scene(settings)?),
             Workload::Vision => sight::vision(&timer, self.scene(settings)?),
-            Workload::Saliency => sight::saliency(&timer, self.scene(settings)?),
-            Workload::Perception => sight::perception(&timer, self.scene(settings)?),
+            Workload::Saliency => sight::saliency(&timer, self.scene(settings)?, cells),
+            Workload::Perception => sight::perception(&timer, self.scene(settings)?, cells),
             Workload::Sketch => playouts::sketch(&timer, self.batch, settings.seed),
             Workload::Physics => playouts::physics(&timer, self.batch, settings.seed),
             Workload::Crowd => crowd::crowd(&timer, self.batch, settings.seed),
@@ -78,6 +93,9 @@ impl Case {
 impl fmt::Display for Case {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let view = self.view.map(|side| format!(" of {side}×{side}")).unwrap_or_default();
-        out.pad(&format!("{} {}{view}", self.workload.name(), indicatif::HumanCount(self.batch as u64)))
+        let cells = self.cells.filter(|cells| *cells != Request::DEFAULT_CELLS);
+        let cells = cells.map(|cells| format!(", {cells} cells")).unwrap_or_default();
+        let place = if self.on_device { ", on device" } else { "" };
+        out.pad(&format!("{} {}{view}{cells}{place}", self.workload.name(), indicatif::HumanCount(self.batch as u64)))
     }
 }

@@ -5,6 +5,7 @@
 
 mod case;
 mod crowd;
+mod device_images;
 mod files;
 mod frame;
 pub mod guidelines;
@@ -17,6 +18,7 @@ mod sight;
 mod study;
 mod tables;
 mod timer;
+mod walk;
 mod workload;
 
 pub use case::{Case, Settings};

@@ -7,9 +7,9 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 const LINE: i32 = 22;
 /// Where bars start, the length of the longest, and the page's width.
-const LEFT: i32 = 230;
+const LEFT: i32 = 290;
 const LONGEST: f64 = 440.0;
-const WIDTH: u32 = 860;
+const WIDTH: u32 = 920;
 
 pub fn draw(study: &Study) -> Result<String, Box<dyn std::error::Error>> {
     let measured: Vec<_> = study.measured().collect();

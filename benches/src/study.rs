@@ -65,6 +65,7 @@ fn all_cases(settings: &Settings) -> Vec<Case> {
         sized(&[Frame], None),
         sized(&all_but_frame, None),
         viewed(32),
+        [32, 16].map(|cells| Case::new(Perception, None, settings).on_cells(cells)).into(),
         viewed(128),
         sized(&[Crowd], Some(10_000)),
         sized(&[Vision, Saliency, Perception], Some(8192)),
@@ -130,7 +131,7 @@ impl Study {
         }
     }
 
-    /// From the largest case of its workload so far. Saliency costs the same for any view, so small views count as usual ones.
+    /// From the largest case of its workload so far. Saliency can cost the same for any view, so small views count as usual ones.
     fn expected_seconds(&self, case: Case) -> f64 {
         let work = |case: Case| case.batch * case.view.map_or(1, |side| side.max(64).pow(2) as usize);
         let is_comparable = |known: Case| known.workload == case.workload && known.view.is_none_or(|side| side == 64);

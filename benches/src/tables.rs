@@ -50,16 +50,16 @@ fn machine(out: &mut fmt::Formatter<'_>, study: &Study) -> fmt::Result {
 }
 
 fn rates(out: &mut fmt::Formatter<'_>, study: &Study) -> fmt::Result {
-    writeln!(out, "\n{:<28} {:>11} {:<14} middle half of rounds", "workload and batch", "median", "")?;
+    writeln!(out, "\n{:<36} {:>11} {:<14} middle half of rounds", "workload and batch", "median", "")?;
     for run in &study.runs {
         let Some(measurement) = &run.measurement else {
-            writeln!(out, "{:<28} {}", run.case, run.missing.as_deref().unwrap_or_default())?;
+            writeln!(out, "{:<36} {}", run.case, run.missing.as_deref().unwrap_or_default())?;
             continue;
         };
         let median = grouped(measurement.per_second);
         let unit = format!("{}/s", run.unit);
         let [low, high] = measurement.quartiles.map(grouped);
-        writeln!(out, "{:<28} {median:>11} {unit:<14} {low} to {high} in {}", run.case, measurement.rounds)?;
+        writeln!(out, "{:<36} {median:>11} {unit:<14} {low} to {high} in {}", run.case, measurement.rounds)?;
         remarks(out, measurement)?;
     }
     Ok(())
@@ -89,9 +89,9 @@ fn gpu_counts(out: &mut fmt::Formatter<'_>, study: &Study) -> fmt::Result {
         return Ok(());
     }
     writeln!(out, "\nOn the GPU. Bytes are per eye or playout; the last three columns are per round.")?;
-    writeln!(out, "{:<28}{}", "", GPU_COLUMNS.map(|column| format!("{:>12}", column.heading)).concat())?;
+    writeln!(out, "{:<36}{}", "", GPU_COLUMNS.map(|column| format!("{:>12}", column.heading)).concat())?;
     for (case, measurement) in &on_gpu {
-        write!(out, "{case:<28}")?;
+        write!(out, "{case:<36}")?;
         for Column { figure, decimals, .. } in GPU_COLUMNS {
             match measurement.figures.get(figure) {
                 Some(value) => write!(out, "{value:>12.decimals$}")?,
@@ -104,7 +104,7 @@ fn gpu_counts(out: &mut fmt::Formatter<'_>, study: &Study) -> fmt::Result {
     for (case, measurement) in &on_gpu {
         let stages: Vec<_> = measurement.stage_ms.iter().map(|(stage, time)| format!("{stage} {time:.2}")).collect();
         let stages = if stages.is_empty() { "the adapter has no timestamps".into() } else { stages.join(", ") };
-        writeln!(out, "{case:<28} {stages}")?;
+        writeln!(out, "{case:<36} {stages}")?;
     }
     Ok(())
 }
@@ -135,7 +135,8 @@ pub fn write_csv(study: &Study, file: impl std::io::Write) -> csv::Result<()> {
                  per_second,lower_quartile,upper_quartile,rounds";
     let header = fixed.split(',').chain(figures.iter().copied()).map(String::from);
     let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(file);
-    table.write_record(header.chain(stages.iter().map(|stage| format!("{stage}_ms"))))?;
+    let header = header.chain(stages.iter().map(|stage| format!("{stage}_ms")));
+    table.write_record(header.chain(["cells", "on_device"].map(String::from)))?;
 
     for run in &study.runs {
         let mut numbers = vec![None; 4 + figures.len() + stages.len()];
@@ -146,9 +147,9 @@ pub fn write_csv(study: &Study, file: impl std::io::Write) -> csv::Result<()> {
             numbers.extend(figures.iter().map(|name| measurement.figures.get(name).copied()));
             numbers.extend(stages.iter().map(|name| stage_ms.get(name).copied()));
         }
-        let Case { workload, batch, view } = run.case;
+        let Case { workload, batch, view, cells, on_device } = run.case;
         let machine = (&study.commit, &study.processor, &study.device, &study.driver, study.threads, study.seed);
-        table.serialize((workload, batch, view, run.unit, &run.missing, machine, numbers))?;
+        table.serialize((workload, batch, view, run.unit, &run.missing, machine, numbers, cells, on_device))?;
     }
     Ok(table.flush()?)
 }

@@ -6,7 +6,7 @@
 pub enum Workload {
     /// Colour, depth and id views.
     Vision,
-    /// Maps and objects from ready 64×64 images.
+    /// Maps and objects from ready images.
     Saliency,
     /// Poses in, sightings out.
     Perception,
@@ -51,6 +51,11 @@ impl Workload {
     /// Whether it looks at a frame, which a frame file can replace.
     pub fn takes_a_frame(self) -> bool {
         matches!(self, Self::Vision | Self::Saliency | Self::Perception)
+    }
+
+    /// Whether it can be timed on each grid of cells.
+    pub fn takes_cells(self) -> bool {
+        matches!(self, Self::Saliency | Self::Perception)
     }
 
     /// Its usual number of eyes, playouts, agents or guards.

@@ -30,6 +30,11 @@ impl Buffer {
         Self { what, usage, raw: gpu.create_buffer(what, MIN_BYTES, usage) }
     }
 
+    /// The buffer as wgpu knows it, until it next grows.
+    pub fn raw(&self) -> &wgpu::Buffer {
+        &self.raw
+    }
+
     /// Makes room for `bytes`. Gives true if that took a new buffer, which has lost the old contents.
     pub fn reserve(&mut self, gpu: &Gpu, bytes: usize) -> Result<bool, DeviceError> {
         let bytes = bytes as u64;

@@ -1,6 +1,6 @@
 //! `mindseye bench`
 
-use crate::options::DeviceArguments;
+use crate::options::{DeviceArguments, cells};
 use crate::printing::{Printout, note, progress, say};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mindseye::perception::Frame;
@@ -23,6 +23,12 @@ pub struct Arguments {
     /// The eyes, or agents, on the plaza [default: 1024], or the guards of `frame` [default: 2000].
     #[arg(long, value_name = "N")]
     agents: Option<usize>,
+    /// The side of the saliency grid of `saliency` and `perception`, and of the plaza's views: 16, 32 or 64 [default: 64].
+    #[arg(long, value_name = "N", value_parser = cells, requires = "workload")]
+    cells: Option<u32>,
+    /// Leave the images of `vision` on the GPU, and only wait for them.
+    #[arg(long, requires = "workload")]
+    on_device: bool,
     /// The least time to spend on each case [default: 2, or 1 without a workload].
     #[arg(long, value_name = "S")]
     seconds: Option<f64>,
@@ -49,10 +55,12 @@ fn workload() -> impl TypedValueParser<Value = Workload> {
 impl Arguments {
     /// Refuses options that the workload would ignore.
     fn check_workload(&self) -> Result<(), Invalid> {
-        let Some(workload) = self.workload.filter(|workload| !workload.takes_a_frame()) else { return Ok(()) };
-        let takes_agents = matches!(workload, Workload::Crowd | Workload::Frame);
+        let Some(workload) = self.workload else { return Ok(()) };
+        let takes_agents = workload.takes_a_frame() || matches!(workload, Workload::Crowd | Workload::Frame);
         let problem = format_args!("does not apply to `{}`", workload.name());
-        check::that(self.frame.is_none(), "--frame", problem)?;
+        check::that(self.frame.is_none() || workload.takes_a_frame(), "--frame", problem)?;
+        check::that(self.cells.is_none() || workload.takes_cells(), "--cells", problem)?;
+        check::that(!self.on_device || workload == Workload::Vision, "--on-device", problem)?;
         check::that(self.agents.is_none() || takes_agents, "--agents", problem)
     }
 }
@@ -108,7 +116,8 @@ fn measure(arguments: &Arguments, device: &Device, settings: &Settings) -> Resul
     let workloads = arguments.workload.as_ref().map_or(Workload::ALL, std::slice::from_ref);
     for (index, workload) in workloads.iter().enumerate() {
         let agents = arguments.agents.filter(|_| !matches!(workload, Workload::Sketch | Workload::Physics));
-        let case = Case::new(*workload, agents, settings);
+        let case = Case { on_device: arguments.on_device, ..Case::new(*workload, agents, settings) };
+        let case = arguments.cells.map_or(case, |cells| case.on_cells(cells));
         announce(case, index, workloads.len());
         study.add(case, device, settings)?;
     }

@@ -35,6 +35,25 @@ fn the_gpu_moves_little_and_makes_nothing_new() {
 }
 
 #[test]
+fn images_can_stay_on_the_device() {
+    let desk = Desk::new();
+    let read_back = desk.json("bench vision --agents 24 --seconds 0 --backend gpu");
+    let left = desk.json("bench vision --agents 24 --seconds 0 --backend gpu --on-device");
+    assert!(number(&read_back["bytes_read_back_each"]) >= 3.0 * 4.0 * 4096.0);
+    assert_eq!(left["bytes_read_back_each"], 0.0);
+    assert_eq!(left["checks"][0]["all"], 12 * 4096);
+}
+
+#[test]
+fn smaller_grids_are_timed_with_a_pixel_per_cell() {
+    let desk = Desk::new();
+    for (workload, cells) in [("saliency", 16), ("perception", 32)] {
+        let run = desk.json(&format!("bench {workload} --agents 24 --seconds 0 --backend cpu --cells {cells}"));
+        assert_eq!([&run["cells"], &run["view"]], [cells; 2]);
+    }
+}
+
+#[test]
 fn all_workloads_go_to_a_table_json_csv_and_a_plot() {
     let desk = Desk::new();
     let study = desk.json("bench --agents 24 --seconds 0 --backend cpu --out out");

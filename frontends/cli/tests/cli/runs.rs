@@ -68,6 +68,9 @@ fn bad_input_exits_with_2_and_says_why() {
         ("run plaza --adapter no-such-card", "`no-such-card`, which no adapter is called"),
         ("demos cats", "is no demo"),
         ("bench sketch --frame f.json", "does not apply to `sketch`"),
+        ("bench crowd --cells 32", "`--cells` does not apply to `crowd`"),
+        ("bench perception --on-device", "`--on-device` does not apply to `perception`"),
+        ("bench vision --agents 1 --on-device --backend cpu", "`--on-device` needs a GPU"),
         ("bench vision --frame gone.json", "gone.json: "),
     ] {
         desk.assert_refuses(line, message);
