@@ -79,6 +79,19 @@ fn remembered(simulation: &Simulation) -> Vec<u32> {
 }
 
 #[test]
+fn a_scenario_chooses_the_grid_of_cells() {
+    let device = device(Backend::Cpu, 1);
+    let [fine, coarse] = [64, 16].map(|cells| {
+        let mut simulation = start(&format!("{YARD}\n[sight]\ncells = {cells}"), &[], &device, 1);
+        run(&mut simulation, 1.0);
+        let (_, sightings) = simulation.sightings().next().unwrap();
+        sightings[0]
+    });
+    assert_eq!([fine.id, coarse.id], [3, 3]);
+    assert_ne!(fine.salience, coarse.salience);
+}
+
+#[test]
 fn only_a_stall_that_stands_out_in_the_open_is_noticed() {
     for backend in [Backend::Gpu, Backend::Cpu] {
         let device = device(backend, 2);

@@ -43,6 +43,22 @@ fn save_packed(path: &Path, picture: &GrayImage, bits: u8, has_palette: bool) {
 }
 
 #[test]
+fn objects_are_found_on_the_grid_that_is_asked_for() {
+    let desk = Desk::new();
+    RgbImage::from_fn(64, 64, |x, y| Rgb([if [x, y] == [21, 41] { 255 } else { 0 }, 0, 0]))
+        .save(desk.path("dot.png"))
+        .unwrap();
+    // The middle of the cell that holds the dot.
+    for (cells, peak) in [(64, [21, 41]), (16, [22, 42])] {
+        desk.json(&format!("saliency dot.png --out out --model ava --cells {cells} --backend cpu"));
+        assert_eq!(best(&desk, "dot.png"), peak);
+    }
+    for command in ["saliency dot.png --out out", "perceive frame.json --out out", "bench perception"] {
+        desk.assert_refuses(&format!("{command} --cells 48"), "must be 16, 32 or 64, but is 48");
+    }
+}
+
+#[test]
 fn every_kind_of_png_gives_the_same_map() {
     let desk = Desk::new();
     let plain = DynamicImage::from(spot(45));
