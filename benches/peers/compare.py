@@ -67,8 +67,11 @@ def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
         command: list[str | Path] = [mindseye, "bench", workload, "--json", "--backend", backend, *flags]
         return lambda: result_of(*command, **environment)[key]
 
-    def peer(name: str, frame: Path = plaza) -> Timing:
-        return lambda: result_of(sys.executable, HERE / "vision_peers.py", frame, name)["views_per_s"]
+    def peer(name: str) -> Timing:
+        return lambda: result_of(sys.executable, HERE / "vision_peers.py", plaza, name)["views_per_s"]
+
+    def embree(frame: Path) -> Timing:
+        return lambda: result_of(sys.executable, HERE / "embree_packets.py", frame)["views_per_s"]
 
     def rollout() -> float:
         return result_of(sys.executable, HERE / "playout_peers.py", "mujoco")["simulated_s_per_s"]
@@ -76,22 +79,33 @@ def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
     on_plaza = ("--frame", plaza)
     one = ("--threads", "1")
     two = ("--threads", "2")
+
+    def beside_warp(where: str, target: float, *flags: str, **environment: str) -> list[Row]:
+        """Both sides read their images back, and then both leave them on the device."""
+        read_back = ours("vision", *on_plaza, *flags, backend="gpu", **environment)
+        left = ours("vision", *on_plaza, *flags, "--on-device", backend="gpu", **environment)
+        return [
+            Row(f"`vision`{where}, read back", read_back, "MuJoCo Warp", peer("mujoco-warp"), target),
+            Row(f"`vision`{where}, left on the device", left, "MuJoCo Warp", peer("mujoco-warp-on-device"), target),
+        ]
+
     if backend == "gpu":
         return [
-            Row("`perception`", ours("perception", *on_plaza), "MuJoCo Warp", peer("mujoco-warp"), 3),
+            *beside_warp("", 3),
+            Row("`perception`", ours("perception", *on_plaza), "MuJoCo Warp", peer("mujoco-warp-on-device"), 3),
             Row("`crowd`, 100,000", ours("crowd", "--agents", "100000"), "10 looks a second", lambda: 1e6, 1),
             Row("`sketch`", ours("sketch"), "MuJoCo's rollout", rollout, 20),
         ]
     crowd = ("crowd", "--agents", "10000")
     large = ("crowd", "--agents", "100000")
     rest = ours(*crowd, *one, key="microseconds_outside_perception_each")
-    software = ours("vision", *on_plaza, *one, "--adapter", "llvmpipe", backend="gpu", LP_NUM_THREADS="1")
     table = [
-        Row("`vision`", ours("vision", *on_plaza), "Embree", peer("embree"), 12),
+        Row("`vision`", ours("vision", *on_plaza), "Embree", embree(plaza), 4),
         Row("`vision`, one thread", ours("vision", *on_plaza, *one), "MuJoCo Warp", peer("mujoco-warp"), 15),
-        Row("`vision`, meshes", ours("vision", "--frame", meshes), "Embree", peer("embree", meshes), 1),
+        Row("`vision`, meshes", ours("vision", "--frame", meshes), "Embree", embree(meshes), 1),
         Row("`saliency`, one thread", ours("saliency", *on_plaza, *one), "OpenCV", peer("opencv"), 3),
-        Row("`perception`", ours("perception", *on_plaza), "Embree", peer("embree"), 6),
+        Row("`perception`", ours("perception", *on_plaza), "Embree", embree(plaza), 2),
+        Row("`perception`, 32×32 on 32 cells", ours("perception", "--cells", "32"), "on 64", ours("perception"), 2.5),
         Row("`physics`", ours("physics"), "MuJoCo's rollout", rollout, 1.2),
         Row("`sketch`", ours("sketch"), "MuJoCo's rollout", rollout, 20),
         Row("`crowd` of 10,000 less perception, one thread", lambda: 1e6 / rest(), "20 µs each", lambda: 5e4, 1),
@@ -100,7 +114,7 @@ def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
         Row("`perception`, two threads", ours("perception", *two), "one", ours("perception", *one), 1.8),
     ]
     if "llvmpipe" in output_of(mindseye, "devices"):
-        table.append(Row("`vision` on llvmpipe, one thread", software, "MuJoCo Warp", peer("mujoco-warp"), 0.5))
+        table += beside_warp(" on llvmpipe, one thread", 0.5, *one, "--adapter", "llvmpipe", LP_NUM_THREADS="1")
     return table
 
 

@@ -1,19 +1,19 @@
 #!/usr/bin/env python3
 """Times other tools on a plaza scene and prints views per second as JSON lines.
 
-Usage: vision_peers.py SCENE.json [embree] [mujoco-warp] [pybullet] [opencv]      (default: all)
-Needs: pip install numpy scipy open3d mujoco mujoco-warp pybullet opencv-contrib-python-headless
+Usage: vision_peers.py SCENE.json [mujoco-warp] [mujoco-warp-on-device] [pybullet] [opencv]      (default: all)
+Needs: pip install numpy scipy mujoco mujoco-warp pybullet opencv-contrib-python-headless
 
-Only Embree takes the plaza with meshes. Scene set-up and compilation are outside the timed part,
+None takes the plaza with meshes; embree_packets.py does. Scene set-up and compilation are outside the timed part,
 and each figure is the best of three.
 """
 
+import itertools
 import json
-import math
-import os
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -29,15 +29,6 @@ def best_rate(views: int, work: Callable[[], object]) -> float:
         work()
         times.append(time.perf_counter() - start)
     return views / min(times)
-
-
-def pixel_rays(camera: dict) -> np.ndarray:
-    """Eye-space directions through pixel centres, z = -1, top row first."""
-    w = camera["width"]
-    h = camera["height"]
-    scale = math.tan(math.radians(camera["fov_y_degrees"]) / 2) / (h / 2)
-    x, y = np.meshgrid((np.arange(w) + 0.5 - w / 2) * scale, (h / 2 - np.arange(h) - 0.5) * scale)
-    return np.stack([x, y, -np.ones_like(x)], -1).reshape(-1, 3)
 
 
 def z_axis_rotation(entity: dict) -> Rotation:
@@ -66,45 +57,33 @@ def mjcf(scene: dict, cameras: list[dict]) -> str:
     return f'<mujoco><worldbody><light dir="-1 -2 -1" directional="true"/>{"".join(rows)}</worldbody></mujoco>'
 
 
-def embree(scene: dict) -> dict:
-    """Embree through Open3D: ready-made rays, coarse meshes, no colour, a hierarchy built beforehand."""
-    import open3d as o3d
-
-    mesh = o3d.geometry.TriangleMesh
-    world = o3d.t.geometry.RaycastingScene()
-    for e in scene["entities"]:
-        if e["shape"] == "box":
-            half = np.array(e["half_extents"])
-            shape = mesh.create_box(*(2 * half)).translate(-half)
-        elif e["shape"] == "mesh":
-            shape = o3d.io.read_triangle_mesh(e["file"])
-        elif e["shape"] == "cylinder":
-            shape = mesh.create_cylinder(e["radius"], 2 * e["half_height"], 12, 1)
-        else:
-            shape = mesh.create_sphere(e["radius"], 7)
-            points = np.asarray(shape.vertices)
-            points[:, 2] += np.sign(points[:, 2]) * e.get("half_height", 0)
-        shape.rotate(z_axis_rotation(e).as_matrix(), center=(0, 0, 0)).translate(e["position"])
-        world.add_triangles(o3d.t.geometry.TriangleMesh.from_legacy(shape))
-    local = pixel_rays(scene["camera"])
-    eyes = scene["eyes"][:256]
-    rays = o3d.core.Tensor(np.concatenate([
-        np.hstack([np.tile(outside_own_body(eye), (len(local), 1)), Rotation.from_quat(eye["rotation"]).apply(local)])
-        for eye in eyes]).astype(np.float32))
-    return {"gives": "depth, id, normals", "threads": os.cpu_count(),
-            "views_per_s": best_rate(len(eyes), lambda: world.cast_rays(rays))}
+def walk(scene: dict) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Round by round, the positions of the entities and of the eyes, as in benches/src/walk.rs."""
+    row_of = {entity["id"]: row for row, entity in enumerate(scene["entities"])}
+    owners = [row_of[eye["owner"]] for eye in scene["eyes"]]
+    starts = np.array([entity["position"] for entity in scene["entities"]], np.float32)
+    eyes = np.array([outside_own_body(eye) for eye in scene["eyes"]], np.float32)
+    ahead = Rotation.from_quat([eye["rotation"] for eye in scene["eyes"]]).apply([0, 0, -1]) * [1, 0, 1]
+    strides = 0.5 * ahead / np.linalg.norm(ahead, axis=1, keepdims=True)
+    for rounds in itertools.count(1):
+        offsets = (strides * np.sin(0.25 * rounds + np.arange(len(eyes)))[:, None]).astype(np.float32)
+        entities = starts.copy()
+        entities[owners] += offsets
+        yield entities, eyes + offsets
 
 
-def mujoco_warp(scene: dict) -> dict:
-    """MuJoCo Warp's batch ray tracer: on CUDA where there is one, else on one CPU thread."""
+def mujoco_warp(scene: dict, reads_back: bool) -> dict:
+    """MuJoCo Warp's batch ray tracer: on CUDA where there is one, else on one CPU thread.
+
+    A round uploads the walking crowd's positions, refits the hierarchy, renders, and waits. It runs no kinematics.
+    """
     import mujoco
     import mujoco_warp as mjw
     import warp as wp
 
     camera = scene["camera"]
     on_gpu = wp.get_device().is_cuda
-    eyes = scene["eyes"] if on_gpu else scene["eyes"][:64]
-    model = mujoco.MjModel.from_xml_string(mjcf(scene, eyes))
+    model = mujoco.MjModel.from_xml_string(mjcf(scene, scene["eyes"]))
     data = mujoco.MjData(model)
     mujoco.mj_forward(model, data)
     m = mjw.put_model(model)
@@ -112,12 +91,27 @@ def mujoco_warp(scene: dict) -> dict:
     context = mjw.create_render_context(model, cam_res=(camera["width"], camera["height"]), render_rgb=True,
                                         render_depth=True, render_seg=True, use_textures=False,
                                         enable_specular=False, enable_emission=False)
+    images = [context.rgb_data, context.depth_data, context.seg_data]
+    on_host = [wp.empty_like(image, device="cpu", pinned=on_gpu) for image in images]
+    poses = walk(scene)
 
     def work() -> None:
+        entities, eyes = next(poses)
+        d.geom_xpos.assign(entities[None])
+        d.cam_xpos.assign(eyes[None])
+        mjw.refit_bvh(m, d, context)
         mjw.render(m, d, context)
+        if reads_back:
+            for copy, image in zip(on_host, images):
+                wp.copy(copy, image)
         wp.synchronize()
 
-    return {"gives": "colour, depth, id", "threads": "cuda" if on_gpu else 1, "views_per_s": best_rate(len(eyes), work)}
+    rate = best_rate(len(scene["eyes"]), work)
+    last = context.depth_data.numpy().copy()
+    work()
+    if np.array_equal(last, context.depth_data.numpy()):
+        sys.exit("MuJoCo Warp did not see the crowd walk, so there is no figure")
+    return {"gives": "colour, depth, id", "threads": "cuda" if on_gpu else 1, "views_per_s": rate}
 
 
 def pybullet(scene: dict) -> dict:
@@ -158,7 +152,12 @@ def opencv(scene: dict) -> dict:
     return {"gives": "saliency, regions", "threads": 1, "views_per_s": best_rate(len(images), work)}
 
 
-PEERS = {"embree": embree, "mujoco-warp": mujoco_warp, "pybullet": pybullet, "opencv": opencv}
+PEERS: dict[str, Callable[[dict], dict]] = {
+    "mujoco-warp": partial(mujoco_warp, reads_back=True),
+    "mujoco-warp-on-device": partial(mujoco_warp, reads_back=False),
+    "pybullet": pybullet,
+    "opencv": opencv,
+}
 
 if __name__ == "__main__":
     with open(sys.argv[1]) as file:
