@@ -84,15 +84,25 @@ fn pool_aligned<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3
     let widen = |[red, green, blue]: [u8; 3]| u64::from(red) | u64::from(green) << 21 | u64::from(blue) << 42;
     let half = widen([1; 3]) * (across * down / 2) as u64;
     let shift = (across * down).ilog2();
+    let mut sums = vec![0; width];
     for (y, cells) in cells[..grid.cells()].chunks_exact_mut(side).enumerate() {
-        let mut sums = [half; MAX_SIDE];
+        sums.fill(0);
         for row in pixels[y * height / side * width..].chunks_exact(width).take(down) {
-            for (x, sum) in sums[..side].iter_mut().enumerate() {
-                *sum += row[x * width / side..][..across].iter().map(|pixel| widen(bytes(*pixel))).sum::<u64>();
+            for (sum, pixel) in sums.iter_mut().zip(row) {
+                *sum += widen(bytes(*pixel));
             }
         }
-        for (cell, sum) in cells.iter_mut().zip(sums) {
-            *cell = pack([0, 21, 42].map(|place| (sum >> (place + shift)) as u8));
+        // Long loops that add neighbours in pairs beat a short one for each cell.
+        let mut columns = width;
+        while columns > side {
+            columns /= 2;
+            for x in 0..columns {
+                sums[x] = sums[2 * x] + sums[2 * x + 1];
+            }
+        }
+        for (x, cell) in cells.iter_mut().enumerate() {
+            let mean = (sums[x * columns / side] + half) >> shift;
+            *cell = pack([0, 21, 42].map(|place| (mean >> place) as u8));
         }
     }
 }

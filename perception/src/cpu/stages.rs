@@ -27,6 +27,8 @@ pub struct Scratch {
     contrast: Contrast,
     /// The response that each pixel can claim for its entity, by block.
     claims: Vec<Line<f32>>,
+    /// Each body's highest claim so far.
+    peaks: Vec<f32>,
     order: Vec<tally::Ranked>,
 }
 
@@ -85,12 +87,22 @@ impl Scratch {
                 || contrast.response.copy_to_blocks(simd, view.grid, &mut self.claims),
             );
         } else {
+            self.peaks.clear();
+            self.peaks.resize(self.culled.bodies.len(), 0.0);
             claim_each(view, blocks, &mut self.claims, |Pixel { x, y, block, lane }| {
                 let cell = view.cell_under(x, y);
+                let response = contrast.response.at(cell);
+                let peak = &mut self.peaks[blocks.slot[block].0[lane] as usize];
                 let moves = blocks.shift.get(block).is_some_and(|shift| shift.0[lane] != 0);
-                // Where entities share a cell, a wall must not claim the response to the sign on it.
-                let alone = if moves { f32::MAX } else { contrast.response_to(cell, blocks.color[block].0[lane], 0) };
-                contrast.response.at(cell).min(alone)
+                // A claim that cannot raise its body's peak need not be exact.
+                let claim = if moves || response <= *peak {
+                    response
+                } else {
+                    // Where entities share a cell, a wall must not claim the response to the sign on it.
+                    response.min(contrast.response_to(cell, blocks.color[block].0[lane], 0))
+                };
+                *peak = peak.max(claim);
+                claim
             });
         }
     }
@@ -135,12 +147,17 @@ struct Pixel {
 }
 
 /// Sets the claim of every pixel that shows a body.
-fn claim_each(view: &View<'_>, blocks: &Blocks, claims: &mut [Line<f32>], claim: impl Fn(Pixel) -> f32) {
+fn claim_each(view: &View<'_>, blocks: &Blocks, claims: &mut [Line<f32>], mut claim: impl FnMut(Pixel) -> f32) {
     let across = view.rays.blocks_across();
     for (block, (claims, slots)) in claims.iter_mut().zip(&blocks.slot).enumerate() {
+        if slots.0 == [NONE; LANES] {
+            continue;
+        }
+        let left = 4 * (block % across);
+        let top = 4 * (block / across);
         for lane in (0..LANES).filter(|lane| slots.0[*lane] != NONE) {
-            let x = 4 * (block % across) + lane % 4;
-            let y = 4 * (block / across) + lane / 4;
+            let x = left + lane % 4;
+            let y = top + lane / 4;
             if x < view.rays.width && y < view.rays.height {
                 claims.0[lane] = claim(Pixel { x, y, block, lane });
             }
