@@ -1,6 +1,6 @@
 //! Draws an eye's candidates, near to far, each only within its rectangle, a block of pixels at a time.
 
-use super::cull::Culled;
+use super::cull::{Candidate, Culled};
 use super::hits::Hits;
 use super::intersect::Placed;
 use super::mesh::Traversal;
@@ -55,6 +55,27 @@ impl Blocks {
                 color.0 = shade::sky(simd, view, view.rays.of_block(simd, index % across, index / across)).to_array();
             }
         }
+    }
+
+    /// Whether a candidate of a few pixels lies behind what all of them show. Most of a crowd does, and since a block seldom
+    /// lies wholly before it, each would cost a test of its shape.
+    #[inline(always)]
+    fn hides<S: Simd>(&self, simd: S, view: &View<'_>, candidate: &Candidate) -> bool {
+        let [left, right] = candidate.rectangle.columns.map(u32::from);
+        let [top, bottom] = candidate.rectangle.rows.map(u32::from);
+        let lanes = Words::load_array(simd, std::array::from_fn(|lane| lane as u32));
+        let mut open = Mask::splat(simd, false);
+        // The blocks at its four corners, even where they are the same, since branches here would be guessed wrong.
+        for row in [top / 4, bottom / 4] {
+            let is_in_rows = ((lanes >> 2) + 4 * row - top).simd_le(bottom - top);
+            for column in [left / 4, right / 4] {
+                let is_in_columns = ((lanes & 3) + 4 * column - left).simd_le(right - left);
+                let depth = self.depth[row as usize * view.rays.blocks_across() + column as usize].load(simd);
+                open |= depth.simd_ge(candidate.nearest) & is_in_rows & is_in_columns;
+            }
+        }
+        let has_only_corners = (right / 4 - left / 4 <= 1) & (bottom / 4 - top / 4 <= 1);
+        has_only_corners & !open.any_true()
     }
 
     /// Shades fragments, and writes them over the block at `index` in every plane that is kept.
@@ -115,6 +136,9 @@ pub fn render<S: Simd>(simd: S, view: &View<'_>, culled: &mut Culled, traversal:
     blocks.clear(simd, view);
     let near = view.optics.camera.near;
     for candidate in &culled.candidates {
+        if blocks.hides(simd, view, candidate) {
+            continue;
+        }
         let record = &view.scene.records[candidate.record as usize];
         let placed = Placed::new(record, view.position, &view.to_world);
         let [columns, rows] = candidate.rectangle.blocks();
