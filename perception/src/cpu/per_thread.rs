@@ -13,6 +13,13 @@ impl<T: Default> PerThread<T> {
 
     pub fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
         let slot = &self.0[rayon::current_thread_index().unwrap_or(0)];
-        work(slot.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_default())
+        work(slot.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(Self::first_value))
+    }
+
+    /// The value passes through the stack. Inlined, that would make every call touch each page of so large a frame.
+    #[cold]
+    #[inline(never)]
+    fn first_value() -> Box<T> {
+        Box::default()
     }
 }
