@@ -43,7 +43,7 @@ pub fn devices() -> Result<Printout, Error> {
     if adapters.is_empty() {
         text += "no GPU adapter was found\n";
     }
-    let auto = if adapters.iter().any(|adapter| adapter.hardware) { Backend::Gpu } else { Backend::Cpu };
+    let auto = Device::new(Backend::Auto)?.backend();
     text += &format!("`auto` takes {auto}");
     Ok(Printout { text, json: json!({"cpu": cpu.to_string(), "adapters": listed, "auto": auto.to_string()}) })
 }

@@ -1,6 +1,6 @@
 //! The options that several commands share.
 
-use crate::printing::say;
+use crate::printing::{note, say};
 use clap::ValueEnum;
 use mindseye::perception::{Model, Outputs, Request};
 use mindseye::{Backend, Device, DeviceOptions, Error, Scenario, Simulation};
@@ -8,7 +8,7 @@ use std::path::Path;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum BackendName {
-    /// A hardware GPU if there is one, or else the CPU.
+    /// The first hardware GPU that works, or else the CPU.
     Auto,
     /// The compute shaders, on any adapter.
     Gpu,
@@ -34,6 +34,7 @@ impl DeviceArguments {
         let mut options = DeviceOptions::default();
         options.adapter = self.adapter.clone();
         options.threads = self.threads;
+        options.on_notice = Some(|notice| note(notice));
         options.backend = match self.backend {
             BackendName::Auto => Backend::Auto,
             BackendName::Gpu => Backend::Gpu,

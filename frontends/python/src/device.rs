@@ -8,6 +8,16 @@ use pyo3::prelude::*;
 #[pyclass(frozen)]
 pub struct Device(pub Bound<mindseye::Device>);
 
+/// Python prints a logger's warnings unless told otherwise. One of `warnings` might be raised, with nobody here to pass it on.
+fn log(notice: &str) {
+    Python::attach(|py| {
+        let logger = py.import("logging").and_then(|logging| logging.call_method1("getLogger", ("mindseye",)));
+        if let Err(error) = logger.and_then(|logger| logger.call_method1("warning", (notice,))) {
+            error.write_unraisable(py, None);
+        }
+    });
+}
+
 #[pymethods]
 impl Device {
     #[new]
@@ -18,6 +28,7 @@ impl Device {
         options.backend = [Backend::Auto, Backend::Gpu, Backend::Cpu].into_iter().find(is_meant).ok_or_else(unknown)?;
         options.threads = threads;
         options.adapter = adapter;
+        options.on_notice = Some(log);
         Ok(Self(Bound::new(py.detach(|| mindseye::Device::open(&options))?)))
     }
 }

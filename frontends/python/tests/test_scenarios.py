@@ -2,6 +2,7 @@ import json
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from pathlib import Path
 
@@ -105,6 +106,15 @@ def test_a_forked_child_is_told_to_use_spawn_and_a_spawned_one_works():
         child.start()
         assert ours.poll(120), "the child hangs"
         assert [word in message for message in ours.recv()] == [True] * (len(uses) + 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the card that fails is Mesa's")
+def test_auto_passes_over_a_card_that_fails_and_logs_it(monkeypatch, caplog):
+    # RADV then lists an AMD card that is not there, and that fails to open.
+    monkeypatch.setenv("RADV_FORCE_FAMILY", "navi21")
+    assert mindseye.run("cat-and-birds", ticks=1)["ticks"] == 1
+    warnings = [record.getMessage() for record in caplog.records if record.name == "mindseye"]
+    assert any(message.startswith("`auto` passes over Null hardware") for message in warnings)
 
 
 def test_the_schemas_take_every_demo_and_stored_file_and_refuse_a_misspelt_key():

@@ -93,6 +93,23 @@ fn without_an_adapter_gpu_fails_clearly_and_auto_takes_the_cpu() {
     assert!(!desk.json("devices")["adapters"].as_array().unwrap().is_empty());
 }
 
+/// Mesa's RADV then lists an AMD card that is not there, and that fails to open.
+#[cfg(target_os = "linux")]
+#[test]
+fn auto_passes_over_a_card_that_fails_and_says_so() {
+    let desk = Desk::new();
+    let with_a_broken_card = |line: &str| {
+        let mut command = desk.command(line);
+        command.env("RADV_FORCE_FAMILY", "navi21");
+        command
+    };
+    assert_fails(&mut with_a_broken_card("run plaza --adapter navi21"), 1, "did not open");
+    let auto = with_a_broken_card("run plaza --ticks 1").output().unwrap();
+    let stderr = String::from_utf8_lossy(&auto.stderr);
+    assert!(auto.status.success(), "{stderr}");
+    assert!(stderr.contains("note: `auto` passes over Null hardware") && stderr.contains("did not open"), "{stderr}");
+}
+
 #[test]
 fn an_output_that_cannot_be_written_exits_with_1() {
     let desk = Desk::new();
