@@ -22,6 +22,7 @@ mod error;
 mod stopwatch;
 mod things;
 
+mod kernels;
 mod nearby;
 mod reachability;
 mod scenario;

@@ -4,6 +4,7 @@ use crate::bodies::Bodies;
 use crate::clock::Clock;
 use crate::error::Error;
 use crate::imagining::Imaginers;
+use crate::kernels;
 use crate::minds::Minds;
 use crate::reachability;
 use crate::scenario::Scenario;
@@ -31,7 +32,9 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// Spawns a scenario's things.
+    /// Spawns a scenario's things, and compiles the shaders that it needs.
+    ///
+    /// If a GPU that `Auto` chose refuses one, the simulation runs on the next [device](Self::device) that works.
     pub fn new(scenario: Scenario, device: &Device, seed: u64) -> Result<Self, Error> {
         let simulation = Self::spawn(scenario, device, seed)?;
         reachability::check(simulation.bodies.things())?;
@@ -40,7 +43,7 @@ impl Simulation {
 
     /// Without a check of the starts, which a checkpoint replaces.
     pub(crate) fn spawn(scenario: Scenario, device: &Device, seed: u64) -> Result<Self, Error> {
-        let device = device.with_rescue();
+        let device = device.prepared_for(&kernels::needed_by(&scenario.description))?.with_rescue();
         let clock = Clock { seed, tick: 0, rate: scenario.description.rate };
         let bodies = Bodies::spawn(scenario.description.clone(), clock, &device)?;
         let things = bodies.things();

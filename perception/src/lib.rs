@@ -36,6 +36,9 @@ mod stimuli;
 mod targets;
 
 pub use error::Error;
+/// For the engine, and no part of the API.
+#[doc(hidden)]
+pub use gpu::foresight::kernels_for;
 pub use history::Histories;
 pub use lookout::{Lookout, Round};
 pub use looks::{Images, Look, Looks, Sheets, Sighting, Target, Visible};

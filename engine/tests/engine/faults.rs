@@ -5,7 +5,7 @@ use crate::demos::source;
 use crate::{device, edited, run, start};
 use mindseye::perception::{Camera, Eye, Outputs, Perception, Request, World};
 use mindseye::{Backend, Error, Scenario, Simulation};
-use mindseye_shaders::DeviceExt;
+use mindseye_shaders::{DeviceExt, kernels};
 
 /// The three use the GPU for eyes, for playouts and for a flock.
 #[test]
@@ -27,6 +27,32 @@ fn a_lost_device_gives_an_error_and_a_state_that_goes_on_on_the_cpu() {
         let mut resumed = Simulation::resume(file.path(), &device(Backend::Cpu, 2)).unwrap();
         assert_eq!(resumed.state_hash(), hash);
         run(&mut resumed, 1.0);
+    }
+}
+
+#[test]
+fn no_kernel_is_first_used_in_a_tick() {
+    let folder = tempfile::tempdir().unwrap();
+    let roof = folder.path().join("roof.obj");
+    std::fs::write(&roof, "v 0 3 0\nv 1 3 0\nv 0 3 1\nf 1 2 3").unwrap();
+    let with_targets = edited(source("plaza"), "[kinds.stall]", "[kinds.stall]\ntarget = true");
+    let pooled = edited(&with_targets, "width = 64", "width = 40");
+    let with_a_mesh = format!("{pooled}\n[kinds.roof]\nshape = 'mesh'\nfile = '{}'\nsolid = false", roof.display());
+    let with_ava = format!("sight.model = 'ava'\n{}", source("plaza"));
+    let demos = ["cat-and-birds", "murmuration", "plaza"].map(|name| (source(name).to_owned(), small(name)));
+    let cases = demos.into_iter().chain([with_a_mesh, with_ava].map(|toml| (toml, small("plaza"))));
+    for (toml, settings) in cases {
+        let device = device(Backend::Gpu, 2);
+        let dispatched = || {
+            let used = kernels::compiled().into_iter().filter(|kernel| device.gpu().unwrap().dispatches_of(kernel) > 0);
+            used.map(|kernel| kernel.label()).collect::<Vec<_>>()
+        };
+        let mut simulation = start(&toml, settings, &device, 1);
+        let prepared = dispatched();
+        let before = device.traffic().dispatches;
+        run(&mut simulation, 1.5);
+        assert!(device.traffic().dispatches > before, "the ticks use the GPU in {toml}");
+        assert_eq!(dispatched(), prepared, "{toml}");
     }
 }
 

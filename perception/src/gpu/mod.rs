@@ -2,6 +2,7 @@
 
 pub mod buffers;
 mod chunk;
+pub mod foresight;
 pub mod layout;
 mod split;
 mod unpack;
