@@ -6,13 +6,15 @@ use crate::gpu::buffers::Buffers;
 use crate::gpu::layout::WORD;
 use crate::resample;
 use mindseye_shaders::vision::{self, Batch, CellGrid, HEADER_WORDS, Header, NEUTRAL_WEIGHTS, NONE, TILE, View};
-use mindseye_shaders::{DeviceError, Gpu, Readback, Submission, kernels};
+use mindseye_shaders::{DeviceError, Gpu, Readback, Submission, Work, kernels};
 use mindseye_world::layout::pack;
 use rayon::prelude::*;
 use std::convert::identity;
 
 /// Four planes of this many words take half of the default binding limit.
 const CHUNK_WORDS: usize = 1 << 22;
+/// The instructions of `contrast` and `smooth_map` for one cell.
+const CELL_OPERATIONS: usize = 450;
 
 pub fn contrast(
     gpu: &Gpu,
@@ -21,12 +23,20 @@ pub fn contrast(
     pictures: &[Picture<'_>],
     maps: &mut [SaliencyMap],
 ) -> Result<(), DeviceError> {
-    let per_chunk = CHUNK_WORDS / grid.cells();
-    let mut chunks = pictures.chunks(per_chunk).map(|pictures| launch_contrast(gpu, buffers, grid, pictures));
+    let mut waiting = pictures;
+    let mut chunks = std::iter::from_fn(|| {
+        let affordable = usize::try_from(gpu.allowance(Work::Pictures)).unwrap_or(usize::MAX) / CELL_OPERATIONS;
+        let count = (affordable.min(CHUNK_WORDS) / grid.cells()).max(1).min(waiting.len());
+        let chunk = waiting.split_off(..count).filter(|chunk| !chunk.is_empty())?;
+        Some(launch_contrast(gpu, buffers, grid, chunk).map(|readback| (count, readback)))
+    });
+    let mut unfilled = maps;
     let mut next = chunks.next();
-    for maps in maps.chunks_mut(per_chunk) {
+    while let Some(chunk) = next {
+        let (count, readback) = chunk?;
+        let maps = unfilled.split_off_mut(..count).expect("there is a map for every picture");
         // The next chunk computes while this one is read.
-        let readback = std::mem::replace(&mut next, chunks.next()).expect("there is a map for every picture")?;
+        next = chunks.next();
         readback.wait(gpu, |words| {
             let (headers, cells) = words.split_at(maps.len() * HEADER_WORDS as usize);
             let headers: &[Header] = bytemuck::cast_slice(headers);
@@ -72,13 +82,15 @@ fn launch_contrast(
 
     let bindings = buffers.all();
     let mut submission = Submission::new(gpu, &bindings);
+    submission.declare(Work::Pictures, (plane * CELL_OPERATIONS) as u64);
     submission.clear(&buffers.results, header_words);
     submission.dispatch(&kernels::CONTRAST.on(grid), [count as u32, 1, 1]);
     submission.dispatch(&kernels::SMOOTH.on(grid), [count as u32, 1, 1]);
     submission.read_back(&[(&buffers.results, 0..header_words), (&buffers.planes, 3 * plane..4 * plane)])
 }
 
-/// `ava` judges each pixel alone, so all pictures go through it as one stream of pixels.
+/// `ava` judges each pixel alone, so all pictures go through it as one stream of pixels. A chunk is too little work
+/// to need an allowance.
 pub fn ava(
     gpu: &Gpu,
     buffers: &mut Buffers,

@@ -4,6 +4,7 @@ use crate::common::*;
 use crate::reference::{self, Map};
 use crate::saliency::assert_close;
 use mindseye_perception::*;
+use mindseye_shaders::DeviceExt;
 
 fn picture(width: u32, pixels: &[[u8; 3]]) -> Picture<'_> {
     Picture::new(width, pixels.len() as u32 / width, pixels.as_flattened()).unwrap()
@@ -102,4 +103,26 @@ fn a_picture_that_does_not_add_up_is_refused() {
     assert_eq!(Picture::check_size(1 << 15, 1 << 15).unwrap_err().field(), "width × height");
     assert_eq!(Picture::new(0, 2, &[]).unwrap_err().field(), "width");
     assert_eq!(picture(2, &[RED; 2]).after(picture(1, &[RED; 2])).unwrap_err().field(), "size");
+}
+
+#[test]
+fn how_a_batch_of_pictures_is_cut_changes_no_bit() {
+    let mut random = random(7);
+    let bytes: Vec<u8> = (0..7 * 3 * 20 * 20).map(|_| random.below(256) as u8).collect();
+    let stills: Vec<Picture<'_>> = bytes.chunks(3 * 20 * 20).map(|rgb| Picture::new(20, 20, rgb).unwrap()).collect();
+    // A chunk that has a frame of a film is laid out in another way.
+    let mut pictures = stills.clone();
+    pictures[4] = stills[4].after(stills[3]).unwrap();
+    let device = Device::new(Backend::Gpu).unwrap();
+    let cut = |allowance: u64| {
+        device.gpu().unwrap().fix_allowance(allowance);
+        let before = device.traffic().submissions;
+        let mut maps = Vec::new();
+        Saliency::new(&device).analyse(&pictures, Model::Contrast, &mut maps).unwrap();
+        let values: Vec<f32> = maps.iter().flat_map(SaliencyMap::values).copied().collect();
+        (values, device.traffic().submissions - before)
+    };
+    let [whole, pairs, singles] = [u64::MAX, 4_000_000, 1].map(cut);
+    assert_eq!([whole.1, pairs.1, singles.1], [1, 4, 7]);
+    assert!(whole.0 == pairs.0 && whole.0 == singles.0);
 }
