@@ -9,6 +9,8 @@ shared_constants! {
     FLOCK_GROUP: u32 = 64;
     /// The most neighbours that a bird goes through in one dispatch. No number of invocations makes one of them faster.
     NEIGHBOURS_PER_ROUND: u32 = 8192;
+    /// The words of a [`Term`].
+    TERM_WORDS: u32 = (size_of::<Term>() / size_of::<u32>()) as u32;
     /// An [`Ending::reached`] that is no mover: the goal is not met…
     NOBODY: u32 = u32::MAX;
     /// …what it forbids came about…
@@ -132,6 +134,7 @@ twin! {
         in_sight: u32,
         within: f32,
         weight: f32,
+        span_of_to: [u32; 2],
     }
 }
 

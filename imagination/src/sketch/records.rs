@@ -38,7 +38,7 @@ impl<'a> Sketch<'a> {
     /// Fails, with the reason, for what only the physics tier can play out.
     pub fn new(playouts: &'a Playouts) -> Result<Self, Invalid> {
         let premise = &*playouts.premise;
-        let terms = terms(&premise.goal)?;
+        let mut terms = terms(&premise.goal)?;
         check_models(playouts)?;
 
         let heeded = movers::heeded(&premise.image);
@@ -49,6 +49,9 @@ impl<'a> Sketch<'a> {
             return Err(needs_physics("image", problem));
         }
         let movers = movers::movers(&premise.image, &things);
+        for term in &mut terms {
+            term.span_of_to = span_of(term.to, &movers);
+        }
         let obstacles = premise.image.obstacles();
         let job = job(playouts, &things, &obstacles, &terms);
 
@@ -131,9 +134,25 @@ fn terms(goal: &Goal) -> Result<Vec<Term>, Invalid> {
             Role::Cost(weight) => (COST, weight),
             Role::Guide(weight) => (GUIDE, weight),
         };
-        terms.push(Term { role, what: what.0, to: to.0, in_sight: in_sight.into(), within, weight });
+        terms.push(Term {
+            role,
+            what: what.0,
+            to: to.0,
+            in_sight: in_sight.into(),
+            within,
+            weight,
+            span_of_to: [0; 2],
+        });
     }
     Ok(terms)
+}
+
+/// The first of the movers that are in one of these groups, and the one after the last.
+fn span_of(groups: u32, movers: &[Mover]) -> [u32; 2] {
+    let is_member = |mover: &Mover| mover.groups & groups != 0;
+    let first = movers.iter().position(is_member).unwrap_or(0);
+    let end = movers.iter().rposition(is_member).map_or(0, |last| last + 1);
+    [first as u32, end as u32]
 }
 
 fn check_models(playouts: &Playouts) -> Result<(), Invalid> {

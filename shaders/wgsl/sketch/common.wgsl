@@ -51,6 +51,8 @@ struct Term {
     in_sight: u32,
     within: f32,
     weight: f32,
+    // The first mover of `to`, and the one after the last.
+    span_of_to: vec2u,
 }
 
 struct Obstacle {
@@ -100,5 +102,7 @@ fn vector_at(word: u32) -> vec3f {
 
 fn term_at(word: u32) -> Term {
     let within = bitcast<f32>(words[word + 4u]);
-    return Term(words[word], words[word + 1u], words[word + 2u], words[word + 3u], within, bitcast<f32>(words[word + 5u]));
+    let weight = bitcast<f32>(words[word + 5u]);
+    let span_of_to = vec2u(words[word + 6u], words[word + 7u]);
+    return Term(words[word], words[word + 1u], words[word + 2u], words[word + 3u], within, weight, span_of_to);
 }

@@ -5,6 +5,8 @@ var<workgroup> places: array<vec3f, MAX_MOVERS>;
 var<workgroup> labels: array<u32, MAX_MOVERS>;
 // Velocity, and 1 for a boid.
 var<workgroup> motions: array<vec4f, MAX_MOVERS>;
+// By a playout's first invocation: whether one of its movers has left the range of numbers.
+var<workgroup> broken: array<atomic<u32>, MAX_MOVERS>;
 
 var<private> job: Job;
 var<private> me: Mover;
@@ -18,12 +20,23 @@ fn is_clear(start: vec3f, end: vec3f) -> bool {
     return clear;
 }
 
+// The first mover that this one heeds, and the one after the last. Most heed only one or two.
+fn span_of_heeded(agent: u32) -> vec2u {
+    var span = vec2u(job.movers, 0u);
+    for (var other = 0u; other < job.movers; other++) {
+        if (labels[agent + other] & me.heeds) != 0u {
+            span = vec2u(min(span.x, other), other + 1u);
+        }
+    }
+    return span;
+}
+
 // The nearest mover that this one heeds and sees, and 1 in w if there is one.
 // `agent` is where this playout's movers start in the workgroup, and `mover` is this one among them.
-fn spot(agent: u32, mover: u32) -> vec4f {
+fn spot(agent: u32, mover: u32, heeded: vec2u) -> vec4f {
     var nearest = vec4f(0.0);
     var squared = me.view_distance * me.view_distance;
-    for (var other = 0u; other < job.movers; other++) {
+    for (var other = heeded.x; other < heeded.y; other++) {
         if (labels[agent + other] & me.heeds) != 0u && other != mover {
             let offset = places[agent + other] - state.position;
             if dot(offset, offset) < squared && is_clear(state.position, places[agent + other]) {
@@ -99,7 +112,7 @@ fn measure(agent: u32, term: Term) -> Measure {
     var min_squared = NOWHERE;
     var best = term.within * term.within;
     var witness = NOBODY;
-    for (var other = 0u; other < job.movers; other++) {
+    for (var other = term.span_of_to.x; other < term.span_of_to.y; other++) {
         for (var mover = 0u; mover < job.movers && (labels[agent + other] & term.to) != 0u; mover++) {
             let offset = places[agent + mover] - places[agent + other];
             if (labels[agent + mover] & term.what) != 0u && mover != other {
@@ -116,18 +129,16 @@ fn measure(agent: u32, term: Term) -> Measure {
 }
 
 fn judge(agent: u32, is_last: bool, ending: ptr<function, Ending>) {
-    for (var other = 0u; other < job.movers; other++) {
-        if !all(abs(places[agent + other]) <= vec3f(LARGEST)) {
-            (*ending).reached = BROKEN;
-            return;
-        }
+    if atomicLoad(&broken[agent]) != 0u {
+        (*ending).reached = BROKEN;
+        return;
     }
     (*ending).position = state.position;
     (*ending).steps = state.moment;
     var distance = 0.0;
     var cost = 0.0;
     for (var i = 0u; i < job.terms; i++) {
-        let term = term_at(job.first_term + 6u * i);
+        let term = term_at(job.first_term + TERM_WORDS * i);
         let found = measure(agent, term);
         if term.role == AIM {
             distance = found.gap;
@@ -164,6 +175,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let first_action = words[job.first_playout + 2u * playout + 1u];
     me = movers[job.first_mover + mover];
     labels[thread] = me.groups;
+    atomicStore(&broken[thread], 0u);
     state = states[group.x * MAX_MOVERS + thread];
     var ending = Ending(vec3f(0.0), NOWHERE, 0u, NOBODY, 0u, 0.0);
     if exists && state.moment == 0u {
@@ -175,10 +187,16 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         ending = endings[job.first_ending + playout];
     }
 
+    workgroupBarrier();
+    let heeded = span_of_heeded(thread - mover);
+
     for (var turn = 0u; turn < pace.steps_per_dispatch; turn++) {
         workgroupBarrier();
         places[thread] = state.position;
         motions[thread] = vec4f(state.velocity, f32(me.model == FLOCKS));
+        if !all(abs(state.position) <= vec3f(LARGEST)) {
+            atomicStore(&broken[thread - mover], 1u);
+        }
         workgroupBarrier();
         if exists && state.moment <= steps {
             trace(playout, mover);
@@ -191,7 +209,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
                 } else if me.model == FOLLOWS {
                     state.velocity = vector_at(job.first_track + 3u * (me.heeds * job.steps + state.moment));
                 } else if me.model != DRIFTS {
-                    let spotted = spot(thread - mover, mover);
+                    let spotted = spot(thread - mover, mover, heeded);
                     if me.model == FLOCKS {
                         steer(thread - mover, mover, spotted);
                     } else {
