@@ -7,6 +7,7 @@ use super::tolerances::FLOCK_VELOCITY;
 use glam::Vec3;
 use mindseye::Error;
 use mindseye_motion::{Flock, Flocking, Flyer};
+use mindseye_shaders::sketch::NEIGHBOURS_PER_ROUND;
 
 const STEP_SECONDS: f32 = 0.01;
 
@@ -15,6 +16,10 @@ pub fn cases() -> Vec<Case> {
     let centre = Vec3::Y * 2.5;
     vec![
         case("a flock in one spot", Sky { birds: Flock::MIN_ON_GPU + 1, half_size: Vec3::ONE, centre }),
+        case(
+            "a flock that needs two rounds",
+            Sky { birds: NEIGHBOURS_PER_ROUND as usize + 999, half_size: Vec3::ONE, centre },
+        ),
         case("a flock in a line", Sky { birds: 401, half_size: Vec3::new(0.0, 1.0, 70.0), centre }),
         case(
             "a wide flock, 99 km from the origin",

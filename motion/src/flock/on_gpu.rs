@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 /// The kernel's instructions for a bird by itself, and for each of its neighbours.
 const BIRD_OPERATIONS: u64 = 300;
-const NEIGHBOUR_OPERATIONS: u64 = 35;
+const NEIGHBOUR_OPERATIONS: u64 = 45;
 
 /// A bird's next velocity, and a 1 that marks its loops as complete.
 type Marked = [f32; 4];
