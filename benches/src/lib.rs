@@ -9,6 +9,7 @@ mod device_images;
 mod files;
 mod frame;
 pub mod guidelines;
+mod host_time;
 mod measurement;
 mod playouts;
 mod plaza;

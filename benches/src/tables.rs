@@ -6,7 +6,7 @@ use crate::study::Study;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-/// A column of the GPU's counts.
+/// A column of figures.
 struct Column {
     heading: &'static str,
     figure: &'static str,
@@ -21,6 +21,13 @@ const GPU_COLUMNS: [Column; 7] = [
     Column { heading: "dispatches", figure: "dispatches_per_round", decimals: 0 },
     Column { heading: "submissions", figure: "submissions_per_round", decimals: 0 },
     Column { heading: "creations", figure: "creations_per_round", decimals: 2 },
+];
+
+const HOST_COLUMNS: [Column; 4] = [
+    Column { heading: "main thread", figure: "main_thread_microseconds_each", decimals: 3 },
+    Column { heading: "all threads", figure: "all_threads_microseconds_each", decimals: 3 },
+    Column { heading: "on 8 cores", figure: "host_rounds_per_second_on_8_cores", decimals: 0 },
+    Column { heading: "on 16 cores", figure: "host_rounds_per_second_on_16_cores", decimals: 0 },
 ];
 
 /// A whole number with commas between its thousands.
@@ -82,17 +89,12 @@ fn remarks(out: &mut fmt::Formatter<'_>, measurement: &Measurement) -> fmt::Resu
     Ok(())
 }
 
-fn gpu_counts(out: &mut fmt::Formatter<'_>, study: &Study) -> fmt::Result {
-    let has_counts = |measurement: &Measurement| measurement.figures.contains_key(GPU_COLUMNS[0].figure);
-    let on_gpu: Vec<_> = study.measured().filter(|(_, measurement)| has_counts(measurement)).collect();
-    if on_gpu.is_empty() {
-        return Ok(());
-    }
-    writeln!(out, "\nOn the GPU. Bytes are per eye or playout; the last three columns are per round.")?;
-    writeln!(out, "{:<36}{}", "", GPU_COLUMNS.map(|column| format!("{:>12}", column.heading)).concat())?;
-    for (case, measurement) in &on_gpu {
+fn figure_table(out: &mut fmt::Formatter<'_>, columns: &[Column], rows: &[(Case, &Measurement)]) -> fmt::Result {
+    let headings: String = columns.iter().map(|column| format!("{:>12}", column.heading)).collect();
+    writeln!(out, "{:<36}{headings}", "")?;
+    for (case, measurement) in rows {
         write!(out, "{case:<36}")?;
-        for Column { figure, decimals, .. } in GPU_COLUMNS {
+        for Column { figure, decimals, .. } in columns {
             match measurement.figures.get(figure) {
                 Some(value) => write!(out, "{value:>12.decimals$}")?,
                 None => write!(out, "{:12}", "")?,
@@ -100,6 +102,22 @@ fn gpu_counts(out: &mut fmt::Formatter<'_>, study: &Study) -> fmt::Result {
         }
         writeln!(out)?;
     }
+    Ok(())
+}
+
+fn gpu_counts(out: &mut fmt::Formatter<'_>, study: &Study) -> fmt::Result {
+    let has_counts = |measurement: &Measurement| measurement.figures.contains_key(GPU_COLUMNS[0].figure);
+    let on_gpu: Vec<_> = study.measured().filter(|(_, measurement)| has_counts(measurement)).collect();
+    if on_gpu.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\nOn the GPU. Bytes are per eye or playout; the last three columns are per round.")?;
+    figure_table(out, &GPU_COLUMNS, &on_gpu)?;
+    writeln!(
+        out,
+        "\nOn the host: µs of CPU time per eye or playout, and the ticks or rounds a second that this allows."
+    )?;
+    figure_table(out, &HOST_COLUMNS, &on_gpu)?;
     writeln!(out, "\nmilliseconds per stage, in one round")?;
     for (case, measurement) in &on_gpu {
         let stages: Vec<_> = measurement.stage_ms.iter().map(|(stage, time)| format!("{stage} {time:.2}")).collect();

@@ -1,5 +1,6 @@
 //! Timing rounds of work.
 
+use crate::host_time::{self, HostTime};
 use crate::measurement::Measurement;
 use mindseye::{Device, Error};
 use mindseye_shaders::DeviceExt;
@@ -19,10 +20,13 @@ impl Timer<'_> {
         let start = Instant::now();
         let before = self.device.traffic();
         let mut rates = Vec::new();
+        let mut host_times = Vec::new();
         while rates.len() < MIN_ROUNDS || start.elapsed() < self.min_duration {
+            let host_before = HostTime::so_far(self.device);
             let start = Instant::now();
             per_round = round()?;
             rates.push(per_round / start.elapsed().as_secs_f64());
+            host_times.push(HostTime::so_far(self.device).since(host_before));
         }
         let after = self.device.traffic();
 
@@ -44,6 +48,7 @@ impl Timer<'_> {
                 ("submissions_per_round", each(after.submissions - before.submissions, 1)),
                 ("creations_per_round", each(after.creations - before.creations, 1)),
             ]);
+            measurement.figures.extend(host_time::figures(&host_times, items));
             self.add_profile(&mut measurement, round)?;
         }
         Ok(measurement)

@@ -24,7 +24,7 @@ impl Clock {
 
     /// Whether a row does now what it does every so many ticks. Rows are spread evenly over the ticks.
     pub fn is_turn(self, row: usize, every: u64) -> bool {
-        (self.tick + row as u64).is_multiple_of(every)
+        every == 1 || (self.tick + row as u64).is_multiple_of(every)
     }
 
     /// A row's own numbers for this tick.

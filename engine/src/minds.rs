@@ -8,7 +8,9 @@ use crate::things::{Things, row_of};
 use glam::Vec3;
 use mindseye_mind::{EventRecord, Headway, Mind, Situation};
 use mindseye_motion::WalkerState;
-use mindseye_types::{Act, Intent, Percept, Purpose, Senses};
+use mindseye_perception::Look;
+use mindseye_shaders::Device;
+use mindseye_types::{Act, Intent, Movement, Percept, Purpose, Senses, Spread, prefetch};
 use rayon::prelude::*;
 
 /// An event of this tick.
@@ -27,7 +29,7 @@ fn headway(state: &WalkerState) -> Headway {
     }
 }
 
-/// A row's mind, with what waits for it and what it has just put out.
+/// A row's mind, with what waits for it.
 pub struct Thinker {
     pub row: usize,
     pub mind: Mind,
@@ -35,13 +37,11 @@ pub struct Thinker {
     pub inbox: Vec<Percept>,
     /// The tick at which its reaction delay ends, until it has.
     pub first_thought: Option<u64>,
-    intent: Option<Intent>,
-    events: Vec<EventRecord>,
 }
 
 impl Thinker {
     pub fn new(row: usize, mind: Mind, inbox: Vec<Percept>) -> Self {
-        Self { row, mind, inbox, first_thought: None, intent: None, events: Vec::new() }
+        Self { row, mind, inbox, first_thought: None }
     }
 
     /// A new mind, with what its kind knows from the start. That is among `known`.
@@ -67,28 +67,39 @@ impl Thinker {
         }
     }
 
+    /// No two of `percepts` may have the same source and sense.
     fn receive(&mut self, percepts: impl Iterator<Item = Percept>) {
-        for percept in percepts {
-            self.inbox.retain(|earlier| earlier.source != percept.source || earlier.senses != percept.senses);
+        let mut earlier = self.inbox.len();
+        percepts.for_each(|percept| {
+            let is_outdated = |old: &Percept| old.source == percept.source && old.senses == percept.senses;
+            if let Some(index) = self.inbox[..earlier].iter().position(is_outdated) {
+                self.inbox.remove(index);
+                earlier -= 1;
+            }
             self.inbox.push(percept);
-        }
+        });
     }
 
-    fn think(&mut self, bodies: &Bodies, clock: Clock) -> Result<(), Error> {
+    fn has_turn(&self, things: &Things, clock: Clock) -> bool {
+        clock.is_turn(self.row, things.kind(self.row).thinks_every)
+    }
+
+    /// `None` unless it is its turn.
+    fn think(&mut self, bodies: &Bodies, clock: Clock, events: &mut Vec<EventRecord>) -> Result<Option<Intent>, Error> {
         let row = self.row;
         let things = bodies.things();
         if !things.present[row] {
-            return Ok(());
+            return Ok(None);
         }
         // The first thought does not wait for a turn, so that a delay is kept to the tick.
         let has_reacted = self.first_thought.take_if(|tick| *tick <= clock.tick).is_some();
-        if !has_reacted && !clock.is_turn(row, things.kind(row).thinks_every) {
-            return Ok(());
+        if !has_reacted && !self.has_turn(things, clock) {
+            return Ok(None);
         }
         if self.first_thought.is_some() {
             // Otherwise all that it has sensed during the delay would reach it at once, as if it were new.
             self.inbox.clear();
-            return Ok(());
+            return Ok(None);
         }
         percepts::add_other_senses(bodies, row, &mut self.inbox)?;
         for id in percepts::seen_to_be_gone(bodies, row, &self.mind) {
@@ -105,15 +116,44 @@ impl Thinker {
             headway: things.walking.get(row).map(headway).unwrap_or_default(),
         };
         let mut random = clock.random(row, Purpose::Think);
-        let drawn = things.drawn(row);
-        self.intent = Some(self.mind.think(things.spec(row), drawn, &self.inbox, now, &mut random, &mut self.events));
+        let intent = self.mind.think(things.spec(row), things.drawn(row), &self.inbox, now, &mut random, events);
         self.inbox.clear();
-        Ok(())
+        Ok(Some(intent))
     }
+}
 
-    fn take_events(&mut self, position: Vec3) -> impl Iterator<Item = AgentEvent> {
-        let agent = self.row;
-        self.events.drain(..).map(move |record| AgentEvent { agent, position, record })
+/// How many thinkers one thread takes at a time.
+const SHARE: usize = 64;
+
+/// What a share of the thinkers has put out in this tick, beside movements. Most have nothing.
+#[derive(Default)]
+struct Output {
+    acts: Vec<(usize, Act)>,
+    events: Vec<AgentEvent>,
+    error: Option<Error>,
+}
+
+impl Output {
+    fn fill(&mut self, thinkers: &mut [Thinker], movements: &mut [Option<Movement>], bodies: &Bodies, clock: Clock) {
+        self.acts.clear();
+        let mut records = Vec::new();
+        for (index, movement) in movements.iter_mut().enumerate() {
+            if let Some(next) = thinkers.get(index + 1).filter(|next| next.has_turn(bodies.things(), clock)) {
+                prefetch::items(&next.inbox);
+                next.mind.prefetch();
+            }
+            prefetch::items(thinkers.get(index + 2..index + 3).unwrap_or_default());
+            let thinker = &mut thinkers[index];
+            let agent = thinker.row;
+            let intent = thinker.think(bodies, clock, &mut records).unwrap_or_else(|error| {
+                self.error.get_or_insert(error);
+                None
+            });
+            *movement = intent.map(|intent| intent.movement);
+            self.acts.extend(intent.and_then(|intent| intent.act).map(|act| (agent, act)));
+            let position = bodies.things().positions[agent];
+            self.events.extend(records.drain(..).map(|record| AgentEvent { agent, position, record }));
+        }
     }
 }
 
@@ -129,13 +169,17 @@ fn known_rows(things: &Things) -> Vec<usize> {
 
 #[derive(Default)]
 pub struct Minds {
-    /// By row.
+    /// In the order of their rows.
     pub thinkers: Vec<Thinker>,
+    /// By row: its index among them.
+    indices: Vec<Option<u32>>,
     /// Those of this tick.
     pub events: Vec<AgentEvent>,
     /// How many of them came before its thoughts.
     events_before_thoughts: usize,
-    intents: Vec<(usize, Intent)>,
+    /// For each thinker: its new movement, if it has thought in this tick.
+    movements: Vec<Option<Movement>>,
+    outputs: Vec<Output>,
     /// The births that found no spare row.
     pub births_without_room: u64,
     /// What the memories of the dead had evicted.
@@ -150,11 +194,16 @@ impl Minds {
     }
 
     pub fn with_thinkers(thinkers: Vec<Thinker>) -> Self {
-        Self { thinkers, ..Self::default() }
+        let mut indices = vec![None; thinkers.last().map_or(0, |last| last.row + 1)];
+        for (index, thinker) in (0..).zip(&thinkers) {
+            indices[thinker.row] = Some(index);
+        }
+        let outputs = thinkers.chunks(SHARE).map(|_| Output::default()).collect();
+        Self { movements: vec![None; thinkers.len()], outputs, indices, thinkers, ..Self::default() }
     }
 
     fn index(&self, row: usize) -> Option<usize> {
-        self.thinkers.binary_search_by_key(&row, |thinker| thinker.row).ok()
+        Some((*self.indices.get(row)?)? as usize)
     }
 
     pub fn of(&self, row: usize) -> Option<&Mind> {
@@ -177,9 +226,27 @@ impl Minds {
         }
     }
 
-    /// Gives every mind what `percepts_of` has for its row.
-    pub fn receive_all<I: Iterator<Item = Percept>>(&mut self, percepts_of: impl Fn(usize) -> I + Sync) {
-        self.thinkers.par_iter_mut().with_min_len(512).for_each(|thinker| thinker.receive(percepts_of(thinker.row)));
+    /// Gives every mind the percepts that `percepts_of` makes of its row's look, if it has one.
+    pub fn receive_all<'a, I: Iterator<Item = Percept>>(
+        &mut self,
+        device: &Device,
+        look_of: impl Fn(usize) -> Option<Look<'a>> + Sync,
+        percepts_of: impl Fn(usize, Look<'a>) -> I + Sync,
+    ) {
+        self.thinkers.par_chunks_mut(SHARE).spread(device, 8, |thinkers| {
+            for index in 0..thinkers.len() {
+                if let Some(later) = thinkers.get(index + 3)
+                    && let Some(look) = look_of(later.row)
+                {
+                    prefetch::items(look.sightings());
+                    prefetch::room(&later.inbox);
+                }
+                let row = thinkers[index].row;
+                if let Some(look) = look_of(row) {
+                    thinkers[index].receive(percepts_of(row, look));
+                }
+            }
+        });
     }
 
     /// Gives a row that has come into the world a new mind.
@@ -190,18 +257,29 @@ impl Minds {
         }
     }
 
-    /// Lets the agents whose turn it is think, and gives their rows and intents in order.
-    pub fn think(&mut self, bodies: &Bodies, clock: Clock) -> Result<&[(usize, Intent)], Error> {
-        self.thinkers.par_iter_mut().with_min_len(64).try_for_each(|thinker| thinker.think(bodies, clock))?;
+    /// Lets the agents whose turn it is think.
+    pub fn think(&mut self, device: &Device, bodies: &Bodies, clock: Clock) -> Result<(), Error> {
+        let shares = (self.thinkers.par_chunks_mut(SHARE), self.movements.par_chunks_mut(SHARE), &mut self.outputs);
+        shares.into_par_iter().spread(device, 1, |(thinkers, movements, output)| {
+            output.fill(thinkers, movements, bodies, clock);
+        });
         self.events_before_thoughts = self.events.len();
-        self.intents.clear();
-        for thinker in &mut self.thinkers {
-            if let Some(intent) = thinker.intent.take() {
-                self.intents.push((thinker.row, intent));
-                self.events.extend(thinker.take_events(bodies.things().positions[thinker.row]));
-            }
+        let mut first_error = None;
+        for output in &mut self.outputs {
+            self.events.append(&mut output.events);
+            first_error = first_error.or(output.error.take());
         }
-        Ok(&self.intents)
+        first_error.map_or(Ok(()), Err)
+    }
+
+    /// How a row wants to move, if it has just thought.
+    pub fn movement(&self, row: usize) -> Option<Movement> {
+        self.movements[self.index(row)?]
+    }
+
+    /// What those who have just thought attempt, in the order of their rows.
+    pub fn acts(&self) -> impl Iterator<Item = (usize, Act)> {
+        self.outputs.iter().flat_map(|output| &output.acts).copied()
     }
 
     /// Tells those who have just thought what came of their acts. An act's events follow those of its thought.
@@ -220,10 +298,10 @@ impl Minds {
                 Act::GiveBirth if !outcome.worked => self.births_without_room += 1,
                 _ => {}
             }
-            let index = self.index(outcome.agent).expect("only minds act");
-            let thinker = &mut self.thinkers[index];
-            thinker.mind.settle(things.spec(outcome.agent), outcome.worked, outcome.other, &mut thinker.events);
-            self.events.extend(thinker.take_events(outcome.position));
+            let Outcome { agent, position, worked, other, .. } = *outcome;
+            let mut records = Vec::new();
+            self.of_mut(agent).expect("only minds act").settle(things.spec(agent), worked, other, &mut records);
+            self.events.extend(records.into_iter().map(|record| AgentEvent { agent, position, record }));
         }
     }
 

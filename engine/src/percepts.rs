@@ -21,15 +21,20 @@ pub fn eye_of(things: &Things, row: usize, mind: Option<&Mind>) -> Option<Eye> {
     let rotation = things.rotations[row];
     let position = things.positions[row] + rotation * eyes.offset;
     let mut eye = Eye::new(id_of(row), eyes.camera).at(position.into()).turned(rotation.into()).owned_by(id_of(row));
-    let weights = eyes.focus.weights();
-    let factors = mind.map_or([1.0; 7], |mind| mind.focus(things.spec(row)));
-    eye.focus = Focus::from_weights(std::array::from_fn(|index| (weights[index] * factors[index]).min(MAX_FOCUS)));
+    eye.focus = eyes.focus;
+    // A mind without feelings is not even read, since that would be a cache miss for each eye.
+    if let Some(mind) = mind.filter(|_| !things.spec(row).concepts.is_empty()) {
+        let weights = eyes.focus.weights();
+        let factors = mind.focus(things.spec(row));
+        eye.focus = Focus::from_weights(std::array::from_fn(|index| (weights[index] * factors[index]).min(MAX_FOCUS)));
+    }
     Some(eye)
 }
 
 /// What an agent makes of the thing in `row`, which a sense has put at `position`.
 ///
 /// Of the kinds that its `mind.locates` names, it gets the true centre and heading instead.
+#[inline]
 pub fn percept(things: &Things, agent: usize, row: usize, position: Vec3, sense: Senses) -> Percept {
     let mut percept = Percept::new(id_of(row), things.kinds[row], position, sense);
     percept.traits = things.traits[row];
@@ -80,10 +85,10 @@ pub fn seen_to_be_gone(bodies: &Bodies, agent: usize, mind: &Mind) -> Vec<u32> {
     let Some(eye) = eye_of(things, agent, None) else { return gone };
     mind.memory().within(eye.position.into(), PLAIN_VIEW.min(eye.camera.far), |belief| {
         let row = row_of(belief.source);
-        let is_there = things.present[row] && things.gap(row, belief.position) <= MISPLACED;
+        let is_there = || things.present[row] && things.gap(row, belief.position) <= MISPLACED;
         let mut in_mind = mind.working_memory().iter().chain(mind.sensory_store());
-        if !is_there
-            && !in_mind.any(|trace| trace.percept.source == belief.source)
+        if !in_mind.any(|trace| trace.percept.source == belief.source)
+            && !is_there()
             && is_in_field_of_view(&eye, belief.position)
             && bodies.is_in_plain_view(eye.position.into(), belief.position)
         {

@@ -37,7 +37,7 @@ impl Simulation {
     /// If a GPU that `Auto` chose refuses one, the simulation runs on the next [device](Self::device) that works.
     pub fn new(scenario: Scenario, device: &Device, seed: u64) -> Result<Self, Error> {
         let simulation = Self::spawn(scenario, device, seed)?;
-        reachability::check(simulation.bodies.things())?;
+        device.install(|| reachability::check(simulation.bodies.things()))?;
         Ok(simulation)
     }
 
@@ -86,20 +86,26 @@ impl Simulation {
         minds.events.clear();
         stopwatch.start();
 
+        // A GPU works in order, so what this tick needs of it comes before the looks, which only the next one needs.
+        imaginers.wait_for_answers(clock)?;
+        stopwatch.lap(Stage::Imagine);
+        bodies.steer_flyers(&eyes.alarms, clock)?;
+        stopwatch.lap(Stage::Act);
+
         eyes.submit(bodies, minds, clock)?;
         ears.listen(bodies, signs, minds, clock)?;
         stopwatch.lap(Stage::Sense);
 
-        let intents = device.install(|| minds.think(bodies, clock))?;
-        let outcomes = bodies.attempt(intents, clock)?;
+        minds.think(device, bodies, clock)?;
+        let outcomes = bodies.attempt(|row| minds.movement(row), minds.acts(), clock)?;
         minds.settle_intents(bodies.things(), &outcomes);
         stopwatch.lap(Stage::Think);
 
-        imaginers.take_answers(bodies.things(), clock)?;
+        imaginers.take_answers(bodies.things(), clock);
         imaginers.ask(bodies.things(), minds, clock)?;
         stopwatch.lap(Stage::Imagine);
 
-        device.install(|| bodies.advance(&eyes.alarms, |row| imaginers.action(row), clock))?;
+        bodies.advance(|row| imaginers.action(row), clock)?;
         let outcomes = bodies.complete_quests(&imaginers.rows, clock)?;
         minds.settle(bodies.things(), &outcomes);
         for row in bodies.take_arrivals() {

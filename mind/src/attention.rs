@@ -1,6 +1,7 @@
 //! The sensory store, the attentional filter, and the pull of a need (Vieira et al., 4.7; Irvine, 5.2.2.3).
 
 use crate::condition::{AgentState, falloff};
+use crate::goal::Search;
 use crate::mind::Mind;
 use crate::situation::Situation;
 use crate::spec::AgentSpec;
@@ -14,73 +15,114 @@ const SENSORY_SECONDS: f64 = 0.25;
 /// What the current plan looks for gets this much attention, and what routes go round half of it.
 const SOUGHT: f32 = 1.0;
 
-/// A trace that competes for a place in working memory.
-struct Candidate {
-    trace: Trace,
-    interest: f32,
-    distance_squared: f32,
+type Traces = SmallVec<[Trace; 8]>;
+
+/// A trace's claim to a place in working memory. The lowest wins: the most interesting, and of equals the newer, then the
+/// nearer. It is one integer, so that ranking needs no branch.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Claim(u128);
+
+impl Claim {
+    const NONE: Self = Self(u128::MAX);
+
+    fn new(index: usize, trace: &Trace, interest: f32, now: Situation) -> Self {
+        let age = (now.time - trace.time) as f32;
+        let distance = trace.percept.position.distance_squared(now.position);
+        // Floats that are not negative are ordered as their bits are.
+        let words = [!interest.to_bits(), age.to_bits(), distance.to_bits(), index as u32];
+        Self(words.into_iter().fold(0, |bits, word| bits << 32 | u128::from(word)))
+    }
+
+    fn index(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    fn interest(self) -> f32 {
+        f32::from_bits(!((self.0 >> 96) as u32))
+    }
+}
+
+/// How much a thing matters at all: equation 1, and whether one of the agent's `searches` is for it.
+fn interest(spec: &AgentSpec, searches: &[&Search], agent: &AgentState<'_>, thing: &Percept) -> f32 {
+    let is_sought = searches.iter().any(|search| search.what.is_true_of(agent, thing));
+    let overall: f32 = spec.needs.iter().map(|need| need.score(agent, thing).abs()).sum();
+    overall + SOUGHT * (f32::from(is_sought) + 0.5 * f32::from(spec.footprint(thing).is_some()))
+}
+
+/// Where a source is in a store that is sorted by source.
+fn find(sorted: &[Trace], source: u32) -> Option<usize> {
+    sorted.binary_search_by_key(&source, |trace| trace.percept.source).ok()
 }
 
 impl Mind {
+    /// Keeps the sensory store sorted by source.
     pub(crate) fn sense(&mut self, percepts: &[Percept], time: f64) {
         self.sensory.retain(|trace| time - trace.time <= SENSORY_SECONDS);
-        // A mind that knows all has many percepts, so they are merged by sorting and not by search.
-        self.sensory.extend(percepts.iter().map(|percept| Trace { percept: *percept, time }));
-        self.sensory.sort_by_key(|trace| trace.percept.source);
-        self.sensory.dedup_by(|later, kept| {
-            let is_same = later.percept.source == kept.percept.source;
-            if is_same {
-                kept.merge(later.percept, later.time);
+        let known = self.sensory.len();
+        for percept in percepts {
+            match find(&self.sensory[..known], percept.source) {
+                Some(index) => self.sensory[index].merge(*percept, time),
+                None => self.sensory.push(Trace { percept: *percept, time }),
             }
-            is_same
-        });
-        // What it saw of a thing before, it still knows when it only hears it.
-        for Trace { percept, .. } in &mut self.sensory {
-            let mut in_mind = self.working.iter().chain(self.memory.short_term());
-            if let Some(earlier) = in_mind.find(|trace| trace.percept.source == percept.source) {
-                percept.known = percept.known | earlier.percept.known;
-            }
+        }
+        if self.sensory.len() > known {
+            self.sensory.sort_by_key(|trace| trace.percept.source);
+            self.sensory.dedup_by(|later, kept| {
+                let is_same = later.percept.source == kept.percept.source;
+                if is_same {
+                    kept.merge(later.percept, later.time);
+                }
+                is_same
+            });
         }
     }
 
-    /// How much a thing matters at all: equation 1, and whether the agent is looking for it.
-    fn interest(&self, spec: &AgentSpec, agent: &AgentState<'_>, thing: &Percept) -> f32 {
-        let is_sought = self
-            .current_run()
-            .is_some_and(|run| spec.plans[run.plan].searches().any(|search| search.what.is_true_of(agent, thing)));
-        let overall: f32 = spec.needs.iter().map(|need| need.score(agent, thing).abs()).sum();
-        overall + SOUGHT * (f32::from(is_sought) + 0.5 * f32::from(spec.footprint(thing).is_some()))
+    /// What it saw of a thing before, it still knows when it only hears it. Gives the traces that are still fresh in mind,
+    /// and whose sources it does not sense.
+    pub(crate) fn recognise(&mut self, spec: &AgentSpec, time: f64) -> Traces {
+        let mut retained = Traces::new();
+        let mut recognised: SmallVec<[usize; 16]> = SmallVec::new();
+        for earlier in self.working.iter().chain(self.memory.short_term()) {
+            let source = earlier.percept.source;
+            match find(&self.sensory, source) {
+                Some(index) if !recognised.contains(&index) => {
+                    let percept = &mut self.sensory[index].percept;
+                    percept.known = percept.known | earlier.percept.known;
+                    recognised.push(index);
+                }
+                None if time - earlier.time <= f64::from(spec.retention)
+                    && !retained.iter().any(|trace| trace.percept.source == source) =>
+                {
+                    retained.push(*earlier);
+                }
+                _ => {}
+            }
+        }
+        retained
     }
 
-    /// Keeps the most relevant of what is perceived or fresh in memory; of equals the newer, then the nearer.
-    pub(crate) fn attend(&mut self, spec: &AgentSpec, now: Situation) {
-        let is_fresh = |trace: &&Trace| now.time - trace.time <= f64::from(spec.retention);
-        let retained = self.working.iter().chain(self.memory.short_term()).filter(is_fresh);
-        let mut candidates: SmallVec<[Candidate; 16]> = SmallVec::new();
-        for trace in self.sensory.iter().chain(retained) {
-            let distance_squared = trace.percept.position.distance_squared(now.position);
-            candidates.push(Candidate { trace: *trace, interest: 0.0, distance_squared });
+    /// Keeps the most relevant of what is perceived or `retained`.
+    pub(crate) fn attend(&mut self, spec: &AgentSpec, retained: &[Trace], now: Situation) {
+        let searches: SmallVec<[&Search; 4]> =
+            self.current_run().into_iter().flat_map(|run| spec.plans[run.plan].searches()).collect();
+        let Self { variables, traits, sensory, working, carried, memory, .. } = self;
+        let agent = AgentState { variables, traits: *traits, position: now.position, sensory, working, carried };
+        let places = spec.attention.min(sensory.len() + retained.len());
+        let mut best: SmallVec<[Claim; 8]> = SmallVec::from_elem(Claim::NONE, places);
+        for (index, trace) in sensory.iter().chain(retained).enumerate() {
+            let mut claim = Claim::new(index, trace, interest(spec, &searches, &agent, &trace.percept), now);
+            for place in best.as_mut_slice() {
+                (*place, claim) = (claim.min(*place), claim.max(*place));
+            }
         }
-        // The sort is stable, so the first of each source is the newest.
-        candidates.sort_by_key(|candidate| candidate.trace.percept.source);
-        candidates.dedup_by_key(|candidate| candidate.trace.percept.source);
-        let agent = self.state(now.position);
-        for candidate in &mut candidates {
-            candidate.interest = self.interest(spec, &agent, &candidate.trace.percept);
-        }
-        candidates.sort_by(|a, b| {
-            (b.interest.total_cmp(&a.interest))
-                .then(b.trace.time.total_cmp(&a.trace.time))
-                .then(a.distance_squared.total_cmp(&b.distance_squared))
-        });
-        candidates.truncate(spec.attention);
-        self.working.clear();
-        self.working.reserve_exact(candidates.len());
-        for Candidate { trace, interest, .. } in candidates {
-            self.working.push(trace);
+        working.clear();
+        working.reserve_exact(places);
+        for claim in best {
+            let trace = sensory.get(claim.index()).unwrap_or_else(|| &retained[claim.index() - sensory.len()]);
+            working.push(*trace);
             // A free place in working memory goes to anything, but only what matters is worth remembering.
-            if interest > 0.0 && trace.time == now.time {
-                self.memory.attend(&spec.memory, trace.percept, now.time);
+            if claim.interest() > 0.0 && trace.time == now.time {
+                memory.attend(&spec.memory, trace.percept, now.time);
             }
         }
     }

@@ -143,7 +143,17 @@ pub fn falloff(distance: f32) -> f32 {
 
 impl Formula {
     /// NaN where it depends on something that is not known.
+    #[inline]
     pub fn value(&self, agent: &AgentState<'_>, thing: Option<&Percept>) -> f32 {
+        // Most conditions are one of these two, which then cost no call.
+        match (self, thing) {
+            (Self::Constant(value), _) => *value,
+            (Self::ByKind(values, senses), Some(thing)) if thing.known.any_of(*senses) => values[thing.kind.index()],
+            _ => self.evaluate(agent, thing),
+        }
+    }
+
+    fn evaluate(&self, agent: &AgentState<'_>, thing: Option<&Percept>) -> f32 {
         let through = |senses: Senses| thing.filter(|thing| thing.known.any_of(senses));
         let known = match self {
             Self::Constant(value) => Some(*value),

@@ -28,7 +28,8 @@ impl Mind {
         }
         self.memory.pass_time(&spec.memory, now.position, now.time);
         self.sense(percepts, now.time);
-        self.attend(spec, now);
+        let retained = self.recognise(spec, now.time);
+        self.attend(spec, &retained, now);
         self.feel(spec, now.position);
         let mut thinking = Thinking { spec, drawn, now, seconds, random, events, course: None };
         let intent = self.decide(&mut thinking);

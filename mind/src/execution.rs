@@ -7,6 +7,7 @@ use crate::plan::{Node, Pattern, Plan};
 use crate::tasks::{Bid, Step, Thinking};
 use glam::Vec3;
 use mindseye_types::{Intent, Movement, Percept, facing, heading_of};
+use smallvec::SmallVec;
 
 /// How a node stands after a step, and the target that it hands on.
 type Outcome = (Status, Option<Percept>);
@@ -18,7 +19,7 @@ struct Pass<'a, 'b> {
     run: &'a mut PlanRun,
     thinking: &'a mut Thinking<'b>,
     /// Each with the node that made it.
-    bids: Vec<(usize, Bid)>,
+    bids: SmallVec<[(usize, Bid); 2]>,
 }
 
 impl Mind {
@@ -31,7 +32,7 @@ impl Mind {
             }
         }
         let plan = &thinking.spec.plans[run.plan];
-        let mut pass = Pass { mind: self, plan, run, thinking, bids: Vec::new() };
+        let mut pass = Pass { mind: self, plan, run, thinking, bids: SmallVec::new() };
         let status = pass.advance(plan.nodes.len() - 1, None);
         (status, pass.arbitrate())
     }

@@ -6,7 +6,7 @@ use crate::memory::Memory;
 use crate::spec::AgentSpec;
 use crate::trace::Trace;
 use glam::Vec3;
-use mindseye_types::{Percept, Stream, Traits};
+use mindseye_types::{Percept, Stream, Traits, prefetch};
 use smallvec::SmallVec;
 
 /// All that one agent has on its mind.
@@ -35,6 +35,14 @@ impl Mind {
         let needs = spec.needs.iter().map(|need| random.between(need.intensity[0], need.intensity[1]));
         let variables = needs.chain(spec.concepts.iter().map(|_| 0.0)).collect();
         Self { variables, traits, last_thought: time, ..Self::default() }
+    }
+
+    /// Asks for the memory that its next thought will read.
+    pub fn prefetch(&self) {
+        prefetch::items(&self.sensory);
+        prefetch::items(&self.working);
+        prefetch::items(self.current_run().map_or(&[], |run| &run.nodes));
+        self.memory.prefetch();
     }
 
     pub(crate) fn state(&self, position: Vec3) -> AgentState<'_> {

@@ -76,6 +76,11 @@ impl QuadGraph {
             + size_of_val(&self.entries[..])
     }
 
+    pub(crate) fn prefetch(&self) {
+        mindseye_types::prefetch::items(&self.branches);
+        mindseye_types::prefetch::items(&self.entries);
+    }
+
     /// Adds a key that is not in it. The position must be finite.
     pub fn insert(&mut self, key: u32, position: Vec3) {
         let cell = cell_of(position);

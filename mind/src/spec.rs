@@ -33,6 +33,7 @@ pub struct Need {
 }
 
 impl Need {
+    #[inline]
     pub(crate) fn score(&self, agent: &AgentState<'_>, thing: &Percept) -> f32 {
         self.relevance
             .iter()

@@ -9,25 +9,46 @@ use smallvec::SmallVec;
 /// Solids, indexed by place.
 #[derive(Default)]
 pub struct Obstacles {
+    /// These three are by slot.
     solids: Vec<Solid>,
-    /// Half the size of each one's bounds.
-    reaches: Vec<Vec3A>,
+    bounds: Vec<Bounds>,
     prisms: Vec<Prism>,
     grid: Grid,
+}
+
+/// The box around a solid.
+#[derive(Clone, Copy)]
+struct Bounds {
+    centre: Vec3A,
+    half: Vec3A,
 }
 
 impl Obstacles {
     /// Replaces all of them.
     pub fn rebuild(&mut self, solids: impl IntoIterator<Item = Solid>) {
-        self.solids = solids.into_iter().collect();
-        self.reaches = self.solids.iter().map(Solid::reach).collect();
+        let solids: Vec<Solid> = solids.into_iter().collect();
+        let disc =
+            |solid: &Solid| Disc { centre: solid.centre.xz(), radius: solid.reach().xz().max_element(), world: 0 };
+        self.grid.rebuild(&solids.iter().map(disc).collect::<Vec<_>>());
+        self.solids = self.grid.order().iter().map(|index| solids[*index as usize]).collect();
+        self.bounds = self.solids.iter().map(|solid| Bounds { centre: solid.centre, half: solid.reach() }).collect();
         self.prisms = self.solids.iter().map(Prism::new).collect();
-        let disc = |(solid, reach): (&Solid, &Vec3A)| Disc {
-            centre: solid.centre.xz(),
-            radius: reach.xz().max_element(),
-            world: 0,
-        };
-        self.grid.rebuild(&self.solids.iter().zip(&self.reaches).map(disc).collect::<Vec<_>>());
+    }
+
+    /// Visits the slots of the solids whose bounds come within `reach` of a point, along each axis.
+    #[inline]
+    fn slots_around(&self, point: Vec3A, reach: Vec3A, mut visit: impl FnMut(usize)) {
+        if self.solids.is_empty() {
+            return;
+        }
+        self.grid.spans(0, (point - reach).xz(), (point + reach).xz(), |span| {
+            let span = span.start as usize..span.end as usize;
+            for (slot, bounds) in span.clone().zip(&self.bounds[span]) {
+                if (bounds.centre - point).abs().cmple(bounds.half + reach).all() {
+                    visit(slot);
+                }
+            }
+        });
     }
 
     /// Whether none stands between two points.
@@ -38,24 +59,15 @@ impl Obstacles {
     /// The solids whose bounds come within `radius` of a point along every axis.
     pub fn around(&self, point: Vec3A, radius: f32) -> impl Iterator<Item = &Solid> + Clone {
         let mut near = SmallVec::<[&Solid; 8]>::new();
-        self.grid.near(0, point.xz(), radius, |index| {
-            if (self.solids[index].centre - point).abs().cmple(self.reaches[index] + radius).all() {
-                near.push(&self.solids[index]);
-            }
-        });
+        self.slots_around(point, Vec3A::splat(radius), |slot| near.push(&self.solids[slot]));
         near.into_iter()
     }
 
     /// Visits the outlines, within a span of heights, of the solids whose bounds come within `radius` of an X and Z.
     #[inline]
     pub(crate) fn outlines(&self, point: Vec2, radius: f32, span: Span, mut visit: impl FnMut(Outline)) {
-        if self.solids.is_empty() {
-            return;
-        }
-        self.grid.near(0, point, radius, |index| {
-            if let Some(outline) = self.prisms[index].within(span)
-                && (outline.centre - point).abs().cmple(self.reaches[index].xz() + radius).all()
-            {
+        self.slots_around(Vec3A::new(point.x, 0.0, point.y), Vec3A::new(radius, f32::INFINITY, radius), |slot| {
+            if let Some(outline) = self.prisms[slot].within(span) {
                 visit(outline);
             }
         });

@@ -3,9 +3,11 @@
 use crate::looks::{Lists, Sighting, Target};
 use crate::pass::{EyeKey, Pass, ViewTask};
 use crate::request::{Awareness, Inhibition, Misses};
+use crate::targets::TargetInView;
 use glam::{Quat, Vec3};
-use mindseye_shaders::vision::{Seen, View};
+use mindseye_shaders::vision::{Finding, Seen, View};
 use mindseye_types::{Purpose, Stream};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 /// A target that is in one look but not in its neighbour is credited with at most this much of the time between.
@@ -17,11 +19,13 @@ const FAINTEST: f32 = 1e-3;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Histories(pub(crate) Vec<(EyeKey, History)>);
 
+pub type HistoryMap = FxHashMap<EyeKey, History>;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct History {
     /// When the eye last looked, if a request said so.
     pub time: Option<f64>,
-    /// See `ViewTask::frame`.
+    /// For `ava`: the colours of its last look, unless a GPU holds them.
     pub frame: Vec<u32>,
     /// Each target's awareness, by id.
     aware: Vec<Aware>,
@@ -41,15 +45,18 @@ struct Aware {
     time: f64,
 }
 
-/// Turns what a backend found into an eye's sightings and targets.
-pub fn conclude(pass: &Pass, task: &ViewTask, lists: &mut Lists, history: Option<&mut History>) {
+/// Turns what a backend found into an eye's sightings and targets. They are final unless the request keeps a history.
+pub fn describe(pass: &Pass, task: &ViewTask, seen: &[Seen], lists: &mut Lists) {
     let request = &pass.request;
     lists.visible.sort_unstable_by_key(|visible| visible.id);
-    lists.sightings.clear();
-    lists.sightings.extend(lists.seen.iter().map(|seen| sighting(&task.view, seen)));
-    lists.targets.clear();
-    let found = || pass.targets_of(task).iter().zip(&lists.findings).filter(|(_, finding)| finding.pixels > 0.0);
-    lists.targets.extend(found().map(|(target, finding)| Target {
+    lists.sightings.extend(seen.iter().map(|seen| sighting(&task.view, seen)));
+    if let (Some(misses), Some(now)) = (request.misses, request.time) {
+        lists.sightings.retain(|sighting| !misses.overlooks(task.key, sighting, now));
+    }
+    if lists.findings.is_empty() {
+        return;
+    }
+    lists.targets.extend(found(pass, task, &lists.findings).map(|(target, finding)| Target {
         id: target.whole,
         pixels: finding.pixels,
         unoccluded: finding.unoccluded,
@@ -57,26 +64,21 @@ pub fn conclude(pass: &Pass, task: &ViewTask, lists: &mut Lists, history: Option
         rank: Some(finding.rank),
         awareness: 0.0,
     }));
-
-    if let (Some(misses), Some(now)) = (request.misses, request.time) {
-        lists.sightings.retain(|sighting| !misses.overlooks(task.key, sighting, now));
+    if !request.keeps_history() {
+        lists.targets.sort_unstable_by_key(|target| target.id);
     }
-    if let (Some(history), Some(now)) = (history, request.time) {
-        if let Some(inhibition) = request.inhibition {
-            history.inhibit(inhibition, now, &mut lists.sightings);
-        }
-        if request.has_targets() {
-            let drives = found().map(|(target, finding)| {
-                (target.whole, request.awareness.drive(finding.salience, target.eccentricity))
-            });
-            history.update_awareness(request.awareness, now, drives, &mut lists.targets);
-        }
-        history.time = Some(now);
-    }
-    lists.sightings.truncate(request.max_sightings);
-    lists.targets.sort_unstable_by_key(|target| target.id);
 }
 
+/// The targets that some ray has reached.
+fn found<'a>(
+    pass: &'a Pass,
+    task: &ViewTask,
+    findings: &'a [Finding],
+) -> impl Iterator<Item = (&'a TargetInView, &'a Finding)> + use<'a> {
+    pass.targets_of(task).iter().zip(findings).filter(|(_, finding)| finding.pixels > 0.0)
+}
+
+#[inline]
 fn sighting(view: &View, seen: &Seen) -> Sighting {
     let Seen { point, id, salience, pixels, first_pixel, last_pixel } = *seen;
     let position = Vec3::from(view.position) + Quat::from_array(view.rotation) * Vec3::from(point);
@@ -114,6 +116,25 @@ impl Awareness {
 }
 
 impl History {
+    /// Takes in a look that has been [described](describe), and shapes its sightings and targets.
+    pub fn add_look(&mut self, pass: &Pass, task: &ViewTask, lists: &mut Lists) {
+        let request = &pass.request;
+        if let Some(now) = request.time {
+            if let Some(inhibition) = request.inhibition {
+                self.inhibit(inhibition, now, &mut lists.sightings);
+            }
+            if request.has_targets() {
+                let drives = found(pass, task, &lists.findings).map(|(target, finding)| {
+                    (target.whole, request.awareness.drive(finding.salience, target.eccentricity))
+                });
+                self.update_awareness(request.awareness, now, drives, &mut lists.targets);
+            }
+            self.time = Some(now);
+        }
+        lists.sightings.truncate(request.max_sightings);
+        lists.targets.sort_unstable_by_key(|target| target.id);
+    }
+
     /// `drives` has the id and the drive of each of `targets`, in order. Those remembered out of sight are added.
     fn update_awareness(
         &mut self,

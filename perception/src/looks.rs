@@ -2,7 +2,7 @@
 
 use crate::request::Outputs;
 use mindseye_shaders::vision::{Finding, Seen};
-use mindseye_types::{Invalid, check};
+use mindseye_types::{Invalid, check, prefetch};
 use mindseye_world::Camera;
 
 /// A body that stands out in a view.
@@ -51,7 +51,7 @@ pub struct Visible {
     pub pixels: u32,
 }
 
-/// One eye's lists. A backend fills `seen`, `findings` and `visible`; the rest follows from those.
+/// One eye's lists. A backend fills `findings` and `visible`, and the CPU path `seen`; the rest follows from those.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Lists {
     pub seen: Vec<Seen>,
@@ -64,11 +64,13 @@ pub(crate) struct Lists {
 }
 
 impl Lists {
-    /// Empties what a backend fills.
     pub fn clear(&mut self) {
         self.seen.clear();
         self.findings.clear();
         self.visible.clear();
+        self.sightings.clear();
+        self.targets.clear();
+        self.deferred = false;
     }
 }
 
@@ -128,44 +130,77 @@ pub(crate) struct Canvas<'a> {
     pub lists: &'a mut Lists,
 }
 
+/// The canvases of consecutive views of one batch.
+pub(crate) struct Canvases<'a> {
+    /// The index in the batch of the first.
+    first: usize,
+    pixels: usize,
+    images: Sheets<'a>,
+    lists: &'a mut [Lists],
+}
+
+impl<'a> Canvases<'a> {
+    /// Takes off those that come before the view with this index in the batch.
+    #[inline]
+    pub fn split_off_until(&mut self, end: usize) -> Self {
+        fn front<'a, T>(image: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+            image.split_off_mut(..count).unwrap_or_default()
+        }
+        let first = std::mem::replace(&mut self.first, end);
+        let count = (end - first) * self.pixels;
+        let Sheets { color, depth, id, normals, motion, saliency } = &mut self.images;
+        let images = Sheets {
+            color: front(color, count),
+            depth: front(depth, count),
+            id: front(id, count),
+            normals: front(normals, count),
+            motion: front(motion, count),
+            saliency: front(saliency, count),
+        };
+        Self { first, pixels: self.pixels, images, lists: front(&mut self.lists, end - first) }
+    }
+
+    /// Takes off the canvas of the view with this index in the batch, and all before it.
+    #[inline]
+    pub fn take(&mut self, view: usize) -> Canvas<'a> {
+        if view > self.first {
+            self.split_off_until(view);
+        }
+        let Self { images, lists, .. } = self.split_off_until(view + 1);
+        if let Some(later) = self.lists.get(2) {
+            prefetch::room(&later.sightings);
+        }
+        let Sheets { color, depth, id, normals, motion, saliency } = images;
+        Canvas { color, depth, id, normals, motion, saliency, lists: &mut lists[0] }
+    }
+
+    pub fn reborrow(&mut self) -> Canvases<'_> {
+        let Sheets { color, depth, id, normals, motion, saliency } = &mut self.images;
+        let images = Sheets { color, depth, id, normals, motion, saliency };
+        Canvases { first: self.first, pixels: self.pixels, images, lists: self.lists }
+    }
+}
+
 impl Images {
     /// Makes room for new views, in the memory of the old ones.
-    pub(crate) fn canvases<'a>(&'a mut self, outputs: Outputs, sheets: Sheets<'a>) -> Vec<Canvas<'a>> {
-        /// Hands out one view after another, from the caller's sheet or else from the image.
-        fn views<'a, T: Clone + Default>(
-            image: &'a mut Vec<T>,
-            sheet: &'a mut [T],
-            pixels: usize,
-            count: usize,
-        ) -> impl FnMut() -> &'a mut [T] {
-            image.resize(if sheet.is_empty() { pixels * count } else { 0 }, T::default());
-            let mut views = if sheet.is_empty() { image } else { sheet }.chunks_mut(pixels.max(1));
-            move || views.next().unwrap_or_default()
+    pub(crate) fn canvases<'a>(&'a mut self, outputs: Outputs, sheets: Sheets<'a>) -> Canvases<'a> {
+        /// The caller's sheet, or else the image.
+        fn room<'a, T: Clone + Default>(image: &'a mut Vec<T>, sheet: &'a mut [T], length: usize) -> &'a mut [T] {
+            image.resize(if sheet.is_empty() { length } else { 0 }, T::default());
+            if sheet.is_empty() { image } else { sheet }
         }
-        let count = self.eyes.len();
         let pixels = self.camera.pixels();
-        let size = |output| if outputs.any_of(output) { pixels } else { 0 };
-        let mut color = views(&mut self.color, sheets.color, size(Outputs::COLOR), count);
-        let mut depth = views(&mut self.depth, sheets.depth, size(Outputs::DEPTH), count);
-        let mut id = views(&mut self.id, sheets.id, size(Outputs::ID), count);
-        let mut normals = views(&mut self.normals, sheets.normals, size(Outputs::NORMALS), count);
-        let mut motion = views(&mut self.motion, sheets.motion, size(Outputs::MOTION), count);
-        let mut saliency = views(&mut self.saliency, sheets.saliency, size(Outputs::SALIENCY), count);
-        self.lists.resize_with(count, Lists::default);
-        let mut canvases = Vec::with_capacity(count);
-        for lists in &mut self.lists {
-            lists.clear();
-            canvases.push(Canvas {
-                color: color(),
-                depth: depth(),
-                id: id(),
-                normals: normals(),
-                motion: motion(),
-                saliency: saliency(),
-                lists,
-            });
-        }
-        canvases
+        let length = |output| if outputs.any_of(output) { pixels * self.eyes.len() } else { 0 };
+        let images = Sheets {
+            color: room(&mut self.color, sheets.color, length(Outputs::COLOR)),
+            depth: room(&mut self.depth, sheets.depth, length(Outputs::DEPTH)),
+            id: room(&mut self.id, sheets.id, length(Outputs::ID)),
+            normals: room(&mut self.normals, sheets.normals, length(Outputs::NORMALS)),
+            motion: room(&mut self.motion, sheets.motion, length(Outputs::MOTION)),
+            saliency: room(&mut self.saliency, sheets.saliency, length(Outputs::SALIENCY)),
+        };
+        self.lists.resize_with(self.eyes.len(), Lists::default);
+        Canvases { first: 0, pixels, images, lists: &mut self.lists }
     }
 
     /// The camera that these eyes share.
@@ -245,6 +280,7 @@ impl Looks {
     ///
     /// # Panics
     /// If there were not that many eyes.
+    #[inline]
     pub fn eye(&self, index: usize) -> Look<'_> {
         let Place { batch, view } = self.places[index];
         Look { images: &self.batches[batch as usize], view: view as usize }
@@ -279,6 +315,7 @@ pub struct Look<'a> {
 }
 
 impl<'a> Look<'a> {
+    #[inline]
     fn lists(&self) -> &'a Lists {
         &self.images.lists[self.view]
     }
@@ -324,6 +361,7 @@ impl<'a> Look<'a> {
     }
 
     /// The most salient bodies, best first.
+    #[inline]
     pub fn sightings(&self) -> &'a [Sighting] {
         &self.lists().sightings
     }
@@ -334,6 +372,7 @@ impl<'a> Look<'a> {
     }
 
     /// The targets that the eye sees or is still aware of, by id.
+    #[inline]
     pub fn targets(&self) -> &'a [Target] {
         &self.lists().targets
     }

@@ -25,13 +25,10 @@ impl Perception {
         request.validate()?;
         let is_plain = !request.keeps_history() && !request.has_targets() && request.misses.is_none();
         check::that(is_plain, "request", "has targets, misses or a history, which need results on the host")?;
-        let (pass, groups) = self.prepare(Budget::default(), world, eyes, &request)?;
-        check::that(groups.len() <= 1, "eyes", "must all have one camera")?;
+        self.prepare(Budget::default(), world, eyes, &request)?;
+        check::that(self.groups.len() <= 1, "eyes", "must all have one camera")?;
         let (renderer, gpu) =
             self.gpu.as_mut().zip(self.device.gpu()).ok_or_else(|| Invalid::new("device", "has no GPU"))?;
-        match groups.first() {
-            Some(group) => renderer.deliver(gpu, &self.scene, &pass, group, to),
-            None => Ok(()),
-        }
+        renderer.deliver(gpu, &self.scene, &self.pass, &self.groups, to)
     }
 }

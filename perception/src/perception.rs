@@ -1,18 +1,17 @@
 //! Looking: eyes go in, and what they saw comes out.
 
 use crate::error::Error;
-use crate::history::{self, Histories, History};
-use crate::looks::{Canvas, Lists, Looks, Place, Sheets};
+use crate::history::{Histories, HistoryMap};
+use crate::looks::{Canvases, Looks, Place, Sheets};
 use crate::pass::{Budget, CameraGroup, EyeKey, Pass, ViewTask};
-use crate::prepare::{EYES_AT_A_TIME, prepare};
+use crate::prepare::prepare;
 use crate::request::{Outputs, Request};
 use crate::scene::Scene;
 use crate::{cpu, gpu};
 use mindseye_shaders::{Device, DeviceExt};
 use mindseye_types::{Invalid, check};
 use mindseye_world::{Camera, Eye, World};
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 /// Renders eyes in batches, and says what they notice.
 ///
@@ -23,9 +22,12 @@ pub struct Perception {
     pub(crate) scene: Scene,
     cpu: cpu::Renderer,
     pub(crate) gpu: Option<gpu::Renderer>,
-    histories: FxHashMap<EyeKey, History>,
-    /// The look that was submitted and not yet collected.
-    pending: Option<(Pass, Vec<CameraGroup>)>,
+    histories: HistoryMap,
+    /// These two are the last look's work.
+    pub(crate) pass: Pass,
+    pub(crate) groups: Vec<CameraGroup>,
+    /// Whether that look was submitted and not yet collected.
+    is_pending: bool,
 }
 
 impl Perception {
@@ -38,9 +40,11 @@ impl Perception {
             device: device.clone(),
             scene: Scene::default(),
             cpu: cpu::Renderer::new(device),
-            gpu: device.gpu().map(gpu::Renderer::new),
-            histories: FxHashMap::default(),
-            pending: None,
+            gpu: device.gpu().map(|gpu| gpu::Renderer::new(device, gpu)),
+            histories: HistoryMap::default(),
+            pass: Pass::default(),
+            groups: Vec::new(),
+            is_pending: false,
         }
     }
 
@@ -64,7 +68,7 @@ impl Perception {
 
     pub(crate) fn check_turn(&self) -> Result<(), Error> {
         mindseye_shaders::process::claim()?;
-        if self.pending.is_some() {
+        if self.is_pending {
             return Err(Error::OutOfTurn("the last look must be collected before another is submitted"));
         }
         Ok(())
@@ -85,14 +89,12 @@ impl Perception {
         if request.keeps_history() {
             self.check_histories(eyes, request)?;
         }
-        let (pass, mut groups) = self.prepare(budget, world, eyes, request)?;
-        if request.keeps_frames() {
-            self.recall_frames(&mut groups);
+        self.prepare(budget, world, eyes, request)?;
+        let Self { device, scene, gpu, histories, pass, groups, .. } = self;
+        if let Some(renderer) = gpu {
+            device.try_gpu(|gpu| renderer.submit(gpu, scene, pass, groups, histories))?;
         }
-        if let Some(renderer) = &mut self.gpu {
-            self.device.try_gpu(|gpu| renderer.submit(gpu, &self.scene, &pass, &groups))?;
-        }
-        self.pending = Some((pass, groups));
+        self.is_pending = true;
         Ok(())
     }
 
@@ -103,9 +105,11 @@ impl Perception {
         world: &World,
         eyes: &[Eye],
         request: &Request,
-    ) -> Result<(Pass, Vec<CameraGroup>), Invalid> {
-        self.scene.update(world, |role| !role.glass);
-        prepare(&self.device, &self.scene, world, eyes, request, budget)
+    ) -> Result<(), Invalid> {
+        self.scene.update(&self.device, world, |role| !role.glass);
+        self.pass.request.clone_from(request);
+        self.pass.budget = budget;
+        prepare(&self.device, &self.scene, world, eyes, &mut self.pass, &mut self.groups)
     }
 
     fn check_pixels(eyes: &[Eye]) -> Result<(), Invalid> {
@@ -134,19 +138,6 @@ impl Perception {
         Ok(())
     }
 
-    /// Gives each eye the colours of its last look, unless its camera has changed size since.
-    fn recall_frames(&self, groups: &mut [CameraGroup]) {
-        for CameraGroup { optics, tasks } in groups {
-            for task in tasks {
-                if let Some(history) = self.histories.get(&task.key)
-                    && history.frame.len() == optics.camera.pixels()
-                {
-                    task.frame.clone_from(&history.frame);
-                }
-            }
-        }
-    }
-
     /// Finishes the submitted look, and writes it over `looks`.
     pub fn collect(&mut self, looks: &mut Looks) -> Result<(), Error> {
         self.collect_into(looks, Sheets::default())
@@ -155,111 +146,127 @@ impl Perception {
     /// As [`collect`](Self::collect), with images written straight into memory of your own. Its eyes must have one camera.
     pub fn collect_into(&mut self, looks: &mut Looks, sheets: Sheets<'_>) -> Result<(), Error> {
         mindseye_shaders::process::claim()?;
-        let (pass, mut groups) = self.pending.take().ok_or(Error::OutOfTurn("no look has been submitted"))?;
-        let pixels = if let [group] = &groups[..] { group.tasks.len() * group.optics.camera.pixels() } else { 0 };
-        sheets.check(pass.request.outputs, pixels)?;
-        arrange(looks, &groups);
+        if !std::mem::take(&mut self.is_pending) {
+            return Err(Error::OutOfTurn("no look has been submitted"));
+        }
+        let outputs = self.pass.request.outputs;
+        let pixels = if let [group] = &self.groups[..] { group.eyes.len() * group.optics.camera.pixels() } else { 0 };
+        sheets.check(outputs, pixels)?;
+        arrange(looks, &self.groups);
         // Sheets come only with a single batch, which takes them.
         let mut sheets = Some(sheets);
         let batches = looks.batches.iter_mut();
-        let canvases = batches.map(|images| images.canvases(pass.request.outputs, sheets.take().unwrap_or_default()));
-        looks.finished_on_cpu = self.render(&pass, &mut groups, canvases.collect())?;
-        for (group, images) in groups.into_iter().zip(&mut looks.batches) {
-            self.conclude(&pass, group.tasks, &mut images.lists);
-        }
+        let canvases = batches.map(|images| images.canvases(outputs, sheets.take().unwrap_or_default()));
+        looks.finished_on_cpu = self.render(canvases.collect())?;
+        looks.skipped = self.pass.idle();
+        self.conclude(looks);
         Ok(())
     }
 
     /// Fills the canvases, which are by group. Gives the number of views that a GPU left to the CPU path.
-    fn render(
-        &mut self,
-        pass: &Pass,
-        groups: &mut [CameraGroup],
-        mut canvases: Vec<Vec<Canvas<'_>>>,
-    ) -> Result<usize, Error> {
+    fn render(&mut self, mut canvases: Vec<Canvases<'_>>) -> Result<usize, Error> {
+        let Self { device, scene, cpu, gpu, histories, pass, groups, .. } = self;
         let mut left_over = None;
-        if let Some(renderer) = &mut self.gpu {
-            let collect = |gpu: &_| renderer.collect(gpu, &self.scene, pass, groups, &mut canvases);
-            left_over = self.device.install(|| self.device.try_gpu(collect))?;
-            if left_over.is_none() {
-                // The GPU has failed, and may have filled some of them first.
-                for canvas in canvases.iter_mut().flatten() {
-                    canvas.lists.clear();
-                }
-            }
+        if let Some(renderer) = gpu {
+            left_over = device.try_gpu(|gpu| renderer.collect(gpu, pass, groups, &mut canvases, histories))?;
+        }
+        if left_over.as_ref().is_some_and(FxHashSet::is_empty) {
+            return Ok(0);
         }
         let is_for_cpu = |task: &ViewTask| match &left_over {
             Some(left_over) => left_over.contains(&task.index),
             None => !task.skipped,
         };
-        for (CameraGroup { optics, tasks }, canvases) in groups.iter_mut().zip(canvases) {
-            let work = tasks.iter_mut().zip(canvases).filter(|(task, _)| is_for_cpu(task));
-            self.cpu.render(&self.device, &self.scene, pass, optics, work.collect());
+        scene.place(device);
+        for (CameraGroup { optics, tasks, .. }, mut canvases) in groups.iter_mut().zip(canvases) {
+            let mut work = Vec::new();
+            for (view, task) in tasks.iter_mut().enumerate().filter(|(_, task)| is_for_cpu(task)) {
+                if pass.request.keeps_frames()
+                    && let Some(history) = histories.get_mut(&task.key)
+                    && history.frame.len() == optics.camera.pixels()
+                {
+                    task.frame = std::mem::take(&mut history.frame);
+                }
+                work.push((task, canvases.take(view)));
+            }
+            cpu.render(device, scene, pass, optics, work);
         }
         Ok(left_over.map_or(0, |left_over| left_over.len()))
     }
 
-    /// Turns what the backends found for one group into its eyes' results, and brings their histories up to date.
-    fn conclude(&mut self, pass: &Pass, tasks: Vec<ViewTask>, lists: &mut [Lists]) {
-        let conclude = |task: &ViewTask, lists: &mut Lists, history: Option<&mut History>| {
-            lists.deferred = task.deferred;
-            if !task.deferred {
-                history::conclude(pass, task, lists, history);
-            }
-        };
-        if !pass.request.keeps_history() && tasks.len() > EYES_AT_A_TIME {
-            let all = tasks.par_iter().zip(lists).with_min_len(256);
-            return self.device.install(|| all.for_each(|(task, lists)| conclude(task, lists, None)));
+    /// Empties the lists of the eyes that have not looked, and brings the histories up to date.
+    fn conclude(&mut self, looks: &mut Looks) {
+        let Self { histories, pass, groups, .. } = self;
+        let keeps_history = pass.request.keeps_history();
+        if !keeps_history && looks.skipped == 0 && pass.budget.max_views.is_none() {
+            return;
         }
-        for (mut task, lists) in tasks.into_iter().zip(lists) {
-            if task.deferred || !pass.request.keeps_history() {
-                conclude(&task, lists, None);
-                continue;
+        let tasks = groups.iter_mut().flat_map(|group| &mut group.tasks);
+        for (task, lists) in tasks.zip(looks.batches.iter_mut().flat_map(|images| &mut images.lists)) {
+            if task.skipped || task.deferred {
+                lists.clear();
+                lists.deferred = task.deferred;
             }
-            let history = self.histories.entry(task.key).or_default();
-            if pass.request.keeps_frames() {
-                history.frame = std::mem::take(&mut task.frame);
+            if !task.frame.is_empty() {
+                histories.entry(task.key).or_default().frame = std::mem::take(&mut task.frame);
             }
-            conclude(&task, lists, Some(history));
+            if keeps_history && !task.deferred {
+                histories.entry(task.key).or_default().add_look(pass, task, lists);
+            }
         }
     }
 
     /// Forgets one eye's history, so that its next look is as its first. Call it also for an eye that is gone.
     pub fn reset_eye(&mut self, world: u32, id: u32) {
         self.histories.remove(&(world, id));
+        if let Some(renderer) = &mut self.gpu {
+            renderer.frames.forget((world, id));
+        }
     }
 
     /// Forgets the history of every eye in a world.
     pub fn reset_world(&mut self, world: u32) {
-        self.histories.retain(|(eye_world, _), _| *eye_world != world);
+        self.forget(|(eye_world, _)| *eye_world == world);
+    }
+
+    fn forget(&mut self, is_forgotten: impl Fn(&EyeKey) -> bool) {
+        self.histories.retain(|key, _| !is_forgotten(key));
+        if let Some(renderer) = &mut self.gpu {
+            renderer.frames.forget_all(is_forgotten);
+        }
     }
 
     /// A copy of every eye's history, to keep with a saved game or run.
+    ///
+    /// A GPU holds `ava`'s last frames, and this reads them back. If it has been lost, so have they.
     pub fn histories(&self) -> Histories {
+        let on_gpu = self.gpu.as_ref().zip(self.device.gpu());
+        let read = on_gpu.and_then(|(renderer, gpu)| gpu.scoped(|| renderer.frames.read(gpu, |_| true)).ok());
+        let mut frames = read.unwrap_or_default();
         let mut all: Vec<_> = self.histories.iter().map(|(key, history)| (*key, history.clone())).collect();
+        for (key, history) in all.iter_mut().filter(|(_, history)| history.frame.is_empty()) {
+            history.frame = frames.remove(key).unwrap_or_default();
+        }
         all.sort_unstable_by_key(|(key, _)| *key);
         Histories(all)
     }
 
     /// Replaces every eye's history.
     pub fn set_histories(&mut self, histories: Histories) {
-        self.histories = histories.0.into_iter().collect();
+        self.forget(|_| true);
+        self.histories.extend(histories.0);
     }
 }
 
 /// Gives each group a batch of `looks`, and each eye its place.
 fn arrange(looks: &mut Looks, groups: &[CameraGroup]) {
     looks.batches.resize_with(groups.len(), Default::default);
-    looks.places.resize(groups.iter().map(|group| group.tasks.len()).sum(), Place::default());
-    looks.skipped = 0;
-    looks.finished_on_cpu = 0;
+    looks.places.resize(groups.iter().map(|group| group.eyes.len()).sum(), Place::default());
     for (batch, (images, group)) in (0..).zip(looks.batches.iter_mut().zip(groups)) {
         images.camera = group.optics.camera;
-        images.eyes.clear();
-        for (view, task) in (0..).zip(&group.tasks) {
-            images.eyes.push(task.index);
-            looks.places[task.index] = Place { batch, view };
-            looks.skipped += usize::from(task.skipped && !task.deferred);
+        images.eyes.clone_from(&group.eyes);
+        for (view, index) in (0..).zip(&group.eyes) {
+            looks.places[*index] = Place { batch, view };
         }
     }
 }

@@ -1,53 +1,48 @@
 //! The host's stage: it checks a call's eyes, sorts them by camera, and finds what each may see.
 
 use crate::lens::Optics;
-use crate::pass::{Budget, CameraGroup, Pass, ViewTask};
-use crate::request::{Outputs, Request};
+use crate::pass::{CameraGroup, Pass, Share, ViewTask};
+use crate::request::Outputs;
 use crate::scene::Scene;
 use crate::targets::{TargetInView, Targets};
 use glam::{Mat3A, Quat, Vec3A};
+use mindseye_shaders::Device;
 use mindseye_shaders::vision::{NEUTRAL_WEIGHTS, View};
-use mindseye_shaders::{Device, DeviceExt};
-use mindseye_types::{Invalid, check};
-use mindseye_world::{Area, Camera, Eye, World};
+use mindseye_types::{Invalid, Spread, check};
+use mindseye_world::{Camera, Eye, World};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-/// More eyes than this are prepared in parts, on all threads: beside a GPU, the host's serial work is what limits a crowd.
-pub const EYES_AT_A_TIME: usize = 2048;
+const EYES_PER_SHARE: usize = 256;
 
-/// `scene` must show `world` as it is now.
+/// Fills `groups`, and the shares of `pass`. `scene` must show `world` as it is now.
 pub fn prepare(
     device: &Device,
     scene: &Scene,
     world: &World,
     eyes: &[Eye],
-    request: &Request,
-    budget: Budget,
-) -> Result<(Pass, Vec<CameraGroup>), Invalid> {
-    let targets = Targets::find(scene, world, request)?;
-    let empty = || Builder {
+    pass: &mut Pass,
+    groups: &mut Vec<CameraGroup>,
+) -> Result<(), Invalid> {
+    let planner = Planner {
         scene,
         world,
-        targets: &targets,
-        pass: Pass { request: request.clone(), budget, spans: Vec::new(), targets: Vec::new(), first_view: 0 },
-        groups: Vec::new(),
-        group_by_camera: FxHashMap::default(),
-        views: 0,
+        targets: Targets::find(scene, world, &pass.request)?,
+        wants_only_targets: pass.request.outputs == Outputs::NONE,
+        has_budget: pass.budget.max_views.is_some(),
     };
-    // A budget is handed out in the order of the eyes.
-    let whole = if eyes.len() <= EYES_AT_A_TIME || budget.max_views.is_some() {
-        empty().with_eyes(0, eyes)?
-    } else {
-        let parts = eyes.par_chunks(EYES_AT_A_TIME).enumerate();
-        let parts = parts.map(|(part, eyes)| empty().with_eyes(part * EYES_AT_A_TIME, eyes));
-        let mut whole = empty();
-        for part in device.install(|| parts.collect::<Vec<_>>()) {
-            whole.append(part?);
-        }
-        whole
-    };
-    Ok((whole.pass, whole.groups))
+    if group_by_camera(device, eyes, groups).is_err() || !planner.plan_all(device, eyes, groups, &mut pass.shares) {
+        // The quick checks do not say which eye is the first at fault, or why.
+        let validate = |(index, eye): (usize, &Eye)| {
+            eye.validate(world).map_err(|error| error.within(format_args!("eyes[{index}]")))
+        };
+        return Err(eyes.iter().enumerate().try_for_each(validate).expect_err("both checks refuse the same eyes"));
+    }
+    if let Some(max_views) = pass.budget.max_views {
+        planner.hand_out(max_views, groups, pass);
+    }
+    Ok(())
 }
 
 /// A camera in a form that can be hashed.
@@ -56,128 +51,171 @@ struct CameraKey {
     size: [u32; 2],
     lens: u8,
     /// The bits of its angles and its range.
-    numbers: [u32; 4],
+    fov_x: Option<u32>,
+    numbers: [u32; 3],
 }
 
 impl From<Camera> for CameraKey {
     fn from(camera: Camera) -> Self {
-        let numbers = [camera.fov_x_degrees.unwrap_or(0.0), camera.fov_y_degrees, camera.near, camera.far];
-        Self { size: [camera.width, camera.height], lens: camera.lens as u8, numbers: numbers.map(f32::to_bits) }
+        Self {
+            size: [camera.width, camera.height],
+            lens: camera.lens as u8,
+            fov_x: camera.fov_x_degrees.map(f32::to_bits),
+            numbers: [camera.fov_y_degrees, camera.near, camera.far].map(f32::to_bits),
+        }
     }
 }
 
-/// A pass that grows eye by eye.
-struct Builder<'a> {
+/// Lists each camera's eyes, with the cameras in the order in which they first appear. Each is validated once.
+fn group_by_camera(device: &Device, eyes: &[Eye], groups: &mut Vec<CameraGroup>) -> Result<(), Invalid> {
+    let mut by_camera = FxHashMap::<CameraKey, usize>::default();
+    let mut first = 0;
+    // Most shares have one camera. The workers find those, which spares this thread reading their eyes.
+    let mut are_alike = Vec::new();
+    let shares = eyes.par_chunks(EYES_PER_SHARE);
+    shares.map(|eyes| eyes.iter().all(|eye| eye.camera == eyes[0].camera)).spread_into(device, 16, &mut are_alike);
+    let shares = eyes.chunks(EYES_PER_SHARE).zip(are_alike);
+    for run in shares.flat_map(|(eyes, are_alike)| eyes.chunk_by(move |a, b| are_alike || a.camera == b.camera)) {
+        let camera = run[0].camera;
+        let known = by_camera.len();
+        let index = *by_camera.entry(camera.into()).or_insert(known);
+        if index == known {
+            camera.validate()?;
+            let optics = Optics::new(camera);
+            if index == groups.len() {
+                groups.push(CameraGroup { optics, eyes: Vec::new(), tasks: Vec::new(), loads: Vec::new() });
+            }
+            groups[index].optics = optics;
+            groups[index].eyes.clear();
+        }
+        groups[index].eyes.extend(first..first + run.len());
+        first += run.len();
+    }
+    groups.truncate(by_camera.len());
+    Ok(())
+}
+
+struct Planner<'a> {
     scene: &'a Scene,
     world: &'a World,
-    targets: &'a Targets,
-    pass: Pass,
-    groups: Vec<CameraGroup>,
-    group_by_camera: FxHashMap<CameraKey, usize>,
-    /// The eyes so far that are not skipped.
-    views: usize,
+    targets: Targets,
+    wants_only_targets: bool,
+    /// Then most eyes may never need their spans.
+    has_budget: bool,
 }
 
-impl Builder<'_> {
-    /// `first` is the index in the call of the first of `eyes`.
-    fn with_eyes(mut self, first: usize, eyes: &[Eye]) -> Result<Self, Invalid> {
-        for (index, eye) in (first..).zip(eyes) {
-            eye.validate(self.world).map_err(|error| error.within(format_args!("eyes[{index}]")))?;
-            self.add_eye(index, eye)?;
+impl Planner<'_> {
+    /// Gives false if an eye is not valid.
+    fn plan_all(&self, device: &Device, eyes: &[Eye], groups: &mut [CameraGroup], shares: &mut Vec<Share>) -> bool {
+        let share_count = |group: &CameraGroup| group.eyes.len().div_ceil(EYES_PER_SHARE);
+        shares.resize_with(groups.iter().map(share_count).sum(), Share::default);
+        let mut work = Vec::with_capacity(shares.len());
+        for CameraGroup { optics, eyes, tasks, loads } in groups {
+            tasks.resize_with(eyes.len(), ViewTask::default);
+            loads.resize(eyes.len(), None);
+            let pieces = tasks.chunks_mut(EYES_PER_SHARE).zip(loads.chunks_mut(EYES_PER_SHARE));
+            work.extend(eyes.chunks(EYES_PER_SHARE).zip(pieces).map(|(indices, piece)| (&*optics, indices, piece)));
         }
-        Ok(self)
+        let is_valid = AtomicBool::new(true);
+        let all = work.into_par_iter().zip(shares).enumerate();
+        all.spread(device, 2, |(number, ((optics, indices, (tasks, loads)), share))| {
+            share.spans.clear();
+            share.targets.clear();
+            share.idle = 0;
+            for ((index, task), load) in indices.iter().zip(tasks).zip(loads) {
+                task.index = *index;
+                task.share = number as u32;
+                if self.plan(&eyes[*index], optics, task, share).is_none() {
+                    is_valid.store(false, Ordering::Relaxed);
+                }
+                *load = task.load();
+            }
+        });
+        is_valid.into_inner()
     }
 
-    fn add_eye(&mut self, index: usize, eye: &Eye) -> Result<(), Invalid> {
-        let group = self.group_of(eye.camera);
-        let optics = &self.groups[group].optics;
-        let owner_row = eye.owner.and_then(|id| self.world.row(eye.world, id));
-        let owner = owner_row.map_or(0, |row| self.world.roles()[row].whole);
-        let rotation = check::rotation("rotation", eye.rotation)?;
-        let position = Vec3A::from(eye.position);
-        let to_world = Mat3A::from_quat(Quat::from_array(rotation));
-
-        let first_target = self.pass.targets.len();
-        for body in self.targets.in_world(eye.world) {
-            let parts = &self.scene.records[body.clone()];
-            if let Some(target) = TargetInView::project(parts, optics, to_world.transpose(), position)
-                && target.whole != owner
-            {
-                self.pass.targets.push(target);
-            }
-        }
-        let targets = first_target..self.pass.targets.len();
-
-        let is_idle = targets.is_empty() && self.pass.request.outputs == Outputs::NONE;
-        let deferred = !is_idle && Some(self.views) == self.pass.budget.max_views;
-        let skipped = is_idle || deferred;
-        let first_span = self.pass.spans.len();
-        let mut slots = 0;
-        if !skipped {
-            let footprint = optics.footprint(position, to_world);
-            slots = self.add_spans(eye.world, &footprint);
-            if self.views == 0 {
-                self.pass.first_view = index;
-            }
-            self.views += 1;
-        }
-
+    /// Writes over the task of the last call. Gives `None` for an eye that [`Eye::validate`] would refuse.
+    fn plan(&self, eye: &Eye, optics: &Optics, task: &mut ViewTask, share: &mut Share) -> Option<()> {
+        check::finite("position", &eye.position).ok()?;
+        eye.focus.validate().ok()?;
+        let rotation = check::rotation("rotation", eye.rotation).ok()?;
+        let owner = match eye.owner {
+            Some(id) => self.body_of(eye.world, id, &mut task.owner_row)?,
+            None => 0,
+        };
         let mut weights = NEUTRAL_WEIGHTS;
         for (weight, focus) in weights.iter_mut().zip(eye.focus.weights()) {
             *weight *= focus;
         }
-        let view = View {
-            position: eye.position,
-            owner,
-            rotation,
-            weights,
-            first_span: first_span as u32,
-            span_count: (self.pass.spans.len() - first_span) as u32,
-            ..View::default()
-        };
-        let key = (eye.world, eye.id);
-        let task = ViewTask { index, key, view, slots, targets, skipped, deferred, frame: Vec::new() };
-        self.groups[group].tasks.push(task);
-        Ok(())
+        task.key = (eye.world, eye.id);
+        task.view = View { position: eye.position, owner, rotation, weights, ..View::default() };
+        task.slots = 0;
+        task.deferred = false;
+        self.find_targets(optics, task, share);
+        task.skipped = self.wants_only_targets && task.targets.is_empty();
+        share.idle += usize::from(task.skipped);
+        if !task.skipped && !self.has_budget {
+            self.find_spans(optics, task, share);
+        }
+        Some(())
     }
 
-    /// Adds the runs of slots under an eye's footprint, joining those that touch. Gives their number of slots.
-    fn add_spans(&mut self, world: u32, footprint: &Area<3>) -> usize {
-        let spans = &mut self.pass.spans;
+    /// The id of the body that an entity belongs to. Its `row` is mostly that of the last call, which saves a search.
+    fn body_of(&self, world: u32, id: u32, row: &mut u32) -> Option<u32> {
+        let roles = self.world.roles();
+        if !roles.get(*row as usize).is_some_and(|role| role.id == id && role.world == world) {
+            *row = self.world.row(world, id)? as u32;
+        }
+        Some(roles[*row as usize].whole)
+    }
+
+    fn find_targets(&self, optics: &Optics, task: &mut ViewTask, share: &mut Share) {
+        let (world, _) = task.key;
+        let first = share.targets.len() as u32;
+        let mut bodies = self.targets.in_world(world).peekable();
+        if bodies.peek().is_some() {
+            let to_eye = Mat3A::from_quat(Quat::from_array(task.view.rotation)).transpose();
+            let position = Vec3A::from(task.view.position);
+            let in_view = bodies.filter_map(|parts| TargetInView::project(parts, optics, to_eye, position));
+            share.targets.extend(in_view.filter(|target| target.whole != task.view.owner));
+        }
+        task.targets = first..share.targets.len() as u32;
+    }
+
+    /// Lists the runs of slots under an eye's footprint, joining those that touch.
+    fn find_spans(&self, optics: &Optics, task: &mut ViewTask, share: &mut Share) {
+        let (world, _) = task.key;
+        let View { position, rotation, .. } = task.view;
+        let footprint = || optics.footprint(position.into(), Mat3A::from_quat(Quat::from_array(rotation)));
+        let spans = &mut share.spans;
         let first = spans.len();
-        let mut slots = 0;
-        self.scene.grid.spans_within(world, footprint, |span| {
-            slots += span.len();
+        self.scene.index.spans(world, footprint, |span| {
+            task.slots += span.end - span.start;
             match spans[first..].last_mut() {
                 Some([_, end]) if *end == span.start => *end = span.end,
                 _ => spans.push([span.start, span.end]),
             }
         });
-        slots
+        task.view.first_span = first as u32;
+        task.view.span_count = (spans.len() - first) as u32;
     }
 
-    /// The index of a camera's group, which is made on first use.
-    fn group_of(&mut self, camera: Camera) -> usize {
-        *self.group_by_camera.entry(camera.into()).or_insert_with(|| {
-            self.groups.push(CameraGroup { optics: Optics::new(camera), tasks: Vec::new() });
-            self.groups.len() - 1
-        })
-    }
-
-    /// Adds later eyes that were prepared apart.
-    fn append(&mut self, part: Self) {
-        let spans_before = self.pass.spans.len() as u32;
-        let targets_before = self.pass.targets.len();
-        for CameraGroup { optics, mut tasks } in part.groups {
-            for task in &mut tasks {
-                task.view.first_span += spans_before;
-                task.targets.start += targets_before;
-                task.targets.end += targets_before;
-            }
-            let group = self.group_of(optics.camera);
-            self.groups[group].tasks.append(&mut tasks);
+    /// Serves the eyes in the order of the call, and defers those that come after `max_views`.
+    fn hand_out(&self, max_views: usize, groups: &mut [CameraGroup], pass: &mut Pass) {
+        let mut waiting = Vec::new();
+        for CameraGroup { optics, tasks, loads, .. } in groups {
+            let wanted = tasks.iter_mut().zip(loads).filter(|(task, _)| !task.skipped);
+            waiting.extend(wanted.map(|(task, load)| (task, load, &*optics)));
         }
-        self.pass.spans.extend(part.pass.spans);
-        self.pass.targets.extend(part.pass.targets);
+        waiting.sort_by_key(|(task, ..)| task.index);
+        pass.first_view = waiting.first().map_or(0, |(task, ..)| task.index);
+        for (place, (task, load, optics)) in waiting.into_iter().enumerate() {
+            task.deferred = place >= max_views;
+            task.skipped = task.deferred;
+            if !task.deferred {
+                self.find_spans(optics, task, &mut pass.shares[task.share as usize]);
+            }
+            *load = task.load();
+        }
     }
 }

@@ -5,11 +5,11 @@ use crate::cpu::mesh::Traversal;
 use crate::scene::{self, Scene};
 use fearless_simd::{Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use glam::{Mat3A, Vec3A, Vec3Swizzles};
+use glam::{Mat3A, Vec2, Vec3A, Vec3Swizzles};
 use mindseye_shaders::lanes::{Floats, Vectors};
 use mindseye_shaders::{Device, DeviceExt};
 use mindseye_types::{Invalid, check};
-use mindseye_world::{Disc, Grid, World};
+use mindseye_world::{Area, Disc, Grid, World};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -153,7 +153,7 @@ impl Stimuli {
             world: stimulus.world,
         };
         self.grid.rebuild(&self.live.iter().map(disc).collect::<Vec<_>>());
-        self.walls.update(world, |role| role.scenery || role.glass);
+        self.walls.update(&self.device, world, |role| role.scenery || role.glass);
         let links = |traversal: &mut Traversal, receptor| self.links(receptor, time, traversal);
         Ok(self.device.install(|| receptors.par_iter().map_init(Traversal::default, links).collect()))
     }
@@ -202,8 +202,9 @@ fn walls_between<S: Simd>(
     let min = here.min(there);
     let max = here.max(there);
     let mut in_the_way = Vec::new();
-    walls.grid.spans(receptor.world, min.xz(), max.xz(), |span| {
-        let records = span.map(|slot| &walls.records[walls.grid.order()[slot as usize] as usize]);
+    let area = || Area { min: min.xz(), max: max.xz(), pivot: Vec2::ZERO, cuts: [] };
+    walls.index.spans(receptor.world, area, |span| {
+        let records = span.map(|slot| walls.placed(walls.index.order[slot as usize] as usize));
         in_the_way.extend(records.filter(|record| {
             let (centre, half) = scene::bounds(record, Mat3A::IDENTITY, Vec3A::ZERO);
             let is_an_end = record.whole == source || Some(record.whole) == receptor.owner;
@@ -213,7 +214,7 @@ fn walls_between<S: Simd>(
     let ray = Vectors::splat(simd, there - here);
     let limit = Floats::splat(simd, WITHIN.end);
     let mut count = 0;
-    for record in in_the_way {
+    for record in &in_the_way {
         let placed = Placed::new(record, here, &Mat3A::IDENTITY);
         let depth = placed.intersect(simd, walls, ray, WITHIN.start, limit, traversal).depth[0];
         count += u32::from(WITHIN.contains(&depth));

@@ -9,11 +9,10 @@ use mindseye_types::{Invalid, check};
 use mindseye_world::{EVERY_WORLD, World};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
-use std::ops::Range;
 
-/// The scene's records of each target's body, by world.
+/// The placed records of each target's body, by world.
 #[derive(Default)]
-pub struct Targets(FxHashMap<u32, Vec<Range<usize>>>);
+pub struct Targets(FxHashMap<u32, Vec<Vec<Record>>>);
 
 impl Targets {
     pub fn find(scene: &Scene, world: &World, request: &Request) -> Result<Self, Invalid> {
@@ -28,25 +27,22 @@ impl Targets {
             request.target_ids.iter().any(|id| [role.id, role.whole].contains(id))
                 || world.tags()[row].iter().any(is_wanted)
         };
-        let mut first = 0;
-        for body in scene.records.chunk_by(|_, next| next.parts_before > 0) {
-            let records = first..first + body.len();
-            first = records.end;
-            let rows = &scene.rows[records.clone()];
-            let role = world.roles()[rows[0] as usize];
-            // The whole has no record of its own if it is glass.
+        for body in scene.index.bodies() {
+            let rows = || body.iter().map(|part| part.row as usize);
+            let role = world.roles()[body[0].row as usize];
+            // The whole has no slot of its own if it is glass.
             let is_whole_named = || role.whole != role.id && world.row(role.world, role.whole).is_some_and(is_named);
-            if rows.iter().any(|row| is_named(*row as usize)) || is_whole_named() {
-                targets.0.entry(role.world).or_default().push(records);
+            if rows().any(is_named) || is_whole_named() {
+                targets.0.entry(role.world).or_default().push(rows().map(|row| scene.placed(row)).collect());
             }
         }
         Ok(targets)
     }
 
     /// Those of one world, and then those that all worlds share.
-    pub fn in_world(&self, world: u32) -> impl Iterator<Item = &Range<usize>> {
+    pub fn in_world(&self, world: u32) -> impl Iterator<Item = &[Record]> {
         let local = self.0.get(&world).filter(|_| world != EVERY_WORLD);
-        local.into_iter().chain(self.0.get(&EVERY_WORLD)).flatten()
+        local.into_iter().chain(self.0.get(&EVERY_WORLD)).flatten().map(Vec::as_slice)
     }
 }
 

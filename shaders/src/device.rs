@@ -149,6 +149,12 @@ pub trait DeviceExt {
     fn lose(&self);
 }
 
+impl mindseye_types::Workers for Device {
+    fn pool(&self) -> Option<&rayon::ThreadPool> {
+        Some(&self.shared.pool)
+    }
+}
+
 impl DeviceExt for Device {
     fn simd(&self) -> Level {
         self.shared.simd

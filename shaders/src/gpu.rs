@@ -142,7 +142,10 @@ impl Gpu {
 
     /// The operations of one kind that the next submission may have. It must [declare](crate::Submission::declare) them.
     pub fn allowance(&self, work: Work) -> u64 {
-        lock(&self.fixed_allowance).unwrap_or_else(|| lock(&self.pacers).entry(work).or_default().allowance())
+        // No watchdog resets a software driver. There, short submissions of views would only cost the host time.
+        let unbounded = (work == Work::Views && !self.adapter.hardware).then_some(u64::MAX);
+        let fixed = lock(&self.fixed_allowance).or(unbounded);
+        fixed.unwrap_or_else(|| lock(&self.pacers).entry(work).or_default().allowance())
     }
 
     /// Makes the cuts of all work independent of time, for tests.

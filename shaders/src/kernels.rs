@@ -119,12 +119,14 @@ macro_rules! kernels {
 }
 
 kernels! {
+    PLACE = vision / place + [common] binds [1, 12, 13];
     CULL = vision / cull + [common] binds [0, 1, 2, 4, 5, 7, 8, 9, 11];
     RENDER = vision / render + [common, intersect, mesh, shade] binds [0, 1, 3, 4, 8, 9, 10, 11];
     POOL = vision / pool + [common] binds [0, 10, 11];
     CONTRAST = vision / contrast + [common, response, sums, block, tally_block] binds [0, 4, 9, 10, 11];
     SMOOTH = vision / smooth_map + [common, response] binds [0, 10, 11];
     AVA = vision / ava + [common, response] binds [0, 10];
+    KEEP_FRAME = vision / keep_frame + [common] binds [0, 10, 11];
     TALLY = vision / tally + [common, response, sums] binds [0, 4, 9, 10];
     RANK = vision / rank + [common, response] binds [0, 4, 8, 9, 11];
     PROBE = vision / probe + [common, intersect, mesh, shade, response] binds [0, 1, 3, 4, 6, 8, 9, 10, 11];

@@ -23,13 +23,13 @@ pub mod vision;
 mod warm_up;
 
 pub use adapter::{Adapter, adapters};
-pub use buffer::{Buffer, Mirror};
+pub use buffer::Buffer;
 pub use device::{Device, DeviceExt};
 pub use error::DeviceError;
 pub use gpu::{Gpu, MAX_BINDING_BYTES, Traffic};
 pub use options::{Backend, DeviceOptions, SimdLimit};
 pub use pacing::{Piece, Work};
 pub use profile::Profile;
-pub use submission::{Readback, Submission};
+pub use submission::{Readback, Recording, Submission};
 pub use twin::Layout;
 pub use wgpu;

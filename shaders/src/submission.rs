@@ -6,17 +6,12 @@ use crate::gpu::Gpu;
 use crate::kernels::Kernel;
 use crate::pacing::Work;
 use crate::timestamps::Timestamps;
-use std::ops::Range;
+use std::ops::{Range, RangeTo};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Buffers are addressed in words of 32 bits, as the kernels see them.
 fn in_bytes(words: usize) -> u64 {
     (words * size_of::<u32>()) as u64
-}
-
-/// The part of a staging buffer that is mapped, which cannot be empty.
-fn mapped_bytes(result_bytes: u64, timestamps: &Timestamps) -> u64 {
-    (result_bytes + timestamps.bytes()).max(wgpu::MAP_ALIGNMENT)
 }
 
 /// Commands that run in the order in which they are recorded.
@@ -85,7 +80,8 @@ impl<'a> Submission<'a> {
 
     /// Submits the commands without waiting for them.
     pub fn submit(self) -> Result<(), DeviceError> {
-        Self::send(self.gpu, self.encoder, self.declared).map(drop)
+        let gpu = self.gpu;
+        Readback::submit(gpu, vec![self.record(None)]).map(drop)
     }
 
     /// Submits the commands and waits for them, so that the next piece of a long job is cut by what this one took.
@@ -94,71 +90,116 @@ impl<'a> Submission<'a> {
         self.read_back(&[])?.wait(gpu, |_| ())
     }
 
-    fn send(
-        gpu: &Gpu,
-        encoder: wgpu::CommandEncoder,
-        declared: Option<(Work, u64)>,
-    ) -> Result<wgpu::SubmissionIndex, DeviceError> {
-        if let Some((work, operations)) = declared {
-            gpu.time(&encoder, work, operations);
-        }
-        gpu.count(|traffic| traffic.submissions += 1);
-        let commands = encoder.finish();
-        gpu.check()?;
-        guarded(gpu, || gpu.queue.submit([commands]))
+    /// Submits the commands, followed by copies of ranges of words, which will be read back end to end.
+    pub fn read_back(self, parts: &[(&Buffer, Range<usize>)]) -> Result<Readback, DeviceError> {
+        let gpu = self.gpu;
+        Readback::submit(gpu, vec![self.record(Some(parts))])
     }
 
-    /// Submits the commands, followed by copies of ranges of words, which will be read back end to end.
-    pub fn read_back(mut self, parts: &[(&Buffer, Range<usize>)]) -> Result<Readback, DeviceError> {
-        let bytes = parts.iter().map(|(_, words)| in_bytes(words.len())).sum();
-        let staging = self.gpu.staging(bytes + self.timestamps.bytes());
-        self.timestamps.copy(self.gpu, &mut self.encoder, &staging, bytes);
-        let mut offset = 0;
-        for (buffer, words) in parts.iter().filter(|(_, words)| !words.is_empty()) {
-            let size = in_bytes(words.len());
-            self.encoder.copy_buffer_to_buffer(&buffer.raw, in_bytes(words.start), &staging, offset, size);
-            offset += size;
+    /// Ends the commands, to be [submitted](Readback::submit) with others. `parts` are as for [`read_back`](Self::read_back).
+    pub fn record(mut self, parts: Option<&[(&Buffer, Range<usize>)]>) -> Recording {
+        let staging = parts.map(|parts| {
+            let bytes = parts.iter().map(|(_, words)| in_bytes(words.len())).sum();
+            let buffer = self.gpu.staging(bytes + self.timestamps.bytes());
+            self.timestamps.copy(self.gpu, &mut self.encoder, &buffer, bytes);
+            let mut offset = 0;
+            for (source, words) in parts.iter().filter(|(_, words)| !words.is_empty()) {
+                let size = in_bytes(words.len());
+                self.encoder.copy_buffer_to_buffer(&source.raw, in_bytes(words.start), &buffer, offset, size);
+                offset += size;
+            }
+            self.gpu.count(|traffic| traffic.read_back += bytes);
+            Staging { buffer, bytes, timestamps: self.timestamps }
+        });
+        if let Some((work, operations)) = self.declared {
+            self.gpu.time(&self.encoder, work, operations);
         }
-        self.gpu.count(|traffic| traffic.read_back += bytes);
-        let submission = Self::send(self.gpu, self.encoder, self.declared)?;
-        let (sender, mapped) = crossbeam_channel::bounded(1);
-        let range = ..mapped_bytes(bytes, &self.timestamps);
-        staging.map_async(wgpu::MapMode::Read, range, move |result| _ = sender.send(result));
-        Ok(Readback { staging, bytes, timestamps: self.timestamps, submission, mapped })
+        Recording { commands: self.encoder.finish(), staging }
+    }
+}
+
+/// Commands that are ready to be submitted. Recording is most of a launch's cost, and any thread can do it.
+pub struct Recording {
+    commands: wgpu::CommandBuffer,
+    staging: Option<Staging>,
+}
+
+/// Where one recording's results arrive.
+struct Staging {
+    buffer: wgpu::Buffer,
+    bytes: u64,
+    /// They follow the results.
+    timestamps: Timestamps,
+}
+
+impl Staging {
+    /// The part of the buffer that is mapped, which cannot be empty.
+    fn mapped(&self) -> RangeTo<u64> {
+        ..(self.bytes + self.timestamps.bytes()).max(wgpu::MAP_ALIGNMENT)
     }
 }
 
 /// Results on their way to the host.
 pub struct Readback {
-    staging: wgpu::Buffer,
-    bytes: u64,
-    /// They follow the results.
-    timestamps: Timestamps,
+    stagings: Vec<Staging>,
     submission: wgpu::SubmissionIndex,
+    /// It gets a message for each staging buffer.
     mapped: crossbeam_channel::Receiver<Result<(), wgpu::BufferAsyncError>>,
 }
 
 impl Readback {
-    /// How much staging memory it holds.
-    pub fn bytes(&self) -> usize {
-        self.bytes as usize
+    /// Submits some recordings as one. They run in their order.
+    pub fn submit(gpu: &Gpu, recordings: Vec<Recording>) -> Result<Self, DeviceError> {
+        gpu.count(|traffic| traffic.submissions += 1);
+        gpu.check()?;
+        let mut commands = Vec::new();
+        let mut stagings = Vec::new();
+        for recording in recordings {
+            commands.push(recording.commands);
+            stagings.extend(recording.staging);
+        }
+        let submission = guarded(gpu, || gpu.queue.submit(commands))?;
+        let (sender, mapped) = crossbeam_channel::bounded(stagings.len());
+        for staging in &stagings {
+            let sender = sender.clone();
+            staging.buffer.map_async(wgpu::MapMode::Read, staging.mapped(), move |result| _ = sender.send(result));
+        }
+        Ok(Self { stagings, submission, mapped })
     }
 
-    /// Waits for the results and lends them to `read`.
+    /// How much staging memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.stagings.iter().map(|staging| staging.bytes as usize).sum()
+    }
+
+    /// Waits for the results of its one recording, and lends them to `read`.
     pub fn wait<R>(self, gpu: &Gpu, read: impl FnOnce(&[u32]) -> R) -> Result<R, DeviceError> {
+        self.wait_for_all(gpu, |results| read(results[0]))
+    }
+
+    /// Waits for the results of each recording, and lends them to `read`.
+    pub fn wait_for_all<R>(self, gpu: &Gpu, read: impl FnOnce(&[&[u32]]) -> R) -> Result<R, DeviceError> {
         let wait = wgpu::PollType::Wait { submission_index: Some(self.submission), timeout: None };
         guarded(gpu, || gpu.device.poll(wait))?.map_err(|error| gpu.blame(error))?;
         gpu.check()?;
-        // Another thread's poll may be the one that runs the callback, so this can block for a moment.
-        self.mapped.recv().map_err(|error| gpu.blame(error))?.map_err(|error| gpu.blame(error))?;
-        let range = ..mapped_bytes(self.bytes, &self.timestamps);
-        let view = self.staging.get_mapped_range(range).map_err(|error| gpu.blame(error))?;
-        let (results, times) = view.split_at(self.bytes as usize);
-        self.timestamps.add_to_profile(gpu, times);
-        let result = read(bytemuck::cast_slice(results));
-        drop(view);
-        self.staging.unmap();
-        gpu.recycle(self.staging);
+        for _ in &self.stagings {
+            // Another thread's poll may be the one that runs the callback, so this can block for a moment.
+            self.mapped.recv().map_err(|error| gpu.blame(error))?.map_err(|error| gpu.blame(error))?;
+        }
+        let views = self.stagings.iter().map(|staging| staging.buffer.get_mapped_range(staging.mapped()));
+        let views = views.collect::<Result<Vec<_>, _>>().map_err(|error| gpu.blame(error))?;
+        let mut all = Vec::new();
+        for (staging, view) in self.stagings.iter().zip(&views) {
+            let (results, times) = view.split_at(staging.bytes as usize);
+            staging.timestamps.add_to_profile(gpu, times);
+            all.push(bytemuck::cast_slice(results));
+        }
+        let result = read(&all);
+        drop(views);
+        for staging in self.stagings {
+            staging.buffer.unmap();
+            gpu.recycle(staging.buffer);
+        }
         Ok(result)
     }
 }

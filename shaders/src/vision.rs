@@ -33,6 +33,8 @@ shared_constants! {
     NODE_COUNT_BITS: u32 = 7;
     /// Kernels that have an invocation per pixel or cell take this many each way as a workgroup.
     TILE: u32 = 8;
+    /// The records that a workgroup of `place` takes.
+    PLACE_GROUP: u32 = 256;
     /// The pixels of a row that one invocation of `tally` adds up.
     TALLY_RUN: u32 = 8;
     /// Each axis of a view is cut into this many bands, and each band has a bit per candidate.
@@ -149,6 +151,22 @@ twin! {
         light: f32,
         scenery: u32,
         moves: u32,
+    }
+}
+
+twin! {
+    /// Where a [`Record`] is.
+    Pose {
+        centre: [f32; 3],
+        rotation: [f32; 4],
+    }
+}
+
+twin! {
+    /// How a [`Record`] moves.
+    Twist {
+        velocity: [f32; 3],
+        spin: [f32; 3],
     }
 }
 
@@ -273,6 +291,8 @@ pub const CANDIDATE_BYTES: usize = 96;
 /// The structs that have twins.
 pub const LAYOUTS: &[Layout] = &[
     Record::LAYOUT,
+    Pose::LAYOUT,
+    Twist::LAYOUT,
     View::LAYOUT,
     Probe::LAYOUT,
     Finding::LAYOUT,

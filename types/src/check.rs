@@ -48,6 +48,12 @@ pub fn finite(field: &str, values: &[f32]) -> Result<(), Invalid> {
     }
 }
 
+/// Whether [`finite`] would pass. It has no early exit, so that it runs in vectors over a whole column.
+#[inline]
+pub fn are_finite(values: &[f32]) -> bool {
+    values.iter().fold(true, |all, value| all & (value.abs() <= LARGEST))
+}
+
 /// Every value is finite and at least a micro-unit, so that it can divide.
 #[inline]
 pub fn positive(field: &str, values: &[f32]) -> Result<(), Invalid> {
@@ -74,13 +80,21 @@ pub fn between<T: PartialOrd + Display>(field: &str, value: T, min: T, max: T) -
 /// The quaternion at unit length. Any length but 0 stands for a rotation.
 #[inline]
 pub fn rotation(field: &str, quaternion: [f32; 4]) -> Result<[f32; 4], Invalid> {
+    // Leaving unit quaternions alone makes the check idempotent, bit for bit.
+    if is_unit(quaternion) {
+        return Ok(quaternion);
+    }
     finite(field, &quaternion)?;
     let quaternion = glam::Vec4::from(quaternion);
     let squared = quaternion.length_squared();
     that(squared > 1e-12, field, "is a zero quaternion; no rotation is [0, 0, 0, 1]")?;
-    // Leaving unit quaternions alone makes the check idempotent, bit for bit.
-    let unit = if (squared - 1.0).abs() < 1e-6 { quaternion } else { quaternion / squared.sqrt() };
-    Ok(unit.into())
+    Ok((quaternion / squared.sqrt()).into())
+}
+
+/// Whether a quaternion has unit length, but for rounding.
+#[inline]
+pub fn is_unit(quaternion: [f32; 4]) -> bool {
+    (glam::Vec4::from(quaternion).length_squared() - 1.0).abs() < 1e-6
 }
 
 /// Whether two names differ at most in letter case.

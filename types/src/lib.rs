@@ -5,9 +5,11 @@
 pub mod check;
 mod estimate;
 mod messages;
+pub mod prefetch;
 mod random;
 mod shape;
 mod shortest_paths;
+mod spread;
 
 pub use check::Invalid;
 pub use estimate::Estimate;
@@ -15,6 +17,7 @@ pub use messages::{Act, Intent, KindId, Movement, Percept, Route, Senses, Traits
 pub use random::{Purpose, Stream};
 pub use shape::{MeshId, MeshIndex, Shape};
 pub use shortest_paths::{Graph, ShortestPaths};
+pub use spread::{Spread, ThisThread, Workers};
 
 /// The rotation that changes nothing.
 pub const NO_ROTATION: [f32; 4] = [0.0, 0.0, 0.0, 1.0];

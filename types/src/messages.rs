@@ -101,6 +101,7 @@ pub struct Percept {
 
 impl Percept {
     /// A percept of a thing without traits that faces −Z.
+    #[inline]
     pub fn new(source: u32, kind: KindId, position: Vec3, senses: Senses) -> Self {
         Self { source, kind, position, heading: 0.0, traits: Traits::default(), senses, known: senses }
     }

@@ -44,6 +44,9 @@ impl Focus {
 
     /// Refuses weights outside 0 to 100.
     pub fn validate(&self) -> Result<(), Invalid> {
+        if self.weights().iter().fold(true, |all, weight| all & (0.0..=100.0).contains(weight)) {
+            return Ok(());
+        }
         Self::NAMES.iter().zip(self.weights()).try_for_each(|(name, weight)| check::between(name, weight, 0.0, 100.0))
     }
 }

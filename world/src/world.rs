@@ -3,11 +3,14 @@
 use crate::entity::{EVERY_WORLD, Entity, Surface};
 use crate::light::Light;
 use crate::mesh::Mesh;
+use crate::revisions::{Change, Revisions};
 use glam::{Quat, Vec3};
-use mindseye_types::{Invalid, MeshId, MeshIndex, Shape, check};
+use mindseye_types::{Invalid, MeshId, MeshIndex, Shape, Spread, Workers, check};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Who an entity is, apart from its shape, place and look.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +50,7 @@ pub struct World {
     id_uses: FxHashMap<u32, u32>,
     /// (world, whole) to the ids of its parts.
     parts: FxHashMap<(u32, u32), Vec<u32>>,
-    revision: u64,
+    revisions: Revisions,
 }
 
 impl World {
@@ -69,15 +72,10 @@ impl World {
         self.roles.is_empty()
     }
 
-    fn changed(&mut self) {
-        static LATEST: AtomicU64 = AtomicU64::new(1);
-        self.revision = LATEST.fetch_add(1, Ordering::Relaxed);
-    }
-
     /// Stores a mesh once, for any number of entities to use.
     pub fn add_mesh(&mut self, mesh: impl Into<Arc<Mesh>>) -> MeshId {
         self.meshes.push(mesh.into());
-        self.changed();
+        self.revisions.note(Change::Entities);
         MeshId::from_index(self.meshes.len() as u32 - 1)
     }
 
@@ -85,7 +83,6 @@ impl World {
     pub fn set_light(&mut self, light: Light) -> Result<(), Invalid> {
         light.validate()?;
         self.light = light;
-        self.changed();
         Ok(())
     }
 
@@ -135,7 +132,7 @@ impl World {
         if whole != id {
             self.parts.entry((world, whole)).or_default().push(id);
         }
-        self.changed();
+        self.revisions.note(Change::Entities);
         Ok(row)
     }
 
@@ -182,7 +179,7 @@ impl World {
         self.positions[row] = entity.position;
         self.velocities[row] = entity.velocity;
         self.angular_velocities[row] = entity.angular_velocity;
-        self.changed();
+        self.revisions.note(Change::Entities);
         Ok(())
     }
 
@@ -209,14 +206,14 @@ impl World {
                 self.id_uses.insert(id, uses - 1);
             }
         }
-        self.changed();
+        self.revisions.note(Change::Entities);
         Ok(())
     }
 
     /// Removes all entities. Meshes and light stay.
     pub fn clear(&mut self) {
         *self = Self { meshes: std::mem::take(&mut self.meshes), light: self.light, ..Self::default() };
-        self.changed();
+        self.revisions.note(Change::Entities);
     }
 
     /// Turns world 0 into `count` worlds. Bodies that are scenery throughout become shared; the rest are copied.
@@ -245,7 +242,7 @@ impl World {
             }
         }
         *self = replicas;
-        self.changed();
+        self.revisions.note(Change::Entities);
         Ok(())
     }
 
@@ -253,20 +250,31 @@ impl World {
         let end = first_row.saturating_add(values.len());
         let rows = self.len();
         check::that(end <= rows, field, format_args!("would end at row {end}, but there are {rows} rows"))?;
-        match values.iter().position(|value| check::finite(field, value).is_err()) {
-            Some(index) => check::finite(&format!("{field}[{index}]"), &values[index]),
-            None => Ok(()),
+        if check::are_finite(values.as_flattened()) {
+            return Ok(());
         }
+        values.iter().enumerate().try_for_each(|(index, value)| {
+            check::finite(field, value).or_else(|_| check::finite(&format!("{field}[{index}]"), value))
+        })
     }
 
-    fn check_poses(&self, first_row: usize, positions: &[[f32; 3]], rotations: &[[f32; 4]]) -> Result<(), Invalid> {
+    /// Gives the rotations at unit length, which they nearly always have already.
+    fn check_poses<'a>(
+        &self,
+        first_row: usize,
+        positions: &[[f32; 3]],
+        rotations: &'a [[f32; 4]],
+    ) -> Result<Cow<'a, [[f32; 4]]>, Invalid> {
         let problem = format_args!("has {} rows, but `positions` has {}", rotations.len(), positions.len());
         check::that(rotations.len() == positions.len(), "rotations", problem)?;
         self.check_column("positions", first_row, positions)?;
-        match rotations.iter().position(|rotation| check::rotation("", *rotation).is_err()) {
-            Some(index) => check::rotation(&format!("rotations[{index}]"), rotations[index]).map(drop),
-            None => Ok(()),
+        if are_unit(rotations) {
+            return Ok(rotations.into());
         }
+        let normalised = |(index, rotation): (usize, &[f32; 4])| {
+            check::rotation("", *rotation).or_else(|_| check::rotation(&format!("rotations[{index}]"), *rotation))
+        };
+        rotations.iter().enumerate().map(normalised).collect()
     }
 
     /// Places the entities from `first_row` on, and leaves their velocities as they are.
@@ -276,12 +284,10 @@ impl World {
         positions: &[[f32; 3]],
         rotations: &[[f32; 4]],
     ) -> Result<(), Invalid> {
-        self.check_poses(first_row, positions, rotations)?;
+        let rotations = self.check_poses(first_row, positions, rotations)?;
         self.positions[first_row..][..positions.len()].copy_from_slice(positions);
-        for (stored, rotation) in self.rotations[first_row..].iter_mut().zip(rotations) {
-            *stored = check::rotation("rotations", *rotation)?;
-        }
-        self.changed();
+        self.rotations[first_row..][..rotations.len()].copy_from_slice(&rotations);
+        self.revisions.note(Change::Poses);
         Ok(())
     }
 
@@ -303,6 +309,7 @@ impl World {
             let still = *rotation == self.rotations[row];
             self.angular_velocities[row] = if still { [0.0; 3] } else { (turn.to_scaled_axis() / seconds).into() };
         }
+        self.revisions.note(Change::Velocities);
         self.set_poses(first_row, positions, rotations)
     }
 
@@ -317,7 +324,7 @@ impl World {
         self.check_column("angular", first_row, angular)?;
         self.velocities[first_row..][..linear.len()].copy_from_slice(linear);
         self.angular_velocities[first_row..][..angular.len()].copy_from_slice(angular);
-        self.changed();
+        self.revisions.note(Change::Velocities);
         Ok(())
     }
 
@@ -372,22 +379,70 @@ impl World {
     }
 }
 
+/// A value for each row of a world.
+#[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "each is the world's column of its name")]
+pub struct MotionColumns<'a> {
+    pub positions: &'a [[f32; 3]],
+    pub rotations: &'a [[f32; 4]],
+    pub velocities: &'a [[f32; 3]],
+    pub angular_velocities: &'a [[f32; 3]],
+}
+
 /// What the engine's own crates ask of a [`World`], beyond what users can.
 pub trait WorldExt {
-    /// A number that two `World`s share only if one is an unchanged copy of the other.
-    fn revision(&self) -> u64;
+    /// When each of its parts last changed.
+    fn revisions(&self) -> Revisions;
 
     /// The rows of a body's parts, without the whole's own.
     fn parts(&self, row: usize) -> impl Iterator<Item = usize>;
+
+    /// [`World::set_poses`] and [`World::set_velocities`] for all rows, on workers. A refusal may leave some rows changed.
+    fn set_motion(&mut self, workers: &impl Workers, columns: MotionColumns<'_>) -> Result<(), Invalid>;
 }
 
 impl WorldExt for World {
-    fn revision(&self) -> u64 {
-        self.revision
+    fn revisions(&self) -> Revisions {
+        self.revisions
     }
 
     fn parts(&self, row: usize) -> impl Iterator<Item = usize> {
         let Role { world, id, .. } = self.roles[row];
         self.parts.get(&(world, id)).into_iter().flatten().map(move |part| self.rows[&(world, *part)] as usize)
     }
+
+    fn set_motion(&mut self, workers: &impl Workers, columns: MotionColumns<'_>) -> Result<(), Invalid> {
+        const SHARE: usize = 2048;
+        let MotionColumns { positions, rotations, velocities, angular_velocities } = columns;
+        let is_plain = AtomicBool::new(true);
+        let shares = (
+            self.positions.par_chunks_mut(SHARE),
+            self.rotations.par_chunks_mut(SHARE),
+            self.velocities.par_chunks_mut(SHARE),
+            self.angular_velocities.par_chunks_mut(SHARE),
+        );
+        shares.into_par_iter().enumerate().spread(workers, 1, |(share, stored)| {
+            let rows = share * SHARE..share * SHARE + stored.0.len();
+            let mut vectors = [(stored.0, positions), (stored.2, velocities), (stored.3, angular_velocities)];
+            let is_finite = |(_, new): &(_, &[[f32; 3]])| check::are_finite(new[rows.clone()].as_flattened());
+            if vectors.iter().all(is_finite) && are_unit(&rotations[rows.clone()]) {
+                vectors.iter_mut().for_each(|(stored, new)| stored.copy_from_slice(&new[rows.clone()]));
+                stored.1.copy_from_slice(&rotations[rows]);
+            } else {
+                is_plain.store(false, Ordering::Relaxed);
+            }
+        });
+        self.revisions.note(Change::Poses);
+        self.revisions.note(Change::Velocities);
+        if !is_plain.into_inner() {
+            self.set_poses(0, positions, rotations)?;
+            self.set_velocities(0, velocities, angular_velocities)?;
+        }
+        Ok(())
+    }
+}
+
+/// It has no early exit, so that it runs in vectors.
+fn are_unit(rotations: &[[f32; 4]]) -> bool {
+    rotations.iter().fold(true, |all, rotation| all & check::is_unit(*rotation))
 }

@@ -7,7 +7,8 @@ use crate::individuals;
 use crate::spawn;
 use crate::things::{id_of, row_of};
 use glam::{Vec3, Vec3A};
-use mindseye_types::{Act, Intent, Purpose};
+use mindseye_types::{Act, Movement, Purpose, Spread};
+use rayon::prelude::*;
 
 /// A reach ends this far short of a surface, which may lie against another.
 const FINGERTIP: f32 = 0.005;
@@ -25,17 +26,24 @@ pub struct Outcome {
 }
 
 impl Bodies {
-    /// Takes each row's movement, and tries its act. They go in order, so of two who take one thing the first gets it.
-    pub fn attempt(&mut self, intents: &[(usize, Intent)], clock: Clock) -> Result<Vec<Outcome>, Error> {
-        let mut outcomes = Vec::new();
-        for (agent, intent) in intents {
-            // An earlier act may have removed it.
-            if !self.things.present[*agent] {
-                continue;
+    /// Takes the new movement of each row that has one, and tries the acts. They go in order, so of two who take one thing
+    /// the first gets it.
+    pub fn attempt(
+        &mut self,
+        movement_of: impl Fn(usize) -> Option<Movement> + Sync,
+        acts: impl Iterator<Item = (usize, Act)>,
+        clock: Clock,
+    ) -> Result<Vec<Outcome>, Error> {
+        self.things.movements.par_iter_mut().enumerate().spread(&self.device, 4096, |(row, movement)| {
+            if let Some(new) = movement_of(row) {
+                *movement = new;
             }
-            self.things.movements[*agent] = intent.movement;
-            if let Some(act) = intent.act {
-                outcomes.push(self.act(*agent, act, clock)?);
+        });
+        let mut outcomes = Vec::new();
+        for (agent, act) in acts {
+            // An earlier act may have removed it.
+            if self.things.present[agent] {
+                outcomes.push(self.act(agent, act, clock)?);
             }
         }
         Ok(outcomes)

@@ -2,12 +2,12 @@
 
 use crate::error::Error;
 use crate::things::Things;
-use crate::threats::Threats;
+use crate::threats::{Alarms, Threats};
 use glam::{Quat, Vec3};
 use mindseye_motion::{Ball, Flock, Flocking, Flyer, Obstacles};
 use mindseye_scenario::Body;
 use mindseye_shaders::Device;
-use mindseye_types::heading_of;
+use mindseye_types::{Spread, heading_of};
 use rayon::prelude::*;
 
 pub struct Flyers {
@@ -16,6 +16,10 @@ pub struct Flyers {
     radii: Vec<f32>,
     threats: Threats,
     pub flock: Flock,
+    /// The rows that were present when this tick began. The next two have an item for each.
+    present: Vec<usize>,
+    steered: Vec<Flyer>,
+    moved: Vec<(Ball, Quat)>,
 }
 
 impl Flyers {
@@ -30,18 +34,23 @@ impl Flyers {
                 .collect(),
             threats: Threats::new(things),
             flock: Flock::new(device),
+            present: Vec::new(),
+            steered: Vec::new(),
+            moved: Vec::new(),
         }
     }
 
-    /// `alarm` gives the threat that a row's eyes have shown it. One without eyes flees from any that is in plain view.
-    pub fn advance(
+    /// A flyer with eyes flees from the threat that they have shown it, and one without from any that is in plain view.
+    pub fn steer(
         &mut self,
-        things: &mut Things,
+        device: &Device,
+        things: &Things,
         obstacles: &Obstacles,
-        alarm: impl Fn(usize) -> Option<Vec3> + Sync,
+        alarms: &Alarms,
         seconds: f32,
     ) -> Result<(), Error> {
-        let present: Vec<usize> = self.rows.iter().copied().filter(|row| things.present[*row]).collect();
+        self.present.clear();
+        self.present.extend(self.rows.iter().filter(|row| things.present[**row]));
         let flockings: Vec<Flocking> =
             (0..self.radii.len()).map(|kind| things.flocking(kind).copied().unwrap_or_default()).collect();
         self.threats.update(things);
@@ -50,25 +59,37 @@ impl Flyers {
             let position = things.positions[*row];
             let is_in_view = |threat: Vec3| obstacles.is_clear(position.into(), threat.into());
             let threat = match things.kind(*row).eyes {
-                Some(_) => alarm(*row),
+                Some(_) => alarms.get(row).copied(),
                 None => self.threats.nearest(things, *row, flockings[kind].view_distance, is_in_view),
             };
             Flyer { position, velocity: things.velocities[*row], kind, threat }
         };
-        let mut flyers: Vec<Flyer> = present.par_iter().with_min_len(1024).map(flyer).collect();
-        self.flock.steer(&flockings, &mut flyers, seconds)?;
+        self.present.par_iter().map(flyer).spread_into(device, 1024, &mut self.steered);
+        Ok(self.flock.steer(&flockings, &mut self.steered, seconds)?)
+    }
+
+    /// Moves those that were steered, unless they have gone since, or their row is among the `arrivals`.
+    pub fn advance(
+        &mut self,
+        device: &Device,
+        things: &mut Things,
+        obstacles: &Obstacles,
+        arrivals: &[usize],
+        seconds: f32,
+    ) {
         let travel = |flyer: &Flyer| {
             let radius = self.radii[flyer.kind];
             let mut ball = Ball { position: flyer.position.into(), velocity: flyer.velocity.into(), radius };
             ball.travel(obstacles.around(ball.position, 2.0 * radius + ball.velocity.length() * seconds), seconds);
             (ball, Quat::from_rotation_y(heading_of(ball.velocity.into())))
         };
-        let moved: Vec<(Ball, Quat)> = flyers.par_iter().with_min_len(512).map(travel).collect();
-        for (row, (ball, rotation)) in present.into_iter().zip(moved) {
-            things.positions[row] = ball.position.into();
-            things.velocities[row] = ball.velocity.into();
-            things.rotations[row] = rotation;
+        self.steered.par_iter().map(travel).spread_into(device, 512, &mut self.moved);
+        for (row, (ball, rotation)) in self.present.iter().zip(&self.moved) {
+            if things.present[*row] && !arrivals.contains(row) {
+                things.positions[*row] = ball.position.into();
+                things.velocities[*row] = ball.velocity.into();
+                things.rotations[*row] = *rotation;
+            }
         }
-        Ok(())
     }
 }

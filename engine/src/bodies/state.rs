@@ -14,13 +14,14 @@ use mindseye_motion::{Flocking, MAX_SPEED, Obstacles, WalkerState};
 use mindseye_scenario::{Body, Description, Kind};
 use mindseye_shaders::Device;
 use mindseye_types::Movement;
-use mindseye_world::World;
+use mindseye_world::{MotionColumns, World, WorldExt};
 use std::sync::Arc;
 
 /// A line of sight stops this far short of a point, since that may lie on a surface.
 const SURFACE_SLACK: f32 = 0.3;
 
 pub struct Bodies {
+    pub(super) device: Device,
     pub(super) things: Things,
     /// What eyes see.
     world: World,
@@ -69,6 +70,7 @@ impl Bodies {
             world.add(entity)?;
         }
         let mut bodies = Self {
+            device: device.clone(),
             obstacles: Obstacles::default(),
             arrivals: Vec::new(),
             fixed: things.rows(is_obstacle),
@@ -195,7 +197,12 @@ impl Bodies {
         use bytemuck::cast_slice;
         let Things { positions, rotations, velocities, angular_velocities, .. } = &self.things;
         let strayed = |error| Error::Failed(format!("a body has left the range of numbers: {error}"));
-        self.world.set_poses(0, cast_slice(positions), cast_slice(rotations)).map_err(strayed)?;
-        self.world.set_velocities(0, cast_slice(velocities), cast_slice(angular_velocities)).map_err(strayed)
+        let columns = MotionColumns {
+            positions: cast_slice(positions),
+            rotations: cast_slice(rotations),
+            velocities: cast_slice(velocities),
+            angular_velocities: cast_slice(angular_velocities),
+        };
+        self.world.set_motion(&self.device, columns).map_err(strayed)
     }
 }

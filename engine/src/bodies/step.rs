@@ -11,14 +11,16 @@ use mindseye_motion::{Action, Obstacles, Solid, Terrain};
 use mindseye_types::Purpose;
 
 impl Bodies {
+    /// Has the flyers choose their velocities. They react to the world as the tick found it, as they do in playouts.
+    pub fn steer_flyers(&mut self, alarms: &Alarms, clock: Clock) -> Result<(), Error> {
+        self.flyers.steer(&self.device, &self.things, &self.obstacles, alarms, clock.step_seconds())
+    }
+
     /// Moves everything as it was last told to, and brings back what is due. `imagined` gives the action that a row's
     /// playouts have settled on.
-    pub fn advance(&mut self, alarms: &Alarms, imagined: impl Fn(usize) -> Action, clock: Clock) -> Result<(), Error> {
+    pub fn advance(&mut self, imagined: impl Fn(usize) -> Action, clock: Clock) -> Result<(), Error> {
         let seconds = clock.step_seconds();
-        // One that has just been born has not looked yet: the alarm is that of the last one in its row.
-        let alarm = |row: usize| alarms.get(&row).copied().filter(|_| !self.arrivals.contains(&row));
-        // Flyers go first, so that they react to the world as it was, as they do in playouts.
-        self.flyers.advance(&mut self.things, &self.obstacles, alarm, seconds)?;
+        self.flyers.advance(&self.device, &mut self.things, &self.obstacles, &self.arrivals, seconds);
         self.replay(clock.next())?;
         self.walk(seconds);
         if let Some(rigid) = &mut self.rigid {
@@ -38,11 +40,8 @@ impl Bodies {
         let nothing = Obstacles::default();
         let loose = self.rigid.as_ref().map_or(&nothing, |rigid| &rigid.obstacles);
         let floor = self.things.scenario.floor.clone();
-        self.walkers.advance(
-            &mut self.things,
-            Terrain { fixed: &self.obstacles, loose, floor: floor.as_deref() },
-            seconds,
-        );
+        let terrain = Terrain { fixed: &self.obstacles, loose, floor: floor.as_deref() };
+        self.walkers.advance(&self.device, &mut self.things, terrain, seconds);
     }
 
     /// A thing that finds no room tries again at the next tick.

@@ -2,17 +2,22 @@
 
 use crate::things::Things;
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
-use mindseye_motion::{Crowd, Terrain, Walker, WalkerState, Wish};
+use mindseye_motion::{Crowd, Terrain, Walker, Wish};
 use mindseye_scenario::Body;
-use mindseye_types::{Movement, facing, heading_of};
+use mindseye_shaders::Device;
+use mindseye_types::{Movement, Spread, facing};
 use rayon::prelude::*;
+
+/// Each of these loops takes some tens of nanoseconds a walker.
+const GRAIN: usize = 1024;
 
 pub struct Walkers {
     rows: Vec<usize>,
     /// Those that were in the world at the last step, and what went into it for each.
     pub present: Vec<usize>,
     walkers: Vec<Walker>,
-    states: Vec<WalkerState>,
+    /// By row: its index among those.
+    indices: Vec<Option<u32>>,
     crowd: Crowd,
 }
 
@@ -39,37 +44,64 @@ fn level(vector: Vec2) -> Vec3 {
     Vec3::new(vector.x, 0.0, vector.y)
 }
 
+/// The rotation about +Y that faces a level unit direction. The half-angle formulas need no trigonometry.
+fn upright(forward: Vec2) -> Quat {
+    let sin = -forward.x;
+    let cos = -forward.y;
+    let half = if cos > 0.0 { Vec2::new(sin, 1.0 + cos) } else { Vec2::new((1.0 - cos).copysign(sin), sin.abs()) };
+    let half = half.normalize();
+    Quat::from_xyzw(0.0, half.x, 0.0, half.y)
+}
+
 impl Walkers {
     pub fn new(things: &Things) -> Self {
         let rows = things.rows(|kind| matches!(kind.body, Body::Walker(_)));
-        Self { rows, present: Vec::new(), walkers: Vec::new(), states: Vec::new(), crowd: Crowd::default() }
+        Self {
+            rows,
+            present: Vec::new(),
+            walkers: Vec::new(),
+            indices: vec![None; things.count()],
+            crowd: Crowd::default(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }
 
-    pub fn advance(&mut self, things: &mut Things, terrain: Terrain<'_>, seconds: f32) {
-        self.present.clear();
-        self.present.extend(self.rows.iter().filter(|row| things.present[**row]));
-        self.present.par_iter().with_min_len(1024).map(|row| walker(things, *row)).collect_into_vec(&mut self.walkers);
-        self.states.extend(self.present.iter().map(|row| std::mem::take(&mut things.walking[*row])));
-        let strides = self.crowd.step(&self.walkers, &mut self.states, terrain, seconds);
-        for (index, state) in self.states.drain(..).enumerate() {
-            let row = self.present[index];
-            let stride = strides[index];
-            things.walking[row] = state;
-            things.positions[row] += level(stride.movement);
-            things.velocities[row] = level(stride.movement) / seconds;
-            things.blocked[row] = stride.blocked;
-            if self.walkers[index].wish.is_some() {
-                things.rotations[row] = Quat::from_rotation_y(heading_of(level(stride.forward)));
-            } else if let Some(wish) = wish(things, row).filter(|_| self.walkers[index].outline.is_disc()) {
-                // At a pace of 0 it turns on the spot.
-                let wanted = Quat::from_rotation_y(heading_of(level(wish.direction)));
-                things.rotations[row] =
-                    things.rotations[row].rotate_towards(wanted, wish.turn_rate * seconds).normalize();
+    pub fn advance(&mut self, device: &Device, things: &mut Things, terrain: Terrain<'_>, seconds: f32) {
+        let Self { rows, present, walkers, indices, crowd } = self;
+        present.clear();
+        for row in rows.iter().copied() {
+            indices[row] = things.present[row].then_some(present.len() as u32);
+            if things.present[row] {
+                present.push(row);
             }
         }
+        present.par_iter().map(|row| walker(things, *row)).spread_into(device, GRAIN, walkers);
+        let mut states = Vec::with_capacity(present.len());
+        states.extend(things.walking.iter_mut().zip(&*indices).filter_map(|(state, index)| index.map(|_| state)));
+        let strides = crowd.step(device, walkers, &mut states, terrain, seconds);
+
+        // It is taken out, so that the rest can be read meanwhile.
+        let mut rotations = std::mem::take(&mut things.rotations);
+        (&mut rotations, &*indices).into_par_iter().enumerate().spread(device, GRAIN, |(row, (rotation, index))| {
+            let Some(index) = index.map(|index| index as usize) else { return };
+            if walkers[index].wish.is_some() {
+                *rotation = upright(strides[index].forward);
+            } else if let Some(wish) = wish(things, row).filter(|_| walkers[index].outline.is_disc()) {
+                // At a pace of 0 it turns on the spot.
+                let wanted = upright(wish.direction);
+                *rotation = rotation.rotate_towards(wanted, wish.turn_rate * seconds).normalize();
+            }
+        });
+        things.rotations = rotations;
+        let columns = (&mut things.positions, &mut things.velocities, &mut things.blocked, &*indices).into_par_iter();
+        columns.spread(device, 4 * GRAIN, |(position, velocity, blocked, index)| {
+            let Some(stride) = index.map(|index| strides[index as usize]) else { return };
+            *position += level(stride.movement);
+            *velocity = level(stride.movement) / seconds;
+            *blocked = stride.blocked;
+        });
     }
 }

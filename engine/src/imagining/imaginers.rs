@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::minds::Minds;
 use crate::nearby::Nearby;
 use crate::things::Things;
-use mindseye_imagination::{Action, Imagination, Pending, Question};
+use mindseye_imagination::{Action, Answer, Imagination, Pending, Question};
 use mindseye_shaders::{Device, DeviceExt};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -32,6 +32,8 @@ pub struct Imaginers {
     device: Device,
     imagination: Imagination,
     batches: Vec<Batch>,
+    /// Those of this tick, until they are taken.
+    answers: Vec<(Ticket, Answer)>,
     nearby: Nearby,
     /// All sequences screened so far.
     pub playouts: u64,
@@ -54,6 +56,7 @@ impl Imaginers {
             device: device.clone(),
             imagination: Imagination::new(device),
             batches: Vec::new(),
+            answers: Vec::new(),
             nearby: Nearby::default(),
             playouts: 0,
             left_out: 0,
@@ -77,23 +80,28 @@ impl Imaginers {
         }
     }
 
-    /// Moves those whose turn it is on to their next action, and takes the answers that are due.
-    pub fn take_answers(&mut self, things: &Things, clock: Clock) -> Result<(), Error> {
+    /// Waits for the answers that are due in this tick.
+    pub fn wait_for_answers(&mut self, clock: Clock) -> Result<(), Error> {
+        for batch in self.batches.extract_if(.., |batch| batch.due == clock.tick) {
+            self.answers.extend(batch.tickets.into_iter().zip(batch.answers.wait()?));
+        }
+        Ok(())
+    }
+
+    /// Moves those whose turn it is on to their next action, and hands out the answers.
+    pub fn take_answers(&mut self, things: &Things, clock: Clock) {
         for imaginer in self.all.iter_mut().filter(|imaginer| has_turn(things, imaginer.row, clock)) {
             imaginer.finish_action();
         }
-        for batch in self.batches.extract_if(.., |batch| batch.due == clock.tick) {
-            for (ticket, answer) in batch.tickets.into_iter().zip(batch.answers.wait()?) {
-                let imaginer = &mut self.all[ticket.index];
-                let Some(asked) = imaginer.asked.take_if(|asked| asked.tick == ticket.tick) else { continue };
-                self.playouts += answer.playouts as u64;
-                // An answer is of no use to an agent that has since turned to something else.
-                let is_wanted = things.quest(imaginer.row) == Some(asked.quest);
-                imaginer.answer = is_wanted.then_some(answer);
-                imaginer.actions = imaginer.answer.iter().flat_map(|answer| &answer.actions).copied().collect();
-            }
+        for (ticket, answer) in self.answers.drain(..) {
+            let imaginer = &mut self.all[ticket.index];
+            let Some(asked) = imaginer.asked.take_if(|asked| asked.tick == ticket.tick) else { continue };
+            self.playouts += answer.playouts as u64;
+            // An answer is of no use to an agent that has since turned to something else.
+            let is_wanted = things.quest(imaginer.row) == Some(asked.quest);
+            imaginer.answer = is_wanted.then_some(answer);
+            imaginer.actions = imaginer.answer.iter().flat_map(|answer| &answer.actions).copied().collect();
         }
-        Ok(())
     }
 
     /// Asks the next question of each pursuer whose turn it is, and that waits for no answer.

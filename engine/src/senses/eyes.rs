@@ -12,8 +12,7 @@ use crate::threats::{Alarms, Threats};
 use glam::Vec3;
 use mindseye_perception::{Device, Eye, Look, Looks, Perception};
 use mindseye_scenario::{Body, Channel, Kind};
-use mindseye_shaders::DeviceExt;
-use mindseye_types::Senses;
+use mindseye_types::{Senses, Spread};
 use rayon::prelude::*;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -22,6 +21,11 @@ pub struct Eyes {
     pub perception: Perception,
     /// The rows that have a use for their eyes.
     lookers: Vec<usize>,
+    /// For each of them: whether it looks in this tick.
+    turns: Vec<bool>,
+    /// The rows that do, and by row its index among them.
+    rows: Vec<usize>,
+    indices: Vec<Option<u32>>,
     has_targets: bool,
     threats: Threats,
     /// How far an agent's surface may be from its centre, unless it draws its radius.
@@ -47,6 +51,9 @@ impl Eyes {
         Self {
             perception: Perception::new(device),
             lookers: things.rows(|kind| kind.eyes.is_some() && has_a_use(kind)),
+            turns: Vec::new(),
+            rows: Vec::new(),
+            indices: vec![None; things.count()],
             has_targets,
             threats: Threats::new(things),
             max_agent_radius: agent_sizes.map(|half| half.length()).fold(0.0, f32::max),
@@ -69,7 +76,6 @@ impl Eyes {
     /// Starts the looks of the agents whose turn it is.
     pub fn submit(&mut self, bodies: &Bodies, minds: &Minds, clock: Clock) -> Result<(), Error> {
         let things = bodies.things();
-        self.looking.clear();
         if self.lookers.is_empty() {
             return Ok(());
         }
@@ -90,9 +96,15 @@ impl Eyes {
             }
             _ => false,
         };
-        let rows = self.lookers.par_iter().with_min_len(512).copied().filter(|row| is_due(*row) && !is_calm(*row));
-        let eyes = rows.filter_map(|row| eye_of(things, row, minds.of(row)));
-        self.perception.device().install(|| self.looking.par_extend(eyes));
+        let device = self.perception.device();
+        self.lookers.par_iter().map(|row| is_due(*row) && !is_calm(*row)).spread_into(device, 2048, &mut self.turns);
+        self.rows.clear();
+        for (row, has_turn) in self.lookers.iter().zip(&self.turns) {
+            self.indices[*row] = has_turn.then_some(self.rows.len() as u32);
+            self.rows.extend(has_turn.then_some(row));
+        }
+        let eye = |row: &usize| eye_of(things, *row, minds.of(*row)).expect("lookers have eyes");
+        self.rows.par_iter().map(eye).spread_into(device, 1024, &mut self.looking);
         self.alarms.retain(|row, _| !(is_due(*row) && is_calm(*row)));
         if self.looking.is_empty() {
             return Ok(());
@@ -115,10 +127,27 @@ impl Eyes {
         self.perception.collect(&mut self.looks)?;
         self.perception_time += start.elapsed();
 
-        let has_signs = things.scenario.kinds.iter().any(|kind| !kind.shows.is_empty());
+        for row in &self.rows {
+            self.has_looked[*row] = true;
+        }
+        self.record(things, signs, minds, clock);
+        let look_of = |agent: usize| Some(self.looks.eye(self.indices[agent]? as usize));
+        minds.receive_all(self.perception.device(), look_of, |agent, look| {
+            noticed(things, look).map(move |(row, position)| percept(things, agent, row, position, Senses::SIGHT))
+        });
+        Ok(())
+    }
+
+    /// Takes in what the looks do beside giving percepts. This is serial, so a scenario that has none of it is spared.
+    fn record(&mut self, things: &Things, signs: &Signs, minds: &mut Minds, clock: Clock) {
+        let kinds = &things.scenario.kinds;
+        let has_signs = kinds.iter().any(|kind| !kind.shows.is_empty());
+        let has_alarms = kinds.iter().any(|kind| matches!(kind.body, Body::Flyer(..)) && kind.eyes.is_some());
+        if !(has_signs || has_alarms || self.has_targets) {
+            return;
+        }
         for (eye, look) in self.looking.iter().zip(self.looks.iter()) {
             let agent = row_of(eye.id);
-            self.has_looked[agent] = true;
             update_alarm(&mut self.alarms, things, agent, &look);
             exposures::add(&mut self.exposures, things, eye, &look, clock);
             if has_signs {
@@ -127,13 +156,6 @@ impl Eyes {
                 }
             }
         }
-        let percepts_of = |agent: usize| {
-            let index = self.looking.binary_search_by_key(&id_of(agent), |eye| eye.id);
-            let seen = index.into_iter().flat_map(|index| noticed(things, self.looks.eye(index)));
-            seen.map(move |(row, position)| percept(things, agent, row, position, Senses::SIGHT))
-        };
-        self.perception.device().install(|| minds.receive_all(percepts_of));
-        Ok(())
     }
 }
 

@@ -156,7 +156,7 @@ impl LongTerm {
     pub fn localise(&mut self, settings: &MemorySettings, position: Vec3, time: f64) {
         let region = (position.xz() / settings.region).floor().as_ivec2().to_array();
         let has_moved = std::mem::replace(&mut self.region, region) != region;
-        if let Some(pointer) = self.by_region.get(&region).copied().filter(|_| has_moved) {
+        if has_moved && let Some(pointer) = self.by_region.get(&region).copied() {
             self.pointer = pointer;
             self.touch(settings, pointer, time);
         }

@@ -4,7 +4,7 @@ use super::long_term::LongTerm;
 use super::settings::MemorySettings;
 use crate::trace::Trace;
 use glam::Vec3;
-use mindseye_types::Percept;
+use mindseye_types::{Percept, prefetch};
 
 /// Attention that returns after a longer break than this is a rehearsal; anything sooner is the same look.
 const GLANCE_SECONDS: f64 = 1.0;
@@ -37,6 +37,12 @@ fn nearest_to(point: Vec3, things: impl Iterator<Item = Percept>) -> Option<Perc
 }
 
 impl Memory {
+    pub(crate) fn prefetch(&self) {
+        prefetch::items(&self.short_term);
+        prefetch::items(&self.long_term.chunks);
+        self.long_term.places.prefetch();
+    }
+
     /// The objects in short-term memory.
     pub fn short_term(&self) -> impl Iterator<Item = &Trace> {
         self.short_term.iter().map(|slot| &slot.trace)
@@ -65,8 +71,8 @@ impl Memory {
     /// The objects within `radius` of a point, through the quad-graph.
     pub fn within(&self, point: Vec3, radius: f32, mut visit: impl FnMut(&Percept)) {
         self.long_term.within(point, radius, &mut visit);
-        let others = self.only_short_term().map(|trace| &trace.percept);
-        others.filter(|thing| thing.position.distance(point) <= radius).for_each(visit);
+        let near = self.short_term().map(|trace| &trace.percept).filter(|it| it.position.distance(point) <= radius);
+        near.filter(|thing| self.long_term.key_of(thing.source).is_none()).for_each(visit);
     }
 
     /// The nearest object that `accept` takes, through the quad-graph.

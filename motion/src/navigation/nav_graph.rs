@@ -89,8 +89,11 @@ impl NavGraph {
             }
         }
         let mut graph = Self { mesh, corners, corner_at, links: Vec::new(), fields: RwLock::default() };
-        let found: Vec<Vec<u32>> =
-            graph.corners.par_iter().with_min_len(MIN_PARALLEL).map(|it| graph.links_of(it)).collect();
+        // Outside a device's pool, rayon would start threads of its own.
+        let found: Vec<Vec<u32>> = match rayon::current_thread_index() {
+            Some(_) => graph.corners.par_iter().with_min_len(MIN_PARALLEL).map(|it| graph.links_of(it)).collect(),
+            None => graph.corners.iter().map(|it| graph.links_of(it)).collect(),
+        };
         graph.links = found.clone();
         for (corner, others) in (0..).zip(found) {
             for other in others {

@@ -30,6 +30,8 @@ pub struct Course {
     pub to_arrival: f32,
     /// The length of its whole way. The shorter has the right of way, so the one who goes first goes on being first.
     pub remaining: f32,
+    /// See [`WalkerState::swerve`].
+    pub swerve: f32,
     pub is_stalled: bool,
     pub insists: bool,
 }
@@ -47,8 +49,8 @@ impl Course {
     }
 }
 
-pub fn set(surroundings: &Surroundings<'_>, index: usize, state: &mut WalkerState) -> Course {
-    let walker = &surroundings.walkers[index];
+/// `walker` is a copy of the one at `index` that is quicker to reach.
+pub fn set(surroundings: &Surroundings<'_>, index: usize, walker: &Walker, state: &mut WalkerState) -> Course {
     let Some(wish) = walker.wish else {
         *state = WalkerState::default();
         return Course::along(Vec2::ZERO);
@@ -57,7 +59,7 @@ pub fn set(surroundings: &Surroundings<'_>, index: usize, state: &mut WalkerStat
     if !wish.route.as_ref().is_some_and(is_same_end) {
         *state = WalkerState { swerve: state.swerve, remainder: state.remainder, ..WalkerState::default() };
     }
-    let Some(route) = wish.route else { return Course::along(wish.direction) };
+    let Some(route) = wish.route else { return Course { swerve: state.swerve, ..Course::along(wish.direction) } };
 
     let here = walker.outline.centre;
     let planned = follow_route(surroundings, walker, &route, wish.direction);
@@ -77,6 +79,7 @@ pub fn set(surroundings: &Surroundings<'_>, index: usize, state: &mut WalkerStat
         to_next: way.next.distance(here),
         to_arrival: (route.end.distance(here) - route.within).max(0.0),
         remaining: way.length,
+        swerve: state.swerve,
         is_stalled: !(0.0..PATIENCE).contains(&state.stalled),
         insists: state.insists_until.is_some(),
     };
@@ -108,8 +111,8 @@ fn is_free(surroundings: &Surroundings<'_>, index: usize, to: Vec2, limit: f32) 
 
 /// `None` without a detour, and once the route from here is shorter than that from the detour's end.
 fn follow_detour(surroundings: &Surroundings<'_>, index: usize, state: &mut WalkerState, planned: f32) -> Option<Way> {
-    let here = surroundings.walkers[index].outline.centre;
     let Detour { points, rest } = state.detour.as_mut()?;
+    let here = surroundings.walkers[index].outline.centre;
     loop {
         let is_behind = match points[..] {
             [.., next] if next.distance(here) < REACHED => true,

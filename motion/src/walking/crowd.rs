@@ -1,6 +1,6 @@
 //! One step of all walkers.
 
-use super::contact::{Negotiation, Turn};
+use super::contact::{Negotiation, Turn, Vicinity};
 use super::course::{self, Course};
 use super::half_planes::{self, HalfPlane};
 use super::steering::{self, Steering};
@@ -8,78 +8,148 @@ use super::surroundings::{Surroundings, Terrain};
 use super::walker::{Stride, Walker, WalkerState};
 use crate::outline::Outline;
 use glam::Vec2;
+use mindseye_shaders::Device;
+use mindseye_types::Spread;
 use mindseye_world::{Disc, Grid};
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-/// Fewer walkers than this are not worth handing to another thread.
-const MIN_PER_THREAD: usize = 256;
+/// The fewest walkers that are worth handing to another thread: in a stage that searches, and in one that does not.
+const SEARCHING_GRAIN: usize = 128;
+const GRAIN: usize = 1024;
 /// A walker that makes less than this share of its speed along its course is blocked.
 const STALLING: f32 = 0.3;
 
 /// Steps many walkers. It keeps nothing but scratch memory, and gives the same bits on any number of threads.
 #[derive(Default)]
 pub struct Crowd {
-    discs: Vec<Disc>,
     grid: Grid,
-    courses: Vec<Course>,
+    discs: Sorted<Disc>,
+    courses: Sorted<Course>,
+    /// These are in the grid's order, and so are `turns` and `moves`.
+    walkers: Vec<Walker>,
     steerings: Vec<Steering>,
     /// The walkers that could touch another, in the order of their right of way.
-    crowded: Vec<usize>,
+    crowded: Vec<Claim>,
+    vicinities: Vec<Vicinity>,
     turns: Vec<Turn>,
     moves: Vec<Vec2>,
     strides: Vec<Stride>,
+}
+
+/// A value for each walker, in the caller's order and in the grid's.
+struct Sorted<T> {
+    as_given: Vec<T>,
+    by_cell: Vec<T>,
+}
+
+impl<T> Default for Sorted<T> {
+    fn default() -> Self {
+        Self { as_given: Vec::new(), by_cell: Vec::new() }
+    }
+}
+
+fn sort_by_cell<T: Copy + Send + Sync>(device: &Device, grid: &Grid, as_given: &[T], by_cell: &mut Vec<T>) {
+    grid.order().par_iter().map(|rank| as_given[*rank as usize]).spread_into(device, 2 * GRAIN, by_cell);
+}
+
+/// A walker's claim to the right of way. The lowest has it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Claim {
+    /// The bits of [`Course::remaining`], which is not negative.
+    remaining: u32,
+    rank: u32,
+    index: u32,
+    insists: bool,
 }
 
 impl Crowd {
     /// What `seconds` do to each walker. `states` has one for each.
     pub fn step(
         &mut self,
+        device: &Device,
         walkers: &[Walker],
-        states: &mut [WalkerState],
+        states: &mut [&mut WalkerState],
         terrain: Terrain<'_>,
         seconds: f32,
     ) -> &[Stride] {
-        let Self { discs, grid, courses, steerings, crowded, turns, moves, strides } = self;
-        let disc =
-            |Walker { outline, .. }: &Walker| Disc { centre: outline.centre, radius: outline.outer_radius(), world: 0 };
-        discs.clear();
-        discs.extend(walkers.iter().map(disc));
-        grid.rebuild(discs);
-        let max_step = walkers.iter().map(|walker| walker.max_step(seconds)).fold(0.0, f32::max);
-        let surroundings = &Surroundings { walkers, grid, terrain, seconds, max_step };
+        let (max_step, has_corners) = self.index(device, walkers, seconds);
+        sort_by_cell(device, &self.grid, walkers, &mut self.walkers);
+        let Self { grid, discs, courses, walkers: by_cell, steerings, crowded, vicinities, turns, moves, strides } =
+            self;
+        let surroundings = &Surroundings { walkers: by_cell, discs: &discs.by_cell, grid, terrain, seconds, max_step };
 
-        let each = states.par_iter_mut().enumerate().with_min_len(MIN_PER_THREAD);
-        each.map(|(index, state)| course::set(surroundings, index, state)).collect_into_vec(courses);
-        let each = states.par_iter_mut().enumerate().with_min_len(MIN_PER_THREAD);
-        each.map(|(index, state)| steer(surroundings, courses, index, state)).collect_into_vec(steerings);
+        // Each stage goes through the walkers in the order of what it reads most.
+        let each = (&mut *states, walkers, grid.slots()).into_par_iter();
+        let each = each.map(|(state, walker, index)| course::set(surroundings, *index as usize, walker, state));
+        each.spread_into(device, SEARCHING_GRAIN, &mut courses.as_given);
+        sort_by_cell(device, grid, &courses.as_given, &mut courses.by_cell);
+        let each = (0..walkers.len()).into_par_iter().map(|index| steer(surroundings, &courses.by_cell, index));
+        each.spread_into(device, SEARCHING_GRAIN, steerings);
 
         moves.clear();
         moves.extend(steerings.iter().map(|steering| steering.velocity * seconds));
         turns.clear();
         turns.resize(walkers.len(), Turn::Waiting);
         crowded.clear();
-        crowded.extend((0..walkers.len()).filter(|index| steerings[*index].is_crowded));
-        crowded.sort_by(|a, b| courses[*a].remaining.total_cmp(&courses[*b].remaining));
-        let mut negotiation = Negotiation { surroundings, courses, turns, moves };
-        crowded.iter().for_each(|index| negotiation.take_turn(*index));
+        for index in (0..walkers.len()).filter(|index| steerings[*index].is_crowded) {
+            let Course { remaining, insists, .. } = courses.by_cell[index];
+            crowded.push(Claim {
+                remaining: remaining.to_bits(),
+                rank: surroundings.rank(index),
+                index: index as u32,
+                insists,
+            });
+        }
+        crowded.sort_unstable();
+        let each = crowded.par_iter().map(|claim| Vicinity::of(surroundings, claim.index as usize));
+        each.spread_into(device, SEARCHING_GRAIN, vicinities);
+        let mut negotiation = Negotiation { surroundings, turns, moves };
+        for (vicinity, claim) in vicinities.iter().zip(&*crowded) {
+            negotiation.take_turn(vicinity, claim.insists);
+        }
 
-        let each = states.par_iter_mut().enumerate().with_min_len(MIN_PER_THREAD);
-        each.map(|(index, state)| {
-            stride(&walkers[index], &courses[index], &steerings[index], moves[index], state, seconds)
-        })
-        .collect_into_vec(strides);
-        for index in (0..walkers.len()).filter(|index| !walkers[*index].outline.is_disc()) {
-            fit_turn(surroundings, index, strides);
+        let each = (states, walkers, &courses.as_given, grid.slots()).into_par_iter();
+        let each = each.map(|(state, walker, course, index)| {
+            stride(walker, course, &steerings[*index as usize], moves[*index as usize], state, seconds)
+        });
+        each.spread_into(device, GRAIN, strides);
+        if has_corners {
+            for rank in (0..walkers.len()).filter(|rank| !walkers[*rank].outline.is_disc()) {
+                fit_turn(surroundings, grid.slots()[rank] as usize, strides);
+            }
         }
         strides
+    }
+
+    /// Sorts the walkers by place. Gives the furthest that any can move, and whether any has corners.
+    fn index(&mut self, device: &Device, walkers: &[Walker], seconds: f32) -> (f32, bool) {
+        // Floats that are not negative are ordered as their bits are.
+        let max_step = AtomicU32::new(0);
+        let has_corners = AtomicBool::new(false);
+        let disc = |walker: &Walker| {
+            // Threads would contend for these if each walker wrote them.
+            let step = walker.max_step(seconds).to_bits();
+            if step > max_step.load(Relaxed) {
+                max_step.fetch_max(step, Relaxed);
+            }
+            if !walker.outline.is_disc() && !has_corners.load(Relaxed) {
+                has_corners.store(true, Relaxed);
+            }
+            Disc { centre: walker.outline.centre, radius: walker.outline.outer_radius(), world: 0 }
+        };
+        walkers.par_iter().map(disc).spread_into(device, 4 * GRAIN, &mut self.discs.as_given);
+        self.grid.rebuild_on(device, &self.discs.as_given);
+        sort_by_cell(device, &self.grid, &self.discs.as_given, &mut self.discs.by_cell);
+        (f32::from_bits(max_step.into_inner()), has_corners.into_inner())
     }
 }
 
 /// One who can touch nobody needs no turn in the negotiation, and keeps out of obstacles here.
-fn steer(surroundings: &Surroundings<'_>, courses: &[Course], index: usize, state: &mut WalkerState) -> Steering {
+fn steer(surroundings: &Surroundings<'_>, courses: &[Course], index: usize) -> Steering {
     let walker = &surroundings.walkers[index];
     let Some(wish) = &walker.wish else { return Steering::default() };
-    let (mut steering, obstacles) = steering::steer(surroundings, courses, index, wish, &mut state.swerve);
+    let (mut steering, obstacles) = steering::steer(surroundings, courses, index, wish);
     if !steering.is_crowded && !obstacles.is_empty() {
         let seconds = surroundings.seconds;
         let reach = walker.max_step(seconds);
@@ -101,6 +171,7 @@ fn stride(
     let here = walker.outline.centre;
     let movement = (here + (exact + state.remainder)) - here;
     state.remainder += exact - movement;
+    state.swerve = steering.swerve;
 
     // A body with corners faces where it goes, as a vehicle does. A round one steps aside without turning.
     let wanted = if walker.outline.is_disc() {
@@ -119,7 +190,8 @@ fn stride(
 /// A body with corners turns only as far as it has room to, shifting off what its corners would enter.
 fn fit_turn(surroundings: &Surroundings<'_>, index: usize, strides: &mut [Stride]) {
     let walker = &surroundings.walkers[index];
-    let Stride { movement, forward: wanted, .. } = strides[index];
+    let rank = surroundings.rank(index) as usize;
+    let Stride { movement, forward: wanted, .. } = strides[rank];
     if wanted == walker.forward {
         return;
     }
@@ -127,9 +199,10 @@ fn fit_turn(surroundings: &Surroundings<'_>, index: usize, strides: &mut [Stride
     let range = 2.0 * walker.outline.outer_radius() + 2.0 * (reach + surroundings.max_step);
     let mut others = surroundings.obstacles(walker, range);
     surroundings.neighbours(index, range, |other_index, other| {
+        let other_rank = surroundings.rank(other_index) as usize;
         // Those after it have yet to be told whether they may turn.
-        let forward = if other_index < index { strides[other_index].forward } else { other.forward };
-        others.push(Outline { axis: forward.perp(), ..other.outline.shifted(strides[other_index].movement) });
+        let forward = if other_rank < rank { strides[other_rank].forward } else { other.forward };
+        others.push(Outline { axis: forward.perp(), ..other.outline.shifted(strides[other_rank].movement) });
     });
     let moved = walker.outline.shifted(movement);
     let angle = walker.forward.angle_to(wanted);
@@ -142,10 +215,10 @@ fn fit_turn(surroundings: &Surroundings<'_>, index: usize, strides: &mut [Stride
         };
         let planes: Vec<HalfPlane> = others.iter().map(keep_off).collect();
         if let Some(shift) = half_planes::nearest_allowed(Vec2::ZERO, &planes, reach / 2.0) {
-            strides[index].movement += shift;
-            strides[index].forward = forward;
+            strides[rank].movement += shift;
+            strides[rank].forward = forward;
             return;
         }
     }
-    strides[index].forward = walker.forward;
+    strides[rank].forward = walker.forward;
 }

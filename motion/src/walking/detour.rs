@@ -103,7 +103,8 @@ fn outlines(surroundings: &Surroundings<'_>, index: usize, range: f32, avoiding:
             .terrain
             .loose
             .outlines(walker.outline.centre, range, walker.span, |outline| outlines.push(outline));
-        surroundings.add_standing(index, range, &mut outlines);
+        // The window is a square.
+        surroundings.add_standing(index, range * std::f32::consts::SQRT_2, &mut outlines);
     }
     outlines
 }

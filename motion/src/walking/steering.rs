@@ -49,6 +49,8 @@ static FAN_DIRECTIONS: LazyLock<[[f32; FAN]; 2]> =
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Steering {
     pub velocity: Vec2,
+    /// The new [`WalkerState::swerve`](super::WalkerState::swerve).
+    pub swerve: f32,
     /// Whether it could touch another walker in this step.
     pub is_crowded: bool,
     pub faces_obstacle: bool,
@@ -77,8 +79,9 @@ struct View<'a> {
     is_crowded: bool,
 }
 
-pub fn has_right_of_way(courses: &[Course], index: usize, other: usize) -> bool {
-    courses[index].remaining.total_cmp(&courses[other].remaining).then(index.cmp(&other)).is_lt()
+fn has_right_of_way(surroundings: &Surroundings<'_>, courses: &[Course], index: usize, other: usize) -> bool {
+    let claim = |index: usize| (courses[index].remaining, surroundings.rank(index));
+    claim(index) < claim(other)
 }
 
 /// Whether a walker edges into the room of another. It queues behind one who is going the same way to somewhere else.
@@ -88,7 +91,7 @@ fn edges_past(surroundings: &Surroundings<'_>, courses: &[Course], index: usize,
     if surroundings.walkers[other].wish.is_none() {
         return course.insists;
     }
-    has_right_of_way(courses, index, other)
+    has_right_of_way(surroundings, courses, index, other)
         && (course.is_stalled || course.direction.dot(courses[other].direction) < 0.5 || end(index) == end(other))
 }
 
@@ -129,7 +132,7 @@ impl<'a> View<'a> {
             view.is_crowded |= distance - touching < contact_range;
             if distance < touching - OVERLAPPING {
                 // Those on one spot each have a direction of their own.
-                view.parting -= offset.normalize_or(Vec2::from_angle(index as f32 * 2.4));
+                view.parting -= offset.normalize_or(Vec2::from_angle(surroundings.rank(index) as f32 * 2.4));
                 return;
             }
             let offset = in_frame(offset);
@@ -234,7 +237,6 @@ pub fn steer(
     courses: &[Course],
     index: usize,
     wish: &Wish,
-    swerve: &mut f32,
 ) -> (Steering, SmallVec<[Outline; 8]>) {
     let Surroundings { seconds, max_step, .. } = *surroundings;
     let walker = &surroundings.walkers[index];
@@ -245,12 +247,11 @@ pub fn steer(
 
     let speed = wish.speed * view.density_factor();
     let free_of_obstacles = free_distance(walker, view.course.direction, &obstacles);
-    let best = view.best_swerve(speed, *swerve, free_of_obstacles);
-    *swerve += (best - *swerve) * (seconds / SWERVE_SECONDS).min(1.0);
-    if swerve.abs() < 1e-3 {
-        *swerve = 0.0;
-    }
-    let direction = if *swerve == 0.0 { Vec2::X } else { Vec2::from_angle(*swerve) };
+    let present = view.course.swerve;
+    let best = view.best_swerve(speed, present, free_of_obstacles);
+    let swerve = present + (best - present) * (seconds / SWERVE_SECONDS).min(1.0);
+    let swerve = if swerve.abs() < 1e-3 { 0.0 } else { swerve };
+    let direction = if swerve == 0.0 { Vec2::X } else { Vec2::from_angle(swerve) };
     let edging_speed = EDGING_SPEED.min(walker.radius() / (2.0 * seconds));
     let speed = speed.min(view.safe_speed(direction, time_gap, edging_speed)).min(view.course.remaining / seconds);
     let velocity = match view.parting.try_normalize() {
@@ -258,7 +259,7 @@ pub fn steer(
         None => view.course.direction.rotate(direction) * speed,
     };
     let faces_obstacle = free_of_obstacles < BLOCKED_WITHIN.max(speed * seconds).min(view.course.to_next);
-    let steering = Steering { velocity, is_crowded: view.is_crowded, faces_obstacle };
+    let steering = Steering { velocity, swerve, is_crowded: view.is_crowded, faces_obstacle };
     drop(view);
     (steering, obstacles)
 }

@@ -5,11 +5,13 @@ use crate::floor::FloorPlan;
 use crate::obstacles::Obstacles;
 use crate::outline::Outline;
 use glam::Vec2;
-use mindseye_world::Grid;
+use mindseye_world::{Disc, Grid};
 use smallvec::SmallVec;
 
 /// Lines are tested with a body this much narrower, so that one that grazes a corner is free.
 const GRAZE: f32 = 0.02;
+/// A search reaches this much further than it must, for rounding.
+const SLACK: f32 = 0.01;
 
 /// All but the walkers themselves.
 #[derive(Clone, Copy)]
@@ -27,7 +29,10 @@ pub type Outlines = SmallVec<[Outline; 8]>;
 /// All that the stages of one step read.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
+    /// They are sorted by the grid's cells, so that neighbours lie near each other in memory. An `index` is into these.
     pub walkers: &'a [Walker],
+    /// The circle around each. A search reads these few bytes, and not the walkers.
+    pub discs: &'a [Disc],
     pub grid: &'a Grid,
     pub terrain: Terrain<'a>,
     pub seconds: f32,
@@ -36,6 +41,11 @@ pub struct Surroundings<'a> {
 }
 
 impl Surroundings<'_> {
+    /// A walker's place in the caller's order, which unlike its index does not change as it moves.
+    pub fn rank(&self, index: usize) -> u32 {
+        self.grid.order()[index]
+    }
+
     /// The obstacles whose outline comes within `range` of a walker's.
     pub fn obstacles(&self, walker: &Walker, range: f32) -> Outlines {
         let mut near = Outlines::new();
@@ -53,9 +63,21 @@ impl Surroundings<'_> {
     #[inline]
     pub fn neighbours(&self, index: usize, range: f32, mut visit: impl FnMut(usize, &Walker)) {
         let walker = &self.walkers[index];
-        self.grid.near(0, walker.outline.centre, walker.outline.outer_radius() + range, |other| {
-            if other != index && walker.span.meets(self.walkers[other].span) {
-                visit(other, &self.walkers[other]);
+        let here = walker.outline.centre;
+        let range = walker.outline.outer_radius() + range;
+        self.grid.spans(0, here - range, here + range, |span| {
+            for first in (span.start as usize..span.end as usize).step_by(u32::BITS as usize) {
+                let discs = self.discs[first..span.end as usize].iter().take(u32::BITS as usize);
+                // Who is near cannot be predicted, so that is found without a branch.
+                let is_near = |disc: &Disc| disc.centre.distance_squared(here) <= (range + disc.radius + SLACK).powi(2);
+                let mut near = discs.enumerate().fold(0, |bits, (bit, disc)| bits | u32::from(is_near(disc)) << bit);
+                while near != 0 {
+                    let other = first + near.trailing_zeros() as usize;
+                    near &= near - 1;
+                    if other != index && walker.span.meets(self.walkers[other].span) {
+                        visit(other, &self.walkers[other]);
+                    }
+                }
             }
         });
     }

@@ -7,26 +7,27 @@ use fearless_simd_macros::simd;
 use glam::{Vec2, Vec3A};
 use mindseye_shaders::lanes::{Floats, LANES, Mask, Vectors, set_lanes};
 use mindseye_shaders::vision::{DEPTH_STEP_SHIFT, DEPTH_STEPS, NONE};
+use mindseye_world::Revisions;
 
-/// What culling reads of each record, a column per number, in the order of the grid's slots.
+/// What culling reads of each record, a column per number, in the order of the slots.
 #[derive(Default)]
 pub struct Columns {
     /// Centre (3), rotation (4), bounds (3) and rounding. Each has a vector's worth of padding.
     numbers: [Vec<f32>; 11],
-    revision: u64,
+    revisions: Revisions,
 }
 
 impl Columns {
     pub fn update(&mut self, scene: &Scene) {
-        if self.revision == scene.revision {
+        if std::mem::replace(&mut self.revisions, scene.revisions) == scene.revisions {
             return;
         }
-        self.revision = scene.revision;
+        let slots = scene.index.order.len();
         for column in &mut self.numbers {
-            column.resize(scene.records.len() + LANES, 0.0);
+            column.resize(slots + LANES, 0.0);
         }
-        for (slot, index) in scene.grid.order().iter().enumerate() {
-            let record = &scene.records[*index as usize];
+        for slot in 0..slots {
+            let record = scene.in_slot(slot);
             let [px, py, pz] = record.centre;
             let [x, y, z, w] = record.rotation;
             let [along_x, along_y, along_z] = record.bounds;
@@ -88,7 +89,7 @@ pub struct Culled {
 impl Culled {
     #[inline(always)]
     fn add(&mut self, view: &View<'_>, grid_slot: usize, nearest: f32, rectangle: Rectangle) {
-        let index = view.scene.grid.order()[grid_slot];
+        let index = view.scene.index.order[grid_slot];
         let record = &view.scene.records[index as usize];
         if record.whole == view.owner {
             return;
@@ -149,7 +150,7 @@ pub fn cull<S: Simd>(simd: S, view: &View<'_>, columns: &Columns, culled: &mut C
 
 /// For panoramas and for planes, which the vectors do not cover.
 fn cull_one(view: &View<'_>, slot: usize, culled: &mut Culled) {
-    let record = &view.scene.records[view.scene.grid.order()[slot] as usize];
+    let record = view.scene.in_slot(slot);
     let (centre, half) = scene::bounds_within(record, view.to_world.transpose(), view.position, view.optics.reach());
     for outline in view.optics.project(centre, half).into_iter().flatten() {
         let first = (outline.min - 0.5 - view.margin).ceil().max(Vec2::ZERO);

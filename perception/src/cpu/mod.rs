@@ -18,6 +18,7 @@ mod strips;
 mod tally;
 mod view;
 
+use crate::history;
 use crate::lens::Optics;
 use crate::looks::Canvas;
 use crate::pass::{Pass, ViewTask};
@@ -44,6 +45,7 @@ impl Renderer {
     }
 
     /// Fills the canvases of eyes that have one camera. Those that the deadline leaves out are marked as deferred.
+    /// The scene must have been [placed](Scene::place).
     pub fn render(
         &mut self,
         device: &Device,
@@ -62,10 +64,14 @@ impl Renderer {
                 task.deferred = true;
                 return;
             }
+            canvas.lists.clear();
             let view = View::new(scene, pass, optics, &rays, task);
             self.scratch.with(|scratch| {
                 dispatch!(device.simd(), simd => scratch.run(simd, &view, &self.columns, &mut task.frame, canvas));
             });
+            let seen = std::mem::take(&mut canvas.lists.seen);
+            history::describe(pass, task, &seen, canvas.lists);
+            canvas.lists.seen = seen;
         };
         device.install(|| {
             // Eyes that stand near each other read the same records, which then stay in the cache.

@@ -106,7 +106,7 @@ pub fn wanted_planes(request: &Request, batch: &Batch) -> [Plane; 6] {
     };
     let pixels = pixels(batch);
     [
-        plane(request.wants(Outputs::COLOR) || request.keeps_frames(), batch.color, pixels),
+        plane(request.wants(Outputs::COLOR), batch.color, pixels),
         plane(request.wants(Outputs::DEPTH), batch.depth, pixels),
         plane(request.wants(Outputs::ID), batch.id, pixels),
         plane(request.wants(Outputs::NORMALS), batch.normal, 3 * pixels),

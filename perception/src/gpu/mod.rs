@@ -1,103 +1,166 @@
-//! The GPU path: views go to the compute shaders in chunks, and the next chunk computes while the last is read.
+//! The GPU path. Views go to the compute shaders in chunks, each of which fills the device's buffers once.
+//!
+//! The workers pack, record and unpack the chunks. Several go in one *flight*, which is one submission and one wait, and the
+//! next flight computes while the last is read.
 
 pub mod buffers;
 mod chunk;
 pub mod foresight;
+mod frames;
 pub mod layout;
 mod split;
 mod unpack;
 
-use crate::looks::Canvas;
+use crate::history::HistoryMap;
+use crate::looks::Canvases;
 use crate::pass::{CameraGroup, Pass};
 use crate::scene::Scene;
 use buffers::Buffers;
-use chunk::Chunk;
-use mindseye_shaders::{DeviceError, Gpu};
+use chunk::{Chunk, HostBuffers, Launch};
+use frames::Frames;
+use mindseye_shaders::{Device, DeviceError, Gpu, Piece, Readback, Work};
+use mindseye_types::Spread;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use split::{Split, split};
+use split::{READBACK_BYTES, split};
 use std::collections::VecDeque;
-use unpack::InFlight;
+use std::ops::Range;
 
-/// Further chunks wait while this much is on its way back. Sightings alone never come near it.
+/// Further flights wait while this much is on its way back. Sightings alone never come near it.
 const MAX_BYTES_IN_FLIGHT: usize = 256 << 20;
+/// Packing fewer views than this is not worth waking a thread for.
+const VIEWS_PER_THREAD: usize = 1024;
 
-/// A chunk that has not been launched.
-struct Waiting {
-    group: usize,
-    /// Indices into the group's tasks.
-    members: Vec<usize>,
+struct Flight {
+    chunks: Range<usize>,
+    readback: Readback,
+}
+
+/// How many of `chunks` are worth a thread, if they have these views in all.
+fn grain(chunks: usize, views: usize) -> usize {
+    (VIEWS_PER_THREAD * chunks / views.max(1)).max(1)
 }
 
 pub struct Renderer {
+    device: Device,
     buffers: Buffers,
-    waiting: VecDeque<Waiting>,
-    in_flight: VecDeque<InFlight>,
+    pub frames: Frames,
+    chunks: Vec<Chunk>,
+    /// How many of them have been launched.
+    launched: usize,
+    in_flight: VecDeque<Flight>,
     /// The eyes, by their index in the call, that the CPU path must finish.
     left_over: FxHashSet<usize>,
 }
 
 impl Renderer {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(device: &Device, gpu: &Gpu) -> Self {
         Self {
+            device: device.clone(),
             buffers: Buffers::new(gpu),
-            waiting: VecDeque::new(),
+            frames: Frames::default(),
+            chunks: Vec::new(),
+            launched: 0,
             in_flight: VecDeque::new(),
             left_over: FxHashSet::default(),
         }
     }
 
-    pub fn submit(&mut self, gpu: &Gpu, scene: &Scene, pass: &Pass, groups: &[CameraGroup]) -> Result<(), DeviceError> {
+    /// Cuts the groups into chunks, and lays out their inputs.
+    fn pack(&mut self, gpu: &Gpu, scene: &Scene, pass: &Pass, groups: &[CameraGroup], reads_back: bool) {
         // A call that failed may have left work behind.
-        self.waiting.clear();
+        self.launched = 0;
         self.in_flight.clear();
         self.left_over.clear();
-        self.buffers.upload(gpu, scene)?;
+        let mut cuts = Vec::new();
         for (index, group) in groups.iter().enumerate() {
-            let Split { chunks, too_large } = split(scene, pass, group);
-            self.waiting.extend(chunks.into_iter().map(|members| Waiting { group: index, members }));
-            self.left_over.extend(too_large.into_iter().map(|member| group.tasks[member].index));
+            let split = split(scene, pass, group, reads_back, gpu.allowance(Work::Views));
+            cuts.extend(split.cuts.into_iter().map(|cut| (index, cut)));
+            self.left_over.extend(split.too_large.into_iter().map(|task| group.eyes[task]));
         }
-        self.launch_waiting(gpu, scene, pass, groups)
+        let grain = grain(cuts.len(), cuts.iter().map(|(_, cut)| cut.tasks.len()).sum());
+        self.chunks.resize_with(cuts.len(), Chunk::default);
+        let all = self.chunks.par_iter_mut().zip(cuts);
+        all.spread(&self.device, grain, |(chunk, (group, cut))| chunk.pack(scene, pass, groups, group, cut));
     }
 
-    /// Fills the canvases, which are by group. Gives the eyes that the CPU path must finish.
-    pub fn collect(
-        &mut self,
-        gpu: &Gpu,
-        scene: &Scene,
-        pass: &Pass,
-        groups: &mut [CameraGroup],
-        canvases: &mut [Vec<Canvas<'_>>],
-    ) -> Result<FxHashSet<usize>, DeviceError> {
-        while let Some(chunk) = self.in_flight.pop_front() {
-            let tasks = &mut groups[chunk.group].tasks;
-            let canvases = &mut canvases[chunk.group];
-            let cut_short = chunk.unpack(gpu, tasks, canvases)?;
-            self.left_over.extend(cut_short.into_iter().map(|member| tasks[member].index));
-            self.launch_waiting(gpu, scene, pass, groups)?;
-        }
-        Ok(std::mem::take(&mut self.left_over))
-    }
-
-    fn launch_waiting(
+    /// Frames for `ava` that are among the `histories` move to the device.
+    pub fn submit(
         &mut self,
         gpu: &Gpu,
         scene: &Scene,
         pass: &Pass,
         groups: &[CameraGroup],
+        histories: &mut HistoryMap,
     ) -> Result<(), DeviceError> {
-        let mut bytes: usize = self.in_flight.iter().map(|chunk| chunk.readback.bytes()).sum();
-        while bytes < MAX_BYTES_IN_FLIGHT
-            && let Some(Waiting { group, members }) = self.waiting.pop_front()
-        {
-            let chunk = Chunk::new(scene, pass, &groups[group], &members);
-            let planes = layout::wanted_planes(&pass.request, &chunk.batch);
-            let readback = chunk.launch(gpu, &mut self.buffers, &planes)?;
-            bytes += readback.bytes();
-            let Chunk { batch, result_words, .. } = chunk;
-            self.in_flight.push_back(InFlight { group, members, batch, result_words, planes, readback });
+        self.pack(gpu, scene, pass, groups, true);
+        for chunk in self.chunks.iter_mut().filter(|_| pass.request.keeps_frames()) {
+            let keys = chunk.members.iter().map(|member| groups[chunk.group].tasks[member.task].key);
+            let from_host = |key| histories.get_mut(&key).map(|it| std::mem::take(&mut it.frame)).unwrap_or_default();
+            chunk.frames = self.frames.locate(gpu, keys, layout::pixels(&chunk.batch), from_host)?;
+        }
+        self.buffers.upload(&self.device, gpu, scene)?;
+        self.launch_waiting(gpu)
+    }
+
+    /// Fills the canvases, which are by group. Gives the eyes that the CPU path must finish, whose frames it moves back
+    /// among the `histories`.
+    pub fn collect(
+        &mut self,
+        gpu: &Gpu,
+        pass: &Pass,
+        groups: &[CameraGroup],
+        canvases: &mut [Canvases<'_>],
+        histories: &mut HistoryMap,
+    ) -> Result<FxHashSet<usize>, DeviceError> {
+        while let Some(Flight { chunks, readback }) = self.in_flight.pop_front() {
+            let chunks = &self.chunks[chunks];
+            let unpack = |words: &[&[u32]]| unpack::unpack(&self.device, gpu, pass, groups, chunks, words, canvases);
+            self.left_over.extend(readback.wait_for_all(gpu, unpack)??);
+            self.launch_waiting(gpu)?;
+        }
+        if pass.request.keeps_frames() && !self.left_over.is_empty() {
+            let tasks = groups.iter().flat_map(|group| &group.tasks);
+            let keys: FxHashSet<_> = tasks.filter(|it| self.left_over.contains(&it.index)).map(|it| it.key).collect();
+            for (key, frame) in self.frames.read(gpu, |key| keys.contains(key))? {
+                histories.entry(key).or_default().frame = frame;
+            }
+            self.frames.forget_all(|key| keys.contains(key));
+        }
+        Ok(std::mem::take(&mut self.left_over))
+    }
+
+    fn launch_waiting(&mut self, gpu: &Gpu) -> Result<(), DeviceError> {
+        let mut bytes: usize = self.in_flight.iter().map(|flight| flight.readback.bytes()).sum();
+        while bytes < MAX_BYTES_IN_FLIGHT && self.launched < self.chunks.len() {
+            let flight = self.launch(gpu, None)?;
+            bytes += flight.readback.bytes();
+            self.in_flight.push_back(flight);
         }
         Ok(())
+    }
+
+    /// Submits as many of the next chunks as one flight takes.
+    fn launch(&mut self, gpu: &Gpu, destinations: Option<HostBuffers<'_>>) -> Result<Flight, DeviceError> {
+        let waiting = &mut self.chunks[self.launched..];
+        let readback_bytes = |chunk: &Chunk| if destinations.is_some() { 0 } else { chunk.readback_bytes() as u64 };
+        let by_work = Piece::within(gpu.allowance(Work::Views), waiting.iter().map(|chunk| chunk.operations));
+        let by_bytes = Piece::within(READBACK_BYTES as u64, waiting[..by_work.items].iter().map(readback_bytes));
+        let taken = &mut waiting[..by_bytes.items];
+        taken.iter().try_for_each(|chunk| chunk.reserve(gpu, &mut self.buffers))?;
+
+        let unplaced = std::mem::take(&mut self.buffers.unplaced);
+        let launch = Launch { gpu, buffers: &self.buffers, frames: &self.frames, destinations };
+        let grain = grain(taken.len(), taken.iter().map(|chunk| chunk.views.len()).sum());
+        let record = |(index, chunk): (usize, &mut Chunk)| {
+            gpu.scoped(|| chunk.record(&launch, if index == 0 { unplaced } else { 0 }))
+        };
+        let mut recordings = Vec::new();
+        taken.par_iter_mut().enumerate().map(record).spread_into(&self.device, grain, &mut recordings);
+        let readback = Readback::submit(gpu, recordings.into_iter().collect::<Result<_, _>>()?)?;
+        let chunks = self.launched..self.launched + taken.len();
+        self.launched = chunks.end;
+        Ok(Flight { chunks, readback })
     }
 
     /// Submits one group whose results stay on the device.
@@ -107,18 +170,18 @@ impl Renderer {
         gpu: &Gpu,
         scene: &Scene,
         pass: &Pass,
-        group: &CameraGroup,
+        groups: &[CameraGroup],
         to: &crate::destinations::Destinations<'_>,
     ) -> Result<(), crate::error::Error> {
-        let Split { chunks, too_large } = split(scene, pass, group);
-        if let Some(index) = too_large.first() {
+        self.pack(gpu, scene, pass, groups, false);
+        if let Some(index) = self.left_over.iter().min() {
             let problem = "has a view that is too large for one launch";
             return Err(mindseye_types::Invalid::new(format!("eyes[{index}]"), problem).into());
         }
         gpu.scoped(|| {
-            self.buffers.upload(gpu, scene)?;
-            for members in chunks {
-                Chunk::new(scene, pass, group, &members).deliver(gpu, &mut self.buffers, to)?;
+            self.buffers.upload(&self.device, gpu, scene)?;
+            while self.launched < self.chunks.len() {
+                self.launch(gpu, Some([to.color, to.depth, to.id, to.sightings]))?;
             }
             Ok(())
         })?;

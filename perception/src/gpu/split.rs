@@ -1,15 +1,23 @@
-//! Cutting a group of views into chunks that fit wgpu's default limits.
+//! Cutting a group of views into chunks that fit wgpu's default limits, and the work that one submission may have.
 
 use super::layout::{self, WORD};
-use crate::pass::{CameraGroup, Pass};
+use crate::pass::{CameraGroup, Load, Pass};
 use crate::scene::Scene;
 use mindseye_shaders::MAX_BINDING_BYTES;
-use mindseye_shaders::vision::{CANDIDATE_BYTES, FINDING_WORDS, VISIBLE_WORDS};
+use mindseye_shaders::vision::{CANDIDATE_BYTES, FINDING_WORDS, PROBE_RAYS, VISIBLE_WORDS};
+use std::ops::Range;
 
 /// wgpu's default limit on workgroups along one axis.
-const MAX_WORKGROUPS: usize = 65_535;
+pub const MAX_WORKGROUPS: usize = 65_535;
 /// Images come back in chunks of about this size, so that the host unpacks one while the device computes the next.
-const READBACK_BYTES: usize = 16 << 20;
+pub const READBACK_BYTES: usize = 16 << 20;
+
+/// Rough counts of instructions, which need only be in proportion. A ray is taken to meet one slot in `SLOTS_PER_TEST`.
+const SLOT_OPERATIONS: u64 = 400;
+const RAY_OPERATIONS: u64 = 500;
+const MESH_RAY_OPERATIONS: u64 = 5000;
+const CELL_OPERATIONS: u64 = 450;
+const SLOTS_PER_TEST: u64 = 256;
 
 /// An amount of each thing that a chunk can run out of.
 #[derive(Clone, Copy)]
@@ -21,6 +29,7 @@ struct Room {
     image_bytes: usize,
     views: usize,
     probes: usize,
+    operations: u64,
 }
 
 impl Room {
@@ -32,6 +41,7 @@ impl Room {
         image_bytes: READBACK_BYTES,
         views: MAX_WORKGROUPS,
         probes: MAX_WORKGROUPS,
+        operations: u64::MAX,
     };
 
     /// What is left after `needed`, if that fits.
@@ -44,48 +54,63 @@ impl Room {
             image_bytes: self.image_bytes.checked_sub(needed.image_bytes)?,
             views: self.views.checked_sub(needed.views)?,
             probes: self.probes.checked_sub(needed.probes)?,
+            operations: self.operations.checked_sub(needed.operations)?,
         })
     }
 }
 
-/// A group's tasks, as indices into it. Those that are skipped appear nowhere.
+/// The tasks of one chunk, as indices into its group. It starts and ends with one that is not skipped.
+pub struct Cut {
+    pub tasks: Range<usize>,
+    pub operations: u64,
+}
+
 #[derive(Default)]
 pub struct Split {
-    pub chunks: Vec<Vec<usize>>,
-    /// Those that do not fit even alone.
+    pub cuts: Vec<Cut>,
+    /// The tasks that do not fit even alone. They lie between cuts.
     pub too_large: Vec<usize>,
 }
 
-pub fn split(scene: &Scene, pass: &Pass, group: &CameraGroup) -> Split {
+/// `reads_back` says whether images go to the host. A chunk has at most the `allowance` of operations, or else one view.
+pub fn split(scene: &Scene, pass: &Pass, group: &CameraGroup, reads_back: bool, allowance: u64) -> Split {
     let (batch, plane_words) = layout::batch(scene, pass, &group.optics, 1);
-    let image_words: usize =
-        layout::wanted_planes(&pass.request, &batch).iter().map(|plane| plane.words_per_view).sum();
+    let images = layout::wanted_planes(&pass.request, &batch);
+    let image_words: usize = images.iter().filter(|_| reads_back).map(|plane| plane.words_per_view).sum();
+    let cells = if batch.contrast != 0 { pass.request.grid().cells() as u64 } else { 0 };
+    let per_ray = if scene.meshes.is_empty() { RAY_OPERATIONS } else { MESH_RAY_OPERATIONS };
+    let empty = Room { operations: allowance, ..Room::OF_A_CHUNK };
     let mut split = Split::default();
-    let mut room = Room::OF_A_CHUNK;
-    for (index, task) in group.tasks.iter().enumerate().filter(|(_, task)| !task.skipped) {
-        let probes = task.targets.len();
-        let result_words =
-            layout::list_words(&batch) + FINDING_WORDS as usize * probes + VISIBLE_WORDS as usize * task.slots;
+    // What the last chunk has left, if it is still open.
+    let mut room = None;
+    for (index, Load { slots, probes }) in group.loads.iter().enumerate().filter_map(|(at, load)| Some((at, (*load)?)))
+    {
+        let rays = layout::pixels(&batch) as u64 + u64::from(PROBE_RAYS) * u64::from(probes);
+        let operations = rays * per_ray * (SLOTS_PER_TEST + u64::from(slots)) / SLOTS_PER_TEST
+            + u64::from(slots) * SLOT_OPERATIONS
+            + cells * CELL_OPERATIONS;
+        let result_words = layout::list_words(&batch) + (FINDING_WORDS * probes + VISIBLE_WORDS * slots) as usize;
         let needed = Room {
             plane_bytes: WORD * plane_words,
-            candidate_bytes: CANDIDATE_BYTES * task.slots,
-            table_bytes: WORD * layout::table_words(task.slots),
+            candidate_bytes: CANDIDATE_BYTES * slots as usize,
+            table_bytes: WORD * layout::table_words(slots as usize),
             result_bytes: WORD * result_words,
-            // That size is only an aim, so a larger image is a chunk by itself.
+            // These two are only aims, so a view that exceeds one is a chunk by itself.
             image_bytes: (WORD * image_words).min(READBACK_BYTES),
+            operations: operations.min(allowance),
             views: 1,
-            probes,
+            probes: probes as usize,
         };
-        if let Some(chunk) = split.chunks.last_mut()
-            && let Some(rest) = room.checked_sub(needed)
-        {
-            chunk.push(index);
-            room = rest;
-        } else if let Some(rest) = Room::OF_A_CHUNK.checked_sub(needed) {
-            split.chunks.push(vec![index]);
-            room = rest;
-        } else {
-            split.too_large.push(index);
+        room = room.and_then(|room: Room| room.checked_sub(needed));
+        if let Some(cut) = split.cuts.last_mut().filter(|_| room.is_some()) {
+            cut.tasks.end = index + 1;
+            cut.operations += operations;
+            continue;
+        }
+        room = empty.checked_sub(needed);
+        match room {
+            Some(_) => split.cuts.push(Cut { tasks: index..index + 1, operations }),
+            None => split.too_large.push(index),
         }
     }
     split

@@ -1,110 +1,124 @@
 //! From the words that a chunk sends back to each eye's lists and images.
 
-use super::layout::{self, Plane};
-use crate::looks::{Canvas, Lists, Visible};
-use crate::pass::ViewTask;
+use super::chunk::Chunk;
+use super::layout;
+use crate::history;
+use crate::looks::{Canvas, Canvases, Visible};
+use crate::pass::{CameraGroup, Pass, ViewTask};
 use crate::resample;
 use bytemuck::cast_slice;
 use mindseye_shaders::vision::{self, Batch, FINDING_WORDS, Finding, HEADER_WORDS, Header, NONE, Seen, VISIBLE_WORDS};
-use mindseye_shaders::{DeviceError, Gpu, Readback};
+use mindseye_shaders::{Device, DeviceError, Gpu};
+use mindseye_types::Spread;
 use rayon::prelude::*;
+use std::ops::Range;
 
-/// A chunk whose results are on their way to the host.
-pub struct InFlight {
-    pub group: usize,
-    /// Indices into the group's tasks, in rising order.
-    pub members: Vec<usize>,
-    pub batch: Batch,
-    pub result_words: usize,
-    /// They follow the results.
-    pub planes: [Plane; 6],
-    pub readback: Readback,
+/// A thread takes views until it has about this many bytes of them.
+const BYTES_PER_THREAD: usize = 64 << 10;
+
+/// Some views of a chunk, for one thread to unpack.
+struct Share<'a> {
+    results: &'a Results<'a>,
+    views: Range<usize>,
+    /// All of its group.
+    tasks: &'a [ViewTask],
+    canvases: Canvases<'a>,
+    /// The eyes that did not come back whole, by their index in the call.
+    cut_short: Vec<usize>,
+    unfinished: Option<usize>,
 }
 
-impl InFlight {
-    /// Waits for the chunk and fills its canvases. Gives the members that the device cut short.
-    pub fn unpack(
-        self,
-        gpu: &Gpu,
-        tasks: &mut [ViewTask],
-        canvases: &mut [Canvas<'_>],
-    ) -> Result<Vec<usize>, DeviceError> {
-        let Self { members, batch, result_words, planes, readback, .. } = self;
-        readback.wait(gpu, |words| {
-            let mut reader = Reader::new(words, &batch, result_words, planes, members.len());
-            gpu.note(|profile| profile.shape_tests += reader.shape_tests());
-            let mut cut_short = Vec::new();
-            let mut to_paint = Vec::new();
-            let mut canvases = canvases.iter_mut().enumerate().skip(members[0]);
-            for member in members {
-                let (_, canvas) = canvases.find(|(index, _)| *index == member).expect("members are in order");
-                let task = &mut tasks[member];
-                let view = reader.next_view(task);
-                if view.header.marks & vision::CUT_SHORT != 0 {
-                    cut_short.push(member);
-                    continue;
-                }
-                if !view.is_complete(&batch) {
-                    return Err(DeviceError::Failed(format!("it left the view of eye {} unfinished", task.index)));
-                }
-                view.copy_lists(canvas.lists);
-                if batch.previous != NONE {
-                    let [color, ..] = view.images;
-                    color.clone_into(&mut task.frame);
-                }
-                if view.images.iter().any(|image| !image.is_empty()) {
-                    to_paint.push((view.images, canvas));
-                }
+/// Fills the canvases, which are by group, from the `words` of each chunk. Gives the eyes that the device cut short.
+pub fn unpack(
+    device: &Device,
+    gpu: &Gpu,
+    pass: &Pass,
+    groups: &[CameraGroup],
+    chunks: &[Chunk],
+    words: &[&[u32]],
+    canvases: &mut [Canvases<'_>],
+) -> Result<Vec<usize>, DeviceError> {
+    let all: Vec<Results<'_>> = chunks.iter().zip(words).map(|(chunk, words)| Results::new(chunk, words)).collect();
+    gpu.note(|profile| profile.shape_tests += all.iter().map(Results::shape_tests).sum::<u64>());
+    let mut canvases: Vec<Canvases<'_>> = canvases.iter_mut().map(Canvases::reborrow).collect();
+    let mut shares = Vec::new();
+    for results in &all {
+        let Chunk { group, members, .. } = results.chunk;
+        let views_per_thread = (BYTES_PER_THREAD * members.len()).div_ceil(results.chunk.readback_bytes());
+        for first in (0..members.len()).step_by(views_per_thread) {
+            let views = first..members.len().min(first + views_per_thread);
+            let canvases = canvases[*group].split_off_until(members[views.end - 1].task + 1);
+            let tasks = &groups[*group].tasks;
+            shares.push(Share { results, views, tasks, canvases, cut_short: Vec::new(), unfinished: None });
+        }
+    }
+    shares.par_iter_mut().spread(device, 1, |share| share.unpack(pass));
+    if let Some(eye) = shares.iter().find_map(|share| share.unfinished) {
+        return Err(DeviceError::Failed(format!("it left the view of eye {eye} unfinished")));
+    }
+    Ok(shares.into_iter().flat_map(|share| share.cut_short).collect())
+}
+
+impl Share<'_> {
+    fn unpack(&mut self, pass: &Pass) {
+        let Chunk { members, batch, .. } = self.results.chunk;
+        for view in self.views.clone() {
+            let task = &self.tasks[members[view].task];
+            let results = self.results.view(view, task);
+            if results.header.marks & vision::CUT_SHORT != 0 {
+                self.cut_short.push(task.index);
+            } else if results.is_complete(batch) {
+                results.copy(batch, pass, task, self.canvases.take(members[view].task));
+            } else {
+                self.unfinished = Some(task.index);
             }
-            to_paint.into_par_iter().with_min_len(8).for_each(|(images, canvas)| paint(&batch, images, canvas));
-            Ok(cut_short)
-        })?
+        }
     }
 }
 
-/// What is still to be read of each part of a readback.
-struct Reader<'a> {
-    /// Headers and sightings.
+/// What a chunk has sent back.
+struct Results<'a> {
+    chunk: &'a Chunk,
+    /// Each view's header and sightings, the findings, and the visible bodies.
     lists: &'a [u32],
-    list_words: usize,
-    findings: &'a [u32],
-    visible: Option<&'a [u32]>,
-    /// Each with its words per view.
-    images: [(&'a [u32], usize); 6],
+    /// In the order of [`layout::wanted_planes`].
+    images: [&'a [u32]; 6],
 }
 
-impl<'a> Reader<'a> {
-    fn new(mut words: &'a [u32], batch: &Batch, result_words: usize, planes: [Plane; 6], views: usize) -> Self {
-        let results = take(&mut words, result_words);
-        let (lists, findings) = results.split_at(batch.findings as usize);
-        Self {
-            lists,
-            list_words: layout::list_words(batch),
-            findings,
-            visible: (batch.visible != NONE).then(|| &results[batch.visible as usize..]),
-            images: planes.map(|plane| (take(&mut words, views * plane.words_per_view), plane.words_per_view)),
-        }
+impl<'a> Results<'a> {
+    fn new(chunk: &'a Chunk, mut words: &'a [u32]) -> Self {
+        let mut take = |count: usize| words.split_off(..count).expect("the readback has what the launch asked for");
+        let lists = take(chunk.result_words);
+        Self { chunk, lists, images: chunk.planes.map(|plane| take(chunk.members.len() * plane.words_per_view)) }
     }
 
     fn shape_tests(&self) -> u64 {
-        self.lists.chunks(self.list_words).map(|list| u64::from(list[vision::HEADER_SHAPE_TESTS as usize])).sum()
+        let lists = self.lists[..self.chunk.batch.findings as usize].chunks(layout::list_words(&self.chunk.batch));
+        lists.map(|list| u64::from(list[vision::HEADER_SHAPE_TESTS as usize])).sum()
     }
 
-    fn next_view(&mut self, task: &ViewTask) -> ViewResults<'a> {
-        let (header, seen) = take(&mut self.lists, self.list_words).split_at(HEADER_WORDS as usize);
-        let visible = self.visible.as_mut().map(|visible| take(visible, VISIBLE_WORDS as usize * task.slots));
+    fn view(&self, view: usize, task: &ViewTask) -> ViewResults<'a> {
+        let Chunk { batch, members, views, planes, .. } = self.chunk;
+        let part = |start: u32, words_each: u32, first: u32, count: usize| {
+            &self.lists[(start + words_each * first) as usize..][..words_each as usize * count]
+        };
+        let (header, seen) = part(0, layout::list_words(batch) as u32, view as u32, 1).split_at(HEADER_WORDS as usize);
+        let header: Header = cast_slice(header)[0];
+        let visible = match batch.visible {
+            NONE => &[],
+            start => part(start, VISIBLE_WORDS, views[view].first_candidate, task.slots as usize),
+        };
         ViewResults {
-            header: cast_slice(header)[0],
+            header,
             seen: cast_slice(seen),
-            findings: cast_slice(take(&mut self.findings, FINDING_WORDS as usize * task.targets.len())),
-            visible: cast_slice(visible.unwrap_or_default()),
-            images: self.images.each_mut().map(|(image, words)| take(image, *words)),
+            findings: cast_slice(part(batch.findings, FINDING_WORDS, members[view].first_probe, task.targets.len())),
+            visible: cast_slice(visible),
+            images: std::array::from_fn(|index| {
+                let words = planes[index].words_per_view;
+                &self.images[index][view * words..][..words]
+            }),
         }
     }
-}
-
-fn take<'a>(words: &mut &'a [u32], count: usize) -> &'a [u32] {
-    words.split_off(..count).expect("the readback has what the launch asked for")
 }
 
 /// One view's part of a readback. The header says how much of `seen` and of `visible` is filled.
@@ -113,7 +127,6 @@ struct ViewResults<'a> {
     seen: &'a [Seen],
     findings: &'a [Finding],
     visible: &'a [[u32; VISIBLE_WORDS as usize]],
-    /// In the order of [`layout::wanted_planes`].
     images: [&'a [u32]; 6],
 }
 
@@ -125,11 +138,16 @@ impl ViewResults<'_> {
         self.header.marks == vision::CULLED | surveyed | ranked && self.findings.iter().all(|finding| finding.rank > 0)
     }
 
-    fn copy_lists(&self, lists: &mut Lists) {
-        lists.seen.extend_from_slice(&self.seen[..self.header.sightings as usize]);
+    fn copy(&self, batch: &Batch, pass: &Pass, task: &ViewTask, mut canvas: Canvas<'_>) {
+        let lists = &mut *canvas.lists;
+        lists.clear();
         lists.findings.extend_from_slice(self.findings);
         let visible = self.visible.iter().take(self.header.visible as usize);
         lists.visible.extend(visible.map(|&[id, pixels]| Visible { id, pixels }));
+        history::describe(pass, task, &self.seen[..self.header.sightings as usize], lists);
+        if self.images.iter().any(|image| !image.is_empty()) {
+            paint(batch, self.images, &mut canvas);
+        }
     }
 }
 

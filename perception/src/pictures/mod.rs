@@ -12,7 +12,7 @@ pub use regions::Region;
 
 use crate::cpu::per_thread::PerThread;
 use crate::error::Error;
-use crate::gpu::buffers::Buffers;
+use crate::gpu::buffers::{Buffers, Inputs};
 use crate::request::{Model, Request};
 use fearless_simd::dispatch;
 use mindseye_shaders::vision::CellGrid;
@@ -25,7 +25,7 @@ pub struct Saliency {
     device: Device,
     cells: u32,
     scratch: PerThread<Scratch>,
-    buffers: Option<Buffers>,
+    buffers: Option<(Buffers, Inputs)>,
 }
 
 impl Saliency {
@@ -35,7 +35,7 @@ impl Saliency {
             device: device.clone(),
             cells: Request::DEFAULT_CELLS,
             scratch: PerThread::new(device),
-            buffers: device.gpu().map(Buffers::new),
+            buffers: device.gpu().map(|gpu| (Buffers::new(gpu), Inputs::new(gpu))),
         }
     }
 

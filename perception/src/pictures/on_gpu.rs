@@ -2,7 +2,7 @@
 
 use super::map::SaliencyMap;
 use super::picture::Picture;
-use crate::gpu::buffers::Buffers;
+use crate::gpu::buffers::{Buffers, Inputs};
 use crate::gpu::layout::WORD;
 use crate::resample;
 use mindseye_shaders::vision::{self, Batch, CellGrid, HEADER_WORDS, Header, NEUTRAL_WEIGHTS, NONE, TILE, View};
@@ -18,7 +18,7 @@ const CELL_OPERATIONS: usize = 450;
 
 pub fn contrast(
     gpu: &Gpu,
-    buffers: &mut Buffers,
+    buffers: &mut (Buffers, Inputs),
     grid: CellGrid,
     pictures: &[Picture<'_>],
     maps: &mut [SaliencyMap],
@@ -53,7 +53,7 @@ pub fn contrast(
 
 fn launch_contrast(
     gpu: &Gpu,
-    buffers: &mut Buffers,
+    (buffers, inputs): &mut (Buffers, Inputs),
     grid: CellGrid,
     pictures: &[Picture<'_>],
 ) -> Result<Readback, DeviceError> {
@@ -73,14 +73,14 @@ fn launch_contrast(
         map: 3 * plane as u32,
         ..Batch::empty()
     };
-    buffers.batch.write(gpu, &[batch])?;
-    buffers.views.write(gpu, &vec![View { weights: NEUTRAL_WEIGHTS, ..View::default() }; count])?;
+    inputs.batch.write(gpu, &[batch])?;
+    inputs.views.write(gpu, &vec![View { weights: NEUTRAL_WEIGHTS, ..View::default() }; count])?;
     let header_words = count * HEADER_WORDS as usize;
     buffers.results.reserve(gpu, WORD * header_words)?;
     buffers.planes.reserve(gpu, WORD * 4 * plane)?;
     buffers.planes.write_at(gpu, 0, &frames);
 
-    let bindings = buffers.all();
+    let bindings = buffers.with(inputs);
     let mut submission = Submission::new(gpu, &bindings);
     submission.declare(Work::Pictures, (plane * CELL_OPERATIONS) as u64);
     submission.clear(&buffers.results, header_words);
@@ -93,7 +93,7 @@ fn launch_contrast(
 /// to need an allowance.
 pub fn ava(
     gpu: &Gpu,
-    buffers: &mut Buffers,
+    (buffers, inputs): &mut (Buffers, Inputs),
     pictures: &[Picture<'_>],
     maps: &mut [SaliencyMap],
 ) -> Result<(), DeviceError> {
@@ -115,11 +115,11 @@ pub fn ava(
             response: 2 * plane as u32,
             ..Batch::empty()
         };
-        buffers.batch.write(gpu, &[batch])?;
+        inputs.batch.write(gpu, &[batch])?;
         buffers.planes.reserve(gpu, WORD * 3 * plane)?;
         buffers.planes.write_at(gpu, 0, &colors);
         buffers.planes.write_at(gpu, WORD * plane, &previous);
-        let bindings = buffers.all();
+        let bindings = buffers.with(inputs);
         let mut submission = Submission::new(gpu, &bindings);
         submission.dispatch(&kernels::AVA, [ROW as u32 / TILE, rows.div_ceil(TILE), 1]);
         let readback = submission.read_back(&[(&buffers.planes, 2 * plane..2 * plane + colors.len())])?;

@@ -28,6 +28,17 @@ struct Record {
     moves: u32,
 }
 
+// These two go up for everything that moves, so they are arrays, which need no padding.
+struct Pose {
+    centre: array<f32, 3>,
+    rotation: array<f32, 4>,
+}
+
+struct Twist {
+    velocity: array<f32, 3>,
+    spin: array<f32, 3>,
+}
+
 struct View {
     position: vec3f,
     // The id of the body that it does not see, or 0.
@@ -158,6 +169,7 @@ struct Candidate {
 
 @group(0) @binding(0) var<uniform> batch: Batch;
 @group(0) @binding(1) var<storage> records: array<Record>;
+@group(0) @binding(1) var<storage, read_write> records_to_place: array<Record>;
 // The record in each slot of the grid.
 @group(0) @binding(2) var<storage> order: array<u32>;
 @group(0) @binding(3) var<storage> meshes: array<vec4u>;
@@ -172,6 +184,8 @@ struct Candidate {
 @group(0) @binding(9) var<storage, read_write> shared_tables: array<atomic<u32>>;
 @group(0) @binding(10) var<storage, read_write> planes: array<u32>;
 @group(0) @binding(11) var<storage, read_write> results: array<atomic<u32>>;
+@group(0) @binding(12) var<storage> poses: array<Pose>;
+@group(0) @binding(13) var<storage> twists: array<Twist>;
 
 const HUGE = 1e30;
 const PI = 3.14159265;

@@ -1,6 +1,6 @@
 //! What a grid holds, and what it is asked about.
 
-use glam::Vec2;
+use glam::{BVec4A, Vec2, Vec4};
 
 /// A thing's footprint on the X–Z plane.
 #[derive(Clone, Copy, Debug)]
@@ -35,23 +35,51 @@ pub struct Area<const CUTS: usize> {
     pub cuts: [HalfPlane; CUTS],
 }
 
-impl<const CUTS: usize> Area<CUTS> {
+/// An area's cuts, a lane each, moved out by the reach of a layer's discs.
+pub(super) struct Edges {
+    pivot: Vec2,
+    limits: Vec4,
+    normal_z: Vec4,
+    over_normal_x: Vec4,
+    bounds_above: BVec4A,
+    bounds_below: BVec4A,
+    /// The rectangle's own bounds in X.
+    min_x: f32,
+    max_x: f32,
+}
+
+impl Edges {
+    /// A cut whose normal has less than this along X bounds nothing there.
+    const FLAT: f32 = 1e-20;
+
+    #[inline]
+    pub fn new<const CUTS: usize>(area: &Area<CUTS>, radius: f32) -> Self {
+        const { assert!(CUTS <= 4) };
+        let lanes = |part: fn(&HalfPlane) -> f32| {
+            Vec4::from_array(std::array::from_fn(|lane| area.cuts.get(lane).map_or(0.0, part)))
+        };
+        let normal_x = lanes(|cut| cut.normal.x);
+        let normal_z = lanes(|cut| cut.normal.y);
+        Self {
+            pivot: area.pivot,
+            limits: lanes(|cut| cut.limit) + radius * (normal_x.abs() + normal_z.abs()),
+            normal_z,
+            over_normal_x: normal_x.recip(),
+            bounds_above: normal_x.cmpgt(Vec4::splat(Self::FLAT)),
+            bounds_below: normal_x.cmplt(Vec4::splat(-Self::FLAT)),
+            min_x: area.min.x - radius,
+            max_x: area.max.x + radius,
+        }
+    }
+
     /// The bounds in X on the centres of discs that reach into the area from the strip `min_z..=max_z`.
     #[inline]
-    pub(super) fn x_bounds(&self, min_z: f32, max_z: f32, radius: f32) -> Option<(f32, f32)> {
-        let mut min_x = self.min.x - radius;
-        let mut max_x = self.max.x + radius;
-        for HalfPlane { normal, limit } in self.cuts {
-            // Moves the edge out by a disc's reach, and solves for X on the side of the strip that leaves more room.
-            let widened = limit + radius * normal.abs().element_sum();
-            let z_term = f32::min(normal.y * (min_z - self.pivot.y), normal.y * (max_z - self.pivot.y));
-            let edge_x = self.pivot.x + (widened - z_term) / normal.x;
-            if normal.x > 0.0 {
-                max_x = max_x.min(edge_x);
-            } else if normal.x < 0.0 {
-                min_x = min_x.max(edge_x);
-            }
-        }
-        (min_x <= max_x).then_some((min_x, max_x))
+    pub fn x_bounds(&self, min_z: f32, max_z: f32) -> Option<(f32, f32)> {
+        // Each cut is solved for X on the side of the strip that leaves more room.
+        let z_terms = (self.normal_z * (min_z - self.pivot.y)).min(self.normal_z * (max_z - self.pivot.y));
+        let edges = self.pivot.x + (self.limits - z_terms) * self.over_normal_x;
+        let min_x = Vec4::select(self.bounds_below, edges, Vec4::NEG_INFINITY).max(Vec4::splat(self.min_x));
+        let max_x = Vec4::select(self.bounds_above, edges, Vec4::INFINITY).min(Vec4::splat(self.max_x));
+        Some((min_x.max_element(), max_x.min_element())).filter(|(min_x, max_x)| min_x <= max_x)
     }
 }

@@ -1,6 +1,6 @@
 //! Uniform cells for the discs of one world and one order of size.
 
-use super::area::{Area, Disc};
+use super::area::{Area, Disc, Edges};
 use glam::{DVec2, UVec2, Vec2};
 use std::ops::Range;
 
@@ -9,8 +9,8 @@ const DISCS_PER_CELL: f32 = 4.0;
 const DEVIATIONS: f64 = 3.0;
 
 /// What a layer needs to know of its discs in order to choose its cells.
-#[derive(Clone, Debug, Default)]
-struct Statistics {
+#[derive(Clone, Debug)]
+pub struct Statistics {
     count: u32,
     max_radius: f32,
     /// The rest are of the centres.
@@ -20,10 +20,44 @@ struct Statistics {
     sum_of_squares: DVec2,
 }
 
-/// It is built in two steps: [`include`](Self::include) each disc, and then [`lay_out`](Self::lay_out).
+impl Default for Statistics {
+    fn default() -> Self {
+        Self {
+            count: 0,
+            max_radius: 0.0,
+            min: Vec2::MAX,
+            max: Vec2::MIN,
+            sum: DVec2::ZERO,
+            sum_of_squares: DVec2::ZERO,
+        }
+    }
+}
+
+impl Statistics {
+    pub fn of(discs: &[Disc]) -> Self {
+        let mut all = Self::default();
+        for &Disc { centre, radius, .. } in discs {
+            let sum = centre.as_dvec2();
+            all.merge(&Self { count: 1, max_radius: radius, min: centre, max: centre, sum, sum_of_squares: sum * sum });
+        }
+        all
+    }
+
+    #[inline]
+    pub fn merge(&mut self, other: &Self) {
+        self.count += other.count;
+        self.max_radius = self.max_radius.max(other.max_radius);
+        self.min = self.min.min(other.min);
+        self.max = self.max.max(other.max);
+        self.sum += other.sum;
+        self.sum_of_squares += other.sum_of_squares;
+    }
+}
+
+/// It is built in two steps: its `discs` are summed up, and then it is [laid out](Self::lay_out).
 #[derive(Clone, Debug, Default)]
 pub struct Layer {
-    discs: Statistics,
+    pub discs: Statistics,
     /// The lowest corner of the first cell.
     pub origin: Vec2,
     pub cells_per_metre: f32,
@@ -34,21 +68,6 @@ pub struct Layer {
 }
 
 impl Layer {
-    pub fn include(&mut self, disc: &Disc) {
-        let discs = &mut self.discs;
-        if discs.count == 0 {
-            discs.min = disc.centre;
-            discs.max = disc.centre;
-        }
-        discs.count += 1;
-        discs.max_radius = discs.max_radius.max(disc.radius);
-        discs.min = discs.min.min(disc.centre);
-        discs.max = discs.max.max(disc.centre);
-        let centre = disc.centre.as_dvec2();
-        discs.sum += centre;
-        discs.sum_of_squares += centre * centre;
-    }
-
     /// Cells cover the bulk of the discs. Strays go to the border cells, where queries that far out also land.
     pub fn lay_out(&mut self, first_cell: u32) {
         let discs = &self.discs;
@@ -84,6 +103,7 @@ impl Layer {
     }
 
     /// Visits the runs of slots whose discs may reach into `area`. `starts` has the first slot of each cell.
+    #[inline]
     pub fn spans<const CUTS: usize>(&self, area: &Area<CUTS>, starts: &[u32], mut visit: impl FnMut(Range<u32>)) {
         // A disc is in the cell of its centre alone, so the search widens by the largest radius.
         let min = area.min - self.discs.max_radius;
@@ -104,7 +124,9 @@ impl Layer {
 
         // The slack covers the rounding of the rows' edges.
         let radius = self.discs.max_radius + 1e-6 * (self.origin.abs() + area.pivot.abs()).max_element();
-        let lower_edge = |row: u32| self.origin.y + row as f32 / self.cells_per_metre;
+        let side = self.cells_per_metre.recip();
+        let edges = Edges::new(area, radius);
+        let lower_edge = |row: u32| self.origin.y + row as f32 * side;
         let cell_in_row = |x: f32, row: u32| self.cell_at(Vec2::new(x, 0.0)).with_y(row);
         for row in first.y..last.y + 1 {
             let span = if CUTS == 0 {
@@ -113,7 +135,7 @@ impl Layer {
                 // A border row also holds the strays beyond its edge.
                 let min_z = if row == first.y { min.y } else { lower_edge(row) };
                 let max_z = if row == last.y { max.y } else { lower_edge(row + 1) };
-                let Some((min_x, max_x)) = area.x_bounds(min_z, max_z, radius) else { continue };
+                let Some((min_x, max_x)) = edges.x_bounds(min_z, max_z) else { continue };
                 slots(cell_in_row(min_x, row), cell_in_row(max_x, row))
             };
             if !span.is_empty() {

@@ -10,7 +10,9 @@ pub use area::{Area, Disc, HalfPlane};
 
 use crate::entity::EVERY_WORLD;
 use glam::{UVec2, Vec2};
-use layer::Layer;
+use layer::{Layer, Statistics};
+use mindseye_types::{Spread, ThisThread, Workers};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -36,8 +38,22 @@ pub struct Grid {
     starts: Vec<u32>,
     /// The disc in each slot.
     order: Vec<u32>,
-    /// Scratch, by disc: its layer, which the sort then replaces by its cell.
-    bins: Vec<u32>,
+    /// By disc: its slot. During a build it is first its [`Tally`] within its share, and then its cell.
+    slots: Vec<u32>,
+    /// Scratch, for each share of the discs.
+    tallies: Vec<Vec<Tally>>,
+}
+
+/// A thread takes this many discs at a time. It is fixed, so that the sums do not depend on the number of threads.
+const SHARE: usize = 4096;
+
+/// The discs of one share that go into one layer.
+#[derive(Clone, Debug)]
+struct Tally {
+    world: u32,
+    size_class: u32,
+    discs: Statistics,
+    layer: u32,
 }
 
 /// The layer that one world has for one size class.
@@ -54,53 +70,83 @@ fn size_class(radius: f32) -> u32 {
     (exponent(radius.max(MIN_RADIUS)) - exponent(MIN_RADIUS)) / 3
 }
 
+/// Sums up some discs by world and size, and gives each the index of its tally in `bins`.
+fn tally(discs: &[Disc], bins: &mut [u32], tallies: &mut Vec<Tally>) {
+    tallies.clear();
+    let mut bins = bins.iter_mut();
+    let mut first_of_world = 0;
+    for run in discs.chunk_by(|a, b| a.world == b.world && size_class(a.radius) == size_class(b.radius)) {
+        let world = run[0].world;
+        let size_class = size_class(run[0].radius);
+        if tallies.last().is_some_and(|last| last.world != world) {
+            first_of_world = tallies.len();
+        }
+        let known = (first_of_world..tallies.len()).find(|index| tallies[*index].size_class == size_class);
+        let index = known.unwrap_or_else(|| {
+            tallies.push(Tally { world, size_class, discs: Statistics::default(), layer: 0 });
+            tallies.len() - 1
+        });
+        tallies[index].discs.merge(&Statistics::of(run));
+        bins.by_ref().take(run.len()).for_each(|bin| *bin = index as u32);
+    }
+}
+
 impl Grid {
     /// Indexes `discs`. Equal discs that are neighbours in the input stay neighbours, in order.
     pub fn rebuild(&mut self, discs: &[Disc]) {
-        self.assign_layers(discs);
+        self.rebuild_on(&ThisThread, discs);
+    }
+
+    /// As [`rebuild`](Self::rebuild), with the same result, and with all but the sort itself on workers.
+    pub fn rebuild_on(&mut self, workers: &impl Workers, discs: &[Disc]) {
+        self.slots.resize(discs.len(), 0);
+        self.tallies.resize(discs.len().div_ceil(SHARE), Vec::new());
+        let shares = (discs.par_chunks(SHARE), self.slots.par_chunks_mut(SHARE), &mut self.tallies).into_par_iter();
+        shares.spread(workers, 1, |(discs, bins, tallies)| tally(discs, bins, tallies));
+        let cell_count = self.lay_out();
+        let shares = (discs.par_chunks(SHARE), self.slots.par_chunks_mut(SHARE), &self.tallies).into_par_iter();
+        shares.spread(workers, 1, |(discs, bins, tallies)| {
+            for (bin, disc) in bins.iter_mut().zip(discs) {
+                let layer = &self.layers[tallies[*bin as usize].layer as usize];
+                *bin = layer.index_of(layer.cell_at(disc.centre)) as u32;
+            }
+        });
+        self.sort_by_cell(cell_count);
+    }
+
+    /// Joins the tallies into layers, and gives the number of all their cells.
+    fn lay_out(&mut self) -> usize {
+        self.layers.clear();
+        // A world keeps its list's memory for as long as each build has discs of it.
+        self.layers_by_world.retain(|_, layers| !layers.is_empty());
+        self.layers_by_world.values_mut().for_each(Vec::clear);
+        for tally in self.tallies.iter_mut().flatten() {
+            let world_layers = self.layers_by_world.entry(tally.world).or_default();
+            tally.layer = match world_layers.iter().find(|layer| layer.size_class == tally.size_class) {
+                Some(layer) => layer.index,
+                None => {
+                    let index = self.layers.len() as u32;
+                    self.layers.push(Layer::default());
+                    world_layers.push(LayerRef { size_class: tally.size_class, index });
+                    index
+                }
+            };
+            self.layers[tally.layer as usize].discs.merge(&tally.discs);
+        }
         let mut cell_count = 0;
         for layer in &mut self.layers {
             layer.lay_out(cell_count);
             cell_count += layer.size.element_product();
         }
-        self.sort_by_cell(discs, cell_count as usize);
-    }
-
-    fn assign_layers(&mut self, discs: &[Disc]) {
-        self.layers.clear();
-        self.bins.clear();
-        // A world keeps its list's memory for as long as each build has discs of it.
-        self.layers_by_world.retain(|_, layers| !layers.is_empty());
-        self.layers_by_world.values_mut().for_each(Vec::clear);
-
-        for run in discs.chunk_by(|a, b| a.world == b.world) {
-            let world_layers = self.layers_by_world.entry(run[0].world).or_default();
-            for disc in run {
-                let size_class = size_class(disc.radius);
-                let index = match world_layers.iter().find(|layer| layer.size_class == size_class) {
-                    Some(layer) => layer.index,
-                    None => {
-                        let index = self.layers.len() as u32;
-                        self.layers.push(Layer::default());
-                        world_layers.push(LayerRef { size_class, index });
-                        index
-                    }
-                };
-                self.layers[index as usize].include(disc);
-                self.bins.push(index);
-            }
-        }
+        cell_count as usize
     }
 
     /// A stable counting sort. `starts` holds each cell's count, then its end, and at last its start.
-    fn sort_by_cell(&mut self, discs: &[Disc], cell_count: usize) {
+    fn sort_by_cell(&mut self, cell_count: usize) {
         self.starts.clear();
         self.starts.resize(cell_count + 1, 0);
-        for (bin, disc) in self.bins.iter_mut().zip(discs) {
-            let layer = &self.layers[*bin as usize];
-            let cell = layer.index_of(layer.cell_at(disc.centre));
-            self.starts[cell] += 1;
-            *bin = cell as u32;
+        for cell in &self.slots {
+            self.starts[*cell as usize] += 1;
         }
 
         let mut total = 0;
@@ -109,17 +155,23 @@ impl Grid {
             *count = total;
         }
 
-        self.order.resize(discs.len(), 0);
-        for (disc, &cell) in self.bins.iter().enumerate().rev() {
-            let slot = &mut self.starts[cell as usize];
+        self.order.resize(self.slots.len(), 0);
+        for (disc, bin) in self.slots.iter_mut().enumerate().rev() {
+            let slot = &mut self.starts[*bin as usize];
             *slot -= 1;
             self.order[*slot as usize] = disc as u32;
+            *bin = *slot;
         }
     }
 
     /// For each slot, the index of its disc in the last build.
     pub fn order(&self) -> &[u32] {
         &self.order
+    }
+
+    /// For each disc of the last build, its slot.
+    pub fn slots(&self) -> &[u32] {
+        &self.slots
     }
 
     /// Its cells, if it has discs and all are of one world and one order of size.
@@ -129,6 +181,7 @@ impl Grid {
     }
 
     /// Visits runs of slots that hold, once each, all discs of `world` that reach into a rectangle, and a few more.
+    #[inline]
     pub fn spans(&self, world: u32, min: Vec2, max: Vec2, visit: impl FnMut(Range<u32>)) {
         self.spans_within(world, &Area { min, max, pivot: Vec2::ZERO, cuts: [] }, visit);
     }

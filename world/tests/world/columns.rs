@@ -38,7 +38,7 @@ fn removing_a_whole_takes_its_parts_and_keeps_the_rest() {
 #[test]
 fn a_refused_change_changes_nothing() {
     let mut world = world_of([ball(1), ball(2)]);
-    let revision = world.revision();
+    let revision = world.revisions();
     let errors = [
         world.set_poses(0, &[[5.0; 3], [f32::INFINITY; 3]], &[NO_ROTATION; 2]),
         world.move_to(0, &[[5.0; 3]; 2], &[NO_ROTATION, [0.0; 4]], 0.1),
@@ -53,11 +53,11 @@ fn a_refused_change_changes_nothing() {
     ];
     let fields = ["positions[1]", "rotations[1]", "positions", "angular[0]", "radius", "id", "count"];
     assert_eq!(errors.map(|error| error.unwrap_err().field().to_owned()), fields);
-    assert_eq!(world.revision(), revision);
+    assert_eq!(world.revisions(), revision);
     assert_eq!([world.entity(0), world.entity(1)], [ball(1), ball(2)]);
 
     world.edit(0, 1, |entity| entity.glass = true).unwrap();
-    assert_ne!(world.revision(), revision, "an accepted change shows in the revision");
+    assert_ne!(world.revisions(), revision, "an accepted change shows in the revision");
 }
 
 #[test]
