@@ -24,7 +24,7 @@ pub struct AgentEvent {
 fn headway(state: &WalkerState) -> Headway {
     match state.nearest {
         Some((end, _)) if state.is_cut_off => Headway::CutOff(end),
-        _ if state.detour.is_some() => Headway::OnDetour,
+        _ if state.detour.is_some() || state.retreat.is_some() => Headway::OnDetour,
         _ => Headway::OnRoute,
     }
 }

@@ -29,4 +29,4 @@ pub use navigation::NavGraph;
 pub use obstacles::Obstacles;
 pub use outline::{Outline, Span};
 pub use solid::{Contact, Solid};
-pub use walking::{Crowd, Detour, Stride, Terrain, Walker, WalkerState, Wish};
+pub use walking::{Crowd, Detour, Retreat, Stride, Terrain, Walker, WalkerState, Wish};

@@ -1,7 +1,7 @@
 //! How deep one solid reaches into another.
 
 use crate::solid::{Contact, Solid};
-use glam::{Quat, Vec3A};
+use glam::{Quat, Vec3, Vec3A};
 use rapier3d::parry::query;
 use rapier3d::prelude::{Pose, SharedShape};
 
@@ -32,21 +32,23 @@ impl Solid {
         Some(Contact { distance: contact.distance - self.half.x - self.rounding, ..contact })
     }
 
-    /// By GJK and EPA, about its own centre, so that precision does not depend on the place.
+    /// By GJK and EPA, about its own centre, so that precision does not depend on the place. They are given the cores, since
+    /// EPA converges badly on round shapes.
     fn general_contact(&self, other: &Self) -> Option<Contact> {
         let pose = |solid: &Self| {
             Pose::from_parts((solid.centre - self.centre).into(), Quat::from_mat3a(&solid.axes).normalize())
         };
-        let contact = query::contact(&pose(self), &*self.collider(), &pose(other), &*other.collider(), 0.0);
+        let rounding = self.rounding + other.rounding;
+        let contact = query::contact(&pose(self), &*self.core(), &pose(other), &*other.core(), rounding);
         let contact = contact.expect("all of these shapes are convex")?;
-        Some(Contact { distance: contact.dist, normal: contact.normal2.into() })
+        Some(Contact { distance: contact.dist - rounding, normal: contact.normal2.into() })
     }
 
-    fn collider(&self) -> SharedShape {
+    fn core(&self) -> SharedShape {
         match (self.round, self.half.x > 0.0) {
             (false, _) => SharedShape::cuboid(self.half.x, self.half.y, self.half.z),
             (true, true) => SharedShape::cylinder(self.half.y, self.half.x),
-            (true, false) => SharedShape::capsule_y(self.half.y, self.rounding),
+            (true, false) => SharedShape::segment(-Vec3::Y * self.half.y, Vec3::Y * self.half.y),
         }
     }
 }
@@ -54,7 +56,6 @@ impl Solid {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use glam::Vec3;
     use mindseye_types::Shape;
     use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, SQRT_2};
 

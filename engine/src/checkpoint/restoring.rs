@@ -13,7 +13,7 @@ use crate::things::{Return, Things, id_of, row_of};
 use glam::{Quat, Vec2};
 use mindseye_mind::Mind;
 use mindseye_mind::saved::{Misfit, Names, Quest, index_of, is_in_range, require};
-use mindseye_motion::{Action, Detour, Flocking, Turn, WalkerState};
+use mindseye_motion::{Action, Detour, Flocking, Retreat, Turn, WalkerState};
 use mindseye_scenario::Body;
 use mindseye_types::{Movement, Route, Traits};
 use mindseye_world::FileError;
@@ -88,7 +88,7 @@ fn is_place(place: Vec2) -> bool {
 }
 
 fn walking(saved: &saved::Walking) -> Result<WalkerState, Misfit> {
-    let points = saved.detour.iter().flat_map(|(points, _)| points);
+    let points = saved.detour.iter().flat_map(|(points, _)| points).chain(saved.retreat.iter().map(|(end, _)| end));
     require(
         saved.swerve.is_finite() && points.chain([&saved.remainder]).all(|point| is_place(*point)),
         "a walker's state",
@@ -98,7 +98,9 @@ fn walking(saved: &saved::Walking) -> Result<WalkerState, Misfit> {
         remainder: saved.remainder,
         nearest: saved.nearest,
         stalled: saved.stalled,
+        until_search: saved.until_search,
         detour: saved.detour.clone().map(|(points, rest)| Detour { points, rest }),
+        retreat: saved.retreat.map(|(end, seconds)| Retreat { end, seconds }),
         insists_until: saved.insists_until,
         is_cut_off: saved.is_cut_off,
     })

@@ -113,8 +113,11 @@ pub struct Walking {
     pub remainder: Vec2,
     pub nearest: Option<(Vec2, f32)>,
     pub stalled: f32,
+    pub until_search: f32,
     /// Its points, the next one last, and the length of the route beyond them.
     pub detour: Option<(Vec<Vec2>, f32)>,
+    /// Where it leads, and the seconds that are left.
+    pub retreat: Option<(Vec2, f32)>,
     pub insists_until: Option<f32>,
     pub is_cut_off: bool,
 }

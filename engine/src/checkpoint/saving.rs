@@ -70,7 +70,9 @@ fn walking(row: usize, state: &WalkerState) -> Option<saved::Walking> {
         remainder: state.remainder,
         nearest: state.nearest,
         stalled: state.stalled,
+        until_search: state.until_search,
         detour: state.detour.as_ref().map(|detour| (detour.points.clone(), detour.rest)),
+        retreat: state.retreat.map(|retreat| (retreat.end, retreat.seconds)),
         insists_until: state.insists_until,
         is_cut_off: state.is_cut_off,
     })

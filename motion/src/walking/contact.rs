@@ -1,8 +1,9 @@
 //! Who gets the room that several want.
 //!
 //! Walkers move in the order of their right of way. One whose move would overlap another that has not moved yet lends it that
-//! right: the other must make room, and may have others make room in turn. If it cannot, it stays, and the first goes round it
-//! or waits. This is priority inheritance with backtracking (Okumura and others, 2019), on the plane instead of a graph.
+//! right: the other must make room, and may have others make room in turn. This is priority inheritance with backtracking
+//! (Okumura and others, 2019), on the plane instead of a graph. One who cannot make all the room makes as much as it can, and the
+//! first goes round it or takes that. So an arch of bodies in a doorway loosens in every step, until it falls.
 
 use super::half_planes::{self, HalfPlane, HalfPlanes};
 use super::surroundings::Surroundings;
@@ -13,6 +14,9 @@ use smallvec::SmallVec;
 
 /// The longest chain of walkers who make room for each other, which bounds the stack.
 const MAX_CHAIN: usize = 400;
+/// The steps of a binary search for the share of a claim that can be met.
+const SHARES: [f32; 8] = [0.5, 0.25, 0.125, 0.0625, 0.03, 0.015, 0.007, 0.003];
+static WA: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env::var("WA").is_ok());
 /// An overlap that grows by less than this is rounding.
 const TOLERANCE: f32 = 1e-5;
 
@@ -23,6 +27,10 @@ pub enum Turn {
     /// It has claimed a move, but may yet have to stay.
     Claiming,
     Settled,
+    /// It has settled without making all the room that it was asked for, on behalf of this walker.
+    Wedged {
+        by: u32,
+    },
 }
 
 /// Another walker that one could touch.
@@ -71,12 +79,15 @@ pub struct Negotiation<'a> {
     pub surroundings: &'a Surroundings<'a>,
     pub turns: &'a mut [Turn],
     pub moves: &'a mut [Vec2],
+    /// The walker whose turn it is, and whose right of way the others borrow.
+    pub first: u32,
 }
 
 impl Negotiation<'_> {
     /// Gives a walker its move, unless it has one. Those with the right of way must have had their turn.
     pub fn take_turn(&mut self, walker: &Vicinity, insists: bool) {
         if self.turns[walker.index] == Turn::Waiting {
+            self.first = walker.index as u32;
             self.settle(walker, insists, 0);
         }
     }
@@ -86,39 +97,62 @@ impl Negotiation<'_> {
         self.turns[contact.other] == Turn::Waiting && (insists || !contact.is_standing)
     }
 
-    fn constraints(&self, walker: &Vicinity, insists: bool) -> HalfPlanes {
+    /// What a walker must keep to while those who have claimed a move make only a `share` of it.
+    fn constraints(&self, walker: &Vicinity, insists: bool, share: f32) -> HalfPlanes {
         let mut planes = HalfPlanes::from_slice(&walker.walls);
         for contact in walker.contacts.iter().filter(|contact| !self.can_be_asked(contact, insists)) {
-            planes.push(walker.keep_off(contact, self.moves[contact.other]));
+            let movement = self.moves[contact.other];
             if self.turns[contact.other] == Turn::Claiming {
+                planes.push(walker.keep_off(contact, share * movement));
                 planes.push(walker.keep_off(contact, Vec2::ZERO));
+            } else {
+                planes.push(walker.keep_off(contact, movement));
             }
         }
         planes
     }
 
-    /// Gives false if it had to stay where it is. `chain` counts those who wait for it to make room.
+    /// The move that leaves room for the largest share of the claims on a walker, and whether that is all of them.
+    fn give_way(&self, walker: &Vicinity, wanted: Vec2, insists: bool) -> (Vec2, bool) {
+        let allowed =
+            |share| half_planes::nearest_allowed(wanted, &self.constraints(walker, insists, share), walker.reach);
+        if let Some(movement) = allowed(1.0) {
+            return (movement, true);
+        }
+        let mut best = Vec2::ZERO;
+        let mut share = 0.0;
+        for step in SHARES {
+            if let Some(movement) = allowed(share + step) {
+                best = movement;
+                share += step;
+            }
+        }
+        (best, false)
+    }
+
+    /// Gives false if it could not make all the room that was claimed. `chain` counts those who wait for it to.
     fn settle(&mut self, walker: &Vicinity, insists: bool, chain: usize) -> bool {
         let Vicinity { index, reach, .. } = *walker;
         let wanted = self.moves[index];
         self.turns[index] = Turn::Claiming;
         // Each round that fails has settled a neighbour, so there are no more rounds than neighbours.
-        let movement = loop {
-            let planes = self.constraints(walker, insists);
-            let movement = match chain {
-                0 => Some(half_planes::nearest_or_no_worse(wanted, &planes, reach)),
-                1..MAX_CHAIN => half_planes::nearest_allowed(wanted, &planes, reach),
-                _ => None,
+        let has_made_room = loop {
+            let (movement, has_made_room) = match chain {
+                0 => (half_planes::nearest_or_no_worse(wanted, &self.constraints(walker, insists, 1.0), reach), true),
+                1..MAX_CHAIN => self.give_way(walker, wanted, insists),
+                _ => (Vec2::ZERO, false),
             };
-            let Some(movement) = movement else { break None };
             self.moves[index] = movement;
             if self.make_room(walker, insists, chain) {
-                break Some(movement);
+                break has_made_room;
             }
         };
-        self.moves[index] = movement.unwrap_or_default();
-        self.turns[index] = Turn::Settled;
-        movement.is_some()
+        self.turns[index] = if has_made_room || *WA && walker.walls.is_empty() {
+            Turn::Settled
+        } else {
+            Turn::Wedged { by: self.first }
+        };
+        has_made_room
     }
 
     /// Has all who are in the way of a claimed move give way. Gives false if one of them is still there.

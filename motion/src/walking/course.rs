@@ -1,8 +1,8 @@
 //! Where each walker heads in this step, and how far it has to go.
 
 use super::detour::{self, Avoiding};
-use super::surroundings::{Surroundings, free_distance};
-use super::walker::{Detour, Walker, WalkerState};
+use super::surroundings::{GRAZE, Surroundings, free_distance_grazing};
+use super::walker::{Detour, Retreat, Walker, WalkerState};
 use glam::Vec2;
 use mindseye_types::{Route, Way};
 
@@ -17,6 +17,13 @@ const RETRY_SECONDS: f32 = 5.0;
 const NEAR: f32 = 2.5;
 /// A walker that has found no way round those who stand has them make room over this distance.
 const INSISTING: f32 = 3.0;
+/// A retreat lasts this long, and ends this far from where it leads, so as not to block that place.
+static RS: std::sync::LazyLock<f32> =
+    std::sync::LazyLock::new(|| std::env::var("RS").map_or(2.0, |v| v.parse().unwrap()));
+static HY: std::sync::LazyLock<f32> =
+    std::sync::LazyLock::new(|| std::env::var("HY").map_or(9.0, |v| v.parse().unwrap()));
+static KC: std::sync::LazyLock<f32> =
+    std::sync::LazyLock::new(|| std::env::var("KC").map_or(2.0, |v| v.parse().unwrap()));
 /// A point of a way has been reached from this far.
 const REACHED: f32 = 0.1;
 
@@ -32,7 +39,10 @@ pub struct Course {
     pub remaining: f32,
     /// See [`WalkerState::swerve`].
     pub swerve: f32,
+    /// Where it is going, if anywhere.
+    pub end: Option<Vec2>,
     pub is_stalled: bool,
+    pub is_on_detour: bool,
     pub insists: bool,
 }
 
@@ -57,7 +67,17 @@ pub fn set(surroundings: &Surroundings<'_>, index: usize, walker: &Walker, state
     };
     let is_same_end = |route: &Route| state.nearest.is_some_and(|(end, _)| end.distance(route.end) <= SAME_END);
     if !wish.route.as_ref().is_some_and(is_same_end) {
-        *state = WalkerState { swerve: state.swerve, remainder: state.remainder, ..WalkerState::default() };
+        *state = WalkerState {
+            swerve: state.swerve,
+            remainder: state.remainder,
+            retreat: state.retreat,
+            ..WalkerState::default()
+        };
+    }
+    state.retreat.take_if(|retreat| retreat.seconds <= 0.0 || retreat.end.distance(walker.outline.centre) < *KC);
+    if let Some(retreat) = &mut state.retreat {
+        retreat.seconds -= surroundings.seconds;
+        return Course { swerve: state.swerve, ..retreating(surroundings, walker, retreat.end) };
     }
     let Some(route) = wish.route else { return Course { swerve: state.swerve, ..Course::along(wish.direction) } };
 
@@ -66,12 +86,13 @@ pub fn set(surroundings: &Surroundings<'_>, index: usize, walker: &Walker, state
     let way = follow_detour(surroundings, index, state, planned.length).unwrap_or(planned);
     if state.nearest.is_none_or(|(_, nearest)| way.length < nearest - PROGRESS) {
         state.nearest = Some((route.end, way.length));
-        state.stalled = 0.0;
+        state.stalled = (state.stalled.min(3.0) - *HY).max(0.0);
         state.is_cut_off = false;
     } else {
         // The slow take longer to make progress.
         state.stalled += surroundings.seconds * wish.speed.min(1.0);
     }
+    state.until_search = (state.until_search - surroundings.seconds).max(0.0);
     state.insists_until.take_if(|length| way.length < *length);
 
     let course = Course {
@@ -80,13 +101,49 @@ pub fn set(surroundings: &Surroundings<'_>, index: usize, walker: &Walker, state
         to_arrival: (route.end.distance(here) - route.within).max(0.0),
         remaining: way.length,
         swerve: state.swerve,
-        is_stalled: !(0.0..PATIENCE).contains(&state.stalled),
+        end: Some(route.end),
+        is_on_detour: state.detour.is_some(),
+        is_stalled: state.stalled >= PATIENCE,
         insists: state.insists_until.is_some(),
     };
-    if state.stalled >= PATIENCE && !is_free(surroundings, index, way.next, course.to_arrival + REACHED) {
+    // Here nothing may be grazed: a gap that is a little too narrow would hold it for ever.
+    if course.is_stalled
+        && state.until_search == 0.0
+        && !is_free(surroundings, index, way.next, course.to_arrival + REACHED, 0.0)
+    {
         seek_detour(surroundings, index, state, &route, planned.length);
     }
     course
+}
+
+/// For a walker that could not make room for the one whose course is `theirs`.
+pub fn consider_retreat(walker: &Walker, own: &Course, theirs: &Course, state: &mut WalkerState) {
+    if let Some(end) =
+        theirs.end.filter(|_| *RS > 0.0 && theirs.is_stalled && theirs.end != own.end && walker.wish.is_some())
+    {
+        state.retreat = Some(Retreat { end, seconds: *RS });
+    }
+}
+
+/// It is ahead of the one that it retreats from, so its way is the shorter, and it has the right of way.
+fn retreating(surroundings: &Surroundings<'_>, walker: &Walker, end: Vec2) -> Course {
+    let here = walker.outline.centre;
+    let way = planned_way(surroundings, walker, end);
+    Course {
+        direction: (way.next - here).normalize_or(-walker.forward),
+        to_next: way.next.distance(here),
+        to_arrival: end.distance(here),
+        remaining: way.length,
+        end: Some(end),
+        is_stalled: true,
+        ..Course::default()
+    }
+}
+
+fn planned_way(surroundings: &Surroundings<'_>, walker: &Walker, end: Vec2) -> Way {
+    let here = walker.outline.centre;
+    let planned = surroundings.terrain.floor.and_then(|floor| floor.routes(walker.radius()).way(here, end));
+    planned.unwrap_or(Way { next: end, length: here.distance(end) })
 }
 
 /// Between two thoughts a walker may pass the point that it was heading for.
@@ -95,18 +152,17 @@ fn follow_route(surroundings: &Surroundings<'_>, walker: &Walker, route: &Route,
     if route.next == route.end || (route.next - here).dot(direction) > REACHED {
         return Way { next: route.next, length: here.distance(route.next) + route.rest };
     }
-    let planned = surroundings.terrain.floor.and_then(|floor| floor.routes(walker.radius()).way(here, route.end));
-    planned.unwrap_or(Way { next: route.end, length: here.distance(route.end) })
+    planned_way(surroundings, walker, route.end)
 }
 
 /// Whether nothing that stays where it is lies near ahead, on the line to a point and within `limit`.
-fn is_free(surroundings: &Surroundings<'_>, index: usize, to: Vec2, limit: f32) -> bool {
+fn is_free(surroundings: &Surroundings<'_>, index: usize, to: Vec2, limit: f32, graze: f32) -> bool {
     let walker = &surroundings.walkers[index];
     let (direction, distance) = (to - walker.outline.centre).normalize_and_length();
     let distance = distance.min(limit).min(NEAR);
     let mut outlines = surroundings.obstacles(walker, distance);
-    surroundings.add_standing(index, distance, &mut outlines);
-    free_distance(walker, direction, &outlines) >= distance
+    surroundings.add_unyielding(index, distance, &mut outlines);
+    free_distance_grazing(walker, direction, &outlines, graze) >= distance
 }
 
 /// `None` without a detour, and once the route from here is shorter than that from the detour's end.
@@ -116,7 +172,7 @@ fn follow_detour(surroundings: &Surroundings<'_>, index: usize, state: &mut Walk
     loop {
         let is_behind = match points[..] {
             [.., next] if next.distance(here) < REACHED => true,
-            [.., after, next] => next.distance(here) < NEAR && is_free(surroundings, index, after, NEAR),
+            [.., after, next] => next.distance(here) < NEAR && is_free(surroundings, index, after, NEAR, GRAZE),
             _ => false,
         };
         if !is_behind {
@@ -126,7 +182,7 @@ fn follow_detour(surroundings: &Surroundings<'_>, index: usize, state: &mut Walk
     }
     let Some(next) = points.last().copied().filter(|_| planned > *rest) else {
         state.detour = None;
-        state.nearest = None;
+        state.nearest = state.nearest.map(|(end, _)| (end, planned));
         return None;
     };
     let legs: f32 = points.array_windows().map(|[from, to]| from.distance(*to)).sum();
@@ -142,5 +198,5 @@ fn seek_detour(surroundings: &Surroundings<'_>, index: usize, state: &mut Walker
     let length = follow_detour(surroundings, index, state, f32::INFINITY).map_or(planned, |way| way.length);
     state.nearest = Some((route.end, length));
     state.insists_until = must_insist.then_some(length - INSISTING);
-    state.stalled = if must_insist { PATIENCE - RETRY_SECONDS } else { 0.0 };
+    state.until_search = if must_insist { RETRY_SECONDS } else { PATIENCE };
 }

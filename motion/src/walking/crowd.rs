@@ -104,13 +104,16 @@ impl Crowd {
         crowded.sort_unstable();
         let each = crowded.par_iter().map(|claim| Vicinity::of(surroundings, claim.index as usize));
         each.spread_into(device, SEARCHING_GRAIN, vicinities);
-        let mut negotiation = Negotiation { surroundings, turns, moves };
+        let mut negotiation = Negotiation { surroundings, turns, moves, first: 0 };
         for (vicinity, claim) in vicinities.iter().zip(&*crowded) {
             negotiation.take_turn(vicinity, claim.insists);
         }
 
         let each = (states, walkers, &courses.as_given, grid.slots()).into_par_iter();
         let each = each.map(|(state, walker, course, index)| {
+            if let Turn::Wedged { by } = turns[*index as usize] {
+                course::consider_retreat(walker, course, &courses.by_cell[by as usize], state);
+            }
             stride(walker, course, &steerings[*index as usize], moves[*index as usize], state, seconds)
         });
         each.spread_into(device, GRAIN, strides);

@@ -104,7 +104,7 @@ fn outlines(surroundings: &Surroundings<'_>, index: usize, range: f32, avoiding:
             .loose
             .outlines(walker.outline.centre, range, walker.span, |outline| outlines.push(outline));
         // The window is a square.
-        surroundings.add_standing(index, range * std::f32::consts::SQRT_2, &mut outlines);
+        surroundings.add_unyielding(index, range * std::f32::consts::SQRT_2, &mut outlines);
     }
     outlines
 }

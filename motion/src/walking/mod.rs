@@ -15,4 +15,4 @@ mod walker;
 
 pub use crowd::Crowd;
 pub use surroundings::Terrain;
-pub use walker::{Detour, Stride, Walker, WalkerState, Wish};
+pub use walker::{Detour, Retreat, Stride, Walker, WalkerState, Wish};

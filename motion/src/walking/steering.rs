@@ -42,6 +42,8 @@ const BLOCKED_WITHIN: f32 = 0.2;
 /// An overlap deeper than this is no rounding: the two started that way.
 const OVERLAPPING: f32 = 0.01;
 
+static ST: LazyLock<f32> = LazyLock::new(|| std::env::var("ST").map_or(-1.0, |v| v.parse().unwrap()));
+static DE: LazyLock<bool> = LazyLock::new(|| std::env::var("DE").is_ok());
 static FAN_DIRECTIONS: LazyLock<[[f32; FAN]; 2]> =
     LazyLock::new(|| [f32::cos, f32::sin].map(|part| FAN_DEGREES.map(|degrees| part(degrees.to_radians()))));
 
@@ -62,8 +64,9 @@ struct Neighbour {
     velocity: Vec2,
     /// The distance between the centres at which the two touch.
     touching: f32,
-    /// Whether it must give way.
+    /// Whether one edges past it, and whether it must then make room.
     yields: bool,
+    is_asked: bool,
 }
 
 /// What one walker has before it.
@@ -87,12 +90,13 @@ fn has_right_of_way(surroundings: &Surroundings<'_>, courses: &[Course], index: 
 /// Whether a walker edges into the room of another. It queues behind one who is going the same way to somewhere else.
 fn edges_past(surroundings: &Surroundings<'_>, courses: &[Course], index: usize, other: usize) -> bool {
     let course = &courses[index];
-    let end = |index: usize| surroundings.walkers[index].wish.and_then(|wish| wish.route).map(|route| route.end);
     if surroundings.walkers[other].wish.is_none() {
-        return course.insists;
+        return course.insists || course.is_stalled || course.is_on_detour;
     }
     has_right_of_way(surroundings, courses, index, other)
-        && (course.is_stalled || course.direction.dot(courses[other].direction) < 0.5 || end(index) == end(other))
+        && (course.is_stalled
+            || course.direction.dot(courses[other].direction) < 0.5
+            || course.end == courses[other].end)
 }
 
 /// The offset to a disc that stands for another walker, and the distance at which that touches. Where either has corners, the
@@ -139,9 +143,14 @@ impl<'a> View<'a> {
             if offset.x < -touching || obstacles.iter().any(|wall| wall.parts(here, other.outline.centre)) {
                 return;
             }
-            view.density += (1.0 - (distance / density_radius).powi(2)).max(0.0) * offset.x.max(0.0) / distance;
             let yields = edges_past(surroundings, courses, index, other_index);
-            view.neighbours.push(Neighbour { offset, velocity: in_frame(other.velocity), touching, yields });
+            let is_asked = yields
+                && (other.wish.is_some() || course.insists)
+                && (course.is_stalled || distance < touching + *ST && course.end != courses[other_index].end);
+            if !(*DE && is_asked && course.end != courses[other_index].end) {
+                view.density += (1.0 - (distance / density_radius).powi(2)).max(0.0) * offset.x.max(0.0) / distance;
+            }
+            view.neighbours.push(Neighbour { offset, velocity: in_frame(other.velocity), touching, yields, is_asked });
         });
         // Over the half disc ahead, those weights add up to half the radius squared.
         view.density *= DENSITY_SCALE * 2.0 / (DENSITY_RADIUS * DENSITY_RADIUS);
@@ -160,7 +169,9 @@ impl<'a> View<'a> {
     fn free_of_neighbours<const N: usize>(&self, speed: f32) -> [f32; N] {
         let [cos, sin] = &*FAN_DIRECTIONS;
         let mut free = [f32::INFINITY; N];
-        for Neighbour { offset, velocity, touching, .. } in &self.neighbours {
+        // Once it is stalled, it no longer steers round those who must make room: that could lead it into a corner.
+        let heeded = self.neighbours.iter().filter(|neighbour| !neighbour.is_asked);
+        for Neighbour { offset, velocity, touching, .. } in heeded {
             let excess = (offset.length_squared() - (touching + PERSONAL_SPACE).powi(2)).max(0.0);
             let drift = *velocity / speed;
             for index in 0..N {

@@ -9,7 +9,7 @@ use mindseye_world::{Disc, Grid};
 use smallvec::SmallVec;
 
 /// Lines are tested with a body this much narrower, so that one that grazes a corner is free.
-const GRAZE: f32 = 0.02;
+pub const GRAZE: f32 = 0.02;
 /// A search reaches this much further than it must, for rounding.
 const SLACK: f32 = 0.01;
 
@@ -82,16 +82,31 @@ impl Surroundings<'_> {
         });
     }
 
-    /// Adds the outlines of those who stand within about `range` of a walker.
-    pub fn add_standing(&self, index: usize, range: f32, outlines: &mut impl Extend<Outline>) {
-        self.neighbours(index, range, |_, other| outlines.extend(other.wish.is_none().then_some(other.outline)));
+    /// Adds the outlines, within about `range` of a walker, of those who will not step aside for it: those who stand, and, for
+    /// a round one, those with corners.
+    pub fn add_unyielding(&self, index: usize, range: f32, outlines: &mut impl Extend<Outline>) {
+        let is_round = self.walkers[index].outline.is_disc();
+        self.neighbours(index, range, |_, other| {
+            outlines.extend((other.wish.is_none() || is_round && !other.outline.is_disc()).then_some(other.outline));
+        });
     }
 }
 
 /// How far a walker can go in a unit direction before it touches one of some outlines. A long one leads with its front.
 #[inline]
 pub fn free_distance<'a>(walker: &Walker, direction: Vec2, outlines: impl IntoIterator<Item = &'a Outline>) -> f32 {
-    let radius = walker.radius() - GRAZE.min(walker.radius() / 4.0);
+    free_distance_grazing(walker, direction, outlines, GRAZE)
+}
+
+/// As [`free_distance`], for a body that is narrower by `graze`.
+#[inline]
+pub fn free_distance_grazing<'a>(
+    walker: &Walker,
+    direction: Vec2,
+    outlines: impl IntoIterator<Item = &'a Outline>,
+    graze: f32,
+) -> f32 {
+    let radius = walker.radius() - graze.min(walker.radius() / 4.0);
     let nose = (walker.outline.half.y - walker.outline.half.x).max(0.0);
     let casts = outlines.into_iter().map(|outline| outline.cast(walker.outline.centre, direction, radius));
     (casts.fold(f32::INFINITY, f32::min) - nose).max(0.0)

@@ -74,6 +74,15 @@ pub struct Detour {
     pub rest: f32,
 }
 
+/// Going another walker's way for a moment, because there is no room to let it pass.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Retreat {
+    /// The other's destination. The way there leads out of whatever the two are stuck in.
+    pub end: Vec2,
+    /// The seconds that are left.
+    pub seconds: f32,
+}
+
 /// What a walker carries from one step to the next. One that stands has the default.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WalkerState {
@@ -83,10 +92,14 @@ pub struct WalkerState {
     pub remainder: Vec2,
     /// The end of the route that the rest is about, and the shortest that the way there has been.
     pub nearest: Option<(Vec2, f32)>,
-    /// The seconds since it last got nearer. They are set back after a search for a detour that found none.
+    /// The seconds since it last got nearer.
     pub stalled: f32,
+    /// The seconds until it may next search for a detour.
+    pub until_search: f32,
     /// See [`Detour`].
     pub detour: Option<Detour>,
+    /// See [`Retreat`].
+    pub retreat: Option<Retreat>,
     /// Until its way is this short, those who stand must make room for it: it has found no way round them.
     pub insists_until: Option<f32>,
     /// Whether fixed things leave it no way at all.
