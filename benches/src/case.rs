@@ -4,7 +4,7 @@ use crate::measurement::Measurement;
 use crate::plaza::plaza;
 use crate::timer::Timer;
 use crate::workload::Workload;
-use crate::{crowd, frame, playouts, sight};
+use crate::{crowd, frame, playouts, sight, worlds};
 use mindseye::perception::{Frame, Request};
 use mindseye::{Device, Error};
 use std::fmt;
@@ -70,6 +70,7 @@ impl Case {
             Workload::Sketch => playouts::sketch(&timer, self.batch, settings.seed),
             Workload::Physics => playouts::physics(&timer, self.batch, settings.seed),
             Workload::Crowd => crowd::crowd(&timer, self.batch, settings.seed),
+            Workload::Worlds => worlds::worlds(&timer, self.batch, settings.seed),
             Workload::Frame => frame::frame(&timer, self.batch, settings.seed),
         }
     }

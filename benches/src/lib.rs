@@ -21,6 +21,7 @@ mod tables;
 mod timer;
 mod walk;
 mod workload;
+mod worlds;
 
 pub use case::{Case, Settings};
 pub use measurement::{Check, Measurement};

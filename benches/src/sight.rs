@@ -82,10 +82,8 @@ fn images() -> Request {
 pub fn vision(timer: &Timer<'_>, frame: Frame) -> Result<Measurement, Error> {
     let mut looks = Looks::default();
     let (mut measurement, frame) = time_looks(timer, frame, &images(), &mut looks)?;
-    let sampled = sample(looks.len()).map(|index| looks.eye(index));
-    let views =
-        sampled.map(|look| View { color: look.color().into(), depth: look.depth().into(), id: look.id().into() });
-    check_views(&mut measurement, &frame, &views.collect::<Vec<_>>())?;
+    let views: Vec<View> = sample(looks.len()).map(|index| view_of(&looks, index)).collect();
+    check_views(&mut measurement, &frame, &views)?;
     Ok(measurement)
 }
 
@@ -97,6 +95,36 @@ pub fn vision_on_device(timer: &Timer<'_>, frame: Frame) -> Result<Measurement, 
     let views = sample(frame.eyes.len()).map(|index| images.view(index)).collect::<Result<Vec<_>, _>>()?;
     check_views(&mut measurement, &frame, &views)?;
     Ok(measurement)
+}
+
+/// Times the images of a frame that `step` changes before each round. On a GPU they stay there.
+pub fn images_of(
+    timer: &Timer<'_>,
+    mut frame: Frame,
+    mut step: impl FnMut(&mut Frame) -> Result<(), Error>,
+) -> Result<Measurement, Error> {
+    let eyes = frame.eyes.len();
+    let on_device = timer.device.adapter().map(|_| DeviceImages::new(timer.device, &frame)).transpose()?;
+    let mut perception = Perception::new(timer.device);
+    let mut looks = Looks::default();
+    let mut measurement = timer.time(eyes, || {
+        step(&mut frame)?;
+        if let Some(on_device) = &on_device {
+            on_device.look(&mut perception, &frame)?;
+        } else {
+            perception.submit(&frame.world, &frame.eyes, &images())?;
+            perception.collect(&mut looks)?;
+        }
+        Ok(eyes as f64)
+    })?;
+    let view = |index| on_device.as_ref().map_or_else(|| Ok(view_of(&looks, index)), |images| images.view(index));
+    check_views(&mut measurement, &frame, &sample(eyes).map(view).collect::<Result<Vec<_>, _>>()?)?;
+    Ok(measurement)
+}
+
+fn view_of(looks: &Looks, eye: usize) -> View {
+    let look = looks.eye(eye);
+    View { color: look.color().into(), depth: look.depth().into(), id: look.id().into() }
 }
 
 /// `views` are those of the sampled eyes.

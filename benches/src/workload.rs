@@ -18,12 +18,22 @@ pub enum Workload {
     Crowd,
     /// Guards in a mesh level who watch for one player, within 2 ms a frame.
     Frame,
+    /// Colour, depth and id in many worlds of 33 moving entities. On a GPU the images stay there.
+    Worlds,
 }
 
 impl Workload {
     /// Every workload.
-    pub const ALL: &[Self] =
-        &[Self::Vision, Self::Saliency, Self::Perception, Self::Sketch, Self::Physics, Self::Crowd, Self::Frame];
+    pub const ALL: &[Self] = &[
+        Self::Vision,
+        Self::Saliency,
+        Self::Perception,
+        Self::Sketch,
+        Self::Physics,
+        Self::Crowd,
+        Self::Frame,
+        Self::Worlds,
+    ];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
@@ -35,13 +45,14 @@ impl Workload {
             Self::Physics => "physics",
             Self::Crowd => "crowd",
             Self::Frame => "frame",
+            Self::Worlds => "worlds",
         }
     }
 
     /// What it counts.
     pub fn unit(self) -> &'static str {
         match self {
-            Self::Vision | Self::Saliency | Self::Perception => "views",
+            Self::Vision | Self::Saliency | Self::Perception | Self::Worlds => "views",
             Self::Sketch | Self::Physics => "simulated s",
             Self::Crowd => "agent-ticks",
             Self::Frame => "answers",
@@ -62,7 +73,7 @@ impl Workload {
     pub fn usual_batch(self) -> usize {
         match self {
             Self::Vision | Self::Saliency | Self::Perception | Self::Crowd => 1024,
-            Self::Sketch => 4096,
+            Self::Sketch | Self::Worlds => 4096,
             Self::Physics => 256,
             Self::Frame => 2000,
         }

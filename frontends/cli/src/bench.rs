@@ -56,7 +56,8 @@ impl Arguments {
     /// Refuses options that the workload would ignore.
     fn check_workload(&self) -> Result<(), Invalid> {
         let Some(workload) = self.workload else { return Ok(()) };
-        let takes_agents = workload.takes_a_frame() || matches!(workload, Workload::Crowd | Workload::Frame);
+        let takes_agents =
+            workload.takes_a_frame() || matches!(workload, Workload::Crowd | Workload::Frame | Workload::Worlds);
         let problem = format_args!("does not apply to `{}`", workload.name());
         check::that(self.frame.is_none() || workload.takes_a_frame(), "--frame", problem)?;
         check::that(self.cells.is_none() || workload.takes_cells(), "--cells", problem)?;

@@ -16,7 +16,6 @@ use smallvec::SmallVec;
 const MAX_CHAIN: usize = 400;
 /// The steps of a binary search for the share of a claim that can be met.
 const SHARES: [f32; 8] = [0.5, 0.25, 0.125, 0.0625, 0.03, 0.015, 0.007, 0.003];
-static WA: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env::var("WA").is_ok());
 /// An overlap that grows by less than this is rounding.
 const TOLERANCE: f32 = 1e-5;
 
@@ -147,11 +146,7 @@ impl Negotiation<'_> {
                 break has_made_room;
             }
         };
-        self.turns[index] = if has_made_room || *WA && walker.walls.is_empty() {
-            Turn::Settled
-        } else {
-            Turn::Wedged { by: self.first }
-        };
+        self.turns[index] = if has_made_room { Turn::Settled } else { Turn::Wedged { by: self.first } };
         has_made_room
     }
 

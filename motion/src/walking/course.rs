@@ -18,12 +18,8 @@ const NEAR: f32 = 2.5;
 /// A walker that has found no way round those who stand has them make room over this distance.
 const INSISTING: f32 = 3.0;
 /// A retreat lasts this long, and ends this far from where it leads, so as not to block that place.
-static RS: std::sync::LazyLock<f32> =
-    std::sync::LazyLock::new(|| std::env::var("RS").map_or(2.0, |v| v.parse().unwrap()));
-static HY: std::sync::LazyLock<f32> =
-    std::sync::LazyLock::new(|| std::env::var("HY").map_or(9.0, |v| v.parse().unwrap()));
-static KC: std::sync::LazyLock<f32> =
-    std::sync::LazyLock::new(|| std::env::var("KC").map_or(2.0, |v| v.parse().unwrap()));
+const RETREAT_SECONDS: f32 = 1.0;
+const KEEP_CLEAR: f32 = 2.0;
 /// A point of a way has been reached from this far.
 const REACHED: f32 = 0.1;
 
@@ -74,7 +70,7 @@ pub fn set(surroundings: &Surroundings<'_>, index: usize, walker: &Walker, state
             ..WalkerState::default()
         };
     }
-    state.retreat.take_if(|retreat| retreat.seconds <= 0.0 || retreat.end.distance(walker.outline.centre) < *KC);
+    state.retreat.take_if(|retreat| retreat.seconds <= 0.0 || retreat.end.distance(walker.outline.centre) < KEEP_CLEAR);
     if let Some(retreat) = &mut state.retreat {
         retreat.seconds -= surroundings.seconds;
         return Course { swerve: state.swerve, ..retreating(surroundings, walker, retreat.end) };
@@ -86,7 +82,7 @@ pub fn set(surroundings: &Surroundings<'_>, index: usize, walker: &Walker, state
     let way = follow_detour(surroundings, index, state, planned.length).unwrap_or(planned);
     if state.nearest.is_none_or(|(_, nearest)| way.length < nearest - PROGRESS) {
         state.nearest = Some((route.end, way.length));
-        state.stalled = (state.stalled.min(3.0) - *HY).max(0.0);
+        state.stalled = 0.0;
         state.is_cut_off = false;
     } else {
         // The slow take longer to make progress.
@@ -118,10 +114,9 @@ pub fn set(surroundings: &Surroundings<'_>, index: usize, walker: &Walker, state
 
 /// For a walker that could not make room for the one whose course is `theirs`.
 pub fn consider_retreat(walker: &Walker, own: &Course, theirs: &Course, state: &mut WalkerState) {
-    if let Some(end) =
-        theirs.end.filter(|_| *RS > 0.0 && theirs.is_stalled && theirs.end != own.end && walker.wish.is_some())
-    {
-        state.retreat = Some(Retreat { end, seconds: *RS });
+    let must_retreat = theirs.is_stalled && theirs.end != own.end && walker.wish.is_some();
+    if must_retreat && let Some(end) = theirs.end {
+        state.retreat = Some(Retreat { end, seconds: RETREAT_SECONDS });
     }
 }
 

@@ -3,6 +3,7 @@
 //! A step has three stages. Each walker sets its `course`, which leaves its route for a `detour` where something that does
 //! not move is in the way. It `steers` past others, and picks its speed. Then `contact` lets walkers move in the order of
 //! their right of way, and has those who are in the way give way, so that nobody overlaps and the first always gets on.
+//! One who is wedged, and holds up another, retreats along that other's way.
 
 mod contact;
 mod course;

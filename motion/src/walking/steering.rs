@@ -42,8 +42,6 @@ const BLOCKED_WITHIN: f32 = 0.2;
 /// An overlap deeper than this is no rounding: the two started that way.
 const OVERLAPPING: f32 = 0.01;
 
-static ST: LazyLock<f32> = LazyLock::new(|| std::env::var("ST").map_or(-1.0, |v| v.parse().unwrap()));
-static DE: LazyLock<bool> = LazyLock::new(|| std::env::var("DE").is_ok());
 static FAN_DIRECTIONS: LazyLock<[[f32; FAN]; 2]> =
     LazyLock::new(|| [f32::cos, f32::sin].map(|part| FAN_DEGREES.map(|degrees| part(degrees.to_radians()))));
 
@@ -64,8 +62,9 @@ struct Neighbour {
     velocity: Vec2,
     /// The distance between the centres at which the two touch.
     touching: f32,
-    /// Whether one edges past it, and whether it must then make room.
+    /// Whether one edges past it.
     yields: bool,
+    /// Whether one has it make room, and does not steer round it.
     is_asked: bool,
 }
 
@@ -144,10 +143,11 @@ impl<'a> View<'a> {
                 return;
             }
             let yields = edges_past(surroundings, courses, index, other_index);
-            let is_asked = yields
-                && (other.wish.is_some() || course.insists)
-                && (course.is_stalled || distance < touching + *ST && course.end != courses[other_index].end);
-            if !(*DE && is_asked && course.end != courses[other_index].end) {
+            let is_oncomer = course.end != courses[other_index].end;
+            let is_pressed = course.is_stalled || is_oncomer && distance < touching + PERSONAL_SPACE;
+            let is_asked = yields && is_pressed && (other.wish.is_some() || course.insists);
+            // A crowd that must let it through does not slow it further, or a contested door would hardly ever clear.
+            if !(is_asked && is_oncomer) {
                 view.density += (1.0 - (distance / density_radius).powi(2)).max(0.0) * offset.x.max(0.0) / distance;
             }
             view.neighbours.push(Neighbour { offset, velocity: in_frame(other.velocity), touching, yields, is_asked });
@@ -169,7 +169,7 @@ impl<'a> View<'a> {
     fn free_of_neighbours<const N: usize>(&self, speed: f32) -> [f32; N] {
         let [cos, sin] = &*FAN_DIRECTIONS;
         let mut free = [f32::INFINITY; N];
-        // Once it is stalled, it no longer steers round those who must make room: that could lead it into a corner.
+        // Steering round those who must make room could lead the first of a crowd into a corner, and hold up all.
         let heeded = self.neighbours.iter().filter(|neighbour| !neighbour.is_asked);
         for Neighbour { offset, velocity, touching, .. } in heeded {
             let excess = (offset.length_squared() - (touching + PERSONAL_SPACE).powi(2)).max(0.0);

@@ -1,6 +1,6 @@
 //! Which kernels a look may dispatch, for a simulation to compile before its first tick.
 
-use crate::request::{Model, Outputs, Request};
+use crate::request::{Outputs, Request};
 use mindseye_shaders::kernels::{self, Kernel, Variant};
 use mindseye_world::{Camera, World};
 
@@ -12,10 +12,12 @@ pub fn kernels_for(world: &World, camera: &Camera, request: &Request) -> Vec<Ker
     let wants_flow = request.wants(Outputs::MOTION);
     let moving = Variant { meshes: !world.meshes().is_empty(), ..Variant::WHOLE };
     let stages = [
+        (true, kernels::PLACE),
         (true, kernels::CULL),
         (!wants_flow, kernels::RENDER.compiled_for(Variant { motion: false, ..moving })),
         (wants_flow || contrast, kernels::RENDER.compiled_for(moving)),
-        (request.model == Model::Ava && request.needs_saliency(), kernels::AVA),
+        (request.keeps_frames(), kernels::AVA),
+        (request.keeps_frames(), kernels::KEEP_FRAME),
         (contrast && is_pooled, kernels::POOL.on(grid)),
         (contrast, kernels::CONTRAST.on(grid)),
         (contrast && request.wants(Outputs::SALIENCY), kernels::SMOOTH.on(grid)),

@@ -12,12 +12,12 @@ pub const MAX_WORKGROUPS: usize = 65_535;
 /// Images come back in chunks of about this size, so that the host unpacks one while the device computes the next.
 pub const READBACK_BYTES: usize = 16 << 20;
 
-/// Rough counts of instructions, which need only be in proportion. A ray is taken to meet one slot in `SLOTS_PER_TEST`.
+/// Rough counts of instructions, which need only be in proportion. A ray's work is taken to double with `DOUBLING_SLOTS`.
 const SLOT_OPERATIONS: u64 = 400;
-const RAY_OPERATIONS: u64 = 500;
+const RAY_OPERATIONS: u64 = 600;
 const MESH_RAY_OPERATIONS: u64 = 5000;
-const CELL_OPERATIONS: u64 = 450;
-const SLOTS_PER_TEST: u64 = 256;
+const CELL_OPERATIONS: u64 = 380;
+const DOUBLING_SLOTS: u64 = 256;
 
 /// An amount of each thing that a chunk can run out of.
 #[derive(Clone, Copy)]
@@ -86,7 +86,7 @@ pub fn split(scene: &Scene, pass: &Pass, group: &CameraGroup, reads_back: bool, 
     for (index, Load { slots, probes }) in group.loads.iter().enumerate().filter_map(|(at, load)| Some((at, (*load)?)))
     {
         let rays = layout::pixels(&batch) as u64 + u64::from(PROBE_RAYS) * u64::from(probes);
-        let operations = rays * per_ray * (SLOTS_PER_TEST + u64::from(slots)) / SLOTS_PER_TEST
+        let operations = rays * per_ray * (DOUBLING_SLOTS + u64::from(slots)) / DOUBLING_SLOTS
             + u64::from(slots) * SLOT_OPERATIONS
             + cells * CELL_OPERATIONS;
         let result_words = layout::list_words(&batch) + (FINDING_WORDS * probes + VISIBLE_WORDS * slots) as usize;

@@ -1,6 +1,7 @@
 //! Perception on every backend, held to closed forms and to the plain reference in `reference.rs`.
 
 mod attention;
+mod changes;
 mod common;
 #[cfg(feature = "wgpu-30")]
 mod hosts;

@@ -60,7 +60,8 @@ fn the_gpu_works_in_chunks_and_moves_little_data() {
     let looks = look(&mut perception, &world, &eyes, &request);
     let after = device.traffic();
     assert!(looks.iter().all(|look| ids(look) == [1]) && looks.eye(1499).sightings()[0].position[0].abs() < 0.1);
-    assert_eq!(after.submissions - before.submissions, 2);
+    assert_eq!(after.submissions - before.submissions, 1);
+    assert_eq!(after.dispatches - before.dispatches, 1 + 2 * 6, "`place`, and two chunks of six stages");
     assert!(before.creations > 0);
     assert_eq!(after.creations, before.creations, "no buffer or pipeline is made in steady state");
     assert!((1500..=512 * 1500).contains(&(after.read_back - before.read_back)));
