@@ -55,7 +55,7 @@ impl Scratch {
             }
         }
         if request.needs_tallies() {
-            tally::tally(simd, view, &self.blocks, &self.claims, &mut self.culled.bodies);
+            tally::tally(simd, view, &self.blocks, &self.claims, &mut self.culled.bodies, &mut self.order);
             tally::rank(simd, view, &self.blocks, &self.culled.bodies, &mut self.order, canvas.lists);
         }
         for target in view.targets {

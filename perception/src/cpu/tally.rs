@@ -37,10 +37,31 @@ fn showing<S: Simd>(simd: S, view: &View<'_>, blocks: &Blocks, slot: usize, colu
     shown & Mask::from_bitmask(simd, columns_within & rows_within)
 }
 
-/// Counts each body's pixels, and finds its salience. `claims` has each pixel's response, or is empty.
+/// Lists the bodies that pass. Which do is as good as random, so it takes no branch on that.
+#[inline(always)]
+fn select(bodies: &[Body], passes: impl Fn(&Body) -> bool, list: &mut Vec<Ranked>) {
+    list.resize(bodies.len(), Ranked::default());
+    let mut count = 0;
+    for (slot, body) in (0..).zip(bodies) {
+        list[count] = Ranked { key: u64::from(!body.salience.to_bits()) << 32 | u64::from(body.whole), slot };
+        count += usize::from(passes(body));
+    }
+    list.truncate(count);
+}
+
+/// Counts each body's pixels, and finds its salience. `claims` has each pixel's response, or is empty. `drawn` is scratch.
 #[simd]
-pub fn tally<S: Simd>(simd: S, view: &View<'_>, blocks: &Blocks, claims: &[Line<f32>], bodies: &mut [Body]) {
-    for (slot, body) in bodies.iter_mut().enumerate().filter(|(_, body)| body.drawn) {
+pub fn tally<S: Simd>(
+    simd: S,
+    view: &View<'_>,
+    blocks: &Blocks,
+    claims: &[Line<f32>],
+    bodies: &mut [Body],
+    drawn: &mut Vec<Ranked>,
+) {
+    select(bodies, |body| body.drawn, drawn);
+    for slot in drawn.iter().map(|ranked| ranked.slot as usize) {
+        let body = &mut bodies[slot];
         let [columns, rows] = body.rectangle.blocks();
         let mut peak = Floats::splat(simd, 0.0);
         for row in rows {
@@ -57,7 +78,7 @@ pub fn tally<S: Simd>(simd: S, view: &View<'_>, blocks: &Blocks, claims: &[Line<
 }
 
 /// A body's place among those of a view.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ranked {
     /// Sorts the highest salience first, and then the lowest id. Saliences are ordered as their bits are.
     key: u64,
@@ -75,16 +96,11 @@ pub fn rank<S: Simd>(
     lists: &mut Lists,
 ) {
     let request = view.request;
-    let visible = || bodies.iter().enumerate().filter(|(_, body)| body.pixels > 0);
     if request.wants(Outputs::VISIBLE) {
-        lists.visible.extend(visible().map(|(_, body)| Visible { id: body.whole, pixels: body.pixels }));
+        let visible = bodies.iter().filter(|body| body.pixels > 0);
+        lists.visible.extend(visible.map(|body| Visible { id: body.whole, pixels: body.pixels }));
     }
-    order.clear();
-    let salient = visible().filter(|(_, body)| body.salience >= request.threshold);
-    order.extend(salient.map(|(slot, body)| Ranked {
-        key: u64::from(!body.salience.to_bits()) << 32 | u64::from(body.whole),
-        slot: slot as u32,
-    }));
+    select(bodies, |body| (body.pixels > 0) & (body.salience >= request.threshold), order);
     if request.sightings_to_find() < order.len() {
         order.select_nth_unstable(request.sightings_to_find());
         order.truncate(request.sightings_to_find());
