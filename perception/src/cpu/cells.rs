@@ -2,7 +2,7 @@
 //!
 //! A row is four vectors, and vector p holds columns p, p + 4, p + 8, …. A block's sum, its gain and the way through it
 //! then need no shuffles. At 64 cells a row of blocks is exactly one vector. A smaller grid is cut into two or four strips
-//! of rows, which lie side by side in the lanes, so that no lane is idle and the same code serves every size.
+//! of rows, which lie side by side in the lanes, so that no lane is idle.
 
 use fearless_simd::{Simd, prelude::*};
 use mindseye_shaders::lanes::{Floats, LANES, Line, Words, transpose};

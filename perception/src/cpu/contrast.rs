@@ -1,7 +1,7 @@
 //! The `contrast` model. docs/saliency.md describes it, and `wgsl/vision/contrast.wgsl` is its twin.
 
 use super::cells::{BLOCK_SIDE, Cells, MAX_BLOCK_ROWS, Place, Row, row, rows_of};
-use super::strips::{MARGIN, Strips};
+use super::strips::{MARGIN, Strips, for_constant};
 use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Mat3A, Vec3A};
@@ -176,7 +176,19 @@ fn excess_of<S: Simd>(
     sign: f32,
     excess: &mut Cells<f32>,
 ) -> Coarse<S> {
-    let strips = Strips::new(simd, grid);
+    for_constant!(grid => sweep_strips(simd, Strips::new(simd, grid), values, surround, sign, excess))
+}
+
+/// The work of [`excess_of`].
+#[inline(always)]
+fn sweep_strips<S: Simd>(
+    simd: S,
+    strips: Strips<S>,
+    values: &Cells<f32>,
+    surround: &Cells<f32>,
+    sign: f32,
+    excess: &mut Cells<f32>,
+) -> Coarse<S> {
     let [mut from_top, mut from_bottom] = entering_levels(simd, &strips, values, surround, sign);
     // On the way down, `excess` holds the level at which each cell reaches the top.
     for y in 0..strips.rows() {
@@ -257,7 +269,12 @@ fn keep_levels<S: Simd>(
 /// Carries a level through four cells: it can never exceed a cell's value, and picks up what is known there.
 #[inline(always)]
 fn carry<S: Simd>(level: Floats<S>, values: Row<S>, known: Row<S>) -> Row<S> {
-    let first = known[0].max(level.min(values[0]));
+    carry_on(known[0].max(level.min(values[0])), values, known)
+}
+
+/// [`carry`], from the first cell's level on.
+#[inline(always)]
+fn carry_on<S: Simd>(first: Floats<S>, values: Row<S>, known: Row<S>) -> Row<S> {
     let second = known[1].max(first.min(values[1]));
     let third = known[2].max(second.min(values[2]));
     [first, second, third, known[3].max(third.min(values[3]))]
@@ -270,31 +287,31 @@ fn carry<S: Simd>(level: Floats<S>, values: Row<S>, known: Row<S>) -> Row<S> {
 #[inline(always)]
 fn sweep_row<S: Simd>(simd: S, strips: &Strips<S>, values: Row<S>, known: Row<S>, surround: Row<S>) -> Row<S> {
     let lowest = values[0].min(values[1]).min(values[2].min(values[3]));
-    // The gate at a strip's side lets no level through, so what the rotations bring from other strips is lost.
+    // The gate at a strip's side lets no level through, so what the shifts bring from other strips is lost.
     let shut = Floats::splat(simd, -HUGE);
     macro_rules! sweep {
-        ($from:ident, $rotate:ident, $values:expr, $known:expr, $side:expr) => {{
-            let mut level = strips.$from(carry($known[0], $values, $known)[3], $side);
+        ($from:ident, $shift:ident, $values:expr, $known:expr, $side:expr) => {{
+            let mut level = strips.$from(carry_on($known[0], $values, $known)[3], $side);
             let mut gate = strips.$from(lowest, shut);
-            level = level.max(gate.min(level.$rotate::<1>()));
-            sweep!($rotate, level, gate, by 1 2);
+            level = level.max(gate.min(level.$shift::<1>(-HUGE)));
+            sweep!($shift, level, gate, by 1 2);
             if strips.grid.blocks_across() > 4 {
-                sweep!($rotate, level, gate, by 2 4);
+                sweep!($shift, level, gate, by 2 4);
                 if strips.grid.blocks_across() > 8 {
-                    sweep!($rotate, level, gate, by 4 8);
+                    sweep!($shift, level, gate, by 4 8);
                 }
             }
             carry(level, $values, $known)
         }};
-        ($rotate:ident, $level:ident, $gate:ident, by $half:literal $step:literal) => {
-            $gate = $gate.min($gate.$rotate::<$half>());
-            $level = $level.max($gate.min($level.$rotate::<$step>()));
+        ($shift:ident, $level:ident, $gate:ident, by $half:literal $step:literal) => {
+            $gate = $gate.min($gate.$shift::<$half>(-HUGE));
+            $level = $level.max($gate.min($level.$shift::<$step>(-HUGE)));
         };
     }
-    let rightwards = sweep!(left, rotate_elements_right, values, known, surround[0]);
+    let rightwards = sweep!(left, shift_elements_right, values, known, surround[0]);
     let values = row!(|p| values[3 - p]);
     let known = row!(|p| known[3 - p]);
-    let leftwards = sweep!(right, rotate_elements_left, values, known, surround[3]);
+    let leftwards = sweep!(right, shift_elements_left, values, known, surround[3]);
     row!(|p| rightwards[p].max(leftwards[3 - p]))
 }
 

@@ -1,13 +1,14 @@
 //! Turns the response of `contrast` into a map of where gaze goes.
 
 use super::cells::{BLOCK_SIDE, Cells, MAX_ROWS, row, run_index};
-use super::strips::{MARGIN, Strips};
+use super::strips::{MARGIN, Strips, for_constant};
 use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use mindseye_shaders::lanes::{Floats, LANES};
 use mindseye_shaders::vision::{CellGrid, MAP_MIDPOINT};
 
 /// The weights of the cells from −3 to 3 away.
+#[inline(always)]
 fn tent(radius: usize) -> [f32; 2 * MARGIN + 1] {
     std::array::from_fn(|tap| radius.saturating_sub(tap.abs_diff(MARGIN)) as f32 / (radius * radius) as f32)
 }
@@ -15,6 +16,11 @@ fn tent(radius: usize) -> [f32; 2 * MARGIN + 1] {
 /// Widens peaks, blurs with a tent, and squashes into 0..1. `map` lies line by line.
 #[simd]
 pub fn smooth_map<S: Simd>(simd: S, grid: CellGrid, response: &Cells<f32>, map: &mut [f32]) {
+    for_constant!(grid => smooth(simd, grid, response, map));
+}
+
+#[inline(always)]
+fn smooth<S: Simd>(simd: S, grid: CellGrid, response: &Cells<f32>, map: &mut [f32]) {
     let strips = Strips::new(simd, grid);
     let tent = tent(grid.tent_radius());
     let zero = Floats::splat(simd, 0.0);

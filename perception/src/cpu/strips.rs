@@ -8,6 +8,25 @@ use mindseye_shaders::vision::CellGrid;
 /// The rows above and below a strip that [`Strips::pad`] fills.
 pub const MARGIN: usize = 3;
 
+/// Compiles an expression once for each grid. Without AVX-512, masks that are not constants slow a tight loop by a sixth;
+/// elsewhere they cost too little to be worth the code.
+macro_rules! for_constant {
+    ($grid:ident => $body:expr) => {{
+        let [fine, middle, coarse] = CellGrid::ALL;
+        if $grid == fine {
+            let $grid = fine;
+            $body
+        } else if $grid == middle {
+            let $grid = middle;
+            $body
+        } else {
+            let $grid = coarse;
+            $body
+        }
+    }};
+}
+pub(super) use for_constant;
+
 /// How a grid's strips lie in the lanes. Beyond the grid, its border repeats.
 #[derive(Clone, Copy)]
 pub struct Strips<S: Simd> {
@@ -54,13 +73,13 @@ impl<S: Simd> Strips<S> {
     /// Each block gets the value of the block to its left, or else `border`.
     #[inline(always)]
     pub fn left(&self, values: Floats<S>, border: Floats<S>) -> Floats<S> {
-        self.leftmost.select(border, values.rotate_elements_right::<1>())
+        self.leftmost.select(border, values.shift_elements_right::<1>(0.0))
     }
 
     /// Each block gets the value of the block to its right, or else `border`.
     #[inline(always)]
     pub fn right(&self, values: Floats<S>, border: Floats<S>) -> Floats<S> {
-        self.rightmost.select(border, values.rotate_elements_left::<1>())
+        self.rightmost.select(border, values.shift_elements_left::<1>(0.0))
     }
 
     /// Each strip gets the values of the strip above it, or else `border`.

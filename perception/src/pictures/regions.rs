@@ -51,12 +51,17 @@ fn threshold(map: &[f32]) -> f32 {
 
 /// A word for each row, with a bit for each cell.
 fn cells_above(map: &[f32], grid: CellGrid, threshold: f32) -> [u64; MAX_SIDE] {
+    let side = grid.side();
     let mut rows = [0u64; MAX_SIDE];
-    for (bits, row) in rows.iter_mut().zip(map.chunks_exact(grid.side())) {
-        for (byte, eight) in row.as_chunks::<8>().0.iter().enumerate() {
-            let eight = eight.map(|value| u8::from(value > threshold));
+    // Sixty-four cells at a time, which on a smaller grid are several rows.
+    for (rows, cells) in rows.chunks_mut(MAX_SIDE / side).zip(map.as_chunks::<MAX_SIDE>().0) {
+        let mut bits = 0;
+        for (byte, eight) in cells.map(|value| u8::from(value > threshold)).as_chunks().0.iter().enumerate() {
             // The product gathers the low bit of each of eight bytes into the top byte.
-            *bits |= (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * byte);
+            bits |= (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * byte);
+        }
+        for (index, row) in rows.iter_mut().enumerate() {
+            *row = (bits >> (index * side)) & (u64::MAX >> (64 - side));
         }
     }
     rows
