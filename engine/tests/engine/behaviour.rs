@@ -82,7 +82,8 @@ fn remembered(simulation: &Simulation) -> Vec<u32> {
 fn a_scenario_chooses_the_grid_of_cells() {
     let device = device(Backend::Cpu, 1);
     let [fine, coarse] = [64, 16].map(|cells| {
-        let mut simulation = start(&format!("{YARD}\n[sight]\ncells = {cells}"), &[], &device, 1);
+        let text = format!("{YARD}\n[sight]\ncells = {cells}").replace("every = 0.5", "every = 0");
+        let mut simulation = start(&text, &[], &device, 1);
         run(&mut simulation, 1.0);
         let (_, sightings) = simulation.sightings().next().unwrap();
         sightings[0]

@@ -207,7 +207,8 @@ enum MindseyeStatus mindseye_lookout_new(const struct MindseyeOptions *options, 
 
 // Sets the side of the saliency grid for later submissions: 16, 32 or 64, which is the default. An eye is fastest with a cell for
 // each pixel.
-enum MindseyeStatus mindseye_lookout_set_cells(struct MindseyeLookout *lookout, uint32_t cells);
+enum MindseyeStatus mindseye_lookout_set_cells(struct MindseyeLookout *lookout,
+                                               uint32_t cells);
 
 // Waits for a round that is under way, and frees the lookout. Null is fine.
 void mindseye_lookout_free(struct MindseyeLookout *lookout);

@@ -45,14 +45,13 @@ int main(void) {
     assert(look->id[32 * 64 + 32] == 7 && fabsf(look->depth[32 * 64 + 32] - 4) < 1e-4f && look->targets[0].id == 7);
     assert(round.looks[1].eye == 1 && round.looks[1].sighting_count == 0 && round.looks[1].target_count == 0);
 
-    // On a coarser grid the box has another salience, but not by much.
+    // On a coarser grid the ring that inhibits a place lies beyond the box, which then stands out more.
     float on_64_cells = look->sightings[0].salience;
     REFUSED(mindseye_lookout_set_cells(lookout, 48), "`cells` must be 16, 32 or 64");
     assert(mindseye_lookout_set_cells(lookout, 16) == MINDSEYE_STATUS_OK);
     assert(mindseye_lookout_submit(lookout, world, eyes, 1, &request) == MINDSEYE_STATUS_OK);
     assert(mindseye_lookout_poll(lookout, true, &round) == MINDSEYE_STATUS_OK);
-    float change = fabsf(round.looks[0].sightings[0].salience - on_64_cells);
-    assert(change > 1e-4f && change < 0.1f);
+    assert(round.looks[0].sightings[0].salience > on_64_cells);
 
     if (fork() == 0) {
         assert(mindseye_lookout_submit(lookout, world, eyes, 2, &request) == MINDSEYE_STATUS_DEVICE);
