@@ -149,6 +149,6 @@ mod tests {
         assert!(report.cases[0].passed && !report.passed);
         assert_eq!(report.cases[0].kernels, ["ava"]);
         assert_eq!(report.untested_kernels.len(), kernels::compiled().len() - 1);
-        assert!(report.to_string().contains("FAILED: no case ran cull, render, render+motion,"), "{report}");
+        assert!(report.to_string().contains("FAILED: no case ran place, cull, render, render+motion,"), "{report}");
     }
 }

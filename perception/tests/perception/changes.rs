@@ -126,5 +126,8 @@ fn the_frames_of_ava_stay_on_the_gpu_and_follow_their_eyes() {
     let on_gpu = run(&Device::new(Backend::Gpu).unwrap());
     let on_cpu = run(cpu());
     assert!(on_gpu.iter().zip(&on_cpu).all(|(a, b)| (a - b).abs() < 0.01), "{on_gpu:?} and {on_cpu:?}");
-    assert!(on_cpu[3] > on_cpu[2] + 0.1, "an eye that has looked before sees the ball move");
+    // Still white gives 1/4. The sky is nearly as bright, so the change adds little.
+    let saw_motion = on_cpu[..9].iter().map(|salience| *salience > 0.27);
+    let had_looked = [false, false, false, true, true, false, true, true, false];
+    assert!(saw_motion.eq(had_looked), "only an eye that has looked before sees the ball move: {on_cpu:?}");
 }
