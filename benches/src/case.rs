@@ -4,7 +4,7 @@ use crate::measurement::Measurement;
 use crate::plaza::plaza;
 use crate::timer::Timer;
 use crate::workload::Workload;
-use crate::{crowd, frame, playouts, sight, worlds};
+use crate::{crowd, frame, playouts, robot, sight, worlds};
 use mindseye::perception::{Frame, Request};
 use mindseye::{Device, Error};
 use std::fmt;
@@ -30,6 +30,9 @@ pub struct Case {
     pub view: Option<u32>,
     /// The eyes, playouts, agents or guards.
     pub batch: usize,
+    /// For `robot`: the starts, of which each has `batch` playouts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub starts: Option<usize>,
     /// The side of the saliency grid, for the workloads that take one.
     pub cells: Option<u32>,
     /// Whether the images of `vision` stay on the GPU.
@@ -41,11 +44,14 @@ impl Case {
     pub fn new(workload: Workload, batch: Option<usize>, settings: &Settings) -> Self {
         let cells = workload.takes_cells().then_some(Request::DEFAULT_CELLS);
         match settings.frame.as_ref().filter(|_| workload.takes_a_frame()) {
-            Some(frame) => Self { workload, view: None, batch: frame.eyes.len(), cells, on_device: false },
+            Some(frame) => {
+                Self { workload, view: None, batch: frame.eyes.len(), starts: None, cells, on_device: false }
+            }
             None => Self {
                 workload,
                 view: workload.takes_a_frame().then_some(64),
                 batch: batch.unwrap_or(workload.usual_batch()),
+                starts: (workload == Workload::Robot).then_some(1),
                 cells,
                 on_device: false,
             },
@@ -69,6 +75,7 @@ impl Case {
             Workload::Perception => sight::perception(&timer, self.scene(settings)?, cells),
             Workload::Sketch => playouts::sketch(&timer, self.batch, settings.seed),
             Workload::Physics => playouts::physics(&timer, self.batch, settings.seed),
+            Workload::Robot => robot::robot(&timer, self.starts.unwrap_or(1), self.batch, settings.seed),
             Workload::Crowd => crowd::crowd(&timer, self.batch, settings.seed),
             Workload::Worlds => worlds::worlds(&timer, self.batch, settings.seed),
             Workload::Frame => frame::frame(&timer, self.batch, settings.seed),
@@ -97,6 +104,11 @@ impl fmt::Display for Case {
         let cells = self.cells.filter(|cells| *cells != Request::DEFAULT_CELLS);
         let cells = cells.map(|cells| format!(", {cells} cells")).unwrap_or_default();
         let place = if self.on_device { ", on device" } else { "" };
-        out.pad(&format!("{} {}{view}{cells}{place}", self.workload.name(), indicatif::HumanCount(self.batch as u64)))
+        let starts = self.starts.map(|starts| format!("{starts} × ")).unwrap_or_default();
+        out.pad(&format!(
+            "{} {starts}{}{view}{cells}{place}",
+            self.workload.name(),
+            indicatif::HumanCount(self.batch as u64)
+        ))
     }
 }

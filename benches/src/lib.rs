@@ -14,6 +14,7 @@ mod measurement;
 mod playouts;
 mod plaza;
 mod plot;
+mod robot;
 pub mod selftest;
 mod sight;
 mod study;

@@ -9,7 +9,7 @@ use mindseye::Error;
 use mindseye::imagination::{
     Action, Flocking, Gait, Goal, Imagination, MentalImage, Model, Outcome, Playouts, Shape, Thing, Timing, Turn,
 };
-use mindseye_types::{Purpose, Stream};
+use mindseye_types::{Purpose, Stream, check};
 
 const ACTIONS: usize = 30;
 
@@ -58,6 +58,7 @@ fn playouts(count: usize, actions: usize, seed: u64) -> Result<Playouts, Error> 
 type Tier = fn(&Imagination, &[Playouts]) -> Result<Vec<Vec<Outcome>>, mindseye::imagination::Error>;
 
 fn measure(timer: &Timer<'_>, tier: Tier, count: usize, seed: u64) -> Result<Measurement, Error> {
+    check::between("--playouts", count, 1, Playouts::MOST_SEQUENCES)?;
     let imagination = Imagination::new(timer.device);
     let batch = [playouts(count, ACTIONS, seed)?];
     let mut outcomes = Vec::new();

@@ -53,8 +53,8 @@ pub struct Study {
 
 /// Each workload's smallest size first, to learn what the next will cost; then the usual sizes; then the rest.
 fn all_cases(settings: &Settings) -> Vec<Case> {
-    use Workload::{Crowd, Frame, Perception, Physics, Saliency, Sketch, Vision, Worlds};
-    let all_but_frame = [Vision, Saliency, Perception, Sketch, Physics, Crowd, Worlds];
+    use Workload::{Crowd, Frame, Perception, Physics, Robot, Saliency, Sketch, Vision, Worlds};
+    let all_but_frame = [Vision, Saliency, Perception, Sketch, Physics, Robot, Crowd, Worlds];
     let sized = |workloads: &[Workload], batch| -> Vec<Case> {
         workloads.iter().map(|workload| Case::new(*workload, batch, settings)).collect()
     };

@@ -20,6 +20,8 @@ pub enum Workload {
     Frame,
     /// Colour, depth and id in many worlds of 33 moving entities. On a GPU the images stay there.
     Worlds,
+    /// A robot's continuous controls among 20 people, with running costs.
+    Robot,
 }
 
 impl Workload {
@@ -33,6 +35,7 @@ impl Workload {
         Self::Crowd,
         Self::Frame,
         Self::Worlds,
+        Self::Robot,
     ];
 
     /// Its name on the command line.
@@ -46,6 +49,7 @@ impl Workload {
             Self::Crowd => "crowd",
             Self::Frame => "frame",
             Self::Worlds => "worlds",
+            Self::Robot => "robot",
         }
     }
 
@@ -54,6 +58,7 @@ impl Workload {
         match self {
             Self::Vision | Self::Saliency | Self::Perception | Self::Worlds => "views",
             Self::Sketch | Self::Physics => "simulated s",
+            Self::Robot => "playouts",
             Self::Crowd => "agent-ticks",
             Self::Frame => "answers",
         }
@@ -69,11 +74,16 @@ impl Workload {
         matches!(self, Self::Saliency | Self::Perception)
     }
 
+    /// Whether its size is a number of playouts.
+    pub fn takes_playouts(self) -> bool {
+        matches!(self, Self::Sketch | Self::Physics | Self::Robot)
+    }
+
     /// Its usual number of eyes, playouts, agents or guards.
     pub fn usual_batch(self) -> usize {
         match self {
             Self::Vision | Self::Saliency | Self::Perception | Self::Crowd => 1024,
-            Self::Sketch | Self::Worlds => 4096,
+            Self::Sketch | Self::Worlds | Self::Robot => 4096,
             Self::Physics => 256,
             Self::Frame => 2000,
         }

@@ -2,7 +2,7 @@
 
 use crate::things::TARGET_TAG;
 use mindseye_scenario::{Body, Description};
-use mindseye_shaders::kernels::{FLOCK, Kernel, PLAY};
+use mindseye_shaders::kernels::{DRAW, FLOCK, Kernel, PLAY, REFIT, WEIGH};
 
 pub fn needed_by(scenario: &Description) -> Vec<Kernel> {
     let mut request = scenario.sight.clone();
@@ -18,7 +18,7 @@ pub fn needed_by(scenario: &Description) -> Vec<Kernel> {
             kernels.push(FLOCK);
         }
         if !kind.quests.is_empty() {
-            kernels.push(PLAY);
+            kernels.extend([PLAY, DRAW, WEIGH, REFIT]);
         }
     }
     kernels

@@ -1,9 +1,9 @@
 //! The things near an agent, found without going through all of them.
 
-use crate::things::Things;
+use crate::things::{POINT_RADIUS, Things};
 use glam::{Quat, Vec3, Vec3Swizzles};
-use mindseye_motion::Solid;
-use mindseye_scenario::{Body, Spawn};
+use mindseye_motion::{Solid, SolidMesh};
+use mindseye_scenario::{Body, Nearness, Spawn};
 use mindseye_world::{Disc, Grid};
 
 /// An index of either the fixed things or all others.
@@ -25,7 +25,8 @@ impl Layer {
             self.counts[things.kinds[*row].index()] += 1;
         }
         let radius = |spawn: &Spawn| {
-            Solid::new(spawn.shape, Vec3::ZERO, Quat::IDENTITY).map_or(0.0, |solid| solid.reach().length())
+            let of_mesh = things.scenario.kinds[spawn.kind.index()].solid_mesh().map_or(0.0, SolidMesh::outer_radius);
+            Solid::new(spawn.shape, Vec3::ZERO, Quat::IDENTITY).map_or(of_mesh, |solid| solid.reach().length())
         };
         let radii: Vec<f32> = things.scenario.spawns.iter().map(radius).collect();
         let disc =
@@ -77,16 +78,24 @@ impl Nearby {
         self.moving.rebuild(things, false);
     }
 
-    /// The nearest other thing of some `kinds` whose centre is nearer than `distance` to that of `row`.
-    pub fn within(&self, things: &Things, row: usize, distance: f32, kinds: &[bool]) -> Option<usize> {
+    /// The nearest other thing of some `kinds` that is near enough to `row`.
+    pub fn within(&self, things: &Things, row: usize, nearness: Nearness, kinds: &[bool]) -> Option<usize> {
         let here = things.positions[row];
         let mut nearest = None;
-        let mut reach = distance;
+        let mut reach = nearness.within;
+        let own_size = things.solid(row).filter(|_| nearness.surfaces).map_or(0.0, |solid| solid.outer_radius());
         for layer in [&self.fixed, &self.moving] {
-            layer.grid.near(0, here.xz(), distance, |index| {
+            layer.grid.near(0, here.xz(), nearness.within + own_size + 2.0 * POINT_RADIUS, |index| {
                 let other = layer.rows[index];
-                let gap = things.positions[other].distance(here);
-                if gap < reach && other != row && things.present[other] && things.is_among(other, kinds) {
+                if other == row || !things.present[other] || !things.is_among(other, kinds) {
+                    return;
+                }
+                let gap = if nearness.surfaces {
+                    things.gap_between(row, other)
+                } else {
+                    things.positions[other].distance(here)
+                };
+                if gap < reach {
                     nearest = Some(other);
                     reach = gap;
                 }

@@ -57,7 +57,12 @@ fn try_pose(
 ) -> Option<(Vec3, Quat)> {
     let spawn = things.spawn(row);
     let rotation = spawn.rotation.unwrap_or_else(|| Quat::from_rotation_y(random.angle()));
-    let height = spawn.height + things.lift(row);
+    let mut height = spawn.height + things.lift(row);
+    // A flock that starts as a flat sheet would stay one.
+    if let Some(flocking) = things.flocking(spawn.kind.index()).filter(|flocking| flocking.height_range > 0.0) {
+        let range = if spawn.rests { flocking.height_range } else { NUDGE };
+        height += random.between(-range, range);
+    }
     let raised = |place: Vec2| Vec3::new(place.x, height, place.y);
     match &spawn.place {
         Place::At(place) => Some((raised(*place), rotation)),

@@ -3,8 +3,9 @@
 use glam::{Quat, Vec3, Vec3Swizzles};
 use mindseye_mind::AgentSpec;
 use mindseye_mind::saved::Names;
-use mindseye_motion::{Flocking, Solid, WalkerState};
+use mindseye_motion::{Fixture, Flocking, PlacedMesh, Solid, WalkerState};
 use mindseye_scenario::{Appearance, Body, Description, Kind, Spawn};
+use mindseye_shaders::sketch::SKIN;
 use mindseye_types::{KindId, Movement, Shape, Traits, Way, heading_of};
 use mindseye_world::{Disc, Grid};
 use std::collections::BTreeMap;
@@ -12,6 +13,9 @@ use std::sync::Arc;
 
 /// The tag of the things whose kind is a `target`.
 pub const TARGET_TAG: &str = "target";
+
+/// A shape that bodies cannot touch counts as a ball of this radius.
+pub const POINT_RADIUS: f32 = 0.1;
 
 pub fn id_of(row: usize) -> u32 {
     row as u32 + 1
@@ -193,9 +197,42 @@ impl Things {
         Solid::new(self.shape(row), self.positions[row], self.rotations[row])
     }
 
+    /// `None` unless it is a solid mesh.
+    pub fn mesh(&self, row: usize) -> Option<PlacedMesh> {
+        Some(PlacedMesh::new(self.kind(row).solid_mesh()?, self.positions[row], self.rotations[row].normalize()))
+    }
+
+    /// A solid thing as rigid bodies meet it.
+    pub fn fixture(&self, row: usize) -> Fixture {
+        Fixture {
+            shape: self.shape(row),
+            mesh: self.kind(row).solid_mesh().cloned(),
+            position: self.positions[row],
+            rotation: self.rotations[row].normalize(),
+            finish: self.kind(row).finish,
+        }
+    }
+
     /// The distance from a point to a thing's surface, or to its centre if it has no solid shape.
     pub fn gap(&self, row: usize, point: Vec3) -> f32 {
-        self.solid(row).map_or(self.positions[row].distance(point), |solid| solid.contact(point.into()).distance)
+        let contact = match self.solid(row) {
+            Some(solid) => Some(solid.contact(point.into())),
+            None => self.mesh(row).and_then(|mesh| mesh.contact(point.into(), f32::MAX)),
+        };
+        contact.map_or(self.positions[row].distance(point), |contact| contact.distance)
+    }
+
+    /// The distance between two things' surfaces, as playouts measure it. It is negative if they touch.
+    pub fn gap_between(&self, row: usize, other: usize) -> f32 {
+        let solid = |row: usize| {
+            self.solid(row).unwrap_or(Solid { centre: self.positions[row].into(), ..Solid::ball(POINT_RADIUS) })
+        };
+        let gap = match (self.mesh(row), self.mesh(other)) {
+            (Some(mesh), _) => mesh.gap(&solid(other)),
+            (_, Some(mesh)) => mesh.gap(&solid(row)),
+            _ => solid(row).gap(&solid(other)),
+        };
+        gap - SKIN * [row, other].iter().filter(|row| matches!(self.kind(**row).body, Body::Fixed)).count() as f32
     }
 
     /// The quest that a row is pursuing by playouts.

@@ -3,8 +3,8 @@
 use crate::groups::Groups;
 use crate::image::{MentalImage, Thing};
 use crate::models::{Learned, Model};
-use crate::playouts::Timing;
 use crate::rehearsal::Rehearsal;
+use crate::timing::Timing;
 use mindseye_motion::Action;
 use mindseye_types::{Invalid, check};
 use serde::{Deserialize, Serialize};

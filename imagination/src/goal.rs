@@ -1,67 +1,41 @@
 //! What a playout is for: a table of terms that both tiers evaluate, and perhaps a closure.
 
+use crate::condition::{Condition, Test};
+use crate::cost::{Cost, Measure};
 use crate::groups::Groups;
 use crate::rehearsal::Rehearsal;
+use mindseye_shaders::sketch::{AIM, COST, FOUL, GUIDE, RUNNING, TERMINAL};
 use mindseye_types::{Invalid, check};
 use std::fmt;
 use std::sync::Arc;
 
-/// Something that may be true of an imagined world at one moment. Distances are between centres.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Condition(Test);
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Test {
-    Near { what: Groups, to: Groups, within: f32, in_sight: bool },
-    Tilted { what: Groups, degrees: f32 },
-}
-
-impl Condition {
-    /// One of `what` is nearer than `within` to another thing, of `to`.
-    pub fn near(what: Groups, to: Groups, within: f32) -> Self {
-        Self(Test::Near { what, to, within, in_sight: false })
-    }
-
-    /// As [`near`](Self::near), with no obstacle between the two.
-    pub fn in_sight(what: Groups, of: Groups, within: f32) -> Self {
-        Self(Test::Near { what, to: of, within, in_sight: true })
-    }
-
-    /// The local Y of one of `what` leans further than this from upright. Only the physics tier can tell.
-    pub fn tilted(what: Groups, degrees: f32) -> Self {
-        Self(Test::Tilted { what, degrees })
-    }
-}
-
-/// What a test does to a playout.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// What a term does to a playout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u32)]
 pub(crate) enum Role {
-    Aim,
-    Foul,
-    /// Per second while it holds.
-    Cost(f32),
-    /// Per metre or radian that it is from holding.
-    Guide(f32),
+    Aim = AIM,
+    Foul = FOUL,
+    /// Per second, at the moment before each step.
+    Cost = COST,
+    /// Per metre or radian that its condition is from holding.
+    Guide = GUIDE,
+    /// Per second, at the moment after each step.
+    Running = RUNNING,
+    Terminal = TERMINAL,
 }
 
 /// One line of a goal.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Term {
     pub role: Role,
-    pub test: Test,
+    pub weight: f32,
+    pub measure: Measure,
 }
 
 impl Term {
     fn validate(&self) -> Result<(), Invalid> {
-        match self.role {
-            Role::Cost(per_second) => check::not_negative("per_second", per_second)?,
-            Role::Guide(weight) => check::not_negative("weight", weight)?,
-            Role::Aim | Role::Foul => {}
-        }
-        match self.test {
-            Test::Near { within, .. } => check::not_negative("within", within),
-            Test::Tilted { degrees, .. } => check::between("degrees", degrees, 0.0, 180.0),
-        }
+        check::not_negative(if self.role == Role::Cost { "per_second" } else { "weight" }, self.weight)?;
+        self.measure.validate()
     }
 }
 
@@ -90,19 +64,24 @@ impl fmt::Debug for Judge {
 /// An aim, which ends a playout when it is met, and what counts against the way there. Costs are in seconds of delay.
 #[derive(Clone, Debug)]
 pub struct Goal {
-    /// The aim comes first.
+    /// The aim, if there is one, comes first.
     pub(crate) terms: Vec<Term>,
     pub(crate) effort: f32,
     pub(crate) judge: Option<Judge>,
 }
 
 impl Goal {
-    /// The most conditions in a goal, its aim included.
+    /// The most conditions and costs in a goal, its aim included.
     pub const MOST_TERMS: usize = 16;
 
     /// Bring a condition about.
     pub fn new(aim: Condition) -> Self {
-        Self { terms: vec![Term { role: Role::Aim, test: aim.0 }], effort: 0.0, judge: None }
+        Self::aimless().with(Role::Aim, Cost::holds(aim), 0.0)
+    }
+
+    /// A goal that is never met, so that playouts differ only by their costs and fouls.
+    pub fn aimless() -> Self {
+        Self { terms: Vec::new(), effort: 0.0, judge: None }
     }
 
     /// Bring the actor nearer than `within` to any [sought](crate::Thing::sought) thing.
@@ -115,27 +94,39 @@ impl Goal {
         Self::new(Condition::near(Groups::NONE, Groups::NONE, 0.0)).judged_by(judge)
     }
 
-    fn with(mut self, role: Role, condition: Condition) -> Self {
-        self.terms.push(Term { role, test: condition.0 });
+    fn with(mut self, role: Role, cost: Cost, weight: f32) -> Self {
+        self.terms.push(Term { role, weight, measure: cost.0 });
         self
     }
 
     /// A playout fails as soon as this holds.
     #[must_use]
     pub fn unless(self, foul: Condition) -> Self {
-        self.with(Role::Foul, foul)
+        self.with(Role::Foul, Cost::holds(foul), 0.0)
     }
 
     /// Each second in which this holds costs so much.
     #[must_use]
     pub fn cost(self, condition: Condition, per_second: f32) -> Self {
-        self.with(Role::Cost(per_second), condition)
+        self.with(Role::Cost, Cost::holds(condition), per_second)
+    }
+
+    /// After each step, adds the cost times this weight times the step's seconds.
+    #[must_use]
+    pub fn running(self, cost: Cost, weight: f32) -> Self {
+        self.with(Role::Running, cost, weight)
+    }
+
+    /// At a playout's end, adds the cost times this weight.
+    #[must_use]
+    pub fn terminal(self, cost: Cost, weight: f32) -> Self {
+        self.with(Role::Terminal, cost, weight)
     }
 
     /// Among playouts that miss the aim, those that bring these two together, or this tilt about, count as closer.
     #[must_use]
     pub fn guide(self, condition: Condition, weight: f32) -> Self {
-        self.with(Role::Guide(weight), condition)
+        self.with(Role::Guide, Cost::holds(condition), weight)
     }
 
     /// Each second of running or jumping costs so much.
@@ -151,13 +142,16 @@ impl Goal {
         Self { judge: Some(Judge(Arc::new(judge))), ..self }
     }
 
-    pub(crate) fn aim(&self) -> Test {
-        self.terms[0].test
+    pub(crate) fn aim(&self) -> Option<Test> {
+        match self.terms.first()? {
+            Term { role: Role::Aim, measure: Measure::Holds(test), .. } => Some(*test),
+            _ => None,
+        }
     }
 
     /// Refuses values that are out of range, and too many conditions.
     pub fn validate(&self) -> Result<(), Invalid> {
-        check::between("conditions", self.terms.len(), 1, Self::MOST_TERMS)?;
+        check::between("conditions", self.terms.len(), 0, Self::MOST_TERMS)?;
         check::not_negative("effort", self.effort)?;
         self.terms.iter().try_for_each(Term::validate)
     }

@@ -2,9 +2,9 @@
 
 use crate::groups::Groups;
 use crate::models::Model;
-use glam::{Quat, Vec3A};
-use mindseye_motion::{Ball, BodySpec, Dynamics, Gait, MAX_SPEED, Motion, Solid};
-use mindseye_types::{Invalid, NO_ROTATION, Shape, check};
+use glam::{Quat, Vec3, Vec3A};
+use mindseye_motion::{Ball, Finish, Gait, MAX_SPEED, Motion, Solid, SolidMesh};
+use mindseye_types::{Invalid, MeshId, MeshIndex, NO_ROTATION, Shape, check};
 
 /// An entity of a mental image.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,13 +12,13 @@ use mindseye_types::{Invalid, NO_ROTATION, Shape, check};
 pub struct Thing {
     /// What an outcome calls it. No two things of an image have the same.
     pub id: u32,
-    /// Any primitive but an ellipsoid. Unless it is fixed or rigid, it moves as the largest ball that fits in it.
+    /// Any primitive but an ellipsoid. A boid or a pursuer slides along obstacles as the largest ball that fits in it.
     pub shape: Shape,
     /// What moves it.
     pub model: Model,
     /// Its centre.
     pub position: [f32; 3],
-    /// How it is turned. The actor faces along its local −Z.
+    /// How it is turned. The actor stands upright, and faces along its local −Z.
     pub rotation: [f32; 4],
     /// Metres per second.
     pub velocity: [f32; 3],
@@ -30,6 +30,12 @@ pub struct Thing {
     pub heeds: Groups,
     /// The standard deviation of its position along X and along Z; 0 for a thing that is being perceived.
     pub uncertainty: f32,
+    /// The same for its velocity. Only a search that [samples](crate::Tuning::samples) has any use for it.
+    pub velocity_uncertainty: f32,
+    /// A fixed thing's friction and bounce.
+    pub finish: Finish,
+    /// It takes the place of the shape.
+    pub(crate) mesh: Option<SolidMesh>,
 }
 
 impl Thing {
@@ -47,7 +53,16 @@ impl Thing {
             groups: Groups::NONE,
             heeds: Groups::ACTOR,
             uncertainty: 0.0,
+            velocity_uncertainty: 0.0,
+            finish: Finish::default(),
+            mesh: None,
         }
+    }
+
+    /// A fixed mesh or height field at the origin. Only the physics tier can play it out.
+    pub fn mesh(id: u32, mesh: &SolidMesh) -> Self {
+        let shape = Shape::Mesh { mesh: MeshId::from_index(0), scale: [1.0; 3] };
+        Self { mesh: Some(mesh.clone()), ..Self::new(id, shape, Model::Fixed) }
     }
 
     /// Sets the position.
@@ -95,39 +110,35 @@ impl Thing {
         if self.is_actor() { self.groups | Groups::ACTOR } else { self.groups }
     }
 
-    pub(crate) fn quaternion(&self) -> Quat {
-        Quat::from_array(self.rotation).normalize()
-    }
-
-    pub(crate) fn solid(&self) -> Solid {
-        Solid::new(self.shape, self.position.into(), self.quaternion()).expect("shapes are checked first")
+    pub(crate) fn inner_radius(&self) -> f32 {
+        Solid::new(self.shape, Vec3::ZERO, Quat::IDENTITY).map_or(0.0, |solid| solid.inner_radius())
     }
 
     pub(crate) fn ball(&self) -> Ball {
-        Ball { position: self.position.into(), velocity: self.velocity.into(), radius: self.solid().inner_radius() }
+        Ball { position: self.position.into(), velocity: self.velocity.into(), radius: self.inner_radius() }
     }
 
-    /// `None` unless Rapier is what moves or stops it.
-    pub(crate) fn body_spec(&self) -> Option<BodySpec> {
-        let dynamics = match self.model {
-            Model::Fixed => Dynamics::Fixed,
-            Model::Rigid(material) => Dynamics::Rigid(material),
-            Model::Actor(gait) => Dynamics::Driven(gait),
-            _ => return None,
-        };
-        let motion = Motion {
+    pub(crate) fn motion(&self) -> Motion {
+        Motion {
             position: self.position.into(),
-            rotation: self.quaternion(),
+            rotation: Quat::from_array(self.rotation).normalize(),
             velocity: self.velocity.into(),
             angular_velocity: self.angular_velocity.into(),
-        };
-        Some(BodySpec { shape: self.shape, dynamics, motion })
+        }
+    }
+
+    pub(crate) fn set_motion(&mut self, motion: Motion) {
+        self.position = motion.position.into();
+        self.rotation = motion.rotation.into();
+        self.velocity = motion.velocity.into();
+        self.angular_velocity = motion.angular_velocity.into();
     }
 
     fn validate(&self) -> Result<(), Invalid> {
         self.shape.validate()?;
-        let has_solid = Solid::new(self.shape, Default::default(), Quat::IDENTITY).is_some();
-        check::that(has_solid, "shape", "must be a box, sphere, capsule, cylinder or plane")?;
+        let has_solid = Solid::new(self.shape, Vec3::ZERO, Quat::IDENTITY).is_some();
+        let problem = "must be a box, sphere, capsule, cylinder or plane, or else a fixed solid mesh";
+        check::that(has_solid == self.mesh.is_none() && (has_solid || self.model == Model::Fixed), "shape", problem)?;
         let is_moving_plane = self.shape == Shape::Plane && self.model != Model::Fixed;
         check::that(!is_moving_plane, "shape", "is a plane, which cannot move")?;
         check::finite("position", &self.position)?;
@@ -135,6 +146,8 @@ impl Thing {
         check_velocity("velocity", self.velocity)?;
         check::finite("angular_velocity", &self.angular_velocity)?;
         check::not_negative("uncertainty", self.uncertainty)?;
+        check::not_negative("velocity_uncertainty", self.velocity_uncertainty)?;
+        self.finish.validate()?;
         self.model.validate()
     }
 }
@@ -178,10 +191,6 @@ impl MentalImage {
     /// The thing that has this id.
     pub fn thing(&self, id: u32) -> Option<&Thing> {
         self.things.iter().find(|thing| thing.id == id)
-    }
-
-    pub(crate) fn obstacles(&self) -> Vec<Solid> {
-        self.things.iter().filter(|thing| thing.model == Model::Fixed).map(Thing::solid).collect()
     }
 
     pub(crate) fn validate(&self) -> Result<(), Invalid> {

@@ -1,10 +1,13 @@
 //! One imagined world, a step at a time: ORPHEUS's figure 2.
 
+use crate::cast::Cast;
 use crate::groups::Groups;
-use crate::image::{MentalImage, Thing};
-use crate::models::Model;
-use glam::{Quat, Vec3A};
-use mindseye_motion::{Action, Arena, Ball, MAX_SPEED, steer_boid};
+use crate::image::MentalImage;
+use crate::models::{Model, Surroundings};
+use crate::start::Start;
+use crate::tracks::Tracks;
+use glam::{Quat, Vec3, Vec3A};
+use mindseye_motion::{Action, Arena, Ball, BodySpec, Dynamics, MAX_SPEED, Motion, Part};
 use mindseye_types::{Invalid, check};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -23,42 +26,20 @@ pub struct State {
     pub rotation: [f32; 4],
     /// Metres per second.
     pub velocity: [f32; 3],
+    /// Radians per second.
+    pub angular_velocity: [f32; 3],
 }
 
-/// What never changes in a rehearsal. Things are named by their index in the image.
-struct Cast {
-    image: Arc<MentalImage>,
-    step_seconds: f32,
-    labels: Vec<Groups>,
-    actor: usize,
-    /// Those that Rapier moves, in the order of the arena's bodies.
-    bodies: Vec<usize>,
-    /// Those that a model moves.
-    movers: Vec<usize>,
-    /// The boids among the movers.
-    boids: Vec<usize>,
-    /// All that some mover heeds.
-    heeded: Vec<usize>,
-}
-
-impl Cast {
-    fn new(image: &Arc<MentalImage>, step_seconds: f32) -> Self {
-        let things = &image.things;
-        let mut bodies = Vec::new();
-        let mut movers = Vec::new();
-        for (index, thing) in things.iter().enumerate() {
-            match thing.model {
-                Model::Fixed => {}
-                Model::Rigid(_) | Model::Actor(_) => bodies.push(index),
-                _ => movers.push(index),
-            }
+impl State {
+    pub(crate) fn new(cast: &Cast, index: usize, motion: Motion) -> Self {
+        Self {
+            id: cast.image.things[index].id,
+            groups: cast.labels[index],
+            position: motion.position.into(),
+            rotation: motion.rotation.into(),
+            velocity: motion.velocity.into(),
+            angular_velocity: motion.angular_velocity.into(),
         }
-        let labels: Vec<Groups> = things.iter().map(Thing::labels).collect();
-        let heeds = movers.iter().fold(Groups::NONE, |all, index| all | things[*index].heeds);
-        let boids = movers.iter().copied().filter(|index| matches!(things[*index].model, Model::Boid(_))).collect();
-        let heeded = (0..things.len()).filter(|index| labels[*index].any_of(heeds)).collect();
-        let (actor, _) = image.actor();
-        Self { image: image.clone(), step_seconds, labels, actor, bodies, movers, boids, heeded }
     }
 }
 
@@ -67,12 +48,15 @@ impl Cast {
 /// A clone is a fork: given the same actions it goes on bit for bit as the original does, even from within a collision.
 #[derive(Clone)]
 pub struct Rehearsal {
-    cast: Arc<Cast>,
-    arena: Arena,
+    pub(crate) cast: Arc<Cast>,
+    pub(crate) arena: Arena,
+    /// These two are by thing.
     pub(crate) balls: Vec<Ball>,
-    rotations: Vec<Quat>,
-    /// The movers' next velocities.
-    proposals: Vec<Vec3A>,
+    pub(crate) rotations: Vec<Quat>,
+    /// The movers after the next step.
+    proposals: Vec<Ball>,
+    /// Steps that have been taken already, for all rehearsals from its start.
+    tracks: Option<Arc<Tracks>>,
     steps: u32,
     is_sound: bool,
 }
@@ -82,35 +66,49 @@ impl Rehearsal {
     pub fn new(image: MentalImage, step_seconds: f32) -> Result<Self, Invalid> {
         image.validate().map_err(|error| error.within("image"))?;
         check::between("step_seconds", step_seconds, 1e-5, 1.0)?;
-        let image = Arc::new(image);
-        Ok(Self::start(&image, |index| image.things[index].velocity, step_seconds, Arena::default()))
+        Ok(Self::of(Cast::new(image, step_seconds)))
+    }
+
+    pub(crate) fn of(cast: Cast) -> Self {
+        let start = Start::of_image(&cast.into(), 0);
+        Self::start(&start, |index| start.motion(index).velocity, None, Arena::default())
     }
 
     /// `arena` lends its scratch memory. Rapier gets only what may push or be pushed: a body costs microseconds a step.
     pub(crate) fn start(
-        image: &Arc<MentalImage>,
-        velocity: impl Fn(usize) -> [f32; 3],
-        step_seconds: f32,
+        start: &Start,
+        velocity: impl Fn(usize) -> Vec3,
+        tracks: Option<&Arc<Tracks>>,
         mut arena: Arena,
     ) -> Self {
-        arena.reset(image.gravity, step_seconds);
-        let mut balls = Vec::with_capacity(image.things.len());
-        for (index, thing) in image.things.iter().enumerate() {
-            let thing = thing.clone().moving(if thing.model == Model::Fixed { [0.0; 3] } else { velocity(index) });
-            if let Some(spec) = thing.body_spec() {
-                arena.add(&spec);
-            }
-            balls.push(thing.ball());
+        let cast = start.cast.clone();
+        arena.reset(start.scenery(), cast.image.gravity, cast.step_seconds);
+        for &index in &cast.bodies {
+            let thing = &cast.image.things[index];
+            let dynamics = if let Model::Rigid(material) = thing.model {
+                Dynamics::Rigid(material)
+            } else {
+                Dynamics::Driven(cast.gait)
+            };
+            let motion = Motion { velocity: velocity(index), ..start.motion(index) };
+            arena.add(&BodySpec { shape: thing.shape, dynamics, motion });
         }
-        Self {
-            cast: Cast::new(image, step_seconds).into(),
+        let mut balls = start.balls();
+        for &index in cast.bodies.iter().chain(&cast.movers) {
+            balls[index].velocity = velocity(index).into();
+        }
+        let mut world = Self {
+            cast,
             arena,
             balls,
-            rotations: image.things.iter().map(Thing::quaternion).collect(),
+            rotations: start.rotations(),
             proposals: Vec::new(),
+            tracks: tracks.cloned(),
             steps: 0,
             is_sound: true,
-        }
+        };
+        world.follow_bodies();
+        world
     }
 
     /// A clone that takes over the scratch memory of an arena that is done with.
@@ -129,14 +127,24 @@ impl Rehearsal {
         self.steps as f32 * self.cast.step_seconds
     }
 
-    fn state(&self, index: usize) -> State {
-        State {
-            id: self.cast.image.things[index].id,
-            groups: self.cast.labels[index],
-            position: self.balls[index].position.into(),
-            rotation: self.rotations[index].into(),
-            velocity: self.balls[index].velocity.into(),
+    pub(crate) fn motion(&self, index: usize) -> Motion {
+        if let Some(Part::Body(body)) = self.cast.parts[index] {
+            return self.arena.motion(body);
         }
+        Motion {
+            position: self.balls[index].position.into(),
+            rotation: self.rotations[index],
+            velocity: self.balls[index].velocity.into(),
+            angular_velocity: self.cast.image.things[index].angular_velocity.into(),
+        }
+    }
+
+    fn state(&self, index: usize) -> State {
+        State::new(&self.cast, index, self.motion(index))
+    }
+
+    pub(crate) fn surroundings(&self) -> Surroundings<'_> {
+        Surroundings { cast: &self.cast, scenery: self.arena.scenery() }
     }
 
     /// The actor.
@@ -156,30 +164,16 @@ impl Rehearsal {
 
     /// Whether no fixed thing stands between two points.
     pub fn is_clear(&self, from: [f32; 3], to: [f32; 3]) -> bool {
-        !self.arena.obstacles().iter().any(|solid| solid.hides(from.into(), to.into()))
+        self.arena.scenery().is_clear(from.into(), to.into(), [None; 2])
     }
 
     /// The world as it now stands, to start further playouts from.
     pub fn image(&self) -> MentalImage {
-        let mut image = MentalImage::clone(&self.cast.image);
-        for (thing, state) in image.things.iter_mut().zip(self.things()) {
-            thing.position = state.position;
-            thing.rotation = state.rotation;
-            thing.velocity = state.velocity;
-        }
-        for (body, index) in self.cast.bodies.iter().enumerate() {
-            image.things[*index].angular_velocity = self.arena.motion(body).angular_velocity.into();
+        let mut image = self.cast.image.clone();
+        for (index, thing) in image.things.iter_mut().enumerate() {
+            thing.set_motion(self.motion(index));
         }
         image
-    }
-
-    pub(crate) fn members(&self, groups: Groups) -> impl Iterator<Item = usize> {
-        (0..self.balls.len()).filter(move |index| self.cast.labels[*index].any_of(groups))
-    }
-
-    /// Radians between a thing's local Y and upright.
-    pub(crate) fn tilt(&self, index: usize) -> f32 {
-        (self.rotations[index] * Vec3A::Y).y.clamp(-1.0, 1.0).acos()
     }
 
     /// One step, in which the actor does `action`. Gives false, and stands still from then on, once a position has left
@@ -206,14 +200,8 @@ impl Rehearsal {
         let mut proposals = std::mem::take(&mut self.proposals);
         proposals.clear();
         proposals.extend(self.cast.movers.iter().map(|index| self.propose(*index)));
-        let seconds = self.cast.step_seconds;
-        for (index, velocity) in self.cast.movers.iter().zip(&proposals) {
-            let ball = &mut self.balls[*index];
-            ball.velocity = *velocity;
-            match self.cast.image.things[*index].model {
-                Model::Drift | Model::Learned(_) => ball.position += ball.velocity * seconds,
-                _ => ball.travel(self.arena.obstacles(), seconds),
-            }
+        for (index, ball) in self.cast.movers.iter().zip(&proposals) {
+            self.balls[*index] = *ball;
         }
         self.proposals = proposals;
     }
@@ -223,51 +211,35 @@ impl Rehearsal {
         let actors_body = self.cast.bodies.partition_point(|index| *index < self.cast.actor);
         self.arena.drive(actors_body, action);
         let is_finite = self.arena.step();
+        self.follow_bodies();
+        is_finite
+    }
+
+    fn follow_bodies(&mut self) {
         for (body, index) in self.cast.bodies.iter().enumerate() {
             let motion = self.arena.motion(body);
             self.balls[*index].position = motion.position.into();
             self.balls[*index].velocity = motion.velocity.into();
             self.rotations[*index] = motion.rotation;
         }
-        is_finite
     }
 
-    /// A mover's next velocity.
-    fn propose(&self, index: usize) -> Vec3A {
-        let ball = &self.balls[index];
-        let seconds = self.cast.step_seconds;
-        match &self.cast.image.things[index].model {
-            Model::Boid(flocking) => {
-                let others = self.cast.boids.iter().filter(|other| **other != index).map(|other| &self.balls[*other]);
-                steer_boid(flocking, ball, others, self.spot(index, flocking.view_distance), seconds)
-            }
-            Model::Pursuit(pursuit) => pursuit.steer(ball, self.spot(index, pursuit.view_distance), seconds),
-            Model::Learned(learned) => learned.steer(ball, seconds),
+    /// A mover after the next step.
+    fn propose(&self, index: usize) -> Ball {
+        let ball = self.balls[index];
+        if let Some(tracks) = &self.tracks
+            && let Some([position, velocity]) =
+                self.cast.track(index).and_then(|track| tracks.at(self.steps + 1, track))
+        {
+            return Ball { position: position.into(), velocity: velocity.into(), ..ball };
+        }
+        let velocity = match &self.cast.image.things[index].model {
             Model::Custom(custom) => {
                 let acceleration = Vec3A::from(custom.0.acceleration(&self.state(index), self));
-                (ball.velocity + acceleration * seconds).clamp_length_max(MAX_SPEED)
+                (ball.velocity + acceleration * self.cast.step_seconds).clamp_length_max(MAX_SPEED)
             }
-            _ => ball.velocity,
-        }
-    }
-
-    /// The nearest thing that a mover heeds and sees.
-    fn spot(&self, index: usize, view_distance: f32) -> Option<Vec3A> {
-        let here = self.balls[index].position;
-        let heeds = self.cast.image.things[index].heeds;
-        let mut nearest = None;
-        let mut min_squared = view_distance * view_distance;
-        for &other in &self.cast.heeded {
-            if other == index || !self.cast.labels[other].any_of(heeds) {
-                continue;
-            }
-            let there = self.balls[other].position;
-            let squared = here.distance_squared(there);
-            if squared < min_squared && self.is_clear(here.into(), there.into()) {
-                nearest = Some(there);
-                min_squared = squared;
-            }
-        }
-        nearest
+            _ => self.surroundings().next_velocity(&self.balls, index),
+        };
+        self.surroundings().carry(index, ball, velocity)
     }
 }

@@ -1,19 +1,53 @@
 //! Both tiers, and the choice between them.
 
 use crate::error::Error;
-use crate::outcome::Outcome;
 use crate::physics::Workers;
-use crate::playouts::Playouts;
-use crate::sketch::{self, Sketch};
-use mindseye_shaders::{Device, DeviceExt};
+use crate::played::Played;
+use crate::sketch::{self, Buffers, Sketch};
+use crate::trial::Trial;
+use mindseye_shaders::{Device, DeviceError, DeviceExt, Gpu};
+use mindseye_types::Spread;
 use rayon::prelude::*;
 use std::sync::{Mutex, OnceLock, PoisonError};
+
+/// Less work than this is done before a worker would have woken, in nanoseconds.
+const WORTH_A_THREAD: usize = 100_000;
+/// The same for a GPU's answer.
+const WORTH_A_GPU: usize = 500_000;
+
+/// What plays an image out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Tier {
+    /// A sketch if that can express it, and otherwise physics.
+    #[default]
+    Auto,
+    /// Compute shaders, or SIMD lanes.
+    Sketch,
+    /// Rapier.
+    Physics,
+}
+
+/// Where work goes.
+#[derive(Clone, Copy)]
+pub struct Route {
+    pub tier: Tier,
+    /// Whether sketches go to the device's GPU, if it has one.
+    pub uses_gpu: bool,
+}
+
+impl From<Tier> for Route {
+    fn from(tier: Tier) -> Self {
+        Self { tier, uses_gpu: true }
+    }
+}
 
 /// Threads and buffers are made on first use.
 pub struct Tiers {
     pub device: Device,
-    buffers: Mutex<Option<sketch::Buffers>>,
-    workers: OnceLock<std::io::Result<Workers>>,
+    buffers: Mutex<Option<Buffers>>,
+    workers: OnceLock<Result<Workers, Error>>,
 }
 
 impl Tiers {
@@ -21,39 +55,72 @@ impl Tiers {
         Self { device: device.clone(), buffers: Mutex::default(), workers: OnceLock::new() }
     }
 
-    /// Sketches what a sketch can express, and gives the rest to physics.
-    pub fn play(&self, batch: &[Playouts]) -> Result<Vec<Vec<Outcome>>, Error> {
+    /// Under `auto`, little work stays on the CPU.
+    pub fn quickest_route(&self, tier: Tier, sketching_time: usize) -> Route {
+        Route { tier, uses_gpu: !self.device.is_auto() || sketching_time / self.device.threads() > WORTH_A_GPU }
+    }
+
+    pub fn play(&self, trials: &[Trial<'_>], route: Route) -> Result<Vec<Played>, Error> {
         mindseye_shaders::process::claim()?;
-        let tried: Vec<Option<Sketch<'_>>> =
-            self.device.install(|| batch.par_iter().map(|playouts| Sketch::new(playouts).ok()).collect());
-        let is_sketched: Vec<bool> = tried.iter().map(Option::is_some).collect();
+        if route.tier == Tier::Physics {
+            return self.physics(trials);
+        }
+        let is_small = trials.iter().map(Trial::sketching_time).sum::<usize>() < WORTH_A_THREAD;
+        let mut tried = Vec::new();
+        let grain = if is_small { trials.len().max(1) } else { 1 };
+        trials.par_iter().map(Sketch::new).spread_into(&self.device, grain, &mut tried);
+
         let mut sketches = Vec::new();
         let mut rest = Vec::new();
-        for (playouts, sketch) in batch.iter().zip(tried) {
+        let mut is_sketched = Vec::new();
+        for (trial, sketch) in trials.iter().zip(tried) {
+            is_sketched.push(sketch.is_ok());
             match sketch {
-                Some(sketch) => sketches.push(sketch),
-                None => rest.push(playouts.clone()),
+                Ok(sketch) => sketches.push(sketch),
+                Err(reason) if route.tier == Tier::Sketch => return Err(reason.into()),
+                Err(_) => rest.push(*trial),
             }
         }
         let mut from_physics = self.physics(&rest)?.into_iter();
-        let mut from_sketches = self.sketch(&sketches)?.into_iter();
+        let mut from_sketches = self.sketch(&sketches, route, is_small)?.into_iter();
         let next = |is_sketched: bool| if is_sketched { from_sketches.next() } else { from_physics.next() };
         Ok(is_sketched.into_iter().filter_map(next).collect())
     }
 
-    pub fn sketch(&self, sketches: &[Sketch<'_>]) -> Result<Vec<Vec<Outcome>>, Error> {
-        mindseye_shaders::process::claim()?;
-        let mut buffers = self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
-        let buffers = self.device.gpu().map(|gpu| buffers.get_or_insert_with(|| sketch::Buffers::new(gpu)));
-        Ok(sketch::run(&self.device, buffers, sketches)?)
+    /// `None` if the work is for the CPU.
+    pub fn on_gpu<R>(
+        &self,
+        route: Route,
+        work: impl FnOnce(&Gpu, &mut Buffers) -> Result<R, DeviceError>,
+    ) -> Result<Option<R>, DeviceError> {
+        if !route.uses_gpu {
+            return Ok(None);
+        }
+        self.device.try_gpu(|gpu| {
+            let mut buffers = self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
+            work(gpu, buffers.get_or_insert_with(|| Buffers::new(gpu)))
+        })
     }
 
-    pub fn physics(&self, batch: &[Playouts]) -> Result<Vec<Vec<Outcome>>, Error> {
-        mindseye_shaders::process::claim()?;
-        if batch.iter().all(|playouts| playouts.count() == 0) {
-            return Ok(vec![Vec::new(); batch.len()]);
+    /// The lanes take what the GPU does not.
+    fn sketch(&self, sketches: &[Sketch<'_>], route: Route, is_small: bool) -> Result<Vec<Played>, Error> {
+        let from_gpu = self.on_gpu(route, |gpu, buffers| sketch::play_on_gpu(gpu, buffers, sketches))?;
+        let from_gpu = from_gpu.unwrap_or_else(|| sketches.iter().map(|_| None).collect());
+        let play = |(sketch, played): (&Sketch<'_>, Option<Played>)| {
+            played.unwrap_or_else(|| sketch::play_in_lanes(&self.device, sketch, is_small))
+        };
+        Ok(if is_small {
+            sketches.iter().zip(from_gpu).map(play).collect()
+        } else {
+            self.device.install(|| sketches.par_iter().zip(from_gpu).map(play).collect())
+        })
+    }
+
+    fn physics(&self, trials: &[Trial<'_>]) -> Result<Vec<Played>, Error> {
+        if trials.is_empty() {
+            return Ok(Vec::new());
         }
         let workers = self.workers.get_or_init(|| Workers::start(self.device.threads()));
-        workers.as_ref().map_err(|error| Error::Worker(error.to_string()))?.run(batch)
+        workers.as_ref().map_err(Error::clone)?.run(trials)
     }
 }

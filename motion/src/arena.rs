@@ -1,15 +1,21 @@
 //! Rigid bodies in Rapier. The real world and the physics tier both use this, so that a plan works as it was imagined.
 
-use crate::ball::{Ball, has_footing};
-use crate::gait::{Action, Driver, Gait, level_facing};
+use crate::action::{Action, nearest_action};
+use crate::colliders;
+use crate::gait::{Driver, Gait, Limits, level_facing, upright};
 use crate::material::Material;
+use crate::scenery::{Fixture, Scenery};
+use crate::seams::Seams;
 use crate::solid::Solid;
 use glam::{Mat3A, Quat, Vec2, Vec3};
-use mindseye_types::{Shape, heading_of};
+use mindseye_shaders::sketch::FOOTING_RISE;
+use mindseye_types::Shape;
 use rapier3d::prelude::{
-    BroadPhaseBvh, BvhOptimizationStrategy, CoefficientCombineRule, ColliderBuilder, PhysicsPipeline, PhysicsWorld,
-    Pose, RigidBodyBuilder, RigidBodyHandle, SharedShape,
+    ActiveHooks, BroadPhaseBvh, BvhOptimizationStrategy, ColliderHandle, PhysicsPipeline, PhysicsWorld, Pose,
+    QueryFilter, Ray, RigidBodyBuilder, RigidBodyHandle,
 };
+use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// The furthest, in metres, that Rapier looks along a body's velocity for contacts.
 const LOOK_AHEAD: f32 = 2.0;
@@ -29,18 +35,16 @@ pub struct Motion {
     pub angular_velocity: Vec3,
 }
 
-/// What moves a thing in an [`Arena`].
+/// What moves a body in an [`Arena`].
 #[derive(Clone, Copy, Debug)]
 pub enum Dynamics {
-    /// Nothing: it is an obstacle.
-    Fixed,
     /// It falls, tumbles and is pushed.
     Rigid(Material),
-    /// [`Action`]s do. It collides as the largest ball that fits in its shape.
+    /// [`Action`]s do. It stays upright.
     Driven(Gait),
 }
 
-/// A thing to add to an [`Arena`].
+/// A body to add to an [`Arena`].
 #[derive(Clone, Copy, Debug)]
 pub struct BodySpec {
     /// One that has a [`Solid`].
@@ -51,19 +55,40 @@ pub struct BodySpec {
     pub motion: Motion,
 }
 
+/// Something in an [`Arena`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// By its number in the scenery.
+    Fixture(usize),
+    /// By the order in which bodies were added.
+    Body(usize),
+}
+
 #[derive(Clone, Copy)]
 struct Body {
     handle: RigidBodyHandle,
+    collider: ColliderHandle,
     /// As it stood when it was added.
     solid: Solid,
     driver: Option<Driver>,
+    /// See [`Arena::driven_speed`].
+    driven_speed: f32,
+}
+
+/// What never changes in an arena, and is shared by its clones.
+#[derive(Default)]
+struct Stage {
+    scenery: Arc<Scenery>,
+    seams: Seams,
+    /// By fixture.
+    colliders: Vec<ColliderHandle>,
 }
 
 /// Fixed things, and the rigid and driven bodies that move among them.
 #[derive(Default)]
 pub struct Arena {
     world: PhysicsWorld,
-    obstacles: Vec<Solid>,
+    stage: Arc<Stage>,
     bodies: Vec<Body>,
     /// Whether it has taken no step since it was reset.
     is_new: bool,
@@ -84,19 +109,28 @@ impl Clone for Arena {
             multibody_joints: self.world.multibody_joints.clone(),
             ..PhysicsWorld::default()
         };
-        Self { world, obstacles: self.obstacles.clone(), bodies: self.bodies.clone(), is_new: self.is_new }
+        Self { world, stage: self.stage.clone(), bodies: self.bodies.clone(), is_new: self.is_new }
     }
 }
 
 impl Arena {
-    /// Empties it. The pipeline stays, since it holds only scratch memory.
-    pub fn reset(&mut self, gravity: f32, step_seconds: f32) {
+    /// Leaves it with nothing but this scenery. The pipeline stays, since it holds only scratch memory.
+    pub fn reset(&mut self, scenery: &Arc<Scenery>, gravity: f32, step_seconds: f32) {
         let physics_pipeline = std::mem::replace(&mut self.world.physics_pipeline, PhysicsPipeline::new());
         self.world = PhysicsWorld { physics_pipeline, gravity: Vec3::NEG_Y * gravity, ..PhysicsWorld::default() };
         self.world.integration_parameters.dt = step_seconds;
-        self.obstacles.clear();
+        // Rapier's own sweep stops a flat bottom at the edge of every tile and triangle. `keep_out` takes its place.
+        self.world.integration_parameters.max_ccd_substeps = 0;
         self.bodies.clear();
         self.is_new = true;
+        let seams = Seams::new(scenery);
+        let insert = |(number, fixture)| {
+            let hooks =
+                if seams.has_neighbours(number) { ActiveHooks::MODIFY_SOLVER_CONTACTS } else { ActiveHooks::empty() };
+            self.world.colliders.insert(colliders::fixed(fixture).active_hooks(hooks).user_data(number as u128))
+        };
+        let colliders = scenery.fixtures.iter().enumerate().map(insert).collect();
+        self.stage = Arc::new(Stage { scenery: scenery.clone(), seams, colliders });
     }
 
     /// The whole state of the solver, tagged with Rapier's version. Checkpoints hold these bytes, so their layout is fixed.
@@ -117,9 +151,30 @@ impl Arena {
         for (body, facing) in self.bodies.iter_mut().zip(facings) {
             body.driver = body.driver.zip(facing).map(|(driver, facing)| Driver { facing, ..driver });
         }
-        self.world = world;
+        let fresh = std::mem::replace(&mut self.world, world);
+        self.world.integration_parameters = fresh.integration_parameters;
+        self.renew_colliders(&fresh);
         self.is_new = is_new;
         true
+    }
+
+    /// The first release saved driven bodies as balls, and other rules for friction and bounce.
+    fn renew_colliders(&mut self, fresh: &PhysicsWorld) {
+        for (handle, new) in fresh.colliders.iter() {
+            let is_outdated = self.world.colliders.get(handle).is_some_and(|old| old.material() != new.material());
+            if !is_outdated {
+                continue;
+            }
+            let old = &mut self.world.colliders[handle];
+            if old.shape().shape_type() != new.shape().shape_type() {
+                old.set_shape(new.shared_shape().clone());
+            }
+            old.set_friction(new.friction());
+            old.set_friction_combine_rule(new.friction_combine_rule());
+            old.set_restitution_combine_rule(new.restitution_combine_rule());
+            old.set_active_hooks(new.active_hooks());
+            old.user_data = new.user_data;
+        }
     }
 
     /// Takes over the pipeline of an arena that is done with.
@@ -127,71 +182,97 @@ impl Arena {
         self.world.physics_pipeline = spent.world.physics_pipeline;
     }
 
-    /// Adds a thing, and gives its index among the bodies unless it is fixed.
-    pub fn add(&mut self, spec: &BodySpec) -> Option<usize> {
-        let Motion { position, rotation, velocity, angular_velocity } = spec.motion;
-        let solid = Solid::new(spec.shape, position, rotation).expect("shapes are checked first");
-        let pose = Pose::from_parts(position, rotation);
+    /// Adds a body after the others.
+    pub fn add(&mut self, spec: &BodySpec) {
+        let Motion { position, mut rotation, velocity, angular_velocity } = spec.motion;
         // Without looking ahead, a body sinks in by up to a step's travel before a contact stops it.
-        let body = RigidBodyBuilder::dynamic().linvel(velocity).ccd_enabled(true).soft_ccd_prediction(LOOK_AHEAD);
-        match spec.dynamics {
-            Dynamics::Fixed => {
-                self.world.colliders.insert(collider(spec.shape).position(pose));
-                self.obstacles.push(solid);
-                return None;
-            }
-            Dynamics::Rigid(Material { density, friction, bounce, damping }) => {
-                let body = body.pose(pose).angvel(angular_velocity).linear_damping(damping).angular_damping(damping);
-                let collider = collider(spec.shape).density(density).friction(friction).restitution(bounce);
-                let (handle, _) = self.world.insert(body, collider);
-                self.bodies.push(Body { handle, solid, driver: None });
+        let body = RigidBodyBuilder::dynamic().linvel(velocity).soft_ccd_prediction(LOOK_AHEAD);
+        let (body, collider, driver) = match spec.dynamics {
+            Dynamics::Rigid(material) => {
+                let body = body.linear_damping(material.damping).angular_damping(material.damping);
+                (body.angvel(angular_velocity), colliders::rigid(spec.shape, material), None)
             }
             Dynamics::Driven(gait) => {
-                // Its gait sets its speed, so it slides without friction and does not roll.
-                let body = body.translation(position).lock_rotations().can_sleep(false);
-                let ball = ColliderBuilder::ball(solid.inner_radius());
-                let collider = ball.friction(0.0).friction_combine_rule(CoefficientCombineRule::Min);
-                let (handle, _) = self.world.insert(body, collider);
-                self.bodies.push(Body { handle, solid, driver: Some(Driver { gait, facing: level_facing(rotation) }) });
+                let limits = Limits::new(gait, -self.world.gravity.y, self.world.integration_parameters.dt);
+                let facing = level_facing(rotation);
+                // Only a box shows which way it faces.
+                rotation = if matches!(spec.shape, Shape::Box { .. }) { upright(facing) } else { Quat::IDENTITY };
+                let body = body.lock_rotations().can_sleep(false).gravity_scale(f32::from(!limits.floats));
+                (body, colliders::driven(spec.shape), Some(Driver { limits, facing }))
             }
-        }
-        Some(self.bodies.len() - 1)
+        };
+        let (handle, collider) = self.world.insert(body.pose(Pose::from_parts(position, rotation)), collider);
+        let solid = Solid::new(spec.shape, position, rotation).expect("shapes are checked first");
+        self.bodies.push(Body { handle, collider, solid, driver, driven_speed: 0.0 });
     }
 
     /// The fixed things.
-    pub fn obstacles(&self) -> &[Solid] {
-        &self.obstacles
+    pub fn scenery(&self) -> &Scenery {
+        &self.stage.scenery
+    }
+
+    /// A body's shape where it now is.
+    fn solid(&self, index: usize) -> Solid {
+        let Body { handle, solid, .. } = &self.bodies[index];
+        let body = &self.world.bodies[*handle];
+        Solid { centre: body.translation().into(), axes: Mat3A::from_quat(*body.rotation()), ..*solid }
     }
 
     /// Applies an action to a driven body for the next step.
     pub fn drive(&mut self, index: usize, action: Action) {
-        let Body { handle, solid, .. } = self.bodies[index];
-        let body = &self.world.bodies[handle];
-        let ball =
-            Ball { position: body.translation().into(), velocity: body.linvel().into(), radius: solid.inner_radius() };
-        let mut others = (0..self.bodies.len()).filter(|other| *other != index);
-        let grounded = has_footing(&ball, &self.obstacles) || others.any(|other| self.carries(other, &ball));
-        let Some(driver) = &mut self.bodies[index].driver else { return };
-        let velocity = driver.drive(action, grounded, ball.velocity, self.world.integration_parameters.dt);
-        self.world.bodies[handle].set_linvel(velocity.into(), true);
+        let Body { handle, driver: Some(mut driver), .. } = self.bodies[index] else { return };
+        let solid = self.solid(index);
+        let velocity = self.world.bodies[handle].linvel();
+        let grounded = velocity.y < FOOTING_RISE && self.has_footing(index, &solid);
+        let faced = driver.facing;
+        let mut next = driver.drive(action, grounded, velocity.into());
+        if !solid.round && driver.facing != faced && !self.turn_box(handle, &solid, upright(driver.facing)) {
+            let [forward, _, up] = action.controls();
+            driver.facing = faced;
+            next = driver.drive(nearest_action([forward, 0.0, up]), grounded, velocity.into());
+        }
+        self.bodies[index].driver = Some(driver);
+        self.bodies[index].driven_speed = next.with_y(0.0).length();
+        self.world.bodies[handle].set_linvel(next.into(), true);
     }
 
-    /// Whether a ball stands on a body.
-    fn carries(&self, index: usize, ball: &Ball) -> bool {
-        let Body { handle, solid, .. } = &self.bodies[index];
-        let body = &self.world.bodies[*handle];
-        let distance = body.translation().distance(ball.position.into());
-        let is_near = distance < 2.0 * (solid.reach().element_sum() + ball.radius);
-        if !is_near || !body.is_enabled() {
-            return false;
-        }
-        let placed = Solid { centre: body.translation().into(), axes: Mat3A::from_quat(*body.rotation()), ..*solid };
-        has_footing(ball, [&placed])
+    /// The level speed with which a body's last action had it start its step; 0 for a body that is not driven.
+    pub fn driven_speed(&self, index: usize) -> f32 {
+        self.bodies[index].driven_speed
+    }
+
+    /// Turns a driven box, and moves it off the wall that a corner would enter. False if there is no room for that.
+    fn turn_box(&mut self, handle: RigidBodyHandle, solid: &Solid, rotation: Quat) -> bool {
+        let turned = Solid { axes: Mat3A::from_quat(rotation), ..*solid };
+        let Some(shift) = self.scenery().room_for(&turned) else { return false };
+        self.world.bodies[handle].set_position(Pose::from_parts((solid.centre + shift).into(), rotation), true);
+        true
+    }
+
+    /// Whether a body stands on the scenery or on another.
+    fn has_footing(&self, index: usize, own: &Solid) -> bool {
+        let carries = |other: usize| {
+            let Body { handle, solid, .. } = &self.bodies[other];
+            let body = &self.world.bodies[*handle];
+            let is_near =
+                own.centre.distance(body.translation().into()) < 2.0 * (solid.outer_radius() + own.outer_radius());
+            is_near && body.is_enabled() && own.separation(&self.solid(other)).is_footing()
+        };
+        self.scenery().carries(own) || (0..self.bodies.len()).filter(|other| *other != index).any(carries)
+    }
+
+    /// Whether two things pushed on each other in the last step.
+    pub fn have_collided(&self, one: Part, other: Part) -> bool {
+        let [one, other] = [one, other].map(|part| match part {
+            Part::Fixture(number) => self.stage.colliders[number],
+            Part::Body(index) => self.bodies[index].collider,
+        });
+        self.world.contact_pair(one, other).is_some_and(|pair| pair.total_impulse_magnitude() > 0.0)
     }
 
     /// Takes a body out of the world, or puts it back with this motion, less its spin.
     pub fn place(&mut self, index: usize, motion: Option<Motion>) {
-        let Body { handle, driver, .. } = &mut self.bodies[index];
+        let Body { handle, driver, solid, .. } = &mut self.bodies[index];
         let body = &mut self.world.bodies[*handle];
         body.set_enabled(motion.is_some());
         let Some(motion) = motion else { return };
@@ -199,7 +280,10 @@ impl Arena {
         body.set_linvel(motion.velocity, true);
         body.set_angvel(Vec3::ZERO, true);
         match driver {
-            Some(driver) => driver.facing = level_facing(motion.rotation),
+            Some(driver) => {
+                driver.facing = level_facing(motion.rotation);
+                body.set_rotation(if solid.round { Quat::IDENTITY } else { upright(driver.facing) }, true);
+            }
             None => body.set_rotation(motion.rotation, true),
         }
     }
@@ -210,17 +294,34 @@ impl Arena {
         if std::mem::take(&mut self.is_new) && self.bodies.len() < MANY_BODIES {
             self.world.broad_phase = BroadPhaseBvh::with_optimization_strategy(BvhOptimizationStrategy::None);
         }
-        self.world.step();
+        let centres: SmallVec<[Vec3; MANY_BODIES]> =
+            self.bodies.iter().map(|body| self.world.bodies[body.handle].translation()).collect();
+        self.world.step_with_events(&self.stage.seams, &());
+        for (index, centre) in centres.into_iter().enumerate() {
+            self.keep_out(index, centre);
+        }
         self.world.quarantine().is_empty()
+    }
+
+    /// Takes a body back whose centre has gone into a fixed thing. Rapier's look ahead misses one that is faster than it
+    /// reaches, or that was hit within the step.
+    fn keep_out(&mut self, index: usize, from: Vec3) {
+        let Body { handle, solid, .. } = &self.bodies[index];
+        let (direction, distance) = (self.world.bodies[*handle].translation() - from).normalize_and_length();
+        let radius = solid.inner_radius();
+        if distance > radius / 2.0
+            && let Some((_, free)) = self.world.cast_ray(&Ray::new(from, direction), distance, true, QueryFilter::only_fixed())
+            // One that starts inside must be let out.
+            && free > 0.0
+        {
+            self.world.bodies[*handle].set_translation(from + direction * (free - radius).max(0.0), true);
+        }
     }
 
     /// One step, with some further fixed things that are there for this step alone.
     #[must_use]
-    pub fn step_among(&mut self, passing: &[BodySpec]) -> bool {
-        let add = |spec: &BodySpec| {
-            let pose = Pose::from_parts(spec.motion.position, spec.motion.rotation);
-            self.world.colliders.insert(collider(spec.shape).position(pose))
-        };
+    pub fn step_among(&mut self, passing: &[Fixture]) -> bool {
+        let add = |fixture: &Fixture| self.world.colliders.insert(colliders::fixed(fixture));
         let handles: Vec<_> = passing.iter().map(add).collect();
         let is_finite = self.step();
         for handle in handles {
@@ -233,20 +334,9 @@ impl Arena {
     pub fn motion(&self, index: usize) -> Motion {
         let body = &self.world.bodies[self.bodies[index].handle];
         let rotation = match self.bodies[index].driver {
-            Some(Driver { facing, .. }) => Quat::from_rotation_y(heading_of(Vec3::new(facing.x, 0.0, facing.y))),
+            Some(Driver { facing, .. }) => upright(facing),
             None => *body.rotation(),
         };
         Motion { position: body.translation(), rotation, velocity: body.linvel(), angular_velocity: body.angvel() }
-    }
-}
-
-fn collider(shape: Shape) -> ColliderBuilder {
-    match shape {
-        Shape::Box { half_extents: [x, y, z] } => ColliderBuilder::cuboid(x, y, z),
-        Shape::Sphere { radius } => ColliderBuilder::ball(radius),
-        Shape::Capsule { radius, half_height } => ColliderBuilder::capsule_y(half_height, radius),
-        Shape::Cylinder { radius, half_height } => ColliderBuilder::cylinder(half_height, radius),
-        Shape::Plane => ColliderBuilder::new(SharedShape::halfspace(Vec3::Y)),
-        other => unreachable!("{other:?} has no solid, and is refused before"),
     }
 }

@@ -1,6 +1,6 @@
 //! Boids that flee on sight.
 
-use crate::ball::{Ball, MAX_SPEED, level_direction};
+use crate::ball::{Ball, MAX_SPEED, direction_of};
 use glam::{Vec3A, Vec3Swizzles};
 use mindseye_shaders::sketch::{CIRCLING_DAMPING, FLOCKS, HEIGHT_SPRING, Mover, SPEED_RECOVERY};
 use mindseye_types::{Invalid, check};
@@ -38,6 +38,8 @@ pub struct Flocking {
     pub home_radius: f32,
     /// The pull onto the circle of `home_radius`, per metre. With 0 it roams the whole disc.
     pub circling: f32,
+    /// How far above and below its home it roams. Above 0 it flocks and flees in three dimensions.
+    pub height_range: f32,
 }
 
 impl Default for Flocking {
@@ -55,6 +57,7 @@ impl Default for Flocking {
             home: [0.0, 2.5, 0.0],
             home_radius: 20.0,
             circling: 0.0,
+            height_range: 0.0,
         }
     }
 }
@@ -73,6 +76,7 @@ impl Flocking {
         check::not_negative("separation", self.separation)?;
         check::not_negative("view_distance", self.view_distance)?;
         check::not_negative("home_radius", self.home_radius)?;
+        check::not_negative("height_range", self.height_range)?;
         check::not_negative("circling", self.circling)
     }
 
@@ -102,16 +106,26 @@ impl Flocking {
     #[inline]
     fn homing_force(&self, boid: &Ball) -> Vec3A {
         let home = Vec3A::from(self.home) - boid.position;
-        let homewards = level_direction(home);
+        let homewards = direction_of(home, false);
         let beyond = home.xz().length() - self.home_radius;
         let onto_circle = self.circling * (beyond - CIRCLING_DAMPING * boid.velocity.dot(homewards));
         homewards * (beyond.max(0.0) + onto_circle)
     }
 
+    /// A damped spring back into its range of heights.
+    #[inline]
+    fn lift(&self, boid: &Ball) -> f32 {
+        let below = self.home[1] - boid.position.y;
+        if below.abs() < self.height_range {
+            return 0.0;
+        }
+        HEIGHT_SPRING * (below - self.height_range.copysign(below) - boid.velocity.y)
+    }
+
     /// A boid keeps its speed, so flying at the threat it must swerve: a push straight back would not turn it.
     #[inline]
     fn fleeing_force(&self, boid: &Ball, threat: Vec3A) -> Vec3A {
-        let away = level_direction(boid.position - threat);
+        let away = direction_of(boid.position - threat, self.height_range > 0.0);
         let aside = Vec3A::new(-away.z, 0.0, away.x);
         let approach = (-boid.velocity.dot(away)).clamp(0.0, 1.0);
         let swerve = if boid.velocity.dot(aside) < 0.0 { -approach } else { approach };
@@ -127,7 +141,7 @@ pub fn steer_boid<'a>(
     threat: Option<Vec3A>,
     seconds: f32,
 ) -> Vec3A {
-    let lift = Vec3A::Y * HEIGHT_SPRING * (flocking.home[1] - boid.position.y - boid.velocity.y);
+    let lift = Vec3A::Y * flocking.lift(boid);
     let fright = threat.map_or(Vec3A::ZERO, |threat| flocking.fleeing_force(boid, threat));
     let force = flocking.social_force(boid, others) + flocking.homing_force(boid) + lift + fright;
     let velocity = boid.velocity + force.clamp_length_max(flocking.agility) * seconds;
@@ -153,6 +167,7 @@ pub fn boid_mover(flocking: &Flocking) -> Mover {
         separation: flocking.separation,
         view_distance: flocking.view_distance,
         circling: flocking.circling,
+        height_range: flocking.height_range,
         ..Mover::default()
     }
 }

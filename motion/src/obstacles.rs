@@ -2,6 +2,7 @@
 
 use crate::outline::{Outline, Prism, Span};
 use crate::solid::Solid;
+use crate::solid_mesh::PlacedMesh;
 use glam::{Vec2, Vec3A, Vec3Swizzles};
 use mindseye_world::{Disc, Grid};
 use smallvec::SmallVec;
@@ -14,6 +15,8 @@ pub struct Obstacles {
     bounds: Vec<Bounds>,
     prisms: Vec<Prism>,
     grid: Grid,
+    /// Solid meshes, of which there are few. Walkers know nothing of them.
+    pub meshes: Vec<PlacedMesh>,
 }
 
 /// The box around a solid.
@@ -24,7 +27,7 @@ struct Bounds {
 }
 
 impl Obstacles {
-    /// Replaces all of them.
+    /// Replaces all solids.
     pub fn rebuild(&mut self, solids: impl IntoIterator<Item = Solid>) {
         let solids: Vec<Solid> = solids.into_iter().collect();
         let disc =
@@ -54,6 +57,7 @@ impl Obstacles {
     /// Whether none stands between two points.
     pub fn is_clear(&self, from: Vec3A, to: Vec3A) -> bool {
         !self.around(from.midpoint(to), from.distance(to) / 2.0).any(|solid| solid.hides(from, to))
+            && !self.meshes.iter().any(|mesh| mesh.hides(from, to))
     }
 
     /// The solids whose bounds come within `radius` of a point along every axis.

@@ -1,4 +1,4 @@
-//! How deep one solid reaches into another.
+//! How far apart two solids truly are, or how deep one reaches into the other.
 
 use crate::solid::{Contact, Solid};
 use glam::{Quat, Vec3, Vec3A};
@@ -8,13 +8,20 @@ use rapier3d::prelude::{Pose, SharedShape};
 impl Solid {
     /// The shortest way to move it out of `other`, if the two overlap. The distance is then negative.
     pub fn overlap(&self, other: &Self) -> Option<Contact> {
-        let reversed = |contact: Contact| Contact { normal: -contact.normal, ..contact };
-        let simple = self.simple_contact(other).or_else(|| other.simple_contact(self).map(reversed));
-        simple.or_else(|| self.general_contact(other)).filter(|contact| contact.distance < 0.0)
+        let simple = self.simple_contact(other).or_else(|| other.simple_contact(self).map(Contact::reversed));
+        simple.or_else(|| self.general_contact(other, 0.0)).filter(|contact| contact.distance < 0.0)
     }
 
-    fn is_upright(&self) -> bool {
-        self.axes.y_axis.y.abs() > 1.0 - 1e-6
+    /// The distance between their surfaces, which is negative if they overlap.
+    pub fn gap(&self, other: &Self) -> f32 {
+        // GJK is imprecise on a plane's great slab, and the bound is exact there.
+        if self.sum_with(other).is_some() || self.is_plane() || other.is_plane() {
+            return self.separation(other).distance;
+        }
+        if let Some(sum) = other.sum_with(self) {
+            return sum.contact(other.centre).distance;
+        }
+        self.general_contact(other, f32::MAX).map_or(0.0, |contact| contact.distance)
     }
 
     /// For a sphere, and for what is round and upright beside something upright, the nearest point is known.
@@ -34,17 +41,19 @@ impl Solid {
 
     /// By GJK and EPA, about its own centre, so that precision does not depend on the place. They are given the cores, since
     /// EPA converges badly on round shapes.
-    fn general_contact(&self, other: &Self) -> Option<Contact> {
-        let pose = |solid: &Self| {
-            Pose::from_parts((solid.centre - self.centre).into(), Quat::from_mat3a(&solid.axes).normalize())
-        };
+    pub(crate) fn general_contact(&self, other: &Self, within: f32) -> Option<Contact> {
+        let [own_pose, other_pose] = [self, other].map(|solid| solid.pose_from(self.centre));
         let rounding = self.rounding + other.rounding;
-        let contact = query::contact(&pose(self), &*self.core(), &pose(other), &*other.core(), rounding);
+        let contact = query::contact(&own_pose, &*self.core(), &other_pose, &*other.core(), within + rounding);
         let contact = contact.expect("all of these shapes are convex")?;
         Some(Contact { distance: contact.dist - rounding, normal: contact.normal2.into() })
     }
 
-    fn core(&self) -> SharedShape {
+    pub(crate) fn pose_from(&self, origin: Vec3A) -> Pose {
+        Pose::from_parts((self.centre - origin).into(), Quat::from_mat3a(&self.axes).normalize())
+    }
+
+    pub(crate) fn core(&self) -> SharedShape {
         match (self.round, self.half.x > 0.0) {
             (false, _) => SharedShape::cuboid(self.half.x, self.half.y, self.half.z),
             (true, true) => SharedShape::cylinder(self.half.y, self.half.x),

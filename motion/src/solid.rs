@@ -50,6 +50,17 @@ impl Solid {
         })
     }
 
+    /// A ball at the origin.
+    #[inline]
+    pub fn ball(radius: f32) -> Self {
+        Self { centre: Vec3A::ZERO, axes: Mat3A::IDENTITY, half: Vec3A::ZERO, rounding: radius, round: true }
+    }
+
+    /// Whether it stands in for a plane.
+    pub fn is_plane(&self) -> bool {
+        self.half == PLANE_HALF
+    }
+
     /// Half the size of the world-aligned box around it.
     pub fn reach(&self) -> Vec3A {
         self.axes.abs() * self.half + self.rounding

@@ -1,18 +1,26 @@
 //! A kind's `imagination`, compiled: how it searches, what it knows, and the models that it has for other kinds.
 
 use crate::fields::imagination::Knowledge;
-use mindseye_imagination::{Groups, Model, Pool, Search, Timing};
+use mindseye_imagination::{Groups, Model, Pool, Search, Timing, Tuning};
 
 /// How the things of one kind appear in an agent's images.
 #[derive(Clone, Debug)]
 pub struct Likeness {
-    /// Whether they appear at all: they are solid, or a goal or a model names them.
-    pub matters: bool,
+    /// Their index among the classes. `None` if they do not appear at all: they are not solid, and no goal or model names them.
+    pub class: Option<usize>,
     pub groups: Groups,
     /// Unless the pool has candidates for them.
     pub model: Model,
     pub model_name: &'static str,
     pub heeds: Groups,
+}
+
+/// Kinds that compete for room in an image. So scenery never crowds out what a goal names, nor what is avoided what is sought.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Class {
+    pub is_fixed: bool,
+    /// The labels that goals give them.
+    pub named: Groups,
 }
 
 #[derive(Clone, Debug)]
@@ -23,7 +31,8 @@ pub struct ImaginationSpec {
     /// Actions between a question and its answer.
     pub latency: usize,
     pub search: Search,
-    /// How many fixed things an image holds, and how many others beside the agent.
+    pub tuning: Tuning,
+    /// How many things of each class an image holds.
     pub nearest: usize,
     pub tolerance: f32,
     pub knowledge: Knowledge,
@@ -32,6 +41,7 @@ pub struct ImaginationSpec {
     pub most_uncertainty: f32,
     /// By kind. This and the rest are empty for a kind without quests.
     pub likenesses: Vec<Likeness>,
+    pub classes: Vec<Class>,
     pub pool: Pool,
     /// What the scenario calls each of the pool's candidates.
     pub candidate_names: Vec<String>,

@@ -6,7 +6,7 @@ use crate::fields::kind::{Channel, Ears, Sound};
 use crate::imagination::ImaginationSpec;
 use crate::quest::Quest;
 use glam::{Quat, Vec3};
-use mindseye_imagination::{Flocking, Gait, Material};
+use mindseye_imagination::{Finish, Flocking, Gait, Material, SolidMesh};
 use mindseye_mind::{AgentSpec, Amount};
 use mindseye_motion::Solid;
 use mindseye_world::{Camera, Entity, Focus};
@@ -63,6 +63,8 @@ pub struct Appearance {
     pub colors: Vec<[u8; 3]>,
     /// Whether moving things run into it.
     pub solid: bool,
+    /// What they run into, if it is a solid mesh or height field.
+    pub mesh: Option<SolidMesh>,
 }
 
 impl Appearance {
@@ -89,6 +91,8 @@ pub struct Kind {
     pub body: Body,
     /// For a rigid body without a gait.
     pub material: Material,
+    /// For a fixed thing.
+    pub finish: Finish,
     pub eyes: Option<Eyes>,
     pub ears: Option<Ears>,
     pub sound: Option<Sound>,
@@ -126,6 +130,11 @@ impl Kind {
     /// Whether moving things run into it.
     pub fn is_solid(&self) -> bool {
         self.appearance.as_ref().is_some_and(|appearance| appearance.solid)
+    }
+
+    /// What moving things run into, if it is a solid mesh or height field.
+    pub fn solid_mesh(&self) -> Option<&SolidMesh> {
+        self.appearance.as_ref()?.mesh.as_ref()
     }
 
     /// Whether its things move or sense of their own accord.

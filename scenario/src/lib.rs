@@ -9,6 +9,7 @@
 #![expect(missing_docs, reason = "most fields are the keys of a scenario file, which docs/scenarios.md describes")]
 
 mod compile;
+mod cost;
 mod description;
 mod distribution;
 mod document;
@@ -29,15 +30,16 @@ mod schema;
 mod source;
 mod spawns;
 
+pub use cost::CostFields;
 pub use description::{Description, Error};
 pub use draws::{Draw, Draws};
 pub use extensions::{Action, Extensions, Noticed, Relevance, Sense, Step};
-pub use fields::imagination::Knowledge;
+pub use fields::imagination::{KernelWidths, Knowledge};
 pub use fields::kind::Channel;
 pub use imagination::ImaginationSpec;
 pub use kind::{Appearance, Body, Kind, Walker};
 pub use parameters::Parameter;
-pub use quest::{Aim, Quest};
+pub use quest::{Aim, Nearness, Quest};
 pub use rate::TickRate;
 pub use source::{NamedFile, Source};
 pub use spawns::{MAX_THINGS, Place, Spawn};

@@ -44,8 +44,8 @@ fn the_parts_of_a_scenario_keep_their_indices() {
     let wolf = &description.kinds[0];
     let plans: Vec<&str> = wolf.spec.as_ref().unwrap().plans.iter().map(|plan| plan.name.as_str()).collect();
     assert_eq!(plans, ["stalk", "thirst", "play", "start", "rage"]);
-    let aims: Vec<&Aim> = wolf.quests.iter().map(|quest| &quest.aim).collect();
-    assert!(matches!(aims[..], [Aim::Reach(1.0), Aim::Reach(2.0), Aim::Reach(3.0)]), "{aims:?}");
+    let reach = |aim: &Aim| if let Aim::Reach(nearness) = aim { nearness.within } else { panic!("{aim:?}") };
+    assert_eq!(wolf.quests.iter().map(|quest| reach(&quest.aim)).collect::<Vec<_>>(), [1.0, 2.0, 3.0]);
     assert_eq!(wolf.imagination.candidate_names, ["still", "still", "drifting"]);
     assert_eq!(wolf.imagination.candidate_kinds, ["sheep", "goat", "goat"]);
 }

@@ -127,6 +127,9 @@ pub trait DeviceExt {
     /// The GPU, if one was chosen, even after it has failed.
     fn gpu(&self) -> Option<&Gpu>;
 
+    /// Whether the backend was left to us to choose.
+    fn is_auto(&self) -> bool;
+
     /// Runs `work` where rayon's parallel iterators use this device's threads.
     fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R;
 
@@ -162,6 +165,10 @@ impl DeviceExt for Device {
 
     fn gpu(&self) -> Option<&Gpu> {
         self.shared.gpu.as_ref()
+    }
+
+    fn is_auto(&self) -> bool {
+        self.shared.fallbacks.is_some()
     }
 
     fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {

@@ -130,6 +130,9 @@ kernels! {
     TALLY = vision / tally + [common, response, sums] binds [0, 4, 9, 10];
     RANK = vision / rank + [common, response] binds [0, 4, 8, 9, 11];
     PROBE = vision / probe + [common, intersect, mesh, shade, response] binds [0, 1, 3, 4, 6, 8, 9, 10, 11];
-    PLAY = sketch / play + [boid, common, solid] binds [0, 1, 2, 3, 4, 5, 6, 7, 8];
+    PLAY = sketch / play + [boid, common, solid, things, step, judge] binds [0, 1, 2, 3, 4, 5, 6, 7, 8];
+    DRAW = sketch / draw + [boid, common, search] binds [0, 5, 9, 10, 11];
+    WEIGH = sketch / weigh + [boid, common, search] binds [0, 8, 9, 12];
+    REFIT = sketch / refit + [boid, common, search] binds [0, 5, 9, 10, 11, 12];
     FLOCK = sketch / flock + [boid] binds [0, 1, 2, 3, 4, 5];
 }

@@ -97,6 +97,12 @@ impl<S: Simd> Vectors<S> {
         self * self.dot(self).max(1e-36).sqrt().recip()
     }
 
+    /// Shortened to `limit` where it is longer.
+    #[inline(always)]
+    pub fn limited(self, limit: f32) -> Self {
+        self * (self.dot(self).sqrt().max(1e-9).recip() * limit).min(1.0)
+    }
+
     /// The magnitude of each component.
     #[inline(always)]
     pub fn abs(self) -> Self {
@@ -168,7 +174,7 @@ pub fn pack<S: Simd>(colors: Vectors<S>) -> Words<S> {
     to_byte(colors.x) | (to_byte(colors.y) << 8) | (to_byte(colors.z) << 16)
 }
 
-/// e^−x for x ≥ 0, to about four digits: enough for a byte of colour.
+/// e^−x for x above −80, to about four digits.
 #[inline(always)]
 pub fn fade<S: Simd>(x: Floats<S>) -> Floats<S> {
     // e^−x = 2^whole × e^rest: the first is built as a float's exponent, and the second is a short series.
@@ -177,6 +183,23 @@ pub fn fade<S: Simd>(x: Floats<S>) -> Floats<S> {
     let rest = (power - whole) * std::f32::consts::LN_2;
     let series = rest.mul_add(1.0 / 24.0, 1.0 / 6.0).mul_add(rest, 0.5).mul_add(rest, 1.0).mul_add(rest, 1.0);
     series * Floats::from_bits((whole.to_int::<i32x16<S>>() + 127).cast_unsigned() << 23)
+}
+
+/// The sine and the cosine, to about six digits.
+#[inline(always)]
+pub fn sin_cos<S: Simd>(radians: Floats<S>) -> (Floats<S>, Floats<S>) {
+    use std::f32::consts::{PI, TAU};
+    // Taylor's series for half of the angle, which is within ±π/2 once whole turns are taken off.
+    let half = (radians * TAU.recip()).round_ties_even().mul_add(-PI, radians * 0.5);
+    let square = half * half;
+    let mut sine = square.mul_add(-1.0 / 39_916_800.0, 1.0 / 362_880.0);
+    let mut cosine = square.mul_add(-1.0 / 3_628_800.0, 1.0 / 40_320.0);
+    for (odd, even) in [(-1.0 / 5040.0, -1.0 / 720.0), (1.0 / 120.0, 1.0 / 24.0), (-1.0 / 6.0, -0.5), (1.0, 1.0)] {
+        sine = sine.mul_add(square, odd);
+        cosine = cosine.mul_add(square, even);
+    }
+    let sine = sine * half;
+    (sine * cosine * 2.0, (sine * sine).mul_add(-2.0, 1.0))
 }
 
 /// Swaps the roles of index and lane.

@@ -27,26 +27,54 @@ shared_constants! {
     FLOCKS: u32 = 1;
     /// A [`Mover::model`].
     PURSUES: u32 = 2;
-    /// A [`Mover::model`]: its velocity at each step is given.
+    /// A [`Mover::model`]: where it is at each step is given.
     FOLLOWS: u32 = 3;
-    /// A [`Term::role`].
+    /// A [`Term::role`]. Terms are sorted by theirs.
     AIM: u32 = 0;
     /// A [`Term::role`].
     FOUL: u32 = 1;
-    /// A [`Term::role`].
+    /// A [`Term::role`]: it is charged for the moment before each step.
     COST: u32 = 2;
     /// A [`Term::role`].
     GUIDE: u32 = 3;
+    /// A [`Term::role`]: it is charged for the moment after each step.
+    RUNNING: u32 = 4;
+    /// A [`Term::role`]: it is charged for the last moment.
+    TERMINAL: u32 = 5;
+    /// A [`Term::measure`]. This and the next two are about pairs of things.
+    HOLDS: u32 = 0;
+    /// A [`Term::measure`].
+    DISTANCE: u32 = 1;
+    /// A [`Term::measure`].
+    CLEARANCE: u32 = 2;
+    /// A [`Term::measure`].
+    TO_POINT: u32 = 3;
+    /// A [`Term::measure`].
+    SPEED: u32 = 4;
+    /// A [`Term::measure`].
+    EFFORT: u32 = 5;
+    /// A [`Term::measure`].
+    SMOOTHNESS: u32 = 6;
+    /// The cost of clearance stops growing at this many falloffs of overlap, so that it stays finite.
+    DEEPEST_FALLOFF: f32 = 10.0;
+    /// A thing that is faster than this faces where it goes.
+    HEADING_SPEED: f32 = 0.1;
+    /// A [`Job::drive`].
+    WALKER: u32 = 0;
+    /// A [`Job::drive`].
+    UNICYCLE: u32 = 1;
+    /// A [`Job::drive`].
+    CAR: u32 = 2;
+    /// A [`Job::drive`]. This and the next do not turn.
+    HOLONOMIC: u32 = 3;
+    /// A [`Job::drive`].
+    FLYER: u32 = 4;
+    /// A walker jumps if its third control is above this.
+    JUMP_THRESHOLD: f32 = 0.5;
+    /// A control is a whole number of steps, of which this many make 1.
+    CONTROL_STEPS: f32 = 524_288.0;
     /// A circling boid steers by where it will be in this many seconds.
     CIRCLING_DAMPING: f32 = 2.0;
-    /// A bit of an action.
-    RUN: u32 = 1;
-    /// A bit of an action.
-    JUMP: u32 = 2;
-    /// A bit of an action.
-    LEFT: u32 = 4;
-    /// A bit of an action.
-    RIGHT: u32 = 8;
     /// How fast a boid's speed returns to the one that it wants, per second.
     SPEED_RECOVERY: f32 = 3.0;
     /// The stiffness and the damping of the spring that holds a boid at its height.
@@ -59,6 +87,32 @@ shared_constants! {
     FOOTING_SLOPE: f32 = 0.5;
     /// …and the body rises no faster than this.
     FOOTING_RISE: f32 = 0.5;
+    /// Obstacles further than this from a body's surface are not looked at.
+    CONTACT_RANGE: f32 = 0.1;
+    /// How often a body is pushed out of the obstacle that it is deepest in, before it counts as wedged.
+    PUSHES: u32 = 4;
+    /// An overlap that is not worth another push.
+    SETTLED: f32 = 1e-4;
+    /// The most tries at showing that two things kept apart during a step. If those run out, they touched.
+    SWEEPS: u32 = 12;
+    /// Whatever comes this near to a fixed thing touches it, since contact leaves a body only about at its surface.
+    SKIN: f32 = 0.002;
+    /// A solid is upright if its local Y has at least this much of the world's.
+    UPRIGHT: f32 = 0.999_999;
+    /// The invocations of a workgroup of the search's kernels.
+    SEARCH_GROUP: u32 = 64;
+    /// The plans of a round that are not drawn: the mean, and the best so far.
+    KEPT_PLANS: u32 = 2;
+    /// A plan keeps its noise for 1, 2, 4, … actions. These are how many such lengths there are.
+    NOISE_SCALES: u32 = 5;
+    /// The sum of four random bytes has this mean…
+    NOISE_MEAN: f32 = 510.0;
+    /// …and this standard deviation.
+    NOISE_DEVIATION: f32 = 147.8;
+    /// How far the cross-entropy method moves its spread towards that of the elite. What remains keeps it from collapsing.
+    REFIT_SHARE: f32 = 0.7;
+    /// What a planner adds for a playout that fails at its last moment. One that fails at its first costs twice this.
+    FAILURE_COST: f32 = 1e6;
 }
 
 twin! {
@@ -66,43 +120,59 @@ twin! {
     Pace {
         steps_per_dispatch: u32,
         two: u32,
+        round: u32,
+        most_playouts: u32,
     }
 }
 
 twin! {
-    /// One mental image, and where its playouts lie.
+    /// One start of a mental image, and where its playouts lie.
     Job {
-        facing: [f32; 2],
-        turn: [f32; 2],
+        last_action: [f32; 3],
+        has_last_action: u32,
+        drive: u32,
         speed: f32,
+        reverse_speed: f32,
         jump_speed: f32,
+        max_change: f32,
+        max_turn: f32,
+        turn_per_speed: f32,
         gravity: f32,
-        trace_every: u32,
+        floats: u32,
+        grounded: u32,
+        allowed_depth: f32,
+        max_closing: f32,
+        effort: f32,
         step_seconds: f32,
         steps: u32,
         steps_per_action: u32,
         substeps: u32,
-        first_mover: u32,
+        first_thing: u32,
         movers: u32,
+        first_solid: u32,
         first_obstacle: u32,
         obstacles: u32,
         first_group: u32,
         playouts: u32,
-        first_playout: u32,
+        first_action: u32,
+        first_length: u32,
+        first_velocity: u32,
         first_track: u32,
+        tracks: u32,
         first_term: u32,
         terms: u32,
+        first_member: u32,
+        heeded: u32,
         first_trace: u32,
         first_ending: u32,
-        grounded: u32,
-        varies: u32,
+        trace_every: u32,
         frames: u32,
-        padding: u32,
+        padding: [u32; 3],
     }
 }
 
 twin! {
-    /// A moving ball at the start of a sketch. The first of a job is the agent itself.
+    /// A thing at the start of a sketch. The first of a job is the actor.
     Mover {
         position: [f32; 3],
         radius: f32,
@@ -122,19 +192,27 @@ twin! {
         view_distance: f32,
         circling: f32,
         heeds: u32,
+        facing: [f32; 2],
+        height_range: f32,
+        obstacle: u32,
     }
 }
 
 twin! {
-    /// One condition of a goal.
+    /// One line of a goal.
     Term {
+        point: [f32; 3],
         role: u32,
-        what: u32,
-        to: u32,
-        in_sight: u32,
-        within: f32,
+        measure: u32,
         weight: f32,
-        span_of_to: [u32; 2],
+        size: f32,
+        pairs: u32,
+        what: [u32; 2],
+        to: [u32; 2],
+        surfaces: u32,
+        in_sight: u32,
+        min_cosine: f32,
+        padding: u32,
     }
 }
 
@@ -158,6 +236,54 @@ twin! {
         reached: u32,
         moments: u32,
         cost: f32,
+    }
+}
+
+twin! {
+    /// One mover of one playout, between dispatches and at the end.
+    State {
+        position: [f32; 3],
+        moment: u32,
+        velocity: [f32; 3],
+        grounded: u32,
+        facing: [f32; 2],
+        earlier_facing: [f32; 2],
+        earlier_position: [f32; 3],
+        padding: u32,
+    }
+}
+
+twin! {
+    /// The search for one plan.
+    Search {
+        seed: u32,
+        plans: u32,
+        actions: u32,
+        committed: u32,
+        samples: u32,
+        worst: u32,
+        elite: u32,
+        is_mppi: u32,
+        temperature: f32,
+        has_aim: u32,
+        steps: u32,
+        step_seconds: f32,
+        first_action: u32,
+        first_ending: u32,
+        first_slot: u32,
+        first_loss: u32,
+        best: u32,
+        least_loss: f32,
+        elite_loss: f32,
+        rounds_done: u32,
+    }
+}
+
+twin! {
+    /// The distribution from which one action of a plan is drawn.
+    Slot {
+        mean: [f32; 4],
+        spread: [f32; 4],
     }
 }
 
@@ -193,16 +319,9 @@ pub const COMPANY_BYTES: usize = 32;
 pub const FLOCK_LAYOUTS: &[Layout] =
     &[Sky::LAYOUT, Bird::LAYOUT, Layout { name: "Company", size: COMPANY_BYTES, fields: &[] }];
 
-/// The bytes of a `State`, which never leaves the device.
-pub const STATE_BYTES: usize = 48;
-
 /// The structs that have twins.
-pub const LAYOUTS: &[Layout] = &[
-    Pace::LAYOUT,
-    Job::LAYOUT,
-    Mover::LAYOUT,
-    Term::LAYOUT,
-    Obstacle::LAYOUT,
-    Ending::LAYOUT,
-    Layout { name: "State", size: STATE_BYTES, fields: &[] },
-];
+pub const LAYOUTS: &[Layout] =
+    &[Pace::LAYOUT, Job::LAYOUT, Mover::LAYOUT, Term::LAYOUT, Obstacle::LAYOUT, Ending::LAYOUT, State::LAYOUT];
+
+/// Those of the search's kernels.
+pub const SEARCH_LAYOUTS: &[Layout] = &[Search::LAYOUT, Slot::LAYOUT];

@@ -73,9 +73,12 @@ fn workgroup_memory_is_zeroed_just_where_it_holds_atomics() {
 
 #[test]
 fn structs_have_the_layout_of_their_twins() {
-    for (family, layouts) in
-        [("vision", vision::LAYOUTS), ("sketch/play", sketch::LAYOUTS), ("sketch/flock", sketch::FLOCK_LAYOUTS)]
-    {
+    for (family, layouts) in [
+        ("vision", vision::LAYOUTS),
+        ("sketch/play", sketch::LAYOUTS),
+        ("sketch/draw", sketch::SEARCH_LAYOUTS),
+        ("sketch/flock", sketch::FLOCK_LAYOUTS),
+    ] {
         let (module, _) = compile(ALL.iter().find(|kernel| kernel.name.starts_with(family)).unwrap());
         for layout in layouts {
             let twin = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(layout.name));

@@ -33,6 +33,12 @@ impl Invalid {
     }
 }
 
+/// The same problem, for a field of another name.
+#[cold]
+pub fn renamed(error: Invalid, field: String) -> Invalid {
+    Invalid { field, ..error }
+}
+
 /// Passes if `holds`; otherwise says that `field` `problem`.
 #[inline]
 pub fn that(holds: bool, field: &str, problem: impl Display) -> Result<(), Invalid> {

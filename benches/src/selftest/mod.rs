@@ -4,6 +4,7 @@
 //! fails if a kernel was never dispatched, so whoever adds a kernel must add a case to `cases`.
 
 mod comparison;
+mod controls;
 mod flocks;
 mod pair;
 mod pictures;
@@ -21,7 +22,10 @@ use mindseye::{DeviceOptions, Error};
 use runner::Case;
 
 fn cases() -> Vec<Case> {
-    [views::cases(), pictures::cases(), flocks::cases(), sketches::cases()].into_iter().flatten().collect()
+    [views::cases(), pictures::cases(), flocks::cases(), sketches::cases(), controls::cases()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// Runs all cases on the adapter that `options` name, or else on the most capable one, even if that is in software.

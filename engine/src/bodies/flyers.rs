@@ -80,8 +80,13 @@ impl Flyers {
         let travel = |flyer: &Flyer| {
             let radius = self.radii[flyer.kind];
             let mut ball = Ball { position: flyer.position.into(), velocity: flyer.velocity.into(), radius };
-            ball.travel(obstacles.around(ball.position, 2.0 * radius + ball.velocity.length() * seconds), seconds);
-            (ball, Quat::from_rotation_y(heading_of(ball.velocity.into())))
+            let near = obstacles.around(ball.position, 2.0 * radius + ball.velocity.length() * seconds);
+            ball.travel(near, &obstacles.meshes, seconds);
+            let mut rotation = Quat::from_rotation_y(heading_of(ball.velocity.into()));
+            if things.flocking(flyer.kind).is_some_and(|flocking| flocking.height_range > 0.0) {
+                rotation *= Quat::from_rotation_x(ball.velocity.y.atan2(ball.velocity.with_y(0.0).length()));
+            }
+            (ball, rotation)
         };
         self.steered.par_iter().map(travel).spread_into(device, 512, &mut self.moved);
         for (row, (ball, rotation)) in self.present.iter().zip(&self.moved) {

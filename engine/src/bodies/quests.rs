@@ -31,11 +31,11 @@ impl Bodies {
         let things = &self.things;
         let mut sought = (0..things.count()).filter(|row| things.present[*row] && things.is_among(*row, &quest.what));
         match &quest.aim {
-            Aim::Reach(distance) => self
+            Aim::Reach(nearness) => self
                 .nearby
-                .within(things, agent, *distance, &quest.what)
+                .within(things, agent, *nearness, &quest.what)
                 .filter(|row| self.is_unobstructed(agent, *row)),
-            Aim::Bring(to, distance) => sought.find(|row| self.nearby.within(things, *row, *distance, to).is_some()),
+            Aim::Bring(to, nearness) => sought.find(|row| self.nearby.within(things, *row, *nearness, to).is_some()),
             Aim::Topple(degrees) => {
                 sought.find(|row| (things.rotations[*row] * Vec3::Y).y < degrees.to_radians().cos())
             }

@@ -3,11 +3,13 @@
 use crate::error::Error;
 use crate::things::Things;
 use glam::Vec3Swizzles;
-use mindseye_motion::{Action, Arena, BodySpec, Dynamics, Gait, MAX_SPEED, Motion, Obstacles, Turn};
+use mindseye_motion::{
+    Action, Arena, BodySpec, Dynamics, Fixture, Gait, MAX_SPEED, Motion, Obstacles, Scenery, head_for, level_facing,
+};
 use mindseye_scenario::Body;
 use mindseye_types::{Movement, facing};
 
-/// A driven body that runs at less than this share of its speed is blocked.
+/// A driven body that runs at less than this share of the speed that its gait gave it is blocked.
 const STALLED: f32 = 0.3;
 
 /// How much further than its speed takes it a body may get in a step, by turning or by being hit.
@@ -43,15 +45,11 @@ impl RigidBodies {
 
     /// Fills the arena afresh, with the rows of the `obstacles` and then the bodies.
     pub fn rebuild(&mut self, things: &Things, obstacles: &[usize]) {
-        let spec =
-            |row: usize, dynamics| BodySpec { shape: things.shape(row), dynamics, motion: motion_of(things, row) };
-        self.arena.reset(things.scenario.gravity, things.scenario.rate.seconds(1) as f32);
-        for row in obstacles {
-            self.arena.add(&spec(*row, Dynamics::Fixed));
-        }
+        let scenery = Scenery::new(obstacles.iter().map(|row| things.fixture(*row)).collect());
+        self.arena.reset(&scenery.into(), things.scenario.gravity, things.scenario.rate.seconds(1) as f32);
         for (index, row) in self.rows.iter().enumerate() {
             let dynamics = gait_of(things, *row).map_or(Dynamics::Rigid(things.kind(*row).material), Dynamics::Driven);
-            self.arena.add(&spec(*row, dynamics));
+            self.arena.add(&BodySpec { shape: things.shape(*row), dynamics, motion: motion_of(things, *row) });
             if !things.present[*row] {
                 self.arena.place(index, None);
             }
@@ -71,7 +69,7 @@ impl RigidBodies {
     }
 
     /// Rapier gets only the walkers that a body could reach in this step, so that a crowd costs it nothing.
-    fn walkers_in_the_way(&self, things: &Things, walkers: &[usize], seconds: f32) -> Vec<BodySpec> {
+    fn walkers_in_the_way(&self, things: &Things, walkers: &[usize], seconds: f32) -> Vec<Fixture> {
         let speed =
             |row: &usize| things.velocities[*row].length().max(gait_of(things, *row).map_or(0.0, |gait| gait.speed));
         let travel = self.rows.iter().map(speed).fold(0.0, f32::max) * seconds + REACH_MARGIN;
@@ -79,12 +77,7 @@ impl RigidBodies {
             let size = things.solid(**row).map_or(0.0, |solid| solid.reach().max_element());
             self.obstacles.around(things.positions[**row].into(), size + travel).next().is_some()
         };
-        let spec = |row: &usize| BodySpec {
-            shape: things.shape(*row),
-            dynamics: Dynamics::Fixed,
-            motion: motion_of(things, *row),
-        };
-        walkers.iter().filter(is_near).map(spec).collect()
+        walkers.iter().filter(is_near).map(|row| things.fixture(*row)).collect()
     }
 
     /// `imagined` gives the action that a row's playouts have settled on.
@@ -101,7 +94,7 @@ impl RigidBodies {
                 Movement::Stand => Action::REST,
                 Movement::Imagine { .. } => imagined(row),
                 Movement::Go { heading, pace } | Movement::GoTo { heading, pace, .. } => {
-                    Action::new(pace > 0.0, turn_towards(heading, things.heading(row), gait, seconds), false)
+                    head_for(&gait, level_facing(things.rotations[row]), facing(heading).into(), pace, seconds)
                 }
             };
             self.arena.drive(index, action);
@@ -115,8 +108,7 @@ impl RigidBodies {
                 continue;
             }
             let motion = self.arena.motion(index);
-            let is_stalled =
-                gait_of(things, row).is_some_and(|gait| motion.velocity.xz().length() < STALLED * gait.speed);
+            let is_stalled = motion.velocity.xz().length() < STALLED * self.arena.driven_speed(index);
             things.blocked[row] = is_stalled && things.movements[row].walk().is_some();
             things.positions[row] = motion.position;
             things.rotations[row] = motion.rotation;
@@ -124,17 +116,5 @@ impl RigidBodies {
             things.angular_velocities[row] = motion.angular_velocity;
         }
         Ok(())
-    }
-}
-
-/// A gait knows only full turns, so it goes straight once it is within half a step's turn of the heading.
-fn turn_towards(wanted: f32, heading: f32, gait: Gait, seconds: f32) -> Turn {
-    let to_the_left = facing(wanted).xz().angle_to(facing(heading).xz());
-    if to_the_left.abs() <= gait.turn_degrees.to_radians() * seconds / 2.0 {
-        Turn::Straight
-    } else if to_the_left > 0.0 {
-        Turn::Left
-    } else {
-        Turn::Right
     }
 }

@@ -178,6 +178,7 @@ impl Bodies {
     fn rebuild_obstacles(&mut self) {
         let present: Vec<usize> = self.fixed.iter().copied().filter(|row| self.things.present[*row]).collect();
         self.obstacles.rebuild(present.iter().filter_map(|row| self.things.solid(*row)));
+        self.obstacles.meshes = present.iter().filter_map(|row| self.things.mesh(*row)).collect();
         if let Some(rigid) = &mut self.rigid {
             rigid.rebuild(&self.things, &present);
         }

@@ -217,13 +217,17 @@ fn minds(mut saved: Thinkers<'_>, things: &Things, old_walls: Option<Range<u32>>
     if saved.next().is_some() { Err(OTHERS.into()) } else { Ok(Minds::with_thinkers(thinkers)) }
 }
 
-fn actions<C: FromIterator<Action>>(saved: &[saved::Action]) -> C {
+fn actions<C: FromIterator<Action>>(saved: &[saved::Action]) -> Result<C, Misfit> {
     let turn = |turn: saved::Turn| match turn {
         saved::Turn::Left => Turn::Left,
         saved::Turn::Straight => Turn::Straight,
         saved::Turn::Right => Turn::Right,
     };
-    saved.iter().map(|action| Action::new(action.run, turn(action.turn), action.jump)).collect()
+    let action = |action: &saved::Action| match *action {
+        saved::Action::Plain { run, turn: saved, jump } => Ok(Action::new(run, turn(saved), jump)),
+        saved::Action::Controls(controls) => Action::from_controls(controls).map_err(|error| error.to_string()),
+    };
+    saved.iter().map(action).collect()
 }
 
 fn belief(saved: &saved::Belief, things: &Things) -> Result<Belief, Misfit> {
@@ -251,16 +255,16 @@ fn imaginer(saved: &saved::Imaginer, things: &Things, ticks: u64) -> Result<Imag
         Ok::<_, Misfit>(Asked {
             tick: asked.tick,
             quest,
-            current: actions(&asked.current),
+            current: actions(&asked.current)?,
             spoken_for: asked.spoken_for,
         })
     };
     let beliefs = saved.beliefs.iter().map(|saved| belief(saved, things)).collect::<Result<_, _>>()?;
     Ok(Imaginer {
         row,
-        actions: actions(&saved.actions),
+        actions: actions(&saved.actions)?,
         model: WorldModel { beliefs, left_out: saved.left_out },
-        done: actions(&saved.done),
+        done: actions(&saved.done)?,
         experience: experience::restore(&saved.experience, &things.kind(row).imagination)?,
         asked: saved.asked.as_ref().map(asked).transpose()?,
         answer: None,

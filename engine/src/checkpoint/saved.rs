@@ -160,10 +160,15 @@ pub struct Imaginer {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Action {
-    pub run: bool,
-    pub turn: Turn,
-    pub jump: bool,
+#[serde(untagged)]
+pub enum Action {
+    /// One of a walker's twelve.
+    Plain {
+        run: bool,
+        turn: Turn,
+        jump: bool,
+    },
+    Controls([f32; 3]),
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

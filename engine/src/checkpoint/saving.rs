@@ -152,8 +152,13 @@ fn actions<'a>(actions: impl IntoIterator<Item = &'a Action>) -> Vec<saved::Acti
         Turn::Straight => saved::Turn::Straight,
         Turn::Right => saved::Turn::Right,
     };
-    let action =
-        |action: &Action| saved::Action { run: action.runs(), turn: turn(action.turn()), jump: action.jumps() };
+    let action = |action: &Action| {
+        if *action == Action::new(action.runs(), action.turn(), action.jumps()) {
+            saved::Action::Plain { run: action.runs(), turn: turn(action.turn()), jump: action.jumps() }
+        } else {
+            saved::Action::Controls(action.controls())
+        }
+    };
     actions.into_iter().map(action).collect()
 }
 

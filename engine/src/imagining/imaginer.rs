@@ -112,6 +112,7 @@ impl Imaginer {
             thing.groups = Groups::NONE;
         }
         question.current.clone_from(&asked.current);
+        question.tuning = spec.tuning;
         question.committed = spec.latency;
         let is_apt =
             |steps: &u64| spec.every.is_multiple_of(*steps) && things.scenario.rate.seconds(*steps) >= FRAME_SECONDS;

@@ -1,7 +1,7 @@
 //! Building a world model: from the truth, or from what a mind has perceived.
 
 use super::world_model::{Belief, WorldModel};
-use crate::nearby::{Layer, Nearby};
+use crate::nearby::Nearby;
 use crate::things::{Things, id_of, row_of};
 use glam::{Quat, Vec3};
 use mindseye_imagination::{MentalImage, Thing};
@@ -37,24 +37,31 @@ impl Observer<'_> {
         &self.things.kind(self.agent).imagination
     }
 
-    /// Fixed and moving things have a limit each, and are gathered apart.
-    fn join(&self, fixed: WorldModel, moving: WorldModel) -> WorldModel {
-        let mut beliefs = [fixed.beliefs, moving.beliefs].concat();
-        beliefs.sort_unstable_by_key(|belief| belief.row);
-        beliefs.insert(0, Belief::exact(self.things, self.agent));
-        WorldModel { beliefs, left_out: fixed.left_out + moving.left_out }
+    /// Each class of things has a limit of its own, and is gathered apart.
+    fn join(&self, classes: impl Iterator<Item = WorldModel>) -> WorldModel {
+        let mut model = WorldModel::default();
+        for class in classes {
+            model.beliefs.extend(class.beliefs);
+            model.left_out += class.left_out;
+        }
+        model.beliefs.sort_unstable_by_key(|belief| belief.row);
+        model.beliefs.insert(0, Belief::exact(self.things, self.agent));
+        model
     }
 
-    /// The nearest things of the kinds that matter and that `accept` takes, as they truly are.
-    fn nearest(&self, layer: &Layer, accept: impl Fn(usize) -> bool) -> WorldModel {
+    /// For each class, the nearest things of the kinds that `accept` takes, as they truly are.
+    fn nearest(&self, accept: impl Fn(usize) -> bool) -> impl Iterator<Item = WorldModel> {
         let spec = self.spec();
-        let wanted = |kind: usize| spec.likenesses[kind].matters && accept(kind);
-        let (rows, left_out) = layer.nearest(self.things, self.agent, spec.nearest, wanted);
-        WorldModel { beliefs: rows.into_iter().map(|row| Belief::exact(self.things, row)).collect(), left_out }
+        spec.classes.iter().enumerate().map(move |(index, class)| {
+            let layer = if class.is_fixed { &self.nearby.fixed } else { &self.nearby.moving };
+            let wanted = |kind: usize| spec.likenesses[kind].class == Some(index) && accept(kind);
+            let (rows, left_out) = layer.nearest(self.things, self.agent, spec.nearest, wanted);
+            WorldModel { beliefs: rows.into_iter().map(|row| Belief::exact(self.things, row)).collect(), left_out }
+        })
     }
 
     pub fn truth(&self) -> WorldModel {
-        self.join(self.nearest(&self.nearby.fixed, |_| true), self.nearest(&self.nearby.moving, |_| true))
+        self.join(self.nearest(|_| true))
     }
 
     fn is_scenery(&self, kind: usize) -> bool {
@@ -64,19 +71,19 @@ impl Observer<'_> {
     /// What the three stores of a mind hold, and the scenery, which is never a sighting but is there to be stood on.
     /// `carried` is the `last` model, played forward to now.
     pub fn beliefs(&self, mind: &Mind, last: &WorldModel, carried: Option<&MentalImage>) -> WorldModel {
-        let mut fixed = self.nearest(&self.nearby.fixed, |kind| self.is_scenery(kind));
-        let mut moving = self.nearest(&self.nearby.moving, |kind| self.is_scenery(kind));
+        let mut classes: Vec<WorldModel> = self.nearest(|kind| self.is_scenery(kind)).collect();
         for trace in self.latest_traces(mind) {
             let row = row_of(trace.percept.source);
             let before = last.beliefs.iter().find(|belief| belief.row == row);
             let now = carried.and_then(|image| image.thing(trace.percept.source));
             let belief = self.believe(trace, before.zip(now).map(|(before, now)| Prediction { before, now }));
-            if belief.uncertainty <= self.spec().most_uncertainty {
-                let is_fixed = matches!(self.things.kind(row).body, Body::Fixed);
-                if is_fixed { &mut fixed } else { &mut moving }.beliefs.push(belief);
+            if let Some(class) = self.spec().likenesses[self.things.kinds[row].index()].class
+                && belief.uncertainty <= self.spec().most_uncertainty
+            {
+                classes[class].beliefs.push(belief);
             }
         }
-        self.join(self.keep_nearest(fixed), self.keep_nearest(moving))
+        self.join(classes.into_iter().map(|class| self.keep_nearest(class)))
     }
 
     /// The newest trace of each thing that matters.
@@ -86,7 +93,9 @@ impl Observer<'_> {
             mind.sensory_store().iter().chain(mind.working_memory()).chain(remembered).collect();
         traces.retain(|Trace { percept, .. }| {
             let kind = percept.kind.index();
-            self.spec().likenesses[kind].matters && !self.is_scenery(kind) && percept.source != id_of(self.agent)
+            self.spec().likenesses[kind].class.is_some()
+                && !self.is_scenery(kind)
+                && percept.source != id_of(self.agent)
         });
         traces.sort_by(|a, b| a.percept.source.cmp(&b.percept.source).then(b.time.total_cmp(&a.time)));
         traces.dedup_by_key(|trace| trace.percept.source);
@@ -95,10 +104,10 @@ impl Observer<'_> {
 
     fn keep_nearest(&self, mut model: WorldModel) -> WorldModel {
         let here = self.things.positions[self.agent];
-        let gap = |belief: &Belief| {
-            belief
-                .solid(self.things)
-                .map_or(belief.position.distance(here), |solid| solid.contact(here.into()).distance)
+        let gap = |belief: &Belief| match belief.solid(self.things) {
+            Some(solid) => solid.contact(here.into()).distance,
+            None if self.things.kind(belief.row).solid_mesh().is_some() => self.things.gap(belief.row, here),
+            None => belief.position.distance(here),
         };
         model.beliefs.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
         model.left_out += model.beliefs.len().saturating_sub(self.spec().nearest);

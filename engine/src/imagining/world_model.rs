@@ -1,14 +1,11 @@
 //! What an agent takes the world to be.
 
-use crate::things::{Things, id_of};
+use crate::things::{POINT_RADIUS, Things, id_of};
 use glam::{Quat, Vec3};
 use mindseye_imagination::{MentalImage, Model, Thing};
 use mindseye_motion::{MAX_SPEED, Solid};
 use mindseye_scenario::Body;
 use mindseye_types::Shape;
-
-/// A shape that bodies cannot touch is imagined as this.
-const POINT: Shape = Shape::Sphere { radius: 0.1 };
 
 /// One thing as an agent has it in mind.
 #[derive(Clone, Copy, Debug)]
@@ -47,8 +44,15 @@ impl Belief {
     }
 
     fn thing(&self, things: &Things, model: Model) -> Thing {
-        let shape = if self.solid(things).is_some() { things.shape(self.row) } else { POINT };
-        let mut thing = Thing::new(id_of(self.row), shape, if shape == Shape::Plane { Model::Fixed } else { model });
+        let id = id_of(self.row);
+        let kind = things.kind(self.row);
+        let mut thing = match (kind.solid_mesh(), things.shape(self.row)) {
+            (Some(mesh), _) => Thing::mesh(id, mesh),
+            (_, Shape::Plane) => Thing::new(id, Shape::Plane, Model::Fixed),
+            (_, shape) if self.solid(things).is_some() => Thing::new(id, shape, model),
+            _ => Thing::new(id, Shape::Sphere { radius: POINT_RADIUS }, model),
+        };
+        thing.finish = kind.finish;
         thing.angular_velocity = self.angular_velocity.into();
         thing.uncertainty = self.uncertainty;
         thing

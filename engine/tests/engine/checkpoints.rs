@@ -15,7 +15,7 @@ fn summary(simulation: &Simulation) -> (u64, String) {
     (simulation.state_hash(), format!("{counts:?}"))
 }
 
-fn assert_resumes_exactly(toml: &str, settings: &[(&str, &str)], backend: Backend, [before, after]: [u32; 2]) {
+pub fn assert_resumes_exactly(toml: &str, settings: &[(&str, &str)], backend: Backend, [before, after]: [u32; 2]) {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut straight = start(toml, settings, &device(backend, 2), 3);
     tick(&mut straight, before);

@@ -12,6 +12,7 @@ mod individuals;
 mod minds;
 mod plan_trees;
 mod release_1;
+mod robots;
 mod scenarios;
 mod society;
 mod starts;

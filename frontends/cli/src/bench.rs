@@ -23,6 +23,12 @@ pub struct Arguments {
     /// The eyes, or agents, on the plaza [default: 1024], or the guards of `frame` [default: 2000].
     #[arg(long, value_name = "N")]
     agents: Option<usize>,
+    /// The playouts of `sketch` [default: 4096] and `physics` [default: 256], or of each start of `robot` [default: 4096].
+    #[arg(long, value_name = "N", requires = "workload")]
+    playouts: Option<usize>,
+    /// The starts of `robot` [default: 1].
+    #[arg(long, value_name = "N", requires = "workload")]
+    starts: Option<usize>,
     /// The side of the saliency grid of `saliency` and `perception`, and of the plaza's views: 16, 32 or 64 [default: 64].
     #[arg(long, value_name = "N", value_parser = cells, requires = "workload")]
     cells: Option<u32>,
@@ -62,6 +68,8 @@ impl Arguments {
         check::that(self.frame.is_none() || workload.takes_a_frame(), "--frame", problem)?;
         check::that(self.cells.is_none() || workload.takes_cells(), "--cells", problem)?;
         check::that(!self.on_device || workload == Workload::Vision, "--on-device", problem)?;
+        check::that(self.playouts.is_none() || workload.takes_playouts(), "--playouts", problem)?;
+        check::that(self.starts.is_none() || workload == Workload::Robot, "--starts", problem)?;
         check::that(self.agents.is_none() || takes_agents, "--agents", problem)
     }
 }
@@ -116,8 +124,9 @@ fn measure(arguments: &Arguments, device: &Device, settings: &Settings) -> Resul
     }
     let workloads = arguments.workload.as_ref().map_or(Workload::ALL, std::slice::from_ref);
     for (index, workload) in workloads.iter().enumerate() {
-        let agents = arguments.agents.filter(|_| !matches!(workload, Workload::Sketch | Workload::Physics));
-        let case = Case { on_device: arguments.on_device, ..Case::new(*workload, agents, settings) };
+        let batch = if workload.takes_playouts() { arguments.playouts } else { arguments.agents };
+        let usual = Case::new(*workload, batch, settings);
+        let case = Case { on_device: arguments.on_device, starts: arguments.starts.or(usual.starts), ..usual };
         let case = arguments.cells.map_or(case, |cells| case.on_cells(cells));
         announce(case, index, workloads.len());
         study.add(case, device, settings)?;

@@ -111,11 +111,16 @@ class Axes:
             vectors[..., 1] = 0 - vectors[..., 2]
             vectors[..., 2] = up
 
+    def restored_rotations(self, quaternions: Array) -> Array:
+        if self.z_is_up:
+            quaternions = quaternions.take([0, 2, 1, 3], axis=-1) * np.array([1, -1, 1, 1], np.float32)
+        return quaternions.take([3, 0, 1, 2], axis=-1) if self.w_is_first else quaternions
+
     def keys(self, keys: dict[str, Any]) -> dict[str, Any]:
         """The keys of an entity, a model or a light, as a frame file would have them."""
         keys = {key: value for key, value in keys.items() if value is not None}
         for key, value in keys.items():
-            if key in ("position", "velocity", "angular_velocity", "home", "towards_sun"):
+            if key in ("position", "velocity", "angular_velocity", "home", "point", "towards_sun"):
                 keys[key] = self.vectors(array(key, value, np.float64, (3,)))
             elif key in ("half_extents", "radii") or (key == "scale" and np.ndim(value) > 0):
                 keys[key] = self.sizes(array(key, value, np.float64, (3,)))

@@ -3,8 +3,11 @@
 mod boundary;
 mod device;
 mod eyes;
+mod image;
+mod planning;
 mod playouts;
 mod scenarios;
+mod things;
 mod world;
 
 use pyo3::prelude::*;
@@ -18,7 +21,8 @@ fn demos() -> Vec<(&'static str, &'static str)> {
 mod _native {
     #[pymodule_export]
     use super::{
-        demos, device::Device, eyes::Eyes, eyes::saliency, playouts::Imagination, scenarios::Scenario,
-        scenarios::Simulation, scenarios::Sweep, world::World,
+        demos, device::Device, eyes::Eyes, eyes::saliency, image::Image, image::Rollouts, planning::Planner,
+        planning::Pool, playouts::Imagination, scenarios::Scenario, scenarios::Simulation, scenarios::Sweep,
+        world::World,
     };
 }

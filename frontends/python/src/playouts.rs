@@ -2,37 +2,15 @@
 
 use crate::boundary::{Result, rows, rows_mut, settings};
 use crate::device::Device;
+use crate::image::{Image, Rollouts};
+use crate::things::{AVOIDED, read_image};
 use mindseye::imagination::{
-    self, Action, Condition, Flocking, Gait, Goal, Groups, Material, MentalImage, Model, Outcome, Playouts, Pursuit,
-    Thing, Timing, Turn, Verdict,
+    self, Action, Condition, Controls, Goal, Groups, Outcome, Playouts, Timing, Turn, Verdict,
 };
-use mindseye::perception::World;
 use mindseye_shaders::process::Bound;
 use numpy::{PyReadonlyArrayDyn as Array, PyReadwriteArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use serde::Deserialize;
-
-const AVOIDED: Groups = Groups::numbered(0).unwrap();
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum ModelFields {
-    Fixed {},
-    ConstantVelocity {},
-    Boid(Flocking),
-    Pursuit(Pursuit),
-    Actor(Gait),
-    Rigid(Material),
-}
-
-#[derive(Deserialize)]
-struct ThingFields {
-    /// As in a frame file.
-    entity: serde_json::Value,
-    model: ModelFields,
-    sought: bool,
-    avoided: bool,
-}
 
 #[derive(Deserialize)]
 struct Rules {
@@ -44,40 +22,12 @@ struct Rules {
     steps_per_action: u32,
 }
 
-impl ThingFields {
-    fn thing(self) -> std::result::Result<Thing, mindseye::Invalid> {
-        let entity = mindseye_world::read_entity(&self.entity.to_string(), None, &mut World::new())?;
-        let model = match self.model {
-            ModelFields::Fixed {} => Model::Fixed,
-            ModelFields::ConstantVelocity {} => Model::Drift,
-            ModelFields::Boid(flocking) => Model::Boid(flocking),
-            ModelFields::Pursuit(pursuit) => Model::Pursuit(pursuit),
-            ModelFields::Actor(gait) => Model::Actor(gait),
-            ModelFields::Rigid(material) => Model::Rigid(material),
-        };
-        let mut thing = Thing::new(entity.id, entity.shape, model)
-            .at(entity.position)
-            .turned(entity.rotation)
-            .moving(entity.velocity);
-        if self.sought {
-            thing = thing.sought();
-        }
-        if self.avoided {
-            thing = thing.labelled(AVOIDED);
-        }
-        Ok(thing)
-    }
-}
-
 impl Rules {
-    fn playouts(&self, things: Vec<ThingFields>, sequences: &[&[Action]]) -> Result<Playouts> {
-        let mut image = MentalImage::new(Vec::new());
-        image.gravity = self.gravity;
-        for (index, fields) in things.into_iter().enumerate() {
-            image.things.push(fields.thing().map_err(|error| error.within(format_args!("things[{index}]")))?);
-        }
+    fn playouts(&self, things: &str, sequences: &[&[Action]]) -> Result<Playouts> {
+        let (image, _) = read_image(things, self.gravity)?;
+        let touch = Condition::touching(AVOIDED, Groups::ACTOR);
         let too_near = Condition::near(AVOIDED, Groups::ACTOR, self.clearance);
-        let goal = Goal::reach(self.within).effort(self.effort).unless(too_near);
+        let goal = Goal::reach(self.within).effort(self.effort).unless(too_near).unless(touch);
         Ok(Playouts::new(image, goal, Timing::new(self.step_seconds, self.steps_per_action), sequences)?)
     }
 }
@@ -114,8 +64,20 @@ fn as_row(outcome: &Outcome) -> [f64; 9] {
     ]
 }
 
+/// `positions` has equal room for each outcome's trajectory, or is empty.
+pub fn write_outcomes(outcomes: impl Iterator<Item = Outcome>, rows: &mut [[f64; 9]], positions: &mut [[f32; 3]]) {
+    let mut rooms = positions.chunks_mut((positions.len() / rows.len().max(1)).max(1));
+    for (row, outcome) in rows.iter_mut().zip(outcomes) {
+        *row = as_row(&outcome);
+        let traced = outcome.trajectory.iter().flat_map(|trajectory| trajectory.frames().flatten());
+        for (slot, position) in rooms.next().unwrap_or_default().iter_mut().zip(traced) {
+            *slot = *position;
+        }
+    }
+}
+
 #[pyclass(frozen)]
-pub struct Imagination(Bound<imagination::Imagination>);
+pub struct Imagination(pub Bound<imagination::Imagination>);
 
 #[pymethods]
 impl Imagination {
@@ -136,9 +98,7 @@ impl Imagination {
         mut outcomes: Option<PyReadwriteArrayDyn<'_, f64>>,
         mut trajectories: Option<PyReadwriteArrayDyn<'_, f32>>,
     ) -> Result<()> {
-        let things: Vec<ThingFields> = settings("things", things)?;
         let rules: Rules = settings("play", rules)?;
-        let thing_count = things.len();
         let length = actions.shape().get(1).map_or(1, |length| *length.max(&1));
         let actions: Vec<Action> = rows(&actions)?.iter().map(action).collect();
         let mut playouts = rules.playouts(things, &actions.chunks(length).collect::<Vec<_>>())?;
@@ -152,17 +112,22 @@ impl Imagination {
             "physics" => imagination.physics(&[playouts]),
             _ => imagination.play(&[playouts]),
         })?;
-
-        for (row, outcome) in rows_mut(&mut outcomes)?.iter_mut().zip(&found[0]) {
-            *row = as_row(outcome);
-        }
-        let rooms = rows_mut::<_, [f32; 3]>(&mut trajectories)?.chunks_mut((length + 1) * thing_count);
-        for (room, outcome) in rooms.zip(&found[0]) {
-            let Some(trajectory) = &outcome.trajectory else { continue };
-            for (slot, position) in room.iter_mut().zip(trajectory.frames().flatten()) {
-                *slot = *position;
-            }
-        }
+        write_outcomes(found.into_iter().flatten(), rows_mut(&mut outcomes)?, rows_mut(&mut trajectories)?);
         Ok(())
+    }
+
+    /// `controls` have four axes.
+    fn roll_out(
+        &self,
+        py: Python<'_>,
+        image: &mut Image,
+        controls: Array<'_, f32>,
+        is_traced: bool,
+    ) -> Result<Rollouts> {
+        let shape = controls.shape().try_into().unwrap_or_default();
+        let values = rows(&controls)?;
+        let imagination = self.0.get()?;
+        image.batch.set_trace_every(is_traced.then_some(image.steps_per_action));
+        Ok(Rollouts(py.detach(|| imagination.roll_out(&image.batch, Controls::new(values, shape)?))?))
     }
 }

@@ -2,9 +2,11 @@
 
 mod learned;
 mod pursuit;
+mod surroundings;
 
 pub use learned::Learned;
 pub use pursuit::Pursuit;
+pub(crate) use surroundings::Surroundings;
 
 use crate::rehearsal::{Rehearsal, State};
 use mindseye_motion::{Flocking, Gait, Material};
@@ -26,7 +28,7 @@ pub enum Model {
     Pursuit(Pursuit),
     /// It turns and changes speed as things like it were seen to, and touches nothing.
     Learned(Arc<Learned>),
-    /// It is the one who imagines: a ball under gravity, driven by the action sequence. An image has exactly one.
+    /// It is the one who imagines: an upright body of its own shape, driven by the actions. An image has exactly one.
     Actor(Gait),
     /// It falls, tumbles and is pushed. Only the physics tier can play it out.
     Rigid(Material),

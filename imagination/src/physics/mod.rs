@@ -1,69 +1,30 @@
 //! The physics tier: rehearsals on worker threads that each keep one Rapier pipeline.
 
+mod gaps;
 mod job;
 mod judge;
+mod playout;
 
 use crate::error::Error;
-use crate::outcome::Outcome;
-use crate::playouts::Playouts;
-use crossbeam_channel::{Receiver, Sender, unbounded};
+use crate::played::Played;
+use crate::trial::Trial;
 use job::Job;
+use rayon::prelude::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
-/// Where an outcome goes in the caller's lists.
-#[derive(Clone, Copy)]
-struct Place {
-    job: usize,
-    sequence: usize,
-}
-
-/// One playout, for whichever worker is free.
-struct Task {
-    job: Arc<Job>,
-    place: Place,
-    /// `None` reports a panic that was not in a user's code.
-    reply: Sender<(Place, Option<Outcome>)>,
-}
-
-/// The workers end when this is dropped.
-pub struct Workers {
-    tasks: Sender<Task>,
-}
+/// Threads of their own, so that a tick's work never waits behind a long batch. They end when this is dropped.
+pub struct Workers(rayon::ThreadPool);
 
 impl Workers {
-    pub fn start(threads: usize) -> std::io::Result<Self> {
-        let (tasks, inbox) = unbounded();
-        for number in 0..threads {
-            let inbox = inbox.clone();
-            std::thread::Builder::new().name(format!("mindseye-physics-{number}")).spawn(move || work(inbox))?;
-        }
-        Ok(Self { tasks })
+    pub fn start(threads: usize) -> Result<Self, Error> {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .thread_name(|index| format!("mindseye-physics-{index}"));
+        pool.build().map(Self).map_err(|error| Error::Worker(error.to_string()))
     }
 
-    pub fn run(&self, batch: &[Playouts]) -> Result<Vec<Vec<Outcome>>, Error> {
-        let (reply, replies) = unbounded();
-        for (number, playouts) in batch.iter().enumerate() {
-            let job = Arc::new(Job::new(playouts.clone()));
-            for sequence in 0..playouts.count() {
-                let task = Task { job: job.clone(), place: Place { job: number, sequence }, reply: reply.clone() };
-                self.tasks.send(task).map_err(|_| Error::Worker("the physics workers have stopped".into()))?;
-            }
-        }
-        drop(reply);
-        let mut outcomes: Vec<_> = batch.iter().map(|playouts| vec![None; playouts.count()]).collect();
-        for (place, outcome) in replies {
-            outcomes[place.job][place.sequence] = outcome;
-        }
-        let complete: Option<_> = outcomes.into_iter().map(|outcomes| outcomes.into_iter().collect()).collect();
-        complete.ok_or_else(|| Error::Worker("a playout panicked".into()))
-    }
-}
-
-fn work(inbox: Receiver<Task>) {
-    let mut scratch = None;
-    for Task { job, place, reply } in inbox {
-        let outcome = catch_unwind(AssertUnwindSafe(|| job.play(place.sequence, &mut scratch)));
-        _ = reply.send((place, outcome.ok()));
+    pub fn run(&self, trials: &[Trial<'_>]) -> Result<Vec<Played>, Error> {
+        let run_all = || self.0.install(|| trials.par_iter().map(|trial| Job::new(trial).run()).collect());
+        catch_unwind(AssertUnwindSafe(run_all)).map_err(|_| Error::Worker("a playout panicked".into()))
     }
 }

@@ -1,8 +1,12 @@
 //! Both tiers on every backend, held to closed forms and to each other.
 
+mod batches;
+mod bodies;
+mod drives;
 mod goals;
 mod models;
 mod planners;
+mod searches;
 mod tiers;
 
 use glam::Vec3;
@@ -39,6 +43,18 @@ fn everywhere(playouts: &Playouts) -> Vec<Vec<Outcome>> {
     let all: Vec<Vec<Outcome>> = sketches.chain([IMAGINATIONS[1].physics(batch).unwrap().concat()]).collect();
     assert!(all.iter().all(|outcomes| outcomes.len() == playouts.count()), "each sequence has an outcome");
     all
+}
+
+/// An index in [`IMAGINATIONS`] and a tier, in the order of [`everywhere`].
+const TIERS: [(usize, Tier); 5] =
+    [(0, Tier::Sketch), (1, Tier::Sketch), (2, Tier::Sketch), (3, Tier::Sketch), (1, Tier::Physics)];
+
+fn roll_out_everywhere(batch: &Batch, controls: &[f32], shape: [usize; 4]) -> [Rollouts; 5] {
+    TIERS.map(|(imagination, tier)| {
+        let mut batch = batch.clone();
+        batch.set_tier(tier);
+        IMAGINATIONS[imagination].roll_out(&batch, Controls::new(controls, shape).unwrap()).unwrap()
+    })
 }
 
 fn trajectory(outcome: &Outcome) -> &Trajectory {

@@ -167,9 +167,9 @@ fn how_a_batch_is_cut_changes_no_bit() {
 
 #[test]
 fn a_batch_larger_than_a_chunk_keeps_its_order() {
-    let drifters = (10..80).map(|id| Thing::new(id, BALL, Model::Drift));
+    let pursuers = (10..80).map(|id| Thing::new(id, BALL, Model::Pursuit(Pursuit::default())));
     let sequences: Vec<[Action; 1]> = (0..4100).map(|n| [if n % 3 == 0 { RUN() } else { Action::REST }]).collect();
-    let playouts = Playouts::new(image(drifters), Goal::reach(0.0), Timing::new(0.125, 1), &sequences).unwrap();
+    let playouts = Playouts::new(image(pursuers), Goal::reach(0.0), Timing::new(0.125, 1), &sequences).unwrap();
     let device = device(Backend::Gpu, SimdLimit::Best, 2);
     let outcomes = Imagination::new(&device).sketch(&[playouts]).unwrap().concat();
     let expected = (0..4100).map(|n| if n % 3 == 0 { -1.0 } else { 0.0 });

@@ -23,11 +23,12 @@ pub struct Spotted<S: Simd> {
     pub seen: Mask<S>,
 }
 
-/// A vector's level part at unit length, and that part's length.
+/// [`direction_of`](crate::direction_of) a vector, and the length of the part that counts.
 #[inline(always)]
-pub fn level<S: Simd>(simd: S, vector: Vectors<S>) -> (Vectors<S>, Floats<S>) {
-    let length = vector.x.mul_add(vector.x, vector.z * vector.z).sqrt();
-    (Vectors { y: Floats::splat(simd, 0.0), ..vector } * length.max(1e-6).recip(), length)
+pub fn direction<S: Simd>(simd: S, vector: Vectors<S>, climbs: bool) -> (Vectors<S>, Floats<S>) {
+    let free = if climbs { vector } else { Vectors { y: Floats::splat(simd, 0.0), ..vector } };
+    let length = free.dot(free).sqrt();
+    (free * length.max(1e-6).recip(), length)
 }
 
 /// Sums over each boid's neighbours, weighted by nearness.
@@ -78,13 +79,18 @@ impl<S: Simd> Neighbours<S> {
         force = self.crowding.mul_add(zero - boid.separation, force);
 
         let home = Vectors::splat(simd, boid.home.into()) - position;
-        let (homewards, from_home) = level(simd, home);
+        let (homewards, from_home) = direction(simd, home, false);
         let beyond = from_home - boid.home_radius;
         let off_circle = velocity.dot(homewards).mul_add(-CIRCLING_DAMPING, beyond);
         force = homewards.mul_add(off_circle.mul_add(boid.circling, beyond.max(0.0)), force);
-        force.y = (home.y - velocity.y).mul_add(HEIGHT_SPRING, force.y);
+        let below = home.y - (zero + boid.height_range).copysign(home.y);
+        force.y = home
+            .y
+            .abs()
+            .simd_lt(boid.height_range)
+            .select(force.y, (below - velocity.y).mul_add(HEIGHT_SPRING, force.y));
 
-        let (away, _) = level(simd, threat.offset * (zero - 1.0));
+        let (away, _) = direction(simd, threat.offset * (zero - 1.0), boid.height_range > 0.0);
         let aside = Vectors { x: -away.z, y: zero, z: away.x };
         let approach = (-velocity.dot(away)).max(0.0).min(1.0);
         let swerve = velocity.dot(aside).simd_lt(0.0).select(-approach, approach);

@@ -13,16 +13,27 @@ pub struct Contacts<S: Simd> {
     pub normal: Vectors<S>,
 }
 
-/// `None` if every point is further away than `reach`, as most are.
+/// The lanes for which [`Solid::may_be_within`] is true.
 #[inline(always)]
-pub fn contact<S: Simd>(simd: S, solid: &Solid, points: Vectors<S>, reach: f32) -> Option<Contacts<S>> {
+pub fn may_be_within<S: Simd>(simd: S, solid: &Solid, points: Vectors<S>, distance: f32) -> Mask<S> {
+    let point = (points - Vectors::splat(simd, solid.centre)).turned_back(&solid.axes);
+    let beyond = point.abs() - Vectors::splat(simd, solid.half);
+    beyond.x.max(beyond.y).max(beyond.z).simd_lt(distance + solid.rounding)
+}
+
+/// For points at these offsets from the solid's centre.
+#[inline(always)]
+pub(super) fn contact<S: Simd>(simd: S, solid: &Solid, offsets: Vectors<S>) -> Contacts<S> {
+    let Contacts { distance, normal } = local_contact(simd, solid, offsets.turned_back(&solid.axes));
+    Contacts { distance, normal: normal.turned(&solid.axes) }
+}
+
+/// The same in the solid's own frame.
+#[inline(always)]
+pub(super) fn local_contact<S: Simd>(simd: S, solid: &Solid, point: Vectors<S>) -> Contacts<S> {
     let zero = Floats::splat(simd, 0.0);
     let one = Floats::splat(simd, 1.0);
-    let point = (points - Vectors::splat(simd, solid.centre)).turned_back(&solid.axes);
     let mut beyond = point.abs() - Vectors::splat(simd, solid.half);
-    if !beyond.x.max(beyond.y).max(beyond.z).simd_lt(reach + solid.rounding).any_true() {
-        return None;
-    }
     let mut sideways_x = one.copysign(point.x);
     let mut sideways_z = zero;
     if solid.round {
@@ -48,7 +59,7 @@ pub fn contact<S: Simd>(simd: S, solid: &Solid, points: Vectors<S>, reach: f32) 
         y: share.y.copysign(point.y),
         z: sideways_z.mul_add(share.x, share.z.copysign(point.z)),
     };
-    Some(Contacts { distance: is_outside.select(gap, depth) - solid.rounding, normal: normal.turned(&solid.axes) })
+    Contacts { distance: is_outside.select(gap, depth) - solid.rounding, normal }
 }
 
 /// The lanes in which the solid stands between two points.

@@ -1,25 +1,27 @@
 //! Rapier's arena, as checkpoints use it.
 
 use glam::{Quat, Vec3};
-use mindseye_motion::{Action, Arena, BodySpec, Dynamics, Gait, Material, Motion, Turn};
+use mindseye_motion::{Action, Arena, BodySpec, Dynamics, Finish, Fixture, Gait, Material, Motion, Scenery, Turn};
 use mindseye_types::Shape;
+use std::sync::Arc;
 
 const RUNNER: usize = 0;
 const BLOCK: usize = 1;
 
-fn add(arena: &mut Arena, shape: Shape, dynamics: Dynamics, position: Vec3) -> Option<usize> {
+fn add(arena: &mut Arena, shape: Shape, dynamics: Dynamics, position: Vec3) {
     let motion = Motion { position, rotation: Quat::IDENTITY, velocity: Vec3::ZERO, angular_velocity: Vec3::ZERO };
-    arena.add(&BodySpec { shape, dynamics, motion })
+    arena.add(&BodySpec { shape, dynamics, motion });
 }
 
 fn runner_and_block() -> Arena {
     let ball = Shape::Sphere { radius: 0.5 };
     let block = Shape::Box { half_extents: [0.5; 3] };
     let mut arena = Arena::default();
-    arena.reset(9.81, 1.0 / 30.0);
-    assert_eq!(add(&mut arena, Shape::Plane, Dynamics::Fixed, Vec3::ZERO), None);
-    assert_eq!(add(&mut arena, ball, Dynamics::Driven(Gait::default()), Vec3::new(0.0, 0.5, 0.0)), Some(RUNNER));
-    assert_eq!(add(&mut arena, block, Dynamics::Rigid(Material::default()), Vec3::new(-0.5, 0.5, -2.0)), Some(BLOCK));
+    let finish = Finish::default();
+    let ground = Fixture { shape: Shape::Plane, mesh: None, position: Vec3::ZERO, rotation: Quat::IDENTITY, finish };
+    arena.reset(&Arc::new(Scenery::new(vec![ground])), 9.81, 1.0 / 30.0);
+    add(&mut arena, ball, Dynamics::Driven(Gait::default()), Vec3::new(0.0, 0.5, 0.0));
+    add(&mut arena, block, Dynamics::Rigid(Material::default()), Vec3::new(-0.5, 0.5, -2.0));
     arena
 }
 

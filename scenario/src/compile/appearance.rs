@@ -5,7 +5,8 @@ use crate::fields::kind as fields;
 use crate::kind::{Appearance, Body};
 use crate::source::Source;
 use glam::{Quat, Vec3};
-use mindseye_types::{Invalid, Shape, check};
+use mindseye_imagination::SolidMesh;
+use mindseye_types::{Invalid, MeshIndex, Shape, check};
 use mindseye_world::{Entity, Mesh, Scale, ShapeFields, World};
 
 /// `None` for a kind without a `shape`. Its mesh, if it has one, is added to `world`.
@@ -46,7 +47,12 @@ pub fn compile(
         (None, Some(colors)) if !colors.is_empty() => colors.iter().map(|color| color.0).collect(),
         _ => return Err(Invalid::new("colors", "must not be empty, nor stand beside `color`")),
     };
-    let appearance = Appearance { entity, colors, solid: fields.solid.unwrap_or(true) };
+    let solid = fields.solid.unwrap_or(true);
+    let mesh = match shape {
+        Shape::Mesh { mesh, scale } if solid => Some(SolidMesh::new(&world.meshes()[mesh.index() as usize], scale)?),
+        _ => None,
+    };
+    let appearance = Appearance { entity, colors, solid, mesh };
     check_solid(&appearance, shape_name, body)?;
     Ok(Some(appearance))
 }
@@ -58,7 +64,7 @@ fn check_solid(appearance: &Appearance, shape_name: &str, body: &Body) -> Result
         let problem = format_args!(
             "is a {shape_name}, which bodies cannot touch; say `solid = false`, and add a solid of `glass`"
         );
-        return check::that(can_collide || !appearance.solid, "shape", problem);
+        return check::that(can_collide || appearance.mesh.is_some() || !appearance.solid, "shape", problem);
     }
     let problem = "must be a box, sphere, capsule or cylinder for a thing that moves";
     check::that(can_collide && appearance.entity.shape != Shape::Plane, "shape", problem)?;

@@ -5,7 +5,7 @@ use super::names::Scope;
 use crate::fields::kind as fields;
 use crate::kind::{Body, Walker};
 use crate::spawns::check_reach;
-use mindseye_imagination::Material;
+use mindseye_imagination::{Finish, Material};
 use mindseye_types::{Invalid, check, refuse_keys};
 
 pub fn compile(fields: &fields::Kind, scope: Scope<'_>, draws: &mut DrawBuilder<'_>) -> Result<Body, Invalid> {
@@ -49,4 +49,15 @@ pub fn material(rigid: Option<&fields::Rigid>) -> Result<Material, Invalid> {
     material.damping = rigid.damping.unwrap_or(material.damping);
     material.validate()?;
     Ok(material)
+}
+
+pub fn finish(fields: &fields::Kind, body: &Body) -> Result<Finish, Invalid> {
+    if !matches!(body, Body::Fixed) {
+        refuse_keys!(fields, "a kind that moves; a rigid body has its own in `rigid`"; friction, bounce);
+    }
+    let mut finish = Finish::default();
+    finish.friction = fields.friction;
+    finish.bounce = fields.bounce.unwrap_or(finish.bounce);
+    finish.validate()?;
+    Ok(finish)
 }

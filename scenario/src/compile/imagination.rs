@@ -3,7 +3,7 @@
 use crate::fields::imagination::Imagination;
 use crate::imagination::ImaginationSpec;
 use crate::rate::TickRate;
-use mindseye_imagination::{MentalImage, Playouts, Pool, Search, Timing};
+use mindseye_imagination::{MentalImage, Playouts, Pool, Search, Timing, Tuning};
 use mindseye_types::{Invalid, check};
 
 /// Its models are left out, since they need all kinds.
@@ -24,6 +24,18 @@ pub fn compile(fields: &Imagination, rate: TickRate) -> Result<ImaginationSpec, 
     search.shortest = actions_in("shortest", fields.shortest.unwrap_or(fields.horizon))?;
     check::that(search.shortest <= horizon, "shortest", "must not be longer than `horizon`")?;
     search.validate()?;
+    let mut tuning = Tuning::default();
+    tuning.spread = fields.spread;
+    tuning.temperature = fields.temperature;
+    tuning.samples = fields.samples;
+    tuning.risk = fields.risk;
+    tuning.validate()?;
+    let problem = format_args!("times the playouts of a round must be at most {}", Playouts::MOST_SEQUENCES);
+    check::that(
+        tuning.samples * search.playouts.div_ceil(search.rounds) <= Playouts::MOST_SEQUENCES,
+        "samples",
+        problem,
+    )?;
 
     check::between("nearest", fields.nearest, 1, MentalImage::MOST_THINGS / 2 - 1)?;
     check::not_negative("tolerance", fields.tolerance)?;
@@ -35,12 +47,14 @@ pub fn compile(fields: &Imagination, rate: TickRate) -> Result<ImaginationSpec, 
         timing: Timing::new(rate.seconds(1) as f32, every as u32),
         latency,
         search,
+        tuning,
         nearest: fields.nearest,
         tolerance: fields.tolerance,
         knowledge: fields.knowledge,
         uncertainty: fields.uncertainty,
         most_uncertainty: fields.most_uncertainty,
         likenesses: Vec::new(),
+        classes: Vec::new(),
         pool: Pool::new(Vec::new(), fields.evidence_seconds)?,
         candidate_names: Vec::new(),
         candidate_kinds: Vec::new(),

@@ -42,6 +42,7 @@ impl Kinds {
             labels_by_kind.push(labels);
         }
         mark_replayed(&mut kinds, file, taxonomy)?;
+        check_meshes(&kinds)?;
 
         // In a model's `of` and `heeds`, `my.` is the last kind. The candidates of stored runs were numbered that way.
         let scope = Scope { vocabulary, kind: taxonomy.ids().last().unwrap_or(KindId(0)), variables: &[] };
@@ -61,6 +62,18 @@ fn mark_replayed(kinds: &mut [Kind], file: &fields::root::Root, taxonomy: &Taxon
         let problem = "needs a kind without `walker`, `flyer` or `rigid`, since the file moves it";
         check::that(matches!(kind.body, Body::Fixed | Body::Replayed), &format!("spawn[{index}].replay"), problem)?;
         kind.body = Body::Replayed;
+    }
+    Ok(())
+}
+
+/// Walkers keep to a level floor, and would go through a solid mesh.
+fn check_meshes(kinds: &[Kind]) -> Result<(), Invalid> {
+    let has_walkers = kinds.iter().any(|kind| matches!(kind.body, Body::Walker(_)));
+    for kind in kinds.iter().filter(|kind| kind.solid_mesh().is_some()) {
+        let field = format!("kinds.{}.shape", kind.name);
+        let problem = "is a mesh, which walkers cannot touch; say `solid = false`, and add a solid of `glass`";
+        check::that(!has_walkers, &field, problem)?;
+        check::that(matches!(kind.body, Body::Fixed), &field, "is a solid mesh, which cannot move")?;
     }
     Ok(())
 }
@@ -119,6 +132,7 @@ impl Compiler<'_> {
         let kind = Kind {
             name: self.vocabulary.taxonomy.name(id).into(),
             appearance,
+            finish: body::finish(fields, &body)?,
             body,
             material: body::material(fields.rigid.as_ref()).map_err(|error| error.within("rigid"))?,
             eyes,

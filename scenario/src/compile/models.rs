@@ -2,22 +2,14 @@
 
 use super::names::Scope;
 use super::numbering::Labels;
-use crate::fields::imagination::{Imagination, MODELS, ModelFields};
-use crate::imagination::Likeness;
+use crate::fields::imagination::{Imagination, KernelWidths, MODELS, ModelFields};
+use crate::imagination::{Class, Likeness};
 use crate::kind::{Body, Kind};
-use mindseye_imagination::{Candidate, Flocking, Groups, Learned, Material, Model, Pool, Pursuit};
+use mindseye_imagination::{Candidate, Flocking, Groups, Learned, Material, MentalImage, Model, Pool, Pursuit};
 use mindseye_types::{Invalid, Shape, check};
 use mindseye_world::lenient;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-
-/// The settings of a `learned` model.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct KernelWidths {
-    metres: f32,
-    metres_per_second: f32,
-}
 
 /// Fills in the likenesses and the pool of `kinds[index]`. `labels` are those that its quests use.
 pub fn fill_in(
@@ -27,6 +19,7 @@ pub fn fill_in(
     labels: Labels,
     scope: Scope<'_>,
 ) -> Result<(), Invalid> {
+    let named: Vec<Groups> = (0..kinds.len()).map(|kind| labels.on_kind(kind)).collect();
     let mut builder = Builder {
         kinds,
         scope,
@@ -44,11 +37,20 @@ pub fn fill_in(
     }
 
     let Builder { labels, mut likenesses, candidates, candidate_names, candidate_kinds, .. } = builder;
+    let mut classes = Vec::new();
     for (other, likeness) in likenesses.iter_mut().enumerate() {
         likeness.groups = labels.on_kind(other);
-        likeness.matters |= likeness.groups != Groups::NONE;
+        if kinds[other].is_solid() || likeness.groups != Groups::NONE {
+            let class = Class { is_fixed: matches!(kinds[other].body, Body::Fixed), named: named[other] };
+            if !classes.contains(&class) {
+                classes.push(class);
+            }
+            likeness.class = classes.iter().position(|known| *known == class);
+        }
     }
     let imagination = &mut kinds[index].imagination;
+    imagination.nearest = imagination.nearest.min((MentalImage::MOST_THINGS - 1) / classes.len().max(1));
+    imagination.classes = classes;
     imagination.likenesses = likenesses;
     imagination.pool = Pool::new(candidates, fields.evidence_seconds)?;
     imagination.candidate_names = candidate_names;
@@ -60,7 +62,7 @@ struct Builder<'a> {
     kinds: &'a [Kind],
     scope: Scope<'a>,
     labels: Labels,
-    /// They get their labels at the end, when all are known.
+    /// They get their labels and classes at the end, when all are known.
     likenesses: Vec<Likeness>,
     candidates: Vec<Candidate>,
     candidate_names: Vec<String>,
@@ -69,13 +71,8 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn add_default(&mut self, kind: &Kind) -> Result<(), Invalid> {
-        let likeness = |model_name, model, heeds| Likeness {
-            matters: kind.is_solid(),
-            groups: Groups::NONE,
-            model,
-            model_name,
-            heeds,
-        };
+        let likeness =
+            |model_name, model, heeds| Likeness { class: None, groups: Groups::NONE, model, model_name, heeds };
         self.likenesses.push(match &kind.body {
             Body::Fixed if kind.is_solid() => likeness("fixed", Model::Fixed, Groups::NONE),
             Body::Rigid(None) => likeness("rigid", Model::Rigid(kind.material), Groups::NONE),
@@ -116,6 +113,8 @@ impl Builder<'_> {
         let is_plane = kind.appearance.as_ref().is_some_and(|appearance| appearance.entity.shape == Shape::Plane);
         let problem = format_args!("takes in the plane `{}`, which cannot move", kind.name);
         check::that(!is_plane || name == "fixed", "of", problem)?;
+        let problem = format_args!("takes in the solid mesh `{}`, which cannot move", kind.name);
+        check::that(kind.solid_mesh().is_none() || name == "fixed", "of", problem)?;
 
         let without_settings = |model| {
             check::that(fields.with.is_empty(), "with", format_args!("does not apply to `{name}`")).map(|()| model)
@@ -128,8 +127,7 @@ impl Builder<'_> {
             "pursuit" => adjusted(&Pursuit::default(), fields, Pursuit::validate).map(Model::Pursuit),
             "rigid" => adjusted(&kind.material, fields, Material::validate).map(Model::Rigid),
             "learned" => {
-                let usual = KernelWidths { metres: 30.0, metres_per_second: 8.0 };
-                let widths = lenient::overlay(&usual, &fields.with, "with")?;
+                let widths = lenient::overlay(&KernelWidths::default(), &fields.with, "with")?;
                 let learned =
                     Learned::new(widths.metres, widths.metres_per_second).map_err(|error| error.within("with"))?;
                 Ok(Model::Learned(learned.into()))

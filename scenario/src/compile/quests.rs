@@ -2,9 +2,10 @@
 
 use super::names::Scope;
 use super::numbering::Labels;
+use crate::cost::{CostFields, seen};
 use crate::fields::goal::{self as fields, Term, required};
-use crate::quest::{Aim, Quest};
-use mindseye_imagination::{Condition, Goal, Groups};
+use crate::quest::{Aim, Nearness, Quest};
+use mindseye_imagination::{Condition, Cost, Goal, Groups};
 use mindseye_types::{Invalid, check, refuse_keys};
 
 /// The list that a term stands in.
@@ -48,6 +49,8 @@ impl<'a> QuestBuilder<'a> {
         goal = self.add_terms(goal, TermList::Unless, fields.unless.take())?;
         goal = self.add_terms(goal, TermList::Costs, fields.costs.take())?;
         goal = self.add_terms(goal, TermList::Guides, fields.guides.take())?;
+        goal = self.add_costs(goal, "running", fields.running.take(), Goal::running)?;
+        goal = self.add_costs(goal, "terminal", fields.terminal.take(), Goal::terminal)?;
         if let Some(name) = fields.judge.take() {
             goal = self.scope.vocabulary.extensions.judged(goal, &name)?;
         }
@@ -60,16 +63,32 @@ impl<'a> QuestBuilder<'a> {
     fn aim(&mut self, fields: &mut fields::Goal, sought: Groups) -> Result<(Aim, Condition), Invalid> {
         if let Some(degrees) = fields.tilted.take() {
             let condition = tilted(sought, degrees)?;
-            refuse_keys!(fields, "a goal with `tilted`"; within, to);
+            refuse_keys!(fields, "a goal with `tilted`"; within, to, surfaces);
             return Ok((Aim::Topple(degrees), condition));
         }
-        let within = distance(fields.within.take())?;
+        let nearness =
+            Nearness { within: distance(fields.within.take())?, surfaces: fields.surfaces.take().unwrap_or(false) };
         let Some(to) = fields.to.take() else {
-            return Ok((Aim::Reach(within), Condition::near(sought, Groups::ACTOR, within)));
+            return Ok((Aim::Reach(nearness), nearness.condition(sought, Groups::ACTOR)));
         };
         let destinations = self.scope.matching_kinds("to", &to)?;
         let label = self.labels.for_set("to", destinations.clone())?;
-        Ok((Aim::Bring(destinations, within), Condition::near(sought, label, within)))
+        Ok((Aim::Bring(destinations, nearness), nearness.condition(sought, label)))
+    }
+
+    fn add_costs(
+        &mut self,
+        mut goal: Goal,
+        key: &str,
+        costs: Option<Vec<CostFields>>,
+        add: fn(Goal, Cost, f32) -> Goal,
+    ) -> Result<Goal, Invalid> {
+        for (index, fields) in costs.unwrap_or_default().into_iter().enumerate() {
+            let built = fields.build(|field, text| self.label(field, text));
+            let (cost, weight) = built.map_err(|error| error.within(format_args!("{key}[{index}]")))?;
+            goal = add(goal, cost, weight);
+        }
+        Ok(goal)
     }
 
     fn add_terms(&mut self, mut goal: Goal, list: TermList, terms: Option<Vec<Term>>) -> Result<Goal, Invalid> {
@@ -86,21 +105,23 @@ impl<'a> QuestBuilder<'a> {
             None => Groups::ACTOR,
         };
         let is_guide = list == TermList::Guides;
-        let condition = match (&term.near, &term.seen_by, term.tilted) {
-            (Some(other), None, None) if is_guide => Condition::near(self.label("near", other)?, what, 0.0),
-            (Some(other), None, None) => {
-                Condition::near(self.label("near", other)?, what, distance(term.within.take())?)
+        let condition = match (&term.near, &term.touching, &term.seen_by, term.tilted) {
+            (Some(other), None, None, None) => {
+                let within = if is_guide { 0.0 } else { distance(term.within.take())? };
+                Nearness { within, surfaces: term.surfaces.take().unwrap_or(false) }
+                    .condition(self.label("near", other)?, what)
             }
-            (None, Some(other), None) if !is_guide => {
-                Condition::in_sight(self.label("seen_by", other)?, what, distance(term.within.take())?)
+            (None, Some(other), None, None) if !is_guide => Condition::touching(self.label("touching", other)?, what),
+            (None, None, Some(other), None) if !is_guide => {
+                seen(what, self.label("seen_by", other)?, distance(term.within.take())?, term.field_of_view.take())?
             }
-            (None, None, Some(degrees)) => tilted(what, degrees)?,
+            (None, None, None, Some(degrees)) => tilted(what, degrees)?,
             _ if is_guide => return Err(Invalid::new("near", "or else `tilted` must be given")),
-            _ => return Err(Invalid::new("near", "or else `seen_by` or `tilted` must be given")),
+            _ => return Err(Invalid::new("near", "or else `touching`, `seen_by` or `tilted` must be given")),
         };
         let weight = term.weight.take_if(|_| list != TermList::Unless).unwrap_or(1.0);
         check::not_negative("weight", weight)?;
-        refuse_keys!(term, format_args!("this entry of `{}`", list.key()); within, weight);
+        refuse_keys!(term, format_args!("this entry of `{}`", list.key()); within, surfaces, field_of_view, weight);
         Ok(match list {
             TermList::Unless => goal.unless(condition),
             TermList::Costs => goal.cost(condition, weight),

@@ -1,6 +1,7 @@
 //! The keys of a goal. Which of them apply depends on its `do`.
 
 use super::drawn::Drawn;
+use crate::cost::CostFields;
 use mindseye_types::{Invalid, refuse_keys};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -50,6 +51,9 @@ pub struct Goal {
     pub name: Option<String>,
     pub to: Option<String>,
     pub tilted: Option<f32>,
+    pub surfaces: Option<bool>,
+    pub running: Option<Vec<CostFields>>,
+    pub terminal: Option<Vec<CostFields>>,
     pub costs: Option<Vec<Term>>,
     pub unless: Option<Vec<Term>>,
     pub guides: Option<Vec<Term>>,
@@ -68,7 +72,7 @@ impl Goal {
         let task = format_args!("`{task}`");
         refuse_keys!(self, task; what, recall, nearest, at, within, patience, seconds, distance, removes, error);
         refuse_keys!(self, task; reliability, condition, name, pace, satisfies, changes, event);
-        refuse_keys!(self, task; to, tilted, costs, unless, guides, effort, judge);
+        refuse_keys!(self, task; to, tilted, surfaces, running, terminal, costs, unless, guides, effort, judge);
         Ok(())
     }
 }
@@ -85,8 +89,11 @@ pub fn required<T>(key: &str, value: Option<T>, task: &str) -> Result<T, Invalid
 pub struct Term {
     pub what: Option<String>,
     pub near: Option<String>,
+    pub touching: Option<String>,
     pub seen_by: Option<String>,
     pub within: Option<f32>,
+    pub surfaces: Option<bool>,
+    pub field_of_view: Option<f32>,
     pub tilted: Option<f32>,
     pub weight: Option<f32>,
 }

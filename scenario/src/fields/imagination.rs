@@ -1,8 +1,8 @@
 //! The keys of a kind's `imagination`.
 
-use mindseye_imagination::{Method, Search};
+use mindseye_imagination::{Method, Risk, Search, Tuning};
 use mindseye_world::lenient::Entries;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 /// What `model` can be without extensions.
@@ -29,6 +29,10 @@ pub struct Imagination {
     pub playouts: usize,
     pub rounds: usize,
     pub confirm: usize,
+    pub spread: f32,
+    pub temperature: Option<f32>,
+    pub samples: usize,
+    pub risk: Risk,
     pub nearest: usize,
     pub tolerance: f32,
     pub knowledge: Knowledge,
@@ -41,6 +45,7 @@ pub struct Imagination {
 impl Default for Imagination {
     fn default() -> Self {
         let Search { method, playouts, rounds, confirm, .. } = Search::new(512, 1);
+        let Tuning { spread, temperature, samples, risk, .. } = Tuning::default();
         Self {
             every: 0.5,
             latency: None,
@@ -50,6 +55,10 @@ impl Default for Imagination {
             playouts,
             rounds,
             confirm,
+            spread,
+            temperature,
+            samples,
+            risk,
             nearest: 32,
             tolerance: 1.5,
             knowledge: Knowledge::All,
@@ -71,4 +80,18 @@ pub struct ModelFields {
     pub heeds: Option<String>,
     #[serde(default)]
     pub with: Map<String, Json>,
+}
+
+/// The settings of a `learned` model.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct KernelWidths {
+    pub metres: f32,
+    pub metres_per_second: f32,
+}
+
+impl Default for KernelWidths {
+    fn default() -> Self {
+        Self { metres: 30.0, metres_per_second: 8.0 }
+    }
 }

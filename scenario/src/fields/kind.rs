@@ -50,6 +50,8 @@ pub struct Kind {
     pub scenery: Option<bool>,
     pub glass: Option<bool>,
     pub solid: Option<bool>,
+    pub friction: Option<f32>,
+    pub bounce: Option<f32>,
     pub target: Option<bool>,
     #[serde(default)]
     pub shows: Vec<Shows>,

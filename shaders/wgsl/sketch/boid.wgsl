@@ -8,7 +8,7 @@ struct Mover {
     groups: u32,
     home: vec3f,
     home_radius: f32,
-    // The agent's is DRIFTS.
+    // The actor's is DRIFTS.
     model: u32,
     speed: f32,
     flee_speed: f32,
@@ -22,6 +22,12 @@ struct Mover {
     circling: f32,
     // The groups that it flees from or chases; or, if it FOLLOWS, the number of its track.
     heeds: u32,
+    // The X and Z of where it faces.
+    facing: vec2f,
+    // Above 0 if it moves in three dimensions.
+    height_range: f32,
+    // Its number among the obstacles, or NOBODY.
+    obstacle: u32,
 }
 
 fn limited(vector: vec3f, limit: f32) -> vec3f {
@@ -30,6 +36,12 @@ fn limited(vector: vec3f, limit: f32) -> vec3f {
 
 fn level_direction(vector: vec3f) -> vec3f {
     return vec3f(vector.x, 0.0, vector.z) / max(length(vector.xz), 1e-6);
+}
+
+// At unit length, and level unless the mover leaves its height.
+fn direction_for(me: Mover, vector: vec3f) -> vec3f {
+    let free = vec3f(vector.x, select(0.0, vector.y, me.height_range > 0.0), vector.z);
+    return free / max(length(free), 1e-6);
 }
 
 // Sums over a boid's neighbours.
@@ -55,10 +67,12 @@ fn fly(me: Mover, position: vec3f, velocity: vec3f, company: Company, threat: ve
     let onto_circle = me.circling * (beyond - CIRCLING_DAMPING * dot(velocity, homewards));
     var force = company.pull / (1.0 + company.weight) + me.separation * company.push;
     force += homewards * (max(beyond, 0.0) + onto_circle);
-    force.y += HEIGHT_SPRING * (home.y - velocity.y);
+    if abs(home.y) >= me.height_range {
+        force.y += HEIGHT_SPRING * (home.y - sign(home.y) * me.height_range - velocity.y);
+    }
     var speed = me.speed;
     if threat.w != 0.0 {
-        let away = level_direction(position - threat.xyz);
+        let away = direction_for(me, position - threat.xyz);
         let aside = vec3f(-away.z, 0.0, away.x);
         let swerve = saturate(-dot(velocity, away)) * select(1.0, -1.0, dot(velocity, aside) < 0.0);
         force += 2.0 * me.agility * (away + swerve * aside);

@@ -1,4 +1,4 @@
-// The twins of `Solid::contact` and `Solid::hides` in motion/src/solid.rs.
+// The twins of `Solid::contact`, `Solid::hides` and `Solid::separation` in motion/src/.
 
 // The way out in xyz, and the signed distance in w.
 fn contact(solid: Obstacle, world_point: vec3f) -> vec4f {
@@ -39,4 +39,56 @@ fn hides(solid: Obstacle, start: vec3f, end: vec3f) -> bool {
         exit = min(exit, nearest + spread);
     }
     return max(entry, 0.0) < min(exit, 1.0);
+}
+
+// How far a solid reaches from its centre along a unit direction.
+fn support(solid: Obstacle, direction: vec3f) -> f32 {
+    let local = abs(direction * solid.axes);
+    let sideways = select(dot(local.xz, solid.half.xz), solid.half.x * length(local.xz), solid.is_round != 0u);
+    return sideways + local.y * solid.half.y + solid.rounding;
+}
+
+fn wider(one: vec4f, other: vec4f) -> vec4f {
+    return select(one, other, other.w > one.w);
+}
+
+// The gap from a face of `own` to `other`, with the direction that leads `own` away.
+fn beyond_face(own: Obstacle, other: Obstacle, axis: vec3f, half: f32) -> vec4f {
+    let along = dot(own.centre - other.centre, axis);
+    return vec4f(select(axis, -axis, along < 0.0), abs(along) - half - own.rounding - support(other, axis));
+}
+
+fn beyond_faces(own: Obstacle, other: Obstacle) -> vec4f {
+    let cap = beyond_face(own, other, own.axes[1], own.half.y);
+    if own.is_round != 0u {
+        return cap;
+    }
+    let side = beyond_face(own, other, own.axes[0], own.half.x);
+    return wider(wider(cap, side), beyond_face(own, other, own.axes[2], own.half.z));
+}
+
+// The gap along the way out of `other` from the point of the axis of `own` that is nearest to `towards`.
+fn beyond_axis(own: Obstacle, other: Obstacle, towards: vec3f) -> vec4f {
+    let shift = own.axes[1] * clamp(dot(towards - own.centre, own.axes[1]), -own.half.y, own.half.y);
+    let touch = contact(other, own.centre + shift);
+    return vec4f(touch.xyz, touch.w - dot(shift, touch.xyz) - support(own, touch.xyz));
+}
+
+// The way that leads `own` away from `other` in xyz, and in w a gap that is never more than the true one.
+fn separation(own: Obstacle, other: Obstacle) -> vec4f {
+    let are_upright = min(abs(own.axes[1].y), abs(other.axes[1].y)) > UPRIGHT;
+    let is_pillar = are_upright && (own.half.x == 0.0 || other.is_round != 0u);
+    let is_summed = own.is_round != 0u && (is_pillar || own.half.x + own.half.y == 0.0);
+    var grown = other;
+    if is_summed {
+        grown.half += own.half;
+        grown.rounding += own.rounding;
+    }
+    let touch = contact(grown, own.centre);
+    if is_summed {
+        return touch;
+    }
+    let from_own = wider(beyond_axis(own, other, own.centre - touch.w * touch.xyz), beyond_faces(own, other));
+    let from_other = wider(beyond_axis(other, own, own.centre), beyond_faces(other, own));
+    return wider(from_own, vec4f(-from_other.xyz, from_other.w));
 }

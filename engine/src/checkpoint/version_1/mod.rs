@@ -100,7 +100,7 @@ fn actions(old: &[types::Action]) -> Vec<saved::Action> {
         8 => saved::Turn::Right,
         _ => saved::Turn::Left,
     };
-    old.iter().map(|bits| saved::Action { run: bits & 1 != 0, turn: turn(*bits), jump: bits & 2 != 0 }).collect()
+    old.iter().map(|bits| saved::Action::Plain { run: bits & 1 != 0, turn: turn(*bits), jump: bits & 2 != 0 }).collect()
 }
 
 fn belief(old: &types::Figure) -> saved::Belief {

@@ -68,10 +68,10 @@ fn all_workloads_go_to_a_table_json_csv_and_a_plot() {
     }
 
     let rows = desk.lines("out/bench.csv");
-    assert_eq!(rows.len(), 9);
+    assert_eq!(rows.len(), 10);
     assert!(rows[1].starts_with("vision,24,64,views,,"));
     let runs = study["runs"].as_array().unwrap();
-    assert_eq!(runs.len(), 8);
+    assert_eq!(runs.len(), 9);
     for run in runs {
         assert!(number(&run["quartiles"][0]) <= number(&run["per_second"]), "{run}");
         assert!(run["checks"][0].is_object(), "{run}");

@@ -1,11 +1,14 @@
 //! How sixteen playouts stand against their goal.
 
-use super::sight::is_clear;
-use crate::sketch::records::Sketch;
+use super::measure::{least_gap, witness};
+use super::sweep::held_between_steps;
+use super::worlds::Worlds;
 use fearless_simd::{Simd, prelude::*};
-use mindseye_motion::lanes::Balls;
-use mindseye_shaders::lanes::{Floats, Mask, Vectors, Words};
-use mindseye_shaders::sketch::{AIM, BROKEN, Ending, FOUL, FOULED, GUIDE, LARGEST, NOBODY, NOWHERE, Term};
+use mindseye_shaders::lanes::{Floats, Mask, Vectors, Words, fade};
+use mindseye_shaders::sketch::{
+    AIM, BROKEN, CLEARANCE, COST, DEEPEST_FALLOFF, DISTANCE, EFFORT, Ending, FLYER, FOUL, FOULED, GUIDE, HOLDS,
+    JUMP_THRESHOLD, LARGEST, NOBODY, NOWHERE, RUNNING, SPEED, TERMINAL, TO_POINT, Term,
+};
 
 /// Sixteen [`Ending`]s in the making. That of a lane stops changing once its playout is over.
 pub struct Scores<S: Simd> {
@@ -34,22 +37,29 @@ impl<S: Simd> Scores<S> {
         }
     }
 
-    /// Judges the moment before `step`, and charges for that step. Gives false once all playouts are over.
+    /// Judges the worlds' moment, and gives the lanes whose playouts end with it.
     #[inline(always)]
-    pub fn take_in(&mut self, simd: S, sketch: &Sketch<'_>, balls: &[Balls<S>], step: u32) -> bool {
+    pub fn take_in(&mut self, simd: S, worlds: &Worlds<'_, S>) -> Mask<S> {
         let mut sound = self.open;
-        for ball in balls {
+        for ball in &worlds.balls {
             let Vectors { x, y, z } = ball.position.abs();
             sound &= x.simd_le(LARGEST) & y.simd_le(LARGEST) & z.simd_le(LARGEST);
         }
-        let moment = judge(simd, sketch, balls);
+        let is_last = self.last_steps.simd_eq(worlds.moment);
+        let moment = judge(simd, worlds, sound, is_last);
         self.reached = sound.select(moment.reached, self.open.select(Words::splat(simd, BROKEN), self.reached));
-        self.steps = sound.select(Words::splat(simd, step), self.steps);
-        self.position = balls[0].position.or_else(sound, self.position);
+        self.steps = sound.select(Words::splat(simd, worlds.moment), self.steps);
+        self.position = worlds.balls[0].position.or_else(sound, self.position);
         self.closest = sound.select(self.closest.min(moment.distance), self.closest);
-        self.open &= self.reached.simd_eq(NOBODY) & self.last_steps.simd_ne(step);
-        self.cost += self.open.select(moment.cost_per_second * sketch.job.step_seconds, Floats::splat(simd, 0.0));
-        self.open.any_true()
+        self.cost = sound.select(self.cost + moment.cost, self.cost);
+        let ended = self.open & (is_last | self.reached.simd_ne(NOBODY));
+        self.open &= !ended;
+        ended
+    }
+
+    #[inline(always)]
+    pub fn are_all_over(&self) -> bool {
+        !self.open.any_true()
     }
 
     #[inline(always)]
@@ -69,57 +79,85 @@ impl<S: Simd> Scores<S> {
 struct Moment<S: Simd> {
     /// From the aim, with the guides added.
     distance: Floats<S>,
-    cost_per_second: Floats<S>,
+    cost: Floats<S>,
     /// As in [`Ending`].
     reached: Words<S>,
 }
 
+/// What it gives outside of `lanes` is of no use.
 #[inline(always)]
-fn judge<S: Simd>(simd: S, sketch: &Sketch<'_>, balls: &[Balls<S>]) -> Moment<S> {
+fn judge<S: Simd>(simd: S, worlds: &Worlds<'_, S>, lanes: Mask<S>, is_last: Mask<S>) -> Moment<S> {
+    let job = &worlds.sketch.job;
     let zero = Floats::splat(simd, 0.0);
-    let mut moment = Moment { distance: zero, cost_per_second: zero, reached: Words::splat(simd, NOBODY) };
-    for term in &sketch.terms {
-        let Measurement { gap, witness } = measure(simd, sketch, balls, term);
-        match term.role {
-            AIM => {
-                moment.distance = gap.unwrap_or(zero + NOWHERE);
-                moment.reached = witness;
-            }
-            FOUL => moment.reached = witness.simd_ne(NOBODY).select(Words::splat(simd, FOULED), moment.reached),
-            GUIDE => moment.distance += gap.unwrap_or(zero) * term.weight,
-            _ => moment.cost_per_second += witness.simd_ne(NOBODY).select(zero + term.weight, zero),
+    let mut moment = Moment { distance: zero, cost: zero, reached: Words::splat(simd, NOBODY) };
+    let mut gap = zero;
+    let mut measured = NOBODY;
+    for term in &worlds.sketch.layout.terms {
+        let is_over = is_last | moment.reached.simd_ne(NOBODY);
+        if (term.role == TERMINAL && !(lanes & is_over).any_true()) || (term.role == RUNNING && worlds.moment == 0) {
+            continue;
         }
+        if term.measure <= CLEARANCE && term.pairs != measured {
+            gap = least_gap(simd, worlds, term);
+            measured = term.pairs;
+        }
+        let mut holds = lanes & gap.simd_lt(term.size);
+        if term.measure == HOLDS && (term.role == AIM || term.in_sight != 0) && holds.any_true() {
+            let found = witness(simd, worlds, term, holds);
+            holds = found.simd_ne(NOBODY);
+            moment.reached = if term.role == AIM { found } else { moment.reached };
+        }
+        match term.role {
+            AIM => moment.distance = gap.max(0.0),
+            FOUL => {
+                let may_have_held = lanes & !holds & gap.simd_lt(term.size + job.max_closing);
+                if term.surfaces != 0 && term.in_sight == 0 && worlds.moment != 0 && may_have_held.any_true() {
+                    holds |= held_between_steps(simd, worlds, term, may_have_held);
+                }
+                moment.reached = holds.select(Words::splat(simd, FOULED), moment.reached);
+            }
+            role => {
+                let value = value_of(simd, worlds, term, gap, holds) * term.weight;
+                match role {
+                    GUIDE => moment.distance += value,
+                    COST => moment.cost += is_over.select(zero, value * job.step_seconds),
+                    RUNNING => moment.cost += value * job.step_seconds,
+                    _ => moment.cost += is_over.select(value, zero),
+                }
+            }
+        }
+    }
+    if worlds.moment != 0 && job.effort != 0.0 {
+        let strain = worlds.action.z.simd_gt(JUMP_THRESHOLD).select(zero + 1.0, worlds.action.x.abs());
+        moment.cost += strain * (job.effort * job.step_seconds);
     }
     moment
 }
 
-struct Measurement<S: Simd> {
-    /// The least distance between a term's movers, if it has any.
-    gap: Option<Floats<S>>,
-    /// The mover that best meets the term, or [`NOBODY`].
-    witness: Words<S>,
-}
-
+/// `gap` is the least between the term's things, where it has any.
 #[inline(always)]
-fn measure<S: Simd>(simd: S, sketch: &Sketch<'_>, balls: &[Balls<S>], term: &Term) -> Measurement<S> {
-    let members = |groups: u32| (0..balls.len()).filter(move |index| sketch.movers[*index].groups & groups != 0);
-    let mut has_pair = false;
-    let mut min_squared = Floats::splat(simd, NOWHERE);
-    let mut witness = Words::splat(simd, NOBODY);
-    let mut witness_squared = Floats::splat(simd, term.within * term.within);
-    for other in members(term.to) {
-        for index in members(term.what).filter(|index| *index != other) {
-            let offset = balls[index].position - balls[other].position;
-            let squared = offset.dot(offset);
-            has_pair = true;
-            min_squared = min_squared.min(squared);
-            let mut better = squared.simd_lt(witness_squared);
-            if term.in_sight != 0 {
-                better = is_clear(simd, sketch, better, balls[index].position, balls[other].position);
-            }
-            witness = better.select(Words::splat(simd, index as u32), witness);
-            witness_squared = better.select(squared, witness_squared);
+fn value_of<S: Simd>(simd: S, worlds: &Worlds<'_, S>, term: &Term, gap: Floats<S>, holds: Mask<S>) -> Floats<S> {
+    let job = &worlds.sketch.job;
+    let zero = Floats::splat(simd, 0.0);
+    let actor = &worlds.balls[0];
+    match term.measure {
+        HOLDS => holds.select(zero + 1.0, zero),
+        DISTANCE => gap.simd_lt(NOWHERE).select(gap.max(0.0), zero),
+        CLEARANCE => fade((gap.min(LARGEST) * term.size.recip()).max(-DEEPEST_FALLOFF).min(60.0)),
+        TO_POINT => {
+            let offset = actor.position - Vectors::splat(simd, term.point.into());
+            offset.dot(offset).sqrt()
+        }
+        SPEED => {
+            let velocity = Vectors { y: actor.velocity.y * f32::from(job.drive == FLYER), ..actor.velocity };
+            let excess = velocity.dot(velocity).sqrt() - term.size;
+            excess * excess
+        }
+        EFFORT => worlds.action.dot(worlds.action),
+        _ if worlds.moment <= 1 && job.has_last_action == 0 => zero,
+        _ => {
+            let change = worlds.action - worlds.earlier_action;
+            change.dot(change) * job.step_seconds.recip()
         }
     }
-    Measurement { gap: has_pair.then_some(min_squared.sqrt()), witness }
 }

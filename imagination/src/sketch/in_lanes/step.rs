@@ -1,133 +1,137 @@
 //! One step of sixteen imagined worlds.
 
-use super::sight::spot;
-use crate::sketch::records::Sketch;
+use super::travel::{Body, travel};
+use super::worlds::Worlds;
 use fearless_simd::{Simd, prelude::*};
-use mindseye_motion::lanes::{Balls, Contacts, Neighbours, Spotted, contact, level};
-use mindseye_shaders::lanes::{Floats, Mask, Vectors, Words};
+use mindseye_motion::Solid;
+use mindseye_motion::lanes::{Balls, Neighbours, Spotted, direction};
+use mindseye_shaders::lanes::{Floats, Mask, Vectors, sin_cos};
 use mindseye_shaders::sketch::{
-    DRIFTS, EARLY_FALL, FLOCKS, FOLLOWS, FOOTING_GAP, FOOTING_RISE, FOOTING_SLOPE, JUMP, Job, LEFT, Mover, RIGHT, RUN,
+    CAR, DRIFTS, EARLY_FALL, FLOCKS, FLYER, FOOTING_RISE, HOLONOMIC, JUMP_THRESHOLD, Mover, WALKER,
 };
 
-/// All that changes in sixteen playouts.
-pub struct Worlds<S: Simd> {
-    /// By mover, with the actor first.
-    pub balls: Vec<Balls<S>>,
-    /// Every model reads `balls` and writes here, and then the two change places.
-    next: Vec<Balls<S>>,
-    /// The X and Z of where the actor faces.
-    facing: [Floats<S>; 2],
-    /// Whether the actor stands on something.
-    grounded: Mask<S>,
-}
-
-impl<S: Simd> Worlds<S> {
+impl<S: Simd> Worlds<'_, S> {
     #[inline(always)]
-    pub fn new(simd: S, job: &Job, balls: Vec<Balls<S>>) -> Self {
-        Self {
-            next: balls.clone(),
-            balls,
-            facing: [Floats::splat(simd, job.facing[0]), Floats::splat(simd, job.facing[1])],
-            grounded: Mask::splat(simd, job.grounded != 0),
+    pub fn advance(&mut self, simd: S, action: Vectors<S>) {
+        for mover in 1..self.balls.len() {
+            self.earlier[mover] = self.move_other(simd, mover);
         }
+        self.earlier_action = std::mem::replace(&mut self.action, action);
+        self.earlier_facing = self.facing;
+        self.earlier[0] = self.move_actor(simd);
+        std::mem::swap(&mut self.balls, &mut self.earlier);
+        self.moment += 1;
+        self.place_shared();
     }
 
     #[inline(always)]
-    pub fn advance(&mut self, simd: S, sketch: &Sketch<'_>, actions: Words<S>, step: u32) {
-        self.next[0] = self.move_actor(simd, sketch, actions);
-        for index in 1..sketch.movers.len() {
-            self.next[index] = move_other(simd, sketch, &self.balls, index, step);
-        }
-        std::mem::swap(&mut self.balls, &mut self.next);
-    }
-
-    #[inline(always)]
-    fn move_actor(&mut self, simd: S, sketch: &Sketch<'_>, actions: Words<S>) -> Balls<S> {
-        let fall = sketch.job.gravity * sketch.job.step_seconds;
-        let mut actor = self.balls[0];
-        actor.velocity = self.drive(simd, &sketch.job, actions, actor.velocity);
-        actor.velocity.y -= EARLY_FALL * fall;
-        let footing = travel(simd, sketch, sketch.movers[0].radius, &mut actor);
-        actor.velocity.y -= (1.0 - EARLY_FALL) * fall;
-        self.grounded = footing & actor.velocity.y.simd_lt(FOOTING_RISE);
-        actor
-    }
-
-    /// Turns the actor, and gives the velocity with which its step starts.
-    #[inline(always)]
-    fn drive(&mut self, simd: S, job: &Job, actions: Words<S>, velocity: Vectors<S>) -> Vectors<S> {
+    fn move_actor(&mut self, simd: S) -> Balls<S> {
+        let job = &self.sketch.job;
         let zero = Floats::splat(simd, 0.0);
-        let [x, z] = self.facing;
-        let [cosine, sine] = job.turn;
-        let sine = (actions & LEFT).simd_ne(0).select(zero + sine, zero - sine);
-        let turns = (actions & (LEFT | RIGHT)).simd_ne(0);
-        self.facing = [turns.select(x.mul_add(cosine, z * sine), x), turns.select(z.mul_sub(cosine, x * sine), z)];
-        let speed = (actions & RUN).simd_ne(0).select(zero + job.speed, zero);
-        let upwards = (actions & JUMP).simd_ne(0).select(zero + job.jump_speed, velocity.y);
-        Vectors { x: self.facing[0] * speed, y: upwards, z: self.facing[1] * speed }.or_else(self.grounded, velocity)
+        let fall = job.gravity * job.step_seconds;
+        let before = self.balls[0];
+        let mut actor = Balls { velocity: self.drive(simd, before.velocity), ..before };
+        actor.velocity.y -= EARLY_FALL * fall;
+        let body = Body { shape: &self.sketch.shapes[0], facing: Some(self.facing), swing: self.swing(simd) };
+        let Some(course) = travel(simd, self.sketch, &body, &mut actor) else {
+            actor.velocity.y -= (1.0 - EARLY_FALL) * fall;
+            self.grounded = Mask::splat(simd, false);
+            return actor;
+        };
+        actor.velocity.y -= (1.0 - EARLY_FALL) * fall;
+        actor.velocity = course.support.mul_add(-actor.velocity.dot(course.support).min(0.0), actor.velocity);
+        let stands = course.has_footing & actor.velocity.y.simd_lt(FOOTING_RISE);
+        self.grounded = stands | (course.is_stuck & (self.grounded | course.has_footing));
+        if !body.shape.round {
+            self.facing = self.earlier_facing.or_else(course.is_stuck, self.facing);
+        }
+        Balls {
+            position: before.position.or_else(course.is_stuck, actor.position),
+            velocity: Vectors { x: zero, y: zero, z: zero }.or_else(course.is_stuck, actor.velocity),
+        }
     }
-}
 
-#[inline(always)]
-fn move_other<S: Simd>(simd: S, sketch: &Sketch<'_>, balls: &[Balls<S>], index: usize, step: u32) -> Balls<S> {
-    let job = &sketch.job;
-    let mover = &sketch.movers[index];
-    let mut ball = balls[index];
-    if mover.model == FOLLOWS {
-        let track = mover.heeds;
-        ball.velocity = Vectors::splat(simd, sketch.tracks[(track * job.steps + step) as usize].into());
+    /// The twin of `Driver::drive` in the motion crate.
+    #[inline(always)]
+    fn drive(&mut self, simd: S, velocity: Vectors<S>) -> Vectors<S> {
+        let job = &self.sketch.job;
+        let mut next = if job.drive >= HOLONOMIC { self.slide(simd, velocity) } else { self.roll(simd, velocity) };
+        if job.floats != 0 {
+            return next;
+        }
+        next.y = velocity.y;
+        if job.drive == WALKER {
+            next.y = self.action.z.simd_gt(JUMP_THRESHOLD).select(Floats::splat(simd, job.jump_speed), velocity.y);
+        }
+        next.or_else(self.grounded, velocity)
     }
-    if matches!(mover.model, DRIFTS | FOLLOWS) {
-        ball.position = ball.velocity.mul_add(Floats::splat(simd, job.step_seconds), ball.position);
-        return ball;
+
+    #[inline(always)]
+    fn roll(&mut self, simd: S, velocity: Vectors<S>) -> Vectors<S> {
+        let job = &self.sketch.job;
+        let Vectors { x: forward, y: left, .. } = self.action;
+        let wanted = forward.simd_lt(0.0).select(forward * job.reverse_speed, forward * job.speed);
+        let before = velocity.dot(self.facing);
+        let speed = wanted.max(before - job.max_change).min(before + job.max_change);
+        let mut rate = Floats::splat(simd, job.max_turn);
+        if job.drive == CAR {
+            rate = (speed * job.turn_per_speed).max(-rate).min(rate);
+        }
+        let (sine, cosine) = sin_cos(left * rate);
+        let Vectors { x, y, z } = self.facing;
+        let turned = Vectors { x: x.mul_add(cosine, z * sine), y, z: z.mul_sub(cosine, x * sine) };
+        // One of Newton's steps keeps it at unit length.
+        self.facing = (turned * turned.dot(turned).mul_add(-0.5, 1.5)).or_else(left.simd_ne(0.0), self.facing);
+        self.facing * speed
     }
-    let spotted = spot(simd, sketch, balls, index);
-    ball.velocity = match mover.model {
-        FLOCKS => steer(simd, sketch, balls, index, spotted),
-        _ => pursue(simd, mover, ball.velocity, spotted, job.step_seconds),
-    };
-    travel(simd, sketch, mover.radius, &mut ball);
-    ball
+
+    #[inline(always)]
+    fn slide(&self, simd: S, velocity: Vectors<S>) -> Vectors<S> {
+        let job = &self.sketch.job;
+        let Vectors { x: forward, y: left, z: up } = self.action;
+        let Vectors { x, z, .. } = self.facing;
+        let freedom = f32::from(job.drive == FLYER);
+        let wanted = Vectors { x: x.mul_add(forward, z * left), y: up * freedom, z: z.mul_sub(forward, x * left) };
+        let velocity = Vectors { y: velocity.y * freedom, ..velocity };
+        velocity + (wanted.limited(1.0) * Floats::splat(simd, job.speed) - velocity).limited(job.max_change)
+    }
+
+    #[inline(always)]
+    fn move_other(&self, simd: S, number: usize) -> Balls<S> {
+        let seconds = self.sketch.job.step_seconds;
+        let mover = &self.sketch.things[number];
+        let mut ball = self.balls[number];
+        if mover.model == DRIFTS {
+            ball.position = ball.velocity.mul_add(Floats::splat(simd, seconds), ball.position);
+            return ball;
+        }
+        let spotted = self.spot(simd, number);
+        ball.velocity = match mover.model {
+            FLOCKS => self.steer(simd, number, spotted),
+            _ => pursue(simd, mover, ball.velocity, spotted, seconds),
+        };
+        let shape = Solid::ball(mover.radius);
+        travel(simd, self.sketch, &Body { shape: &shape, facing: None, swing: Floats::splat(simd, 0.0) }, &mut ball);
+        ball
+    }
+
+    #[inline(always)]
+    fn steer(&self, simd: S, number: usize, threat: Spotted<S>) -> Vectors<S> {
+        let boid = &self.sketch.things[number];
+        let own = self.balls[number];
+        let mut neighbours = Neighbours::new(simd);
+        for (other, (ball, mover)) in self.balls.iter().zip(&self.sketch.things).enumerate() {
+            if mover.model == FLOCKS && other != number {
+                neighbours.add(boid, ball.position - own.position, ball.velocity);
+            }
+        }
+        neighbours.steer(simd, boid, own, threat, self.sketch.job.step_seconds)
+    }
 }
 
 #[inline(always)]
 fn pursue<S: Simd>(simd: S, pursuer: &Mover, velocity: Vectors<S>, quarry: Spotted<S>, seconds: f32) -> Vectors<S> {
-    let (towards, _) = level(simd, quarry.offset);
+    let (towards, _) = direction(simd, quarry.offset, pursuer.height_range > 0.0);
     let change = towards * Floats::splat(simd, pursuer.speed) - velocity;
-    let share = (Floats::splat(simd, pursuer.agility * seconds) / change.dot(change).sqrt().max(1e-9)).min(1.0);
-    change.mul_add(share, velocity).or_else(quarry.seen, velocity)
-}
-
-#[inline(always)]
-fn steer<S: Simd>(simd: S, sketch: &Sketch<'_>, balls: &[Balls<S>], index: usize, threat: Spotted<S>) -> Vectors<S> {
-    let boid = &sketch.movers[index];
-    let mut neighbours = Neighbours::new(simd);
-    for (other, (ball, mover)) in balls.iter().zip(&sketch.movers).enumerate() {
-        if mover.model == FLOCKS && other != index {
-            neighbours.add(boid, ball.position - balls[index].position, ball.velocity);
-        }
-    }
-    neighbours.steer(simd, boid, balls[index], threat, sketch.job.step_seconds)
-}
-
-/// Moves balls for one step, sliding along what they meet. Gives those that end with something underfoot.
-#[inline(always)]
-fn travel<S: Simd>(simd: S, sketch: &Sketch<'_>, radius: f32, balls: &mut Balls<S>) -> Mask<S> {
-    let zero = Floats::splat(simd, 0.0);
-    let seconds = Floats::splat(simd, sketch.job.step_seconds / sketch.job.substeps as f32);
-    let mut footing = Mask::splat(simd, false);
-    for _ in 0..sketch.job.substeps {
-        balls.position = balls.velocity.mul_add(seconds, balls.position);
-        footing = Mask::splat(simd, false);
-        for obstacle in &sketch.obstacles {
-            if let Some(Contacts { distance, normal }) = contact(simd, obstacle, balls.position, radius + FOOTING_GAP) {
-                let gap = distance - radius;
-                footing |= gap.simd_lt(FOOTING_GAP) & normal.y.simd_gt(FOOTING_SLOPE);
-                balls.position = normal.mul_add(-gap.min(0.0), balls.position);
-                let approach = gap.simd_lt(0.0).select(balls.velocity.dot(normal).min(0.0), zero);
-                balls.velocity = normal.mul_add(-approach, balls.velocity);
-            }
-        }
-    }
-    footing
+    (velocity + change.limited(pursuer.agility * seconds)).or_else(quarry.seen, velocity)
 }

@@ -1,10 +1,14 @@
 //! Where action sequences come from.
 
-use mindseye_motion::{Action, Turn};
+use mindseye_motion::{Action, Drive, Turn, nearest_action};
 use mindseye_types::Stream;
 
-/// One of the twelve actions, each as likely as any other.
-pub fn uniform(random: &mut Stream) -> Action {
+/// Any controls, or for a walker one of the twelve actions, each as likely as any other.
+pub fn uniform(drive: Drive, random: &mut Stream) -> Action {
+    if drive != Drive::Walker {
+        let [forward, left, up] = [(); 3].map(|()| random.between(-1.0, 1.0));
+        return nearest_action([forward, left, if drive == Drive::Flyer { up } else { 0.0 }]);
+    }
     let choice = random.below(12);
     Action::new(choice.is_multiple_of(2), [Turn::Left, Turn::Straight, Turn::Right][choice / 4], choice % 4 < 2)
 }

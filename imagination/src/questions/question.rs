@@ -3,65 +3,11 @@
 use crate::goal::Goal;
 use crate::image::MentalImage;
 use crate::outcome::Outcome;
-use crate::playouts::{Playouts, Timing};
+use crate::search::{Search, Tuning};
+use crate::timing::Timing;
 use glam::Vec3;
 use mindseye_motion::Action;
 use mindseye_types::{Invalid, check};
-use serde::Deserialize;
-
-/// How action sequences are made up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Method {
-    /// ORPHEUS's: uniformly random sequences of random lengths. If none meets the goal, the agent rests.
-    Random,
-    /// Rounds of sequences, each drawn from odds fitted to the best of the round before; the first from odds around the
-    /// current plan. If none meets the goal, the agent follows the one that came closest.
-    #[default]
-    CrossEntropy,
-    /// No search, as a baseline: run at the nearest thing of the aim, and jump if it is overhead.
-    Direct,
-}
-
-/// How hard to think.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Search {
-    /// How sequences are made up.
-    pub method: Method,
-    /// The sequences to screen, over all rounds. They are sketched, unless only physics can express them.
-    pub playouts: usize,
-    /// The actions in the longest.
-    pub actions: usize,
-    /// The actions in the shortest, for [`Method::Random`].
-    pub shortest: usize,
-    /// The rounds of [`Method::CrossEntropy`].
-    pub rounds: usize,
-    /// How many of the best go on to the physics tier.
-    pub confirm: usize,
-}
-
-impl Search {
-    /// The most sequences that can be confirmed.
-    pub const MOST_CONFIRMED: usize = 1024;
-
-    /// The cross-entropy method in four rounds, over sequences of `actions` actions, of which the best four are confirmed.
-    pub fn new(playouts: usize, actions: usize) -> Self {
-        Self { method: Method::default(), playouts, actions, shortest: actions, rounds: 4, confirm: 4 }
-    }
-
-    /// Refuses values that are out of range.
-    pub fn validate(&self) -> Result<(), Invalid> {
-        check::between("actions", self.actions, 1, Playouts::MOST_ACTIONS)?;
-        let max_playouts = Playouts::MOST_SEQUENCES.min(Playouts::MOST_ACTIONS_IN_ALL / self.actions);
-        check::between("playouts", self.playouts, 1, max_playouts)?;
-        check::between("shortest", self.shortest, 1, self.actions)?;
-        check::between("rounds", self.rounds, 1, 1024)?;
-        check::between("confirm", self.confirm, 1, Self::MOST_CONFIRMED)
-    }
-}
 
 /// An agent's request for a plan.
 #[derive(Clone, Debug)]
@@ -75,6 +21,8 @@ pub struct Question {
     pub timing: Timing,
     /// How hard to think.
     pub search: Search,
+    /// For a search over continuous controls.
+    pub tuning: Tuning,
     /// The plan that the agent is following, from this moment on. It is played out again, and competes with new ones.
     pub current: Vec<Action>,
     /// How many of its actions will have been carried out when the answer comes. Every sequence starts with those, or with
@@ -94,6 +42,7 @@ impl Question {
             goal,
             timing,
             search,
+            tuning: Tuning::default(),
             current: Vec::new(),
             committed: 0,
             seed,
@@ -103,6 +52,7 @@ impl Question {
 
     pub(super) fn validate(&self) -> Result<(), Invalid> {
         self.search.validate().map_err(|error| error.within("search"))?;
+        self.tuning.validate().map_err(|error| error.within("tuning"))?;
         check::between("committed", self.committed, 0, self.search.actions - 1)
     }
 }

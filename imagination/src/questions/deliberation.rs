@@ -1,11 +1,16 @@
 //! The search for one question's answer.
 
 use super::direct;
-use super::question::{Answer, Method, Question, Search};
+use super::question::{Answer, Question};
 use super::sampling::{self, Odds};
 use crate::outcome::{Outcome, Verdict};
-use crate::playouts::{Playouts, Premise, Sequences};
-use mindseye_motion::Action;
+use crate::playouts::Playouts;
+use crate::premise::Premise;
+use crate::search::{Inquiry, Method, Search};
+use crate::sequences::SequenceList;
+use crate::start::Start;
+use crate::timing::check_trace;
+use mindseye_motion::{Action, Drive};
 use mindseye_types::{Invalid, Purpose, Stream};
 use std::sync::Arc;
 
@@ -23,7 +28,10 @@ struct Contender {
 /// A checked question, while it is being answered.
 pub struct Deliberation {
     premise: Arc<Premise>,
+    start: Arc<Start>,
     search: Search,
+    /// A search over continuous controls. Where there is one, it takes the place of the rounds here.
+    pub inquiry: Option<Inquiry>,
     /// The plan that it has, made up with rests to the actions that are committed.
     current: Vec<Action>,
     committed: usize,
@@ -37,13 +45,22 @@ pub struct Deliberation {
 impl Deliberation {
     pub fn new(question: Question) -> Result<Self, Invalid> {
         question.validate()?;
-        let Question { image, goal, timing, search, mut current, committed, seed, trace_every } = question;
-        let premise = Premise::new(image, goal, timing, search.playouts, search.actions)?;
-        premise.check_trace(search.confirm.min(search.playouts), trace_every)?;
+        let Question { image, goal, timing, search, tuning, mut current, committed, seed, trace_every } = question;
+        let premise = Arc::new(Premise::new(image, goal, timing)?);
+        let start = Start::of_image(&premise.cast, timing.steps_for(search.playouts, search.actions)?);
+        check_trace(search.confirm.min(search.playouts) * premise.cast.labels.len(), start.steps, trace_every)?;
         current.resize(current.len().clamp(committed, search.actions), Action::REST);
+        let mut random = Stream::new(seed, 0, 0, Purpose::Imagine);
+        let has_twelve_actions = premise.cast.gait.drive == Drive::Walker && tuning.samples == 1;
+        let is_continuous =
+            search.method == Method::Mppi || (search.method == Method::CrossEntropy && !has_twelve_actions);
+        let inquire =
+            || Inquiry::new(&premise, start.situation.clone(), &search, &tuning, &current, committed, &mut random);
         Ok(Self {
-            premise: premise.into(),
-            random: Stream::new(seed, 0, 0, Purpose::Imagine),
+            inquiry: is_continuous.then(inquire).transpose()?,
+            premise,
+            start: start.into(),
+            random,
             odds: Odds::around(&current, search.actions),
             shortlist: Vec::new(),
             search,
@@ -54,17 +71,25 @@ impl Deliberation {
     }
 
     pub fn rounds(&self) -> usize {
-        if self.search.method == Method::CrossEntropy { self.search.rounds.min(self.search.playouts) } else { 1 }
+        match self.search.method {
+            _ if self.inquiry.is_some() => 0,
+            Method::CrossEntropy => self.search.rounds.min(self.search.playouts),
+            _ => 1,
+        }
     }
 
     /// The playouts of one round. Those of all rounds add up to the budget.
     pub fn draw(&mut self, round: usize) -> Playouts {
         let drawn_before = |round: usize| (self.search.playouts * round).div_ceil(self.rounds());
         let count = drawn_before(round + 1) - drawn_before(round);
-        let mut sequences = Sequences::default();
+        let mut sequences = SequenceList::new(self.search.actions);
         if self.search.method == Method::Direct {
-            sequences.push(direct::head_for_the_nearest(&self.premise, &self.current[..self.committed]));
-            return Playouts::from_premise(self.premise.clone(), sequences);
+            sequences.push(direct::head_for_the_nearest(
+                &self.premise,
+                &self.current[..self.committed],
+                self.search.actions,
+            ));
+            return Playouts::from_parts(&self.premise, &self.start, sequences);
         }
         if round == 0 && self.current.len() > self.committed {
             // One more action lets a plan that has slipped by a moment still arrive.
@@ -75,22 +100,23 @@ impl Deliberation {
         } else {
             self.draw_from_odds(&mut sequences, count, round);
         }
-        Playouts::from_premise(self.premise.clone(), sequences)
+        Playouts::from_parts(&self.premise, &self.start, sequences)
     }
 
     /// Makes `sequences` up to `count`, as ORPHEUS does.
-    fn draw_uniformly(&mut self, sequences: &mut Sequences, count: usize) {
+    fn draw_uniformly(&mut self, sequences: &mut SequenceList, count: usize) {
         let max_length = self.search.actions;
         let min_length = self.search.shortest.clamp(self.committed + 1, max_length);
         while sequences.count() < count {
             let length = min_length + self.random.below(max_length + 1 - min_length);
-            let drawn = (self.committed..length).map(|_| sampling::uniform(&mut self.random));
+            let drawn =
+                (self.committed..length).map(|_| sampling::uniform(self.premise.cast.gait.drive, &mut self.random));
             sequences.push(self.current[..self.committed].iter().copied().chain(drawn));
         }
     }
 
     /// Makes `sequences` up to `count`, by the cross-entropy method.
-    fn draw_from_odds(&mut self, sequences: &mut Sequences, count: usize, round: usize) {
+    fn draw_from_odds(&mut self, sequences: &mut SequenceList, count: usize, round: usize) {
         let prior = Odds::around(&[], self.search.actions);
         while sequences.count() < count {
             // Half of the first round ignores the last plan, so that a better idea has a chance.
@@ -144,13 +170,18 @@ impl Deliberation {
 
     /// What the physics tier is to confirm.
     pub fn finalists(&self) -> Playouts {
-        let mut sequences = Sequences::default();
+        let mut sequences = SequenceList::new(self.search.actions);
         for contender in &self.shortlist {
             if self.is_worth_doing(&contender.outcome) {
                 sequences.push(contender.actions.iter().copied());
             }
         }
-        Playouts { trace_every: Some(self.trace_every), ..Playouts::from_premise(self.premise.clone(), sequences) }
+        if let Some(inquiry) = &self.inquiry {
+            sequences.push(inquiry.best.iter().copied());
+        }
+        let mut finalists = Playouts::from_parts(&self.premise, &self.start, sequences);
+        finalists.trace_every = Some(self.trace_every);
+        finalists
     }
 
     /// `outcomes` are what the physics tier made of `finalists`.

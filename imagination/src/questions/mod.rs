@@ -6,12 +6,15 @@ mod question;
 mod sampling;
 
 pub use deliberation::Deliberation;
-pub use question::{Answer, Method, Question, Search};
+pub use question::{Answer, Question};
 
 use crate::error::Error;
+use crate::outcome::Outcome;
 use crate::playouts::Playouts;
-use crate::tiers::Tiers;
+use crate::search;
+use crate::tiers::{Tier, Tiers};
 use mindseye_shaders::DeviceExt;
+use mindseye_types::Spread;
 use rayon::prelude::*;
 
 /// Each round of all questions is one batch, and so are their finalists.
@@ -19,16 +22,33 @@ pub fn answer(tiers: &Tiers, mut deliberations: Vec<Deliberation>) -> Result<Vec
     for round in 0..deliberations.iter().map(Deliberation::rounds).max().unwrap_or(0) {
         play_round(tiers, &mut deliberations, round)?;
     }
+    let mut inquiries: Vec<_> =
+        deliberations.iter_mut().filter_map(|deliberation| deliberation.inquiry.as_mut()).collect();
+    if !inquiries.is_empty() {
+        search::run(tiers, &mut inquiries, Tier::Auto.into())?;
+    }
     let finalists: Vec<Playouts> = deliberations.iter().map(Deliberation::finalists).collect();
-    let confirmed = deliberations.into_iter().zip(&finalists).zip(tiers.physics(&finalists)?);
+    let confirmed = deliberations.into_iter().zip(&finalists).zip(play(tiers, &finalists, Tier::Physics)?);
     Ok(confirmed.map(|((deliberation, finalists), outcomes)| deliberation.answer(finalists, outcomes)).collect())
+}
+
+/// An outcome for each sequence.
+pub fn play(tiers: &Tiers, batch: &[Playouts], tier: Tier) -> Result<Vec<Vec<Outcome>>, Error> {
+    let played = tiers.play(&batch.iter().map(Playouts::trial).collect::<Vec<_>>(), tier.into())?;
+    let mut outcomes = Vec::new();
+    batch.par_iter().zip(&played).map(|(playouts, played)| playouts.outcomes(played)).spread_into(
+        &tiers.device,
+        4,
+        &mut outcomes,
+    );
+    Ok(outcomes)
 }
 
 fn play_round(tiers: &Tiers, deliberations: &mut [Deliberation], round: usize) -> Result<(), Error> {
     let mut open: Vec<_> = deliberations.iter_mut().filter(|deliberation| round < deliberation.rounds()).collect();
     let draws = open.par_iter_mut().map(|deliberation| deliberation.draw(round));
     let batch: Vec<Playouts> = tiers.device.install(|| draws.collect());
-    let outcomes = tiers.play(&batch)?;
+    let outcomes = play(tiers, &batch, Tier::Auto)?;
     let lessons = open.par_iter_mut().zip(&batch).zip(&outcomes);
     tiers.device.install(|| {
         lessons.for_each(|((deliberation, playouts), outcomes)| deliberation.learn(playouts, outcomes));
