@@ -76,6 +76,13 @@ def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
     def rollout() -> float:
         return result_of(sys.executable, HERE / "playout_peers.py", "mujoco")["simulated_s_per_s"]
 
+    def beside_jax(starts: int, playouts: int) -> Row:
+        def jax() -> float:
+            return result_of(sys.executable, HERE / "robot_peer.py", str(starts), str(playouts))["playouts_per_s"]
+
+        robot = ours("robot", "--starts", str(starts), "--playouts", str(playouts))
+        return Row(f"`robot`, {starts} × {playouts:,}", robot, "JAX", jax, 2)
+
     on_plaza = ("--frame", plaza)
     one = ("--threads", "1")
     two = ("--threads", "2")
@@ -108,6 +115,8 @@ def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
         Row("`perception`, 32×32 on 32 cells", ours("perception", "--cells", "32"), "on 64", ours("perception"), 2.5),
         Row("`physics`", ours("physics"), "MuJoCo's rollout", rollout, 1.2),
         Row("`sketch`", ours("sketch"), "MuJoCo's rollout", rollout, 20),
+        beside_jax(1, 4096),
+        beside_jax(64, 256),
         Row("`crowd` of 10,000 less perception, one thread", lambda: 1e6 / rest(), "20 µs each", lambda: 5e4, 1),
         Row("`crowd` of 100,000", ours(*large), "10,000", ours(*crowd), 1 / 1.25),
         Row("`crowd` of 10,000, two threads", ours(*crowd, *two), "one", ours(*crowd, *one), 1.8),

@@ -1,4 +1,4 @@
-//! The work of `peers/crossing_peer.py`: a round robot that crosses a stream of 20 people who keep their velocities.
+//! The work of `peers/robot_peer.py`: a round robot that crosses a stream of 20 people who keep their velocities.
 //!
 //! A playout has 12 controls, each held for four steps of 0.1 s. Each start has its own people.
 
