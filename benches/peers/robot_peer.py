@@ -49,7 +49,7 @@ class Robot(NamedTuple):
 
 def draw_work(starts: int, playouts: int) -> Work:
     random = np.random.default_rng(1)
-    positions = random.uniform([[-10], [-6.5]], [[10], [-1.5]], (starts, 2, PEOPLE))
+    positions = random.uniform([-10.0, -6.5], [10.0, -1.5], (starts, PEOPLE, 2)).swapaxes(1, 2).copy()
     velocities = np.zeros_like(positions)
     velocities[:, 0] = random.uniform(0.8, 1.5, (starts, PEOPLE)) * random.choice([-1, 1], (starts, PEOPLE))
     controls = random.uniform(-1, 1, (starts, ACTIONS, 2, playouts))

@@ -51,10 +51,11 @@ def main() -> list[float]:
 
     figure = Figure(figsize=(8, 5.2), layout="constrained")
     axes = figure.subplots()
-    axes.add_patch(Wedge(GUARD[:2], SIGHT, 90 - FIELD_OF_VIEW / 2, 90 + FIELD_OF_VIEW / 2, color="gold", alpha=0.25))
-    axes.add_patch(Circle(GUARD[:2], 2 * DOUBT, fill=False, linestyle=":"))
+    post = (GUARD[0], GUARD[1])
+    axes.add_patch(Wedge(post, SIGHT, 90 - FIELD_OF_VIEW / 2, 90 + FIELD_OF_VIEW / 2, color="gold", alpha=0.25))
+    axes.add_patch(Circle(post, 2 * DOUBT, fill=False, linestyle=":"))
     axes.add_patch(Rectangle(CRATE[:2] - [0.8, 0.4], 1.6, 0.8, color="0.4"))
-    axes.annotate("the guard is\nabout here", GUARD[:2], ha="center", va="center", fontsize=9)
+    axes.annotate("the guard is\nabout here", post, ha="center", va="center", fontsize=9)
     assert rollouts.trajectories is not None
     for name, share, path in zip(plans, shares, rollouts.trajectories[0, :, :, 0], strict=True):
         axes.plot(*path[:, :2].T, ".-", label=f"{name}: seen in {share:.0%}")

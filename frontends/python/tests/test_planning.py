@@ -142,4 +142,5 @@ def test_the_robot_crosses_without_a_touch(tmp_path, monkeypatch):
 def test_the_plan_that_allows_for_doubt_is_seen_least(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     heedless, trusting, careful = example("unseen")
-    assert heedless > 0.9 > trusting > 0.2 > 0.05 > careful
+    assert heedless > 0.9 > trusting > 0.2
+    assert careful < 0.05
