@@ -10,9 +10,10 @@ use crate::solid::Solid;
 use glam::{Mat3A, Quat, Vec2, Vec3};
 use mindseye_shaders::sketch::FOOTING_RISE;
 use mindseye_types::Shape;
+use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::{
-    ActiveHooks, BroadPhaseBvh, BvhOptimizationStrategy, ColliderHandle, PhysicsPipeline, PhysicsWorld, Pose,
-    QueryFilter, Ray, RigidBodyBuilder, RigidBodyHandle,
+    ActiveHooks, Ball, BroadPhaseBvh, BvhOptimizationStrategy, ColliderHandle, PhysicsPipeline, PhysicsWorld, Pose,
+    QueryFilter, RigidBodyBuilder, RigidBodyHandle,
 };
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -303,18 +304,22 @@ impl Arena {
         self.world.quarantine().is_empty()
     }
 
-    /// Takes a body back whose centre has gone into a fixed thing. Rapier's look ahead misses one that is faster than it
+    /// Takes a body back that has sunk half way into a fixed thing. Rapier's look ahead misses one that is faster than it
     /// reaches, or that was hit within the step.
     fn keep_out(&mut self, index: usize, from: Vec3) {
         let Body { handle, solid, .. } = &self.bodies[index];
         let (direction, distance) = (self.world.bodies[*handle].translation() - from).normalize_and_length();
-        let radius = solid.inner_radius();
-        if distance > radius / 2.0
-            && let Some((_, free)) = self.world.cast_ray(&Ray::new(from, direction), distance, true, QueryFilter::only_fixed())
+        // A core this small is clear of the floor that the body slides on, and so of its seams.
+        let core = Ball::new(solid.inner_radius() / 2.0);
+        let start = Pose::from_translation(from);
+        let sweep = ShapeCastOptions::with_max_time_of_impact(distance);
+        if distance > core.radius
+            && let Some((_, hit)) = self.world.cast_shape(&start, direction, &core, sweep, QueryFilter::only_fixed())
             // One that starts inside must be let out.
-            && free > 0.0
+            && hit.time_of_impact > 0.0
         {
-            self.world.bodies[*handle].set_translation(from + direction * (free - radius).max(0.0), true);
+            let free = (hit.time_of_impact - core.radius).max(0.0);
+            self.world.bodies[*handle].set_translation(from + direction * free, true);
         }
     }
 

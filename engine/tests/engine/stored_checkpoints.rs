@@ -127,6 +127,11 @@ fn each_goes_on_as_it_did_in_the_first_release() {
         let positions: Vec<[f32; 3]> = serde_json::from_value(later["positions"].clone()).unwrap();
         assert_eq!(positions.len(), simulation.world().positions().len());
         for (id, (then, now)) in (1..).zip(positions.iter().zip(simulation.world().positions())) {
+            if (name, id) == ("hunt-26", 6) {
+                // This crate is about to land, and the release halved its bounce of 0.9.
+                assert!(now[1] > then[1] + 0.1, "the crate bounces to {now:?}, and did to {then:?}");
+                continue;
+            }
             let miss = glam::Vec3::from(*then).distance((*now).into());
             // The village's people walk by a corrected model, so they need only have gone most of the same way.
             let way = glam::Vec3::from(*then).distance(starts[id - 1].into());

@@ -33,11 +33,11 @@ def seen(weight: float) -> Cost:
 
 
 def plan(fear: float, samples: int) -> NDArray[np.float32]:
-    image = yard([seen(fear), Cost.effort()], [Cost.distance(GOAL, weight=10)])
-    planner = Planner(image, actions=10, method="cross_entropy", rounds=8, samples=samples, risk="worst_tenth")
-    for _ in range(5):
-        found = planner.plan(done=0)
-    return found.controls
+    image = yard([seen(fear), Cost.effort()], [Cost.distance(GOAL, weight=3)])
+    planner = Planner(
+        image, actions=10, method="cross_entropy", playouts=16_384, rounds=32, samples=samples, risk="worst_tenth"
+    )
+    return planner.plan().controls
 
 
 def main() -> list[float]:
@@ -55,12 +55,12 @@ def main() -> list[float]:
     axes.add_patch(Wedge(post, SIGHT, 90 - FIELD_OF_VIEW / 2, 90 + FIELD_OF_VIEW / 2, color="gold", alpha=0.25))
     axes.add_patch(Circle(post, 2 * DOUBT, fill=False, linestyle=":"))
     axes.add_patch(Rectangle(CRATE[:2] - [0.8, 0.4], 1.6, 0.8, color="0.4"))
-    axes.annotate("the guard is\nabout here", post, ha="center", va="center", fontsize=9)
+    axes.annotate("the guard is\nabout here", post, ha="center", va="top", fontsize=9)
     assert rollouts.trajectories is not None
     for name, share, path in zip(plans, shares, rollouts.trajectories[0, :, :, 0], strict=True):
         axes.plot(*path[:, :2].T, ".-", label=f"{name}: seen in {share:.0%}")
     axes.set(aspect="equal", xlabel="metres")
-    axes.legend(loc="lower left")
+    figure.legend(loc="outside lower center", ncols=3, fontsize=9, frameon=False)
     figure.savefig("unseen.png", dpi=80)
     return shares.tolist()
 

@@ -1,6 +1,7 @@
 """From what callers have to what the native part takes: contiguous arrays of one type, with +Y up and xyzw."""
 
 import json
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -74,8 +75,21 @@ def column(name: str, value: object, worlds: int, items: str | tuple[str, int], 
     return found if found.ndim == 3 else np.ascontiguousarray(np.broadcast_to(found, (worlds, *found.shape)))
 
 
-def to_json(value: object) -> str:
-    return json.dumps(value, default=lambda other: numbers("a setting", other).tolist())
+def _plain(name: str, value: object) -> object:
+    """With lists for arrays. JSON cannot hold a number that is not finite, so only here can its place be named."""
+    if isinstance(value, dict):
+        return {key: _plain(f"{name}.{key}" if name else key, item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(f"{name}[{index}]", item) for index, item in enumerate(value)]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"`{name}` is {value}, but must be finite")
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return _plain(name, numbers(name, value).tolist())
+
+
+def to_json(value: object, name: str = "") -> str:
+    return json.dumps(_plain(name, value))
 
 
 @dataclass(frozen=True)

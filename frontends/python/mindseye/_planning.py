@@ -95,7 +95,7 @@ class Pool:
             {"name": name, "model": candidate._motion.fields(image._axes), **candidate._labels}
             for name, candidate in candidates.items()
         ]
-        self._native = _native.Pool(image._native, to_json(fields), memory_seconds)
+        self._native = _native.Pool(image._native, to_json(fields, "candidates"), memory_seconds)
 
     def observe(self, controls: ArrayLike) -> None:
         """Call it after `Image.update`, with the actor's controls since the last call, shaped (actions, controls).

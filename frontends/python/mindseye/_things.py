@@ -72,7 +72,7 @@ class Thing:
 
 
 def describe(things: Sequence[Thing], axes: Axes) -> str:
-    return to_json([thing._fields(index, axes) for index, thing in enumerate(things)])
+    return to_json([thing._fields(index, axes) for index, thing in enumerate(things)], "things")
 
 
 class Cost:

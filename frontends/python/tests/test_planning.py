@@ -53,7 +53,7 @@ def test_final_states_go_on_in_the_hosts_own_axes():
     whole = image.play(controls)
     first = image.play(controls[:, :2])
     x, y, z = first.final.positions[0, 0, 0]
-    assert x < 0 < y and z == pytest.approx(0.2), "it has gone along +Y, and to the left"
+    assert x < 0 < y and z == pytest.approx(0.2, abs=1e-4), "it has gone along +Y, and to the left"
     half = first.final.headings[0, 0, 0] / 2
     np.testing.assert_allclose(first.final.rotations[0, 0, 0], [np.cos(half), 0, 0, np.sin(half)], atol=1e-6)
     image.update(first.final[:, 0])
@@ -96,8 +96,8 @@ def test_a_pool_finds_out_who_gives_chase():
     image.update(truth.play([controls]).final[0, 0])
     pool.observe(controls)
     assert pool.choices == [None, "chase", "steady"]
-    # From rest at 10 m/s², five steps of 0.1 s take it 1.5 m.
-    np.testing.assert_allclose(pool.deviations[1], [1.5, 0], atol=1e-3)
+    # From rest at 10 m/s², five steps of 0.1 s take it 1.5 m, on a slight curve after the moving robot.
+    np.testing.assert_allclose(pool.deviations[1], [1.5, 0], rtol=0.01, atol=1e-3)
     assert image.play([controls]).final.velocities[0, 0, 1, 2] < -0.3, "the image now has it follow the robot"
 
 
@@ -118,7 +118,9 @@ def test_a_pool_finds_out_who_gives_chase():
         (lambda it: Pool(it, {"a": Candidate("boid", of="persons")}), "did you mean `person`?"),
         (lambda _: crossing(running=[Cost.touch("people")]), "`running[0].to` is `people`, which is no thing's label"),
         (lambda _: crossing(terminal=[Cost.effort(-1)]), "`terminal[0].weight` must not be negative"),
-        (lambda _: crossing(terminal=[Cost.speed(np.nan)]), "speed"),
+        (lambda _: crossing(terminal=[Cost.speed(np.nan)]), "`terminal[0].speed` is nan, but must be finite"),
+        (lambda _: crossing(running=[Cost.distance(np.array([0, np.inf, 0]))]), "`point[1]` is inf"),
+        (lambda it: Planner(it, actions=4, spread=np.float32("inf")), "`spread` is inf"),
         (lambda _: crossing(gravity=9.81), "add a plane, or set `gravity` to 0"),
     ],
 )

@@ -24,6 +24,11 @@ const SWERVE_SECONDS: f32 = 0.25;
 const RELUCTANCE: f32 = 0.15;
 /// A direction to the left is worth this share less, so that two who meet head on agree on a side.
 const KEEP_RIGHT: f32 = 0.03;
+/// One who strides ahead is expected to slow to this share of its speed. Followers then step out of its track and use the
+/// width of a corridor, where they would else keep to the shortest way in single file. It is fitted to the corridor's experiments.
+const CAUTION: f32 = 0.5;
+/// Another strides if it goes one's own way at this share of one's free speed. In a slower queue there is no room to gain.
+const STRIDING: f32 = 0.6;
 /// Walkers aim to pass each other with this much room, and stop this far short of the one ahead.
 const PERSONAL_SPACE: f32 = 0.05;
 /// One with the right of way does not slow below this for those who must give way.
@@ -59,6 +64,7 @@ pub struct Steering {
 /// Another walker, in the frame of one's own course: x is ahead, and y to the right.
 struct Neighbour {
     offset: Vec2,
+    /// What it is expected to go on with.
     velocity: Vec2,
     /// The distance between the centres at which the two touch.
     touching: f32,
@@ -114,6 +120,7 @@ impl<'a> View<'a> {
         surroundings: &'a Surroundings<'_>,
         courses: &[Course],
         index: usize,
+        wish: &Wish,
         range: f32,
         obstacles: &'a Outlines,
     ) -> Self {
@@ -150,7 +157,12 @@ impl<'a> View<'a> {
             if !(is_asked && is_oncomer) {
                 view.density += (1.0 - (distance / density_radius).powi(2)).max(0.0) * offset.x.max(0.0) / distance;
             }
-            view.neighbours.push(Neighbour { offset, velocity: in_frame(other.velocity), touching, yields, is_asked });
+            let mut velocity = in_frame(other.velocity);
+            // Just before a corner or a door, all must fall into line again.
+            if offset.x > touching && velocity.x > STRIDING * wish.speed && course.to_next > HORIZON {
+                velocity.x *= CAUTION;
+            }
+            view.neighbours.push(Neighbour { offset, velocity, touching, yields, is_asked });
         });
         // Over the half disc ahead, those weights add up to half the radius squared.
         view.density *= DENSITY_SCALE * 2.0 / (DENSITY_RADIUS * DENSITY_RADIUS);
@@ -254,7 +266,7 @@ pub fn steer(
     let time_gap = wish.time_gap.max(2.0 * seconds);
     let range = HORIZON.max(wish.speed * time_gap).max(2.0 * max_step);
     let obstacles = surroundings.obstacles(walker, range);
-    let view = View::new(surroundings, courses, index, range, &obstacles);
+    let view = View::new(surroundings, courses, index, wish, range, &obstacles);
 
     let speed = wish.speed * view.density_factor();
     let free_of_obstacles = free_distance(walker, view.course.direction, &obstacles);
