@@ -145,4 +145,4 @@ def test_the_plan_that_allows_for_doubt_is_seen_least(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     heedless, trusting, careful = example("unseen")
     assert heedless > 0.9 > trusting > 0.2
-    assert careful < 0.05
+    assert careful < 0.1

@@ -120,7 +120,6 @@ impl<'a> View<'a> {
         surroundings: &'a Surroundings<'_>,
         courses: &[Course],
         index: usize,
-        wish: &Wish,
         range: f32,
         obstacles: &'a Outlines,
     ) -> Self {
@@ -157,16 +156,23 @@ impl<'a> View<'a> {
             if !(is_asked && is_oncomer) {
                 view.density += (1.0 - (distance / density_radius).powi(2)).max(0.0) * offset.x.max(0.0) / distance;
             }
-            let mut velocity = in_frame(other.velocity);
-            // Just before a corner or a door, all must fall into line again.
-            if offset.x > touching && velocity.x > STRIDING * wish.speed && course.to_next > HORIZON {
-                velocity.x *= CAUTION;
-            }
-            view.neighbours.push(Neighbour { offset, velocity, touching, yields, is_asked });
+            view.neighbours.push(Neighbour { offset, velocity: in_frame(other.velocity), touching, yields, is_asked });
         });
         // Over the half disc ahead, those weights add up to half the radius squared.
         view.density *= DENSITY_SCALE * 2.0 / (DENSITY_RADIUS * DENSITY_RADIUS);
         view
+    }
+
+    /// See [`CAUTION`]. Before a corner or a door all must fall into line again, and against a stream a leader gives shelter.
+    fn doubt_leaders(&mut self, free_speed: f32) {
+        if self.course.to_next <= HORIZON || self.neighbours.iter().any(|neighbour| neighbour.velocity.x < 0.0) {
+            return;
+        }
+        for neighbour in &mut self.neighbours {
+            if neighbour.offset.x > neighbour.touching && neighbour.velocity.x > STRIDING * free_speed {
+                neighbour.velocity.x *= CAUTION;
+            }
+        }
     }
 
     /// The share of its speed that the density leaves.
@@ -266,7 +272,8 @@ pub fn steer(
     let time_gap = wish.time_gap.max(2.0 * seconds);
     let range = HORIZON.max(wish.speed * time_gap).max(2.0 * max_step);
     let obstacles = surroundings.obstacles(walker, range);
-    let view = View::new(surroundings, courses, index, wish, range, &obstacles);
+    let mut view = View::new(surroundings, courses, index, range, &obstacles);
+    view.doubt_leaders(wish.speed);
 
     let speed = wish.speed * view.density_factor();
     let free_of_obstacles = free_distance(walker, view.course.direction, &obstacles);
