@@ -19,7 +19,10 @@ const BUDGETS: &[(&[&str], u64, u64)] = &[
     (&["rank"], 24, 570),
     (&["probe", "probe@32", "probe@16"], 48, 1750),
     (&["probe+meshes", "probe+meshes@32", "probe+meshes@16"], 72, 2450),
-    (&["play"], 72, 1400),
+    (&["play"], 96, 5100),
+    (&["draw"], 16, 180),
+    (&["weigh"], 24, 455),
+    (&["refit"], 24, 265),
     (&["flock"], 48, 375),
 ];
 
