@@ -17,10 +17,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 INTERVAL_SECONDS = 0.02
-#: The workers are thinking in an interval in which they spend more than this on each agent.
-BUSY_NANOSECONDS = 200
-#: They have finished a tick once they have been idle for this many intervals.
-PAUSE = 4
+#: A burst of the workers' work is over once they have been idle for this many intervals.
+PAUSE = 25
 
 
 class Reading(NamedTuple):
@@ -45,20 +43,26 @@ def readings(process: subprocess.Popen[bytes]) -> Iterator[Reading]:
         time.sleep(INTERVAL_SECONDS)
 
 
-def ends_of_ticks(process: subprocess.Popen[bytes], agents: int) -> Iterator[Reading]:
+def ends_of_bursts(process: subprocess.Popen[bytes]) -> Iterator[Reading]:
     idle = PAUSE
     for before, now in pairwise(readings(process)):
-        idle = 0 if now.workers - before.workers > BUSY_NANOSECONDS * agents else idle + 1
+        idle = 0 if now.workers > before.workers else idle + 1
         if idle == PAUSE:
             yield now
+
+
+def ends_of_ticks(process: subprocess.Popen[bytes], ticks: int) -> list[Reading]:
+    """The minds think in a tick's largest burst. In smaller ones the workers only unpack a chunk of looks."""
+    bursts = sorted(pairwise([Reading(0, 0), *ends_of_bursts(process)]), key=lambda it: it[0].workers - it[1].workers)
+    return sorted(end for _, end in bursts[:ticks])
 
 
 def measure(binary: Path, agents: int, ticks: int) -> tuple[float, float]:
     """Microseconds on the main thread and on all threads: the medians of the later half of the ticks."""
     scenario = ["plaza", "--set", f"agents={agents}", "--set", "every=0", "--seconds", str(ticks / 10)]
     with subprocess.Popen([binary, "run", *scenario, "--backend", "gpu"], stdout=subprocess.DEVNULL) as process:
-        ends = list(ends_of_ticks(process, agents))
-    assert process.returncode == 0 and abs(len(ends) - ticks) <= 2, f"found {len(ends)} of {ticks} ticks"
+        ends = ends_of_ticks(process, ticks)
+    assert process.returncode == 0 and len(ends) == ticks, f"found {len(ends)} of {ticks} ticks"
     # The last may hold the run's end.
     steps = list(pairwise(ends[len(ends) // 2 - 1 : -1]))
     main = statistics.median(now.main - before.main for before, now in steps)
@@ -70,7 +74,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binaries", type=Path, nargs="+")
     parser.add_argument("--agents", type=int, default=10_000)
-    parser.add_argument("--ticks", type=int, default=12)
+    parser.add_argument("--ticks", type=int, default=8)
     arguments = parser.parse_args()
     for binary in arguments.binaries:
         main, both = measure(binary.resolve(), arguments.agents, arguments.ticks)
