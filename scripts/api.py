@@ -48,7 +48,7 @@ def document(metadata: Json) -> dict[str, Json]:
         rustdoc.chmod(0o755)
         cargo("doc", "--workspace", RUSTDOC=str(rustdoc), RUSTDOCFLAGS="-Zunstable-options --output-format=json")
     targets = (target for package in metadata["packages"] for target in package["targets"])
-    names = [target["name"] for target in targets if "lib" in target["kind"]]
+    names = [target["name"] for target in targets if "lib" in target["kind"] and target["doc"]]
     return {name: json.loads(Path(metadata["target_directory"], "doc", f"{name}.json").read_bytes()) for name in names}
 
 
