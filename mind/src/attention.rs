@@ -1,6 +1,6 @@
 //! The sensory store, the attentional filter, and the pull of a need (Vieira et al., 4.7; Irvine, 5.2.2.3).
 
-use crate::condition::{AgentState, falloff};
+use crate::condition::{AgentState, Formula, falloff};
 use crate::goal::Search;
 use crate::mind::Mind;
 use crate::situation::Situation;
@@ -109,8 +109,18 @@ impl Mind {
         let agent = AgentState { variables, traits: *traits, position: now.position, sensory, working, carried };
         let places = spec.attention.min(sensory.len() + retained.len());
         let mut best: SmallVec<[Claim; 8]> = SmallVec::from_elem(Claim::NONE, places);
+        let rules = spec.needs.iter().flat_map(|need| &need.relevance).flat_map(|rule| [&rule.of, &rule.score]);
+        let goes_by_kind = rules.chain(searches.iter().map(|search| &search.what)).all(Formula::goes_by_kind);
+        // Things of one kind have ids in a row, so that in a crowd most are as interesting as the one before.
+        let mut last_kind = None;
+        let mut last_interest = 0.0;
         for (index, trace) in sensory.iter().chain(retained).enumerate() {
-            let mut claim = Claim::new(index, trace, interest(spec, &searches, &agent, &trace.percept), now);
+            let kind = Some((trace.percept.kind, trace.percept.known));
+            if !goes_by_kind || kind != last_kind {
+                last_kind = kind;
+                last_interest = interest(spec, &searches, &agent, &trace.percept);
+            }
+            let mut claim = Claim::new(index, trace, last_interest, now);
             for place in best.as_mut_slice() {
                 (*place, claim) = (claim.min(*place), claim.max(*place));
             }

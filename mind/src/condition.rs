@@ -191,6 +191,15 @@ impl Formula {
         }
     }
 
+    /// Whether it gives one value for all things of a kind that are known through the same senses.
+    pub(crate) fn goes_by_kind(&self) -> bool {
+        match self {
+            Self::Trait(..) | Self::Distance | Self::Sensed(_) | Self::Rule(_) => false,
+            Self::Apply(_, operands) => operands.iter().all(Self::goes_by_kind),
+            _ => true,
+        }
+    }
+
     /// The value of one that [is lifelong](Self::is_lifelong).
     pub fn value_for(&self, traits: Traits) -> f32 {
         self.value(&AgentState { traits, ..AgentState::default() }, None)

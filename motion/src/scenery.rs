@@ -1,5 +1,6 @@
 //! The fixed things among which rigid and driven bodies move.
 
+use crate::bounds::Bounds;
 use crate::material::Finish;
 use crate::solid::{Contact, Solid};
 use crate::solid_mesh::{PlacedMesh, SolidMesh};
@@ -31,6 +32,8 @@ pub struct Scenery {
     pub(crate) fixtures: Vec<Fixture>,
     /// The primitives among them.
     pub solids: Vec<Solid>,
+    /// By solid.
+    pub bounds: Vec<Bounds>,
     /// The rest.
     pub meshes: Vec<PlacedMesh>,
     /// The number of each solid, and of each mesh.
@@ -51,22 +54,30 @@ impl Scenery {
                 scenery.solid_numbers.push(number);
             }
         }
-        Self { fixtures, ..scenery }
+        Self { fixtures, bounds: scenery.solids.iter().map(Bounds::of).collect(), ..scenery }
+    }
+
+    /// The solids that may be within `reach` of a point.
+    #[inline]
+    pub fn near(&self, point: Vec3A, reach: f32) -> impl Iterator<Item = &Solid> + Clone {
+        let all = self.solids.iter().zip(&self.bounds);
+        all.filter(move |(_, bounds)| bounds.meets(point - reach, point + reach)).map(|(solid, _)| solid)
     }
 
     /// Whether no fixture stands between two points, but for those of some numbers.
     pub fn is_clear(&self, from: Vec3A, to: Vec3A, except: [Option<usize>; 2]) -> bool {
         let counts = |number: &usize| !except.contains(&Some(*number));
-        let mut solids = self.solids.iter().zip(&self.solid_numbers);
+        let is_near = |index: &usize| self.bounds[*index].meets(from.min(to), from.max(to));
+        let mut solids = (0..self.bounds.len()).filter(is_near);
         let mut meshes = self.meshes.iter().zip(&self.mesh_numbers);
-        !solids.any(|(solid, number)| solid.hides(from, to) && counts(number))
+        !solids.any(|index| self.solids[index].hides(from, to) && counts(&self.solid_numbers[index]))
             && !meshes.any(|(mesh, number)| counts(number) && mesh.hides(from, to))
     }
 
     /// How a body stands against whatever may be nearer to it than `within`.
     pub fn contacts<'a>(&'a self, body: &'a Solid, within: f32) -> impl Iterator<Item = Contact> + 'a {
         let reach = body.outer_radius() + within;
-        let near = self.solids.iter().filter(move |solid| solid.may_be_within(body.centre, reach));
+        let near = self.near(body.centre, reach).filter(move |solid| solid.may_be_within(body.centre, reach));
         near.map(|solid| body.separation(solid))
             .chain(self.meshes.iter().flat_map(move |mesh| mesh.contacts(body, within)))
     }

@@ -32,7 +32,11 @@ impl Surroundings<'_> {
         let mut ball = Ball { velocity, ..ball };
         match self.cast.image.things[index].model {
             Model::Drift | Model::Learned(_) => ball.position += velocity * self.cast.step_seconds,
-            _ => ball.travel(&self.scenery.solids, &self.scenery.meshes, self.cast.step_seconds),
+            _ => {
+                // One solid can push it on by as much as its radius, and into another.
+                let reach = 2.0 * ball.radius + velocity.length() * self.cast.step_seconds;
+                ball.travel(self.scenery.near(ball.position, reach), &self.scenery.meshes, self.cast.step_seconds);
+            }
         }
         ball
     }

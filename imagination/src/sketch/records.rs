@@ -5,12 +5,27 @@ use crate::layout::{Layout, needs_physics};
 use crate::played::Played;
 use crate::trial::Trial;
 use glam::{Mat3A, Vec2, Vec3, Vec3A};
-use mindseye_motion::{Drive, Limits, Motion, Solid, level_facing, substeps, upright};
+use mindseye_motion::{Bounds, Drive, Limits, Motion, Solid, level_facing, substeps, upright};
 use mindseye_shaders::sketch::{CAR, DRIFTS, FLYER, FOOTING_RISE, HOLONOMIC, Job, Mover, SKIN, UNICYCLE, WALKER};
 use mindseye_types::Invalid;
 
 /// The most positions in one playout's trace.
 const MAX_TRACE_LENGTH: usize = 1 << 20;
+
+/// An upright line, grown by a radius: a centre, a ball or a standing capsule. Most pairs are two of these.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Rod {
+    pub half_height: f32,
+    pub radius: f32,
+}
+
+impl Rod {
+    #[inline(always)]
+    pub fn of(shape: &Solid) -> Option<Self> {
+        let is_rod = shape.half.x == 0.0 && (shape.half.y == 0.0 || shape.is_upright());
+        is_rod.then_some(Self { half_height: shape.half.y, radius: shape.rounding })
+    }
+}
 
 /// A trial in the form that both backends run.
 pub struct Sketch<'a> {
@@ -22,7 +37,10 @@ pub struct Sketch<'a> {
     pub things: Vec<Mover>,
     /// Each about its thing's position. The actor's is not turned.
     pub shapes: Vec<Solid>,
+    /// By thing: the first later one that is another [`Rod`], or that is the first after the movers.
+    pub alike_until: Vec<u32>,
     pub obstacles: &'a [Solid],
+    pub obstacle_bounds: &'a [Bounds],
     /// Positions and velocities, shaped (moments, tracks).
     pub tracks: &'a [[Vec3; 2]],
 }
@@ -51,13 +69,16 @@ impl<'a> Sketch<'a> {
             let axes = if *thing == premise.cast.actor { Mat3A::IDENTITY } else { solid.axes };
             Solid { rounding: solid.rounding + skin, axes, ..solid }
         };
+        let shapes: Vec<Solid> = layout.things.iter().map(shape).collect();
         let mut sketch = Self {
             trial: *trial,
             layout,
             job: job(trial, layout),
             things: layout.things.iter().zip(&layout.records).map(place).collect(),
-            shapes: layout.things.iter().map(shape).collect(),
+            alike_until: alike_until(&shapes, layout.movers),
+            shapes,
             obstacles: &start.scenery().solids,
+            obstacle_bounds: &start.scenery().bounds,
             tracks: start.tracks().filter(|_| trial.shares()).map_or(&[], |tracks| &tracks.samples),
         };
         sketch.bound_steps();
@@ -107,6 +128,16 @@ impl<'a> Sketch<'a> {
         let rotation = if mover == 0 { upright(facing) } else { start.rotation };
         Motion { position: position.into(), rotation, velocity: velocity.into(), ..start }
     }
+}
+
+fn alike_until(shapes: &[Solid], movers: usize) -> Vec<u32> {
+    let is_alike = |one: &Solid, other: &Solid| Rod::of(one) == Rod::of(other);
+    let mut ends = Vec::with_capacity(shapes.len());
+    for run in shapes[..movers].chunk_by(is_alike).chain(shapes[movers..].chunk_by(is_alike)) {
+        let end = ends.len() + run.len();
+        ends.resize(end, end as u32);
+    }
+    ends
 }
 
 fn job(trial: &Trial<'_>, layout: &Layout) -> Job {

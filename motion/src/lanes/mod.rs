@@ -6,7 +6,7 @@ mod solid;
 
 pub use boid::{Balls, Neighbours, Spotted, direction};
 pub use separation::{Solids, separation};
-pub use solid::{Contacts, hides, may_be_within};
+pub use solid::{Contacts, hides, may_be_within, meets};
 
 /// The bodies, or the playouts, that share a vector.
 pub const WIDTH: usize = 16;

@@ -1,5 +1,6 @@
 //! [`Solid::contact`] and [`Solid::hides`] for sixteen points at a time.
 
+use crate::bounds::Bounds;
 use crate::solid::Solid;
 use fearless_simd::{Simd, prelude::*};
 use mindseye_shaders::lanes::{Floats, Mask, Vectors};
@@ -11,6 +12,13 @@ pub struct Contacts<S: Simd> {
     pub distance: Floats<S>,
     /// The unit directions that lead away from the solid.
     pub normal: Vectors<S>,
+}
+
+/// The lanes for which [`Bounds::meets`] is true.
+#[inline(always)]
+pub fn meets<S: Simd>(bounds: &Bounds, min: Vectors<S>, max: Vectors<S>) -> Mask<S> {
+    let is_above_min = max.x.simd_ge(bounds.min.x) & max.y.simd_ge(bounds.min.y) & max.z.simd_ge(bounds.min.z);
+    is_above_min & min.x.simd_le(bounds.max.x) & min.y.simd_le(bounds.max.y) & min.z.simd_le(bounds.max.z)
 }
 
 /// The lanes for which [`Solid::may_be_within`] is true.

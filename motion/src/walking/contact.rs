@@ -16,6 +16,8 @@ use smallvec::SmallVec;
 const MAX_CHAIN: usize = 400;
 /// The steps of a binary search for the share of a claim that can be met.
 const SHARES: [f32; 8] = [0.5, 0.25, 0.125, 0.0625, 0.03, 0.015, 0.007, 0.003];
+/// One who is left with less than this share of the move that it first claimed is jammed.
+const JAMMED: f32 = 0.2;
 /// An overlap that grows by less than this is rounding.
 const TOLERANCE: f32 = 1e-5;
 
@@ -26,6 +28,8 @@ pub enum Turn {
     /// It has claimed a move, but may yet have to stay.
     Claiming,
     Settled,
+    /// It came before all that it could touch, but they could make hardly any room for it.
+    Jammed,
     /// It has settled without making all the room that it was asked for, on behalf of this walker.
     Wedged {
         by: u32,
@@ -134,6 +138,8 @@ impl Negotiation<'_> {
         let Vicinity { index, reach, .. } = *walker;
         let wanted = self.moves[index];
         self.turns[index] = Turn::Claiming;
+        let mut first_claim = None;
+        let leads = chain == 0 && walker.contacts.iter().all(|contact| self.turns[contact.other] == Turn::Waiting);
         // Each round that fails has settled a neighbour, so there are no more rounds than neighbours.
         let has_made_room = loop {
             let (movement, has_made_room) = match chain {
@@ -142,11 +148,17 @@ impl Negotiation<'_> {
                 _ => (Vec2::ZERO, false),
             };
             self.moves[index] = movement;
+            first_claim.get_or_insert(movement);
             if self.make_room(walker, insists, chain) {
                 break has_made_room;
             }
         };
-        self.turns[index] = if has_made_room { Turn::Settled } else { Turn::Wedged { by: self.first } };
+        let is_jammed = |claim: Vec2| self.moves[index].dot(claim) < JAMMED * claim.length_squared();
+        self.turns[index] = match has_made_room {
+            true if leads && first_claim.is_some_and(is_jammed) => Turn::Jammed,
+            true => Turn::Settled,
+            false => Turn::Wedged { by: self.first },
+        };
         has_made_room
     }
 
@@ -155,13 +167,19 @@ impl Negotiation<'_> {
         let claimed = walker.outline.shifted(self.moves[walker.index]);
         let overlaps =
             |contact: &Contact, other: &Outline| claimed.gap_to(other).distance < contact.min_gap - TOLERANCE;
-        let in_the_way =
-            |contact: &&Contact| self.can_be_asked(contact, insists) && overlaps(contact, &contact.outline);
-        let asked: SmallVec<[&Contact; 4]> = walker.contacts.iter().filter(in_the_way).collect();
-        // One may have had its turn meanwhile, further down the chain.
-        asked.into_iter().all(|contact| match self.turns[contact.other] {
-            Turn::Waiting => self.settle(&Vicinity::of(self.surroundings, contact.other), insists, chain + 1),
-            _ => !overlaps(contact, &contact.outline.shifted(self.moves[contact.other])),
+        let unsettled: SmallVec<[&Contact; 8]> =
+            walker.contacts.iter().filter(|contact| self.can_be_asked(contact, insists)).collect();
+        for contact in unsettled.iter().filter(|contact| overlaps(contact, &contact.outline)) {
+            if self.turns[contact.other] == Turn::Waiting
+                && !self.settle(&Vicinity::of(self.surroundings, contact.other), insists, chain + 1)
+            {
+                return false;
+            }
+        }
+        // Further down a chain, any of them may have had its turn, and have been pressed into the way.
+        unsettled.iter().all(|contact| {
+            self.turns[contact.other] == Turn::Waiting
+                || !overlaps(contact, &contact.outline.shifted(self.moves[contact.other]))
         })
     }
 }

@@ -20,6 +20,8 @@ const INSISTING: f32 = 3.0;
 /// A retreat lasts this long, and ends this far from where it leads, so as not to block that place.
 const RETREAT_SECONDS: f32 = 1.0;
 const KEEP_CLEAR: f32 = 2.0;
+/// One who retreats counts as this much further on, so that it goes first even from beside the one that it retreats from.
+const RETREAT_LEAD: f32 = 0.5;
 /// A point of a way has been reached from this far.
 const REACHED: f32 = 0.1;
 
@@ -31,7 +33,7 @@ pub struct Course {
     pub to_next: f32,
     /// How far it is from having arrived, in a straight line.
     pub to_arrival: f32,
-    /// The length of its whole way. The shorter has the right of way, so the one who goes first goes on being first.
+    /// The length of its whole way.
     pub remaining: f32,
     /// See [`WalkerState::swerve`].
     pub swerve: f32,
@@ -40,9 +42,15 @@ pub struct Course {
     pub is_stalled: bool,
     pub is_on_detour: bool,
     pub insists: bool,
+    pub is_retreating: bool,
 }
 
 impl Course {
+    /// The lower has the right of way, so the one who goes first goes on being first.
+    pub fn precedence(&self) -> f32 {
+        self.remaining + if self.is_retreating { 0.0 } else { RETREAT_LEAD }
+    }
+
     /// For one who has nowhere to go.
     fn along(direction: Vec2) -> Self {
         Self {
@@ -101,6 +109,7 @@ pub fn set(surroundings: &Surroundings<'_>, index: usize, walker: &Walker, state
         is_on_detour: state.detour.is_some(),
         is_stalled: state.stalled >= PATIENCE,
         insists: state.insists_until.is_some(),
+        is_retreating: false,
     };
     // Here nothing may be grazed: a gap that is a little too narrow would hold it for ever.
     if course.is_stalled
@@ -112,15 +121,16 @@ pub fn set(surroundings: &Surroundings<'_>, index: usize, walker: &Walker, state
     course
 }
 
-/// For a walker that could not make room for the one whose course is `theirs`.
-pub fn consider_retreat(walker: &Walker, own: &Course, theirs: &Course, state: &mut WalkerState) {
-    let must_retreat = theirs.is_stalled && theirs.end != own.end && walker.wish.is_some();
+/// For a walker that could not make room for the one whose course is `theirs`. If that one `is_jammed` between those who
+/// go its own way, one of them must go first instead.
+pub fn consider_retreat(walker: &Walker, own: &Course, theirs: &Course, is_jammed: bool, state: &mut WalkerState) {
+    let is_in_the_way = theirs.end != own.end || is_jammed && !theirs.is_retreating;
+    let must_retreat = theirs.is_stalled && is_in_the_way && walker.wish.is_some();
     if must_retreat && let Some(end) = theirs.end {
         state.retreat = Some(Retreat { end, seconds: RETREAT_SECONDS });
     }
 }
 
-/// It is ahead of the one that it retreats from, so its way is the shorter, and it has the right of way.
 fn retreating(surroundings: &Surroundings<'_>, walker: &Walker, end: Vec2) -> Course {
     let here = walker.outline.centre;
     let way = planned_way(surroundings, walker, end);
@@ -131,6 +141,7 @@ fn retreating(surroundings: &Surroundings<'_>, walker: &Walker, end: Vec2) -> Co
         remaining: way.length,
         end: Some(end),
         is_stalled: true,
+        is_retreating: true,
         ..Course::default()
     }
 }

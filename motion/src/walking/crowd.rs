@@ -56,8 +56,8 @@ fn sort_by_cell<T: Copy + Send + Sync>(device: &Device, grid: &Grid, as_given: &
 /// A walker's claim to the right of way. The lowest has it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Claim {
-    /// The bits of [`Course::remaining`], which is not negative.
-    remaining: u32,
+    /// The bits of [`Course::precedence`], which is not negative.
+    precedence: u32,
     rank: u32,
     index: u32,
     insists: bool,
@@ -93,12 +93,12 @@ impl Crowd {
         turns.resize(walkers.len(), Turn::Waiting);
         crowded.clear();
         for index in (0..walkers.len()).filter(|index| steerings[*index].is_crowded) {
-            let Course { remaining, insists, .. } = courses.by_cell[index];
+            let course = &courses.by_cell[index];
             crowded.push(Claim {
-                remaining: remaining.to_bits(),
+                precedence: course.precedence().to_bits(),
                 rank: surroundings.rank(index),
                 index: index as u32,
-                insists,
+                insists: course.insists,
             });
         }
         crowded.sort_unstable();
@@ -112,7 +112,8 @@ impl Crowd {
         let each = (states, walkers, &courses.as_given, grid.slots()).into_par_iter();
         let each = each.map(|(state, walker, course, index)| {
             if let Turn::Wedged { by } = turns[*index as usize] {
-                course::consider_retreat(walker, course, &courses.by_cell[by as usize], state);
+                let is_jammed = turns[by as usize] == Turn::Jammed;
+                course::consider_retreat(walker, course, &courses.by_cell[by as usize], is_jammed, state);
             }
             stride(walker, course, &steerings[*index as usize], moves[*index as usize], state, seconds)
         });

@@ -88,7 +88,7 @@ struct View<'a> {
 }
 
 fn has_right_of_way(surroundings: &Surroundings<'_>, courses: &[Course], index: usize, other: usize) -> bool {
-    let claim = |index: usize| (courses[index].remaining, surroundings.rank(index));
+    let claim = |index: usize| (courses[index].precedence(), surroundings.rank(index));
     claim(index) < claim(other)
 }
 

@@ -1,67 +1,66 @@
 //! The distances between a term's things, in sixteen playouts.
 
 use super::worlds::Worlds;
+use crate::sketch::records::Rod;
 use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
-use mindseye_motion::Solid;
 use mindseye_motion::lanes::separation;
-use mindseye_shaders::lanes::{Floats, Mask, Words};
+use mindseye_shaders::lanes::{Floats, Mask, Vectors, Words};
 use mindseye_shaders::sketch::{NOBODY, NOWHERE, Term};
-
-/// An upright line, grown by a radius: a centre, a ball or a standing capsule. Most pairs are two of these.
-#[derive(Clone, Copy)]
-struct Rod {
-    half_height: f32,
-    radius: f32,
-}
-
-impl Rod {
-    #[inline(always)]
-    fn of(shape: &Solid, term: &Term) -> Option<Self> {
-        if term.surfaces == 0 {
-            return Some(Self { half_height: 0.0, radius: 0.0 });
-        }
-        let is_rod = shape.half.x == 0.0 && (shape.half.y == 0.0 || shape.is_upright());
-        is_rod.then_some(Self { half_height: shape.half.y, radius: shape.rounding })
-    }
-}
 
 /// The least distance between a term's things, or [`NOWHERE`].
 #[inline(always)]
 pub fn least_gap<S: Simd>(simd: S, worlds: &Worlds<'_, S>, term: &Term) -> Floats<S> {
     let sketch = worlds.sketch;
+    let what = sketch.layout.members_in(term.what);
+    let to = sketch.layout.members_in(term.to);
+    let (few, many) = if what.len() < to.len() { (what, to) } else { (to, what) };
+    let rod =
+        |thing: u32| if term.surfaces == 0 { Some(Rod::default()) } else { Rod::of(&sketch.shapes[thing as usize]) };
     let mut gap = Floats::splat(simd, NOWHERE);
-    // Rods whose radii add up alike are compared by their squares, so that a crowd takes one root.
-    let mut radii = None;
-    let mut min_squared = gap;
-    for other in sketch.layout.members_in(term.to).iter().map(|other| *other as usize) {
-        let there = worlds.position_of(simd, other);
-        let other_rod = Rod::of(&sketch.shapes[other], term);
-        for thing in sketch.layout.members_in(term.what).iter().map(|thing| *thing as usize) {
-            if thing == other {
+    for &one in few {
+        let mut rest = many;
+        while let Some(&first) = rest.first() {
+            let alike;
+            (alike, rest) = rest.split_at(rest.partition_point(|thing| *thing < sketch.alike_until[first as usize]));
+            if let Some((own, theirs)) = rod(one).zip(rod(first)) {
+                // Rods that are alike are compared by their squares, so that a crowd takes one root.
+                let squared = min_squared(simd, worlds, one, alike, own.half_height + theirs.half_height);
+                gap = gap.min(squared.sqrt() - (own.radius + theirs.radius));
                 continue;
             }
-            let Some((rod, other_rod)) = Rod::of(&sketch.shapes[thing], term).zip(other_rod) else {
-                gap = gap.min(gap_between(simd, worlds, term, thing, other));
-                continue;
-            };
-            let mut offset = worlds.position_of(simd, thing) - there;
-            offset.y = (offset.y.abs() - (rod.half_height + other_rod.half_height)).max(0.0);
-            let squared = offset.dot(offset);
-            if radii == Some(rod.radius + other_rod.radius) {
-                min_squared = min_squared.min(squared);
-                continue;
+            for &other in alike.iter().filter(|other| **other != one) {
+                gap = gap.min(gap_between(simd, worlds, term, one as usize, other as usize));
             }
-            if let Some(earlier) = radii.replace(rod.radius + other_rod.radius) {
-                gap = gap.min(min_squared.sqrt() - earlier);
-            }
-            min_squared = squared;
         }
     }
-    match radii {
-        Some(radii) => gap.min(min_squared.sqrt() - radii),
-        None => gap,
+    gap
+}
+
+/// The least squared distance from one upright line to others, which are all movers or all shared. `height` is two halves.
+#[inline(always)]
+fn min_squared<S: Simd>(simd: S, worlds: &Worlds<'_, S>, one: u32, others: &[u32], height: f32) -> Floats<S> {
+    let here = worlds.position_of(simd, one as usize);
+    let movers = worlds.balls.len();
+    let mut least = Floats::splat(simd, f32::INFINITY);
+    if (others[0] as usize) < movers {
+        for other in others.iter().filter(|other| **other != one) {
+            least = least.min(squared(worlds.balls[*other as usize].position - here, height));
+        }
+    } else {
+        for other in others.iter().filter(|other| **other != one) {
+            least = least.min(squared(Vectors::splat(simd, worlds.shared[*other as usize - movers]) - here, height));
+        }
     }
+    least
+}
+
+#[inline(always)]
+fn squared<S: Simd>(mut offset: Vectors<S>, height: f32) -> Floats<S> {
+    if height > 0.0 {
+        offset.y = (offset.y.abs() - height).max(0.0);
+    }
+    offset.dot(offset)
 }
 
 #[simd]

@@ -3,7 +3,7 @@
 use super::worlds::Worlds;
 use fearless_simd::{Simd, prelude::*};
 use glam::Vec3A;
-use mindseye_motion::lanes::{Spotted, direction, hides};
+use mindseye_motion::lanes::{Spotted, direction, hides, meets};
 use mindseye_shaders::lanes::{Floats, Mask, Vectors};
 use mindseye_shaders::sketch::HEADING_SPEED;
 
@@ -11,14 +11,16 @@ impl<S: Simd> Worlds<'_, S> {
     /// Those of `lanes` in which no obstacle but the two themselves stands between two things.
     #[inline(always)]
     pub fn is_clear(&self, simd: S, mut lanes: Mask<S>, one: usize, other: usize) -> Mask<S> {
+        if !lanes.any_true() {
+            return lanes;
+        }
         let own = [self.sketch.things[one].obstacle, self.sketch.things[other].obstacle];
         let from = self.position_of(simd, one);
         let to = self.position_of(simd, other);
-        for (number, obstacle) in (0..).zip(self.sketch.obstacles) {
-            if !lanes.any_true() {
-                break;
-            }
-            if number != own[0] && number != own[1] {
+        let min = Vectors { x: from.x.min(to.x), y: from.y.min(to.y), z: from.z.min(to.z) };
+        let max = Vectors { x: from.x.max(to.x), y: from.y.max(to.y), z: from.z.max(to.z) };
+        for ((number, obstacle), bounds) in (0..).zip(self.sketch.obstacles).zip(self.sketch.obstacle_bounds) {
+            if (lanes & meets(bounds, min, max)).any_true() && number != own[0] && number != own[1] {
                 lanes &= !hides(simd, obstacle, from, to);
             }
         }

@@ -9,7 +9,7 @@ use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use glam::Vec3A;
 use mindseye_motion::Solid;
-use mindseye_motion::lanes::{Balls, Contacts, Solids, may_be_within, separation};
+use mindseye_motion::lanes::{Balls, Contacts, Solids, may_be_within, meets, separation};
 use mindseye_shaders::lanes::{Floats, Mask, Vectors};
 use mindseye_shaders::sketch::{CONTACT_RANGE, FOOTING_GAP, FOOTING_SLOPE, PUSHES, SETTLED};
 
@@ -29,6 +29,20 @@ pub struct Course<S: Simd> {
     pub is_stuck: Mask<S>,
 }
 
+/// The boxes that hold all within some reach of sixteen points.
+struct Around<S: Simd> {
+    min: Vectors<S>,
+    max: Vectors<S>,
+}
+
+impl<S: Simd> Around<S> {
+    #[inline(always)]
+    fn new(simd: S, points: Vectors<S>, reach: f32) -> Self {
+        let reach = Vectors::splat(simd, Vec3A::splat(reach));
+        Self { min: points - reach, max: points + reach }
+    }
+}
+
 /// Moves bodies for one step, sliding along what they meet. `None` if they end clear of all, and none got stuck.
 #[inline(always)]
 pub fn travel<S: Simd>(simd: S, sketch: &Sketch<'_>, body: &Body<'_, S>, balls: &mut Balls<S>) -> Option<Course<S>> {
@@ -38,9 +52,10 @@ pub fn travel<S: Simd>(simd: S, sketch: &Sketch<'_>, body: &Body<'_, S>, balls: 
     for _ in 0..sketch.job.substeps {
         let start = balls.position;
         balls.position = balls.velocity.mul_add(seconds, start);
+        let around = Around::new(simd, balls.position, reach);
         let mut is_near = Mask::splat(simd, false);
-        for obstacle in sketch.obstacles {
-            is_near |= may_be_within(simd, obstacle, balls.position, reach);
+        for bounds in sketch.obstacle_bounds {
+            is_near |= meets(bounds, around.min, around.max);
         }
         if is_near.any_true() || course.is_some() {
             let mut next = push_out(simd, sketch, body, start, balls);
@@ -70,7 +85,11 @@ fn push_out<S: Simd>(
     for push in 1..=PUSHES {
         let nearest =
             nearest_obstacles(simd, sketch, &Solids { shape: body.shape, centre: balls.position, facing: body.facing });
+        course.has_footing |= unsettled & nearest.has_footing;
         let is_inside = unsettled & nearest.least.distance.simd_lt(0.0);
+        if !is_inside.any_true() {
+            break;
+        }
         let normal = nearest.least.normal.or_else(is_inside, nowhere);
         let depth = is_inside.select(-nearest.least.distance, Floats::splat(simd, 0.0));
         let is_lifted = normal.y.simd_gt(FOOTING_SLOPE);
@@ -80,7 +99,6 @@ fn push_out<S: Simd>(
             let entered = body.swing.mul_add(sideways, (start - balls.position).dot(normal));
             course.is_stuck |= is_lifted & depth.simd_gt(entered + allowed_depth);
         }
-        course.has_footing |= unsettled & nearest.has_footing;
         course.support = normal.or_else(is_lifted, course.support);
         balls.position = normal.mul_add(depth, balls.position);
         balls.velocity = normal.mul_add(-balls.velocity.dot(normal).min(0.0), balls.velocity);
@@ -109,7 +127,11 @@ fn nearest_obstacles<S: Simd>(simd: S, sketch: &Sketch<'_>, bodies: &Solids<'_, 
     let least = Contacts { distance: range, normal: Vectors::splat(simd, Vec3A::ZERO) };
     let mut nearest = Nearest { least, next_gap: range, has_footing: Mask::splat(simd, false) };
     let reach = bodies.shape.outer_radius() + CONTACT_RANGE;
-    for obstacle in sketch.obstacles {
+    let around = Around::new(simd, bodies.centre, reach);
+    for (obstacle, bounds) in sketch.obstacles.iter().zip(sketch.obstacle_bounds) {
+        if !meets(bounds, around.min, around.max).any_true() {
+            continue;
+        }
         let is_near = may_be_within(simd, obstacle, bodies.centre, reach);
         if !is_near.any_true() {
             continue;

@@ -14,6 +14,8 @@ use rayon::prelude::*;
 use std::path::Path;
 
 const USUAL_PLANS: u64 = 12;
+/// Plans with a rare event: an arch at a door whose first must go back, and a walker who is pressed into another's step.
+const RARE_PLANS: [u64; 2] = [780, 861];
 /// In metres.
 const MAX_OVERLAP: f32 = 0.02;
 const MAX_DEPTH_IN_WALL: f32 = 0.01;
@@ -134,7 +136,8 @@ fn everyone_leaves_in_time_and_keeps_out_of_walls_and_others() {
     assert!(plans > 0);
     let device = Device::new(Backend::Cpu).unwrap();
     let run = |seed: u64| (seed, Case::draw(seed).run(&device, seed));
-    let outcomes: Vec<_> = device.install(|| (1..=plans).into_par_iter().map(run).collect());
+    let seeds: Vec<u64> = (1..=plans).chain(RARE_PLANS.into_iter().filter(|seed| *seed > plans)).collect();
+    let outcomes: Vec<_> = device.install(|| seeds.into_par_iter().with_max_len(1).map(run).collect());
 
     let failed = outcomes.iter().filter(|(_, outcome)| !outcome.as_ref().is_ok_and(Outcome::is_good));
     let failures: Vec<String> = failed.map(|(seed, outcome)| describe_failure(*seed, outcome)).collect();
@@ -142,8 +145,9 @@ fn everyone_leaves_in_time_and_keeps_out_of_walls_and_others() {
         outcomes.iter().filter_map(|(_, outcome)| outcome.as_ref().ok()).map(measure).fold(0.0, f32::max)
     };
     println!(
-        "{} of {plans} plans failed. At worst, a run took {:.0}% of its bound, two bodies overlapped by {:.1} mm, and one was {:.1} mm in a wall.",
+        "{} of {} plans failed. At worst, a run took {:.0}% of its bound, two bodies overlapped by {:.1} mm, and one was {:.1} mm in a wall.",
         failures.len(),
+        outcomes.len(),
         100.0 * worst(|outcome| outcome.share_of_bound),
         1000.0 * worst(|outcome| outcome.overlap),
         1000.0 * worst(|outcome| outcome.depth_in_wall)
