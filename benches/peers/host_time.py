@@ -16,6 +16,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+#: The plaza as it was first released, so that all builds do the same work.
+PLAZA = Path(__file__).parents[1] / "src/crowd.toml"
 INTERVAL_SECONDS = 0.02
 #: A burst of the workers' work is over once they have been idle for this many intervals.
 PAUSE = 25
@@ -59,7 +61,7 @@ def ends_of_ticks(process: subprocess.Popen[bytes], ticks: int) -> list[Reading]
 
 def measure(binary: Path, agents: int, ticks: int) -> tuple[float, float]:
     """Microseconds on the main thread and on all threads: the medians of the later half of the ticks."""
-    scenario = ["plaza", "--set", f"agents={agents}", "--set", "every=0", "--seconds", str(ticks / 10)]
+    scenario = [str(PLAZA), "--set", f"agents={agents}", "--set", "every=0", "--seconds", str(ticks / 10)]
     with subprocess.Popen([binary, "run", *scenario, "--backend", "gpu"], stdout=subprocess.DEVNULL) as process:
         ends = ends_of_ticks(process, ticks)
     assert process.returncode == 0 and len(ends) == ticks, f"found {len(ends)} of {ticks} ticks"

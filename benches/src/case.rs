@@ -37,6 +37,8 @@ pub struct Case {
     pub cells: Option<u32>,
     /// Whether the images of `vision` stay on the GPU.
     pub on_device: bool,
+    /// Whether `crowd` is the `crossing` demo, whose people also imagine.
+    pub whole_loop: bool,
 }
 
 impl Case {
@@ -44,9 +46,15 @@ impl Case {
     pub fn new(workload: Workload, batch: Option<usize>, settings: &Settings) -> Self {
         let cells = workload.takes_cells().then_some(Request::DEFAULT_CELLS);
         match settings.frame.as_ref().filter(|_| workload.takes_a_frame()) {
-            Some(frame) => {
-                Self { workload, view: None, batch: frame.eyes.len(), starts: None, cells, on_device: false }
-            }
+            Some(frame) => Self {
+                workload,
+                view: None,
+                batch: frame.eyes.len(),
+                starts: None,
+                cells,
+                on_device: false,
+                whole_loop: false,
+            },
             None => Self {
                 workload,
                 view: workload.takes_a_frame().then_some(64),
@@ -54,6 +62,7 @@ impl Case {
                 starts: (workload == Workload::Robot).then_some(1),
                 cells,
                 on_device: false,
+                whole_loop: false,
             },
         }
     }
@@ -76,6 +85,7 @@ impl Case {
             Workload::Sketch => playouts::sketch(&timer, self.batch, settings.seed),
             Workload::Physics => playouts::physics(&timer, self.batch, settings.seed),
             Workload::Robot => robot::robot(&timer, self.starts.unwrap_or(1), self.batch, settings.seed),
+            Workload::Crowd if self.whole_loop => crowd::whole_loop(&timer, self.batch, settings.seed),
             Workload::Crowd => crowd::crowd(&timer, self.batch, settings.seed),
             Workload::Worlds => worlds::worlds(&timer, self.batch, settings.seed),
             Workload::Frame => frame::frame(&timer, self.batch, settings.seed),
@@ -104,9 +114,10 @@ impl fmt::Display for Case {
         let cells = self.cells.filter(|cells| *cells != Request::DEFAULT_CELLS);
         let cells = cells.map(|cells| format!(", {cells} cells")).unwrap_or_default();
         let place = if self.on_device { ", on device" } else { "" };
+        let extent = if self.whole_loop { ", whole loop" } else { "" };
         let starts = self.starts.map(|starts| format!("{starts} × ")).unwrap_or_default();
         out.pad(&format!(
-            "{} {starts}{}{view}{cells}{place}",
+            "{} {starts}{}{view}{cells}{place}{extent}",
             self.workload.name(),
             indicatif::HumanCount(self.batch as u64)
         ))

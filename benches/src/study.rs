@@ -64,6 +64,7 @@ fn all_cases(settings: &Settings) -> Vec<Case> {
         sized(&all_but_frame, Some(64)),
         sized(&[Frame], None),
         sized(&all_but_frame, None),
+        vec![Case { whole_loop: true, ..Case::new(Crowd, None, settings) }],
         viewed(32),
         [32, 16].map(|cells| Case::new(Perception, None, settings).on_cells(cells)).into(),
         viewed(128),
@@ -134,7 +135,9 @@ impl Study {
     /// From the largest case of its workload so far. Saliency can cost the same for any view, so small views count as usual ones.
     fn expected_seconds(&self, case: Case) -> f64 {
         let work = |case: Case| case.batch * case.view.map_or(1, |side| side.max(64).pow(2) as usize);
-        let is_comparable = |known: Case| known.workload == case.workload && known.view.is_none_or(|side| side == 64);
+        let is_comparable = |known: Case| {
+            known.workload == case.workload && !known.whole_loop && known.view.is_none_or(|side| side == 64)
+        };
         let comparable = self.measured().filter(|(known, _)| is_comparable(*known));
         let Some((largest, measurement)) = comparable.max_by_key(|(known, _)| work(*known)) else { return 0.0 };
         // An eye sees more in a larger crowd, and setting that up takes time too.

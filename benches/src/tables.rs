@@ -80,6 +80,10 @@ fn remarks(out: &mut fmt::Formatter<'_>, measurement: &Measurement) -> fmt::Resu
             rest * measurement.per_second / 1e4
         )?;
     }
+    let costs = ["microseconds_a_look", "microseconds_a_question"].map(|name| measurement.figures.get(name));
+    if let [Some(look), Some(question)] = costs {
+        writeln!(out, "  a look takes {look:.1} µs, and a question {question:.1} µs")?;
+    }
     let times = ["budget_ms", "median_ms", "p99_ms", "blocking_p99_ms", "oldest_look_ms"]
         .map(|name| measurement.figures.get(name));
     if let [Some(budget), Some(median), Some(p99), Some(blocking), Some(oldest)] = times {
@@ -154,7 +158,7 @@ pub fn write_csv(study: &Study, file: impl std::io::Write) -> csv::Result<()> {
     let header = fixed.split(',').chain(figures.iter().copied()).map(String::from);
     let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(file);
     let header = header.chain(stages.iter().map(|stage| format!("{stage}_ms")));
-    table.write_record(header.chain(["cells", "on_device", "starts"].map(String::from)))?;
+    table.write_record(header.chain(["cells", "on_device", "starts", "whole_loop"].map(String::from)))?;
 
     for run in &study.runs {
         let mut numbers = vec![None; 4 + figures.len() + stages.len()];
@@ -165,9 +169,21 @@ pub fn write_csv(study: &Study, file: impl std::io::Write) -> csv::Result<()> {
             numbers.extend(figures.iter().map(|name| measurement.figures.get(name).copied()));
             numbers.extend(stages.iter().map(|name| stage_ms.get(name).copied()));
         }
-        let Case { workload, batch, view, starts, cells, on_device } = run.case;
+        let Case { workload, batch, view, starts, cells, on_device, whole_loop } = run.case;
         let machine = (&study.commit, &study.processor, &study.device, &study.driver, study.threads, study.seed);
-        table.serialize((workload, batch, view, run.unit, &run.missing, machine, numbers, cells, on_device, starts))?;
+        table.serialize((
+            workload,
+            batch,
+            view,
+            run.unit,
+            &run.missing,
+            machine,
+            numbers,
+            cells,
+            on_device,
+            starts,
+            whole_loop,
+        ))?;
     }
     Ok(table.flush()?)
 }

@@ -46,7 +46,7 @@ pub fn all() -> &'static [Demo] {
     static ALL: LazyLock<Vec<Demo>> = LazyLock::new(|| {
         demos![
             "plaza", "cat-and-birds", "pack", "skittles", "murmuration", "evacuation" with "evacuation-hall.wkt",
-            "fox-and-rabbit", "forum", "library", "leave-the-room"
+            "fox-and-rabbit", "forum", "library", "leave-the-room", "crossing", "station" with "station-concourse.wkt"
         ]
     });
     &ALL

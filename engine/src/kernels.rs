@@ -17,6 +17,9 @@ pub fn needed_by(scenario: &Description) -> Vec<Kernel> {
         if matches!(kind.body, Body::Flyer(..)) {
             kernels.push(FLOCK);
         }
+        if kind.imagination.avoidance.is_some() {
+            kernels.push(PLAY);
+        }
         if !kind.quests.is_empty() {
             kernels.extend([PLAY, DRAW, WEIGH, REFIT]);
         }

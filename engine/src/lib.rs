@@ -22,6 +22,7 @@ mod error;
 mod stopwatch;
 mod things;
 
+mod groups;
 mod kernels;
 mod nearby;
 mod reachability;
@@ -50,7 +51,7 @@ pub mod sweep;
 pub use error::Error;
 pub use inspect::{Agent, Event, Explanation, Exposure, Imagined, Remembered};
 pub use mindseye_mind::{PlanStep, Progress, StepStatus, Topic};
-pub use mindseye_scenario::{Action, Extensions, Noticed, Parameter, Relevance, Sense, Step};
+pub use mindseye_scenario::{Action, Extensions, Faculty, Noticed, Parameter, Relevance, Sense, Step};
 pub use scenario::Scenario;
 pub use simulation::Simulation;
 

@@ -3,23 +3,14 @@
 use crate::bodies::{Bodies, Outcome};
 use crate::clock::Clock;
 use crate::error::Error;
-use crate::percepts;
-use crate::things::{Things, row_of};
-use glam::Vec3;
+use crate::things::{AgentEvent, Things, row_of};
+use crate::{groups, percepts};
 use mindseye_mind::{EventRecord, Headway, Mind, Situation};
 use mindseye_motion::WalkerState;
 use mindseye_perception::Look;
 use mindseye_shaders::Device;
 use mindseye_types::{Act, Intent, Movement, Percept, Purpose, Senses, Spread, prefetch};
 use rayon::prelude::*;
-
-/// An event of this tick.
-#[derive(Clone, Copy, Debug)]
-pub struct AgentEvent {
-    pub agent: usize,
-    pub position: Vec3,
-    pub record: EventRecord,
-}
 
 fn headway(state: &WalkerState) -> Headway {
     match state.nearest {
@@ -114,6 +105,8 @@ impl Thinker {
             blocked: things.blocked[row],
             radius: things.radius(row),
             headway: things.walking.get(row).map(headway).unwrap_or_default(),
+            place_in_queue: self.mind.queue(things.spec(row)).and_then(|counter| bodies.place_in_queue(row, counter)),
+            escort: groups::escort(things, row),
         };
         let mut random = clock.random(row, Purpose::Think);
         let intent = self.mind.think(things.spec(row), things.drawn(row), &self.inbox, now, &mut random, events);
@@ -180,6 +173,8 @@ pub struct Minds {
     /// For each thinker: its new movement, if it has thought in this tick.
     movements: Vec<Option<Movement>>,
     outputs: Vec<Output>,
+    /// The rows that any kind `knows`, once a newcomer has needed them.
+    known: Option<Vec<usize>>,
     /// The births that found no spare row.
     pub births_without_room: u64,
     /// What the memories of the dead had evicted.
@@ -252,8 +247,9 @@ impl Minds {
     /// Gives a row that has come into the world a new mind.
     pub fn welcome(&mut self, things: &Things, row: usize, clock: Clock) {
         if let Some(index) = self.index(row) {
+            let known = self.known.get_or_insert_with(|| known_rows(things));
             self.evicted_before += u64::from(self.thinkers[index].mind.memory().evicted());
-            self.thinkers[index] = Thinker::newborn(things, row, &known_rows(things), clock);
+            self.thinkers[index] = Thinker::newborn(things, row, known, clock);
         }
     }
 
@@ -296,6 +292,7 @@ impl Minds {
                     self.pass_on(things, row_of(target), news)
                 }
                 Act::GiveBirth if !outcome.worked => self.births_without_room += 1,
+                Act::Die => self.hand_over(things, outcome.agent),
                 _ => {}
             }
             let Outcome { agent, position, worked, other, .. } = *outcome;
@@ -305,9 +302,18 @@ impl Minds {
         }
     }
 
+    /// The next of a group goes on with the plan of a leader who has left, and so leaves by the same door.
+    fn hand_over(&mut self, things: &Things, gone: usize) {
+        let heir = groups::leader(things, gone).filter(|heir| *heir > gone).and_then(|heir| self.index(heir));
+        if let Some((leader, heir)) = self.index(gone).zip(heir) {
+            let [leader, heir] = self.thinkers.get_disjoint_mut([leader, heir]).expect("they are two");
+            heir.mind.take_over_from(&leader.mind);
+        }
+    }
+
     /// Hearsay does not replace what the listener remembers for itself.
     fn pass_on(&mut self, things: &Things, listener: usize, news: Percept) {
-        if let Some(mind) = self.of_mut(listener).filter(|mind| !mind.memory().knows(news.source)) {
+        if let Some(mind) = self.of_mut(listener).filter(|mind| !mind.knows(things.spec(listener), news.source)) {
             mind.tell(things.spec(listener), Percept { senses: Senses::TOLD, ..news });
         }
     }

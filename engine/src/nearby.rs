@@ -16,7 +16,7 @@ pub struct Layer {
 }
 
 impl Layer {
-    fn rebuild(&mut self, things: &Things, fixed: bool) {
+    pub fn rebuild(&mut self, things: &Things, fixed: bool) {
         let belongs = |row: &usize| things.present[*row] && matches!(things.kind(*row).body, Body::Fixed) == fixed;
         self.rows.clear();
         self.rows.extend((0..things.count()).filter(belongs));
@@ -34,12 +34,14 @@ impl Layer {
         self.grid.rebuild(&self.rows.iter().map(disc).collect::<Vec<_>>());
     }
 
-    /// The `count` rows of the `wanted` kinds whose surfaces are nearest to an agent, and how many that leaves out.
+    /// The `count` rows of the `wanted` kinds whose surfaces are nearest to an agent, within a `range` that may be
+    /// infinite, and how many that leaves out.
     pub fn nearest(
         &self,
         things: &Things,
         agent: usize,
         count: usize,
+        range: f32,
         wanted: impl Fn(usize) -> bool,
     ) -> (Vec<usize>, usize) {
         let includes_agent = wanted(things.kinds[agent].index()) && self.rows.binary_search(&agent).is_ok();
@@ -48,8 +50,10 @@ impl Layer {
         let here = things.positions[agent];
         let mut radius = 4.0_f32;
         let mut found = Vec::new();
-        while found.len() < count.min(others) && radius.is_finite() {
-            radius *= 2.0;
+        let mut is_exhausted = false;
+        while found.len() < count.min(others) && !is_exhausted {
+            radius = if range.is_finite() { range } else { 2.0 * radius };
+            is_exhausted = radius >= range;
             found.clear();
             self.grid.near(0, here.xz(), radius, |index| {
                 let row = self.rows[index];
@@ -62,7 +66,8 @@ impl Layer {
             });
         }
         found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        (found.into_iter().take(count).map(|(_, row)| row).collect(), others.saturating_sub(count))
+        let left_out = if range.is_finite() { found.len() } else { others }.saturating_sub(count);
+        (found.into_iter().take(count).map(|(_, row)| row).collect(), left_out)
     }
 }
 

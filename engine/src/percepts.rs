@@ -98,7 +98,7 @@ pub fn seen_to_be_gone(bodies: &Bodies, agent: usize, mind: &Mind) -> Vec<u32> {
     gone
 }
 
-fn is_in_field_of_view(eye: &Eye, point: Vec3) -> bool {
+pub fn is_in_field_of_view(eye: &Eye, point: Vec3) -> bool {
     let Vec3 { x, y, z } = Quat::from_array(eye.rotation).conjugate() * (point - Vec3::from(eye.position));
     let is_pinhole = eye.camera.lens == Lens::Pinhole;
     let across = if is_pinhole { x / -z } else { x.atan2(-z) };

@@ -10,7 +10,7 @@ const MAX_DEPTH: f32 = 0.5;
 
 /// Whether a kind knows of the thing in `row` from the start, and not just as something to go round.
 fn knows(things: &Things, kind: &Kind, row: usize) -> bool {
-    things.is_among(row, &kind.knows) && !things.is_among(row, &kind.avoids)
+    things.is_among(row, &kind.knows) && !things.is_among(row, &kind.obstacles)
 }
 
 fn is_destination(things: &Things, row: usize) -> bool {

@@ -1,7 +1,7 @@
 //! A scenario as users hold it.
 
 use crate::error::Error;
-use mindseye_scenario::{Description, Extensions, Parameter, Source};
+use mindseye_scenario::{Description, Extensions, Faculty, Parameter, Source};
 use mindseye_types::check;
 use mindseye_world::{FileError, text};
 use std::borrow::Cow;
@@ -71,6 +71,21 @@ impl Scenario {
         all.retain(|(name, _)| !settings.iter().any(|(other, _)| check::same(other, name)));
         all.extend_from_slice(settings);
         Self::compile(&self.description.source, &all)
+    }
+
+    /// The same scenario, with these faculties taken from every agent too.
+    pub fn without(&self, faculties: &[Faculty]) -> Result<Self, Error> {
+        if faculties.iter().all(|faculty| self.description.lacks(*faculty)) {
+            return Ok(self.clone());
+        }
+        let mut source = self.description.source.clone();
+        source.without.extend(faculties);
+        Self::compile(&source, &self.description.settings())
+    }
+
+    /// The faculties that have been taken from its agents.
+    pub fn lacking(&self) -> impl Iterator<Item = Faculty> {
+        self.description.source.without.iter().copied()
     }
 
     /// Its file's name without the extension.

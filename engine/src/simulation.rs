@@ -3,7 +3,7 @@
 use crate::bodies::Bodies;
 use crate::clock::Clock;
 use crate::error::Error;
-use crate::imagining::Imaginers;
+use crate::imagining::{Foresight, Imaginers};
 use crate::kernels;
 use crate::minds::Minds;
 use crate::reachability;
@@ -23,11 +23,12 @@ pub struct Simulation {
     pub(crate) signs: Signs,
     pub(crate) minds: Minds,
     pub(crate) imaginers: Imaginers,
+    pub(crate) foresight: Foresight,
     /// By event.
     pub(crate) event_counts: Vec<u64>,
     pub(crate) stopwatch: Stopwatch,
     pub(crate) notices: Vec<String>,
-    /// How many there were when it was started or resumed.
+    /// How many there were, or were yet to enter, when it was started or resumed.
     pub(crate) first_agents: usize,
 }
 
@@ -53,10 +54,11 @@ impl Simulation {
             signs: Signs::new(things),
             minds: Minds::new(things, clock),
             imaginers: Imaginers::new(things, &device),
+            foresight: Foresight::new(things, &device),
             event_counts: vec![0; things.scenario.events.len()],
             stopwatch: Stopwatch::new(),
             notices: Vec::new(),
-            first_agents: things.agents().count(),
+            first_agents: things.count_agents(),
             scenario,
             device,
             clock,
@@ -81,13 +83,14 @@ impl Simulation {
 
     /// Only `bodies` changes the world.
     fn run_stages(&mut self) -> Result<(), Error> {
-        let Self { device, bodies, eyes, ears, signs, minds, imaginers, stopwatch, .. } = self;
+        let Self { device, bodies, eyes, ears, signs, minds, imaginers, foresight, stopwatch, .. } = self;
         let clock = self.clock;
         minds.events.clear();
         stopwatch.start();
 
         // A GPU works in order, so what this tick needs of it comes before the looks, which only the next one needs.
         imaginers.wait_for_answers(clock)?;
+        foresight.look_ahead(bodies.things(), minds, clock)?;
         stopwatch.lap(Stage::Imagine);
         bodies.steer_flyers(&eyes.alarms, clock)?;
         stopwatch.lap(Stage::Act);
@@ -99,19 +102,23 @@ impl Simulation {
         minds.think(device, bodies, clock)?;
         let outcomes = bodies.attempt(|row| minds.movement(row), minds.acts(), clock)?;
         minds.settle_intents(bodies.things(), &outcomes);
+        let outcomes = bodies.serve_queues(|things, row| minds.of(row)?.queue(things.spec(row)), clock);
+        minds.settle(bodies.things(), &outcomes);
         stopwatch.lap(Stage::Think);
 
         imaginers.take_answers(bodies.things(), clock);
         imaginers.ask(bodies.things(), minds, clock)?;
         stopwatch.lap(Stage::Imagine);
 
-        bodies.advance(|row| imaginers.action(row), clock)?;
+        bodies.advance(|row| imaginers.action(row).or_else(|| foresight.action(row)), clock)?;
+        minds.events.extend(bodies.take_events());
         let outcomes = bodies.complete_quests(&imaginers.rows, clock)?;
         minds.settle(bodies.things(), &outcomes);
         for row in bodies.take_arrivals() {
             eyes.welcome(row);
             minds.welcome(bodies.things(), row, clock);
             imaginers.welcome(row);
+            foresight.welcome(row);
         }
         stopwatch.lap(Stage::Act);
 

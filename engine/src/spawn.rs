@@ -1,8 +1,9 @@
 //! Where things start.
 
+use crate::groups;
 use crate::packing::Packing;
 use crate::things::Things;
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use mindseye_motion::{Solid, Zone};
 use mindseye_scenario::{Body, Place};
 use mindseye_types::{Purpose, Stream, Traits, facing, heading_of};
@@ -15,6 +16,8 @@ pub use crate::packing::overlaps;
 const TRIES: usize = 1000;
 /// In metres, along X and along Z.
 const NUDGE: f32 = 0.01;
+/// The members of a group start within this of their leader, along X and along Z.
+const GROUP_SPREAD: f32 = 1.5;
 
 /// How one thing starts.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +30,12 @@ pub struct Start {
 }
 
 impl Start {
+    /// What a walker would take up. Other things may be put wherever their spawn says.
+    pub fn room(&self, things: &Things, row: usize) -> Option<Solid> {
+        Solid::new(things.shape(row), self.position, self.rotation)
+            .filter(|_| matches!(things.kind(row).body, Body::Walker(_)))
+    }
+
     /// Brings the thing in `row` into the world.
     pub fn apply(&self, things: &mut Things, row: usize) {
         things.positions[row] = self.position;
@@ -71,8 +80,13 @@ fn try_pose(
             Some((raised(place), heading.map_or(rotation, Quat::from_rotation_y)))
         }
         Place::Recorded(replay) => Some((raised(replay.tracks[things.number_in_spawn(row)].start()), rotation)),
+        Place::Path(path) => Some((raised(path.points()[0]), rotation)),
         Place::Within { zone, .. } => {
-            let place = zone.draw(random);
+            let leader = groups::leader(things, row).map(|leader| things.positions[leader].xz());
+            let place = match leader.filter(|leader| zone.contains(*leader)) {
+                Some(leader) => leader + Vec2::from([(); 2].map(|()| random.between(-GROUP_SPREAD, GROUP_SPREAD))),
+                None => zone.draw(random),
+            };
             let has_room = || {
                 let solid = Solid::new(things.shape(row), raised(place), rotation);
                 solid.is_none_or(|solid| !things.appearance(row).solid || is_free(&solid))
@@ -101,7 +115,7 @@ pub fn start(things: &Things, row: usize, random: &mut Stream, is_free: impl Fn(
     Some(Start { position, rotation, velocity, color, traits })
 }
 
-/// Brings in every thing but the spare ones. Those with a place of their own come first, and the rest go around them.
+/// Brings in every thing but the spare ones and those that enter later. Those with a place of their own come first, and the rest go around them.
 pub fn place_all(things: &mut Things, seed: u64) -> Result<(), FileError> {
     let scenario = things.scenario.clone();
     let mut spots = FxHashSet::default();
@@ -111,6 +125,7 @@ pub fn place_all(things: &mut Things, seed: u64) -> Result<(), FileError> {
         let rows = first_row..first_row + spawn.count;
         first_row = rows.end + spawn.spare;
         match &spawn.place {
+            _ if spawn.entrance.is_some() && !matches!(spawn.place, Place::Path(_)) => {}
             Place::Within { zone, key } => at_random.push((rows, zone, key)),
             _ => rows.for_each(|row| place_as_given(things, row, seed, &mut spots)),
         }
@@ -125,7 +140,7 @@ pub fn place_all(things: &mut Things, seed: u64) -> Result<(), FileError> {
         if scatter(things, rows, zone, seed, &mut packing).is_none() {
             let spawn = things.spawn(row);
             let name = &things.kind(row).name;
-            let problem = format!("`spawn[{}].{key}` has no room for {} of `{name}`", things.spawns[row], spawn.count);
+            let problem = format!("`spawn[{}].{key}` has no room for {} of `{name}`", spawn.number, spawn.count);
             return Err(scenario.fault(spawn, problem));
         }
     }

@@ -1,14 +1,14 @@
 //! The true state of all things, as columns. A thing's row never changes, and its id is its row plus one.
 
 use glam::{Quat, Vec3, Vec3Swizzles};
-use mindseye_mind::AgentSpec;
 use mindseye_mind::saved::Names;
+use mindseye_mind::{AgentSpec, EventRecord};
 use mindseye_motion::{Fixture, Flocking, PlacedMesh, Solid, WalkerState};
 use mindseye_scenario::{Appearance, Body, Description, Kind, Spawn};
 use mindseye_shaders::sketch::SKIN;
 use mindseye_types::{KindId, Movement, Shape, Traits, Way, heading_of};
 use mindseye_world::{Disc, Grid};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 /// The tag of the things whose kind is a `target`.
@@ -26,18 +26,60 @@ pub fn row_of(id: u32) -> usize {
     id as usize - 1
 }
 
-/// A removed thing that will come back.
+/// A thing that is yet to enter, or that was removed and will come back.
 #[derive(Clone, Copy, Debug)]
 pub struct Return {
     pub tick: u64,
     pub row: usize,
 }
 
+/// An event of this tick.
+#[derive(Clone, Copy, Debug)]
+pub struct AgentEvent {
+    pub agent: usize,
+    pub position: Vec3,
+    pub record: EventRecord,
+}
+
+/// Two things that have come near, and have not parted yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pair {
+    pub row: usize,
+    /// Its index among the `encounters` of the row's kind.
+    pub encounter: usize,
+    pub other: usize,
+}
+
+/// The rows at one counter.
+#[derive(Clone, Debug)]
+pub struct Queue {
+    /// From the head on.
+    pub line: VecDeque<usize>,
+    /// By server.
+    pub services: Vec<Option<Service>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Service {
+    pub customer: usize,
+    /// The tick at which it ends. `None` while the customer walks up.
+    pub until: Option<u64>,
+}
+
+/// A flyer's fright, which its call may pass on.
+#[derive(Clone, Copy, Debug)]
+pub struct Startle {
+    pub threat: Vec3,
+    pub tick: u64,
+    /// How often it can still be passed on.
+    pub relays: u32,
+}
+
 #[derive(Clone)]
 pub struct Things {
     pub scenario: Arc<Description>,
     pub kinds: Vec<KindId>,
-    /// The index of each row's `[[spawn]]`.
+    /// The index of each row's spawn.
     pub spawns: Vec<usize>,
     pub traits: Vec<Traits>,
     /// The values that each has drawn, in the order of its kind's `draws`. It is empty if no kind draws any.
@@ -58,6 +100,10 @@ pub struct Things {
     pub returns: Vec<Return>,
     /// By kind: the flocking that has replaced the scenario's.
     pub flockings: BTreeMap<usize, Flocking>,
+    pub encounters: BTreeSet<Pair>,
+    /// These two are by row, and have only those where something is going on.
+    pub queues: BTreeMap<usize, Queue>,
+    pub startles: BTreeMap<usize, Startle>,
 }
 
 impl Things {
@@ -83,6 +129,9 @@ impl Things {
             present: vec![false; count],
             returns: Vec::new(),
             flockings: BTreeMap::new(),
+            encounters: BTreeSet::new(),
+            queues: BTreeMap::new(),
+            startles: BTreeMap::new(),
             spawns,
             scenario,
         }
@@ -110,6 +159,12 @@ impl Things {
 
     pub fn agents(&self) -> impl Iterator<Item = usize> {
         (0..self.count()).filter(|row| self.is_agent(*row))
+    }
+
+    /// Those that are in the world, and those that an entrance has yet to bring.
+    pub fn count_agents(&self) -> usize {
+        let enters = |due: &&Return| self.spawn(due.row).entrance.is_some() && self.kind(due.row).is_agent();
+        self.agents().count() + self.returns.iter().filter(enters).count()
     }
 
     /// Whether a row's kind is in a set, given by kind. An empty table is an empty set.
@@ -181,6 +236,12 @@ impl Things {
             Shape::Sphere { radius } | Shape::Capsule { radius, .. } | Shape::Cylinder { radius, .. } => radius,
             _ => 0.0,
         }
+    }
+
+    /// The speed of a walker at a pace of 1, and 0 for any other body.
+    pub fn walking_speed(&self, row: usize) -> f32 {
+        let Body::Walker(gait) = &self.kind(row).body else { return 0.0 };
+        gait.speed.of(self.drawn(row)) * gait.share_in_smoke(self.scenario.base_world.light().extinction)
     }
 
     /// The way that a row's mind would take between two rows.

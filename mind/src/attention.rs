@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 /// What is not attended to within this time is lost.
 const SENSORY_SECONDS: f64 = 0.25;
-/// What the current plan looks for gets this much attention, and what routes go round half of it.
+/// What the current plan looks for gets this much attention, and what the agent keeps clear of half of it.
 const SOUGHT: f32 = 1.0;
 
 type Traces = SmallVec<[Trace; 8]>;
@@ -46,7 +46,7 @@ impl Claim {
 fn interest(spec: &AgentSpec, searches: &[&Search], agent: &AgentState<'_>, thing: &Percept) -> f32 {
     let is_sought = searches.iter().any(|search| search.what.is_true_of(agent, thing));
     let overall: f32 = spec.needs.iter().map(|need| need.score(agent, thing).abs()).sum();
-    overall + SOUGHT * (f32::from(is_sought) + 0.5 * f32::from(spec.footprint(thing).is_some()))
+    overall + SOUGHT * (f32::from(is_sought) + 0.5 * f32::from(spec.is_wary_of(thing)))
 }
 
 /// Where a source is in a store that is sorted by source.
@@ -106,7 +106,15 @@ impl Mind {
         let searches: SmallVec<[&Search; 4]> =
             self.current_run().into_iter().flat_map(|run| spec.plans[run.plan].searches()).collect();
         let Self { variables, traits, sensory, working, carried, memory, .. } = self;
-        let agent = AgentState { variables, traits: *traits, position: now.position, sensory, working, carried };
+        let agent = AgentState {
+            variables,
+            traits: *traits,
+            position: now.position,
+            time: Some(now.time as f32),
+            sensory,
+            working,
+            carried,
+        };
         let places = spec.attention.min(sensory.len() + retained.len());
         let mut best: SmallVec<[Claim; 8]> = SmallVec::from_elem(Claim::NONE, places);
         let rules = spec.needs.iter().flat_map(|need| &need.relevance).flat_map(|rule| [&rule.of, &rule.score]);

@@ -37,6 +37,7 @@ pub enum Operator {
     Divide,
     Min,
     Max,
+    Modulo,
     Sqrt,
     Floor,
     Ceil,
@@ -64,6 +65,7 @@ impl Operator {
             Self::Min | Self::Max if a.is_nan() || b.is_nan() => f64::NAN,
             Self::Min => a.min(b),
             Self::Max => a.max(b),
+            Self::Modulo => a.rem_euclid(b),
             Self::Sqrt => a.sqrt(),
             Self::Floor => a.floor(),
             Self::Ceil => a.ceil(),
@@ -93,6 +95,8 @@ pub enum Formula {
     Constant(f32),
     /// One of the agent's needs, and then its concepts.
     Variable(usize),
+    /// The seconds since the start.
+    Time,
     /// One of the agent's traits.
     OwnTrait(usize),
     /// A value per kind of thing, known only through these senses.
@@ -119,6 +123,7 @@ pub struct AgentState<'a> {
     pub(crate) variables: &'a [f32],
     pub(crate) traits: Traits,
     pub(crate) position: Vec3,
+    pub(crate) time: Option<f32>,
     pub(crate) sensory: &'a [Trace],
     pub(crate) working: &'a [Trace],
     pub(crate) carried: &'a [Percept],
@@ -158,6 +163,7 @@ impl Formula {
         let known = match self {
             Self::Constant(value) => Some(*value),
             Self::Variable(index) => agent.variables.get(*index).copied(),
+            Self::Time => agent.time,
             Self::OwnTrait(index) => agent.traits.get(*index),
             Self::ByKind(values, senses) => through(*senses).map(|thing| values[thing.kind.index()]),
             Self::Trait(index, senses) => through(*senses).and_then(|thing| thing.traits.get(*index)),

@@ -45,7 +45,7 @@ impl Pass<'_, '_> {
         self.run.is_done(node)
             && match &self.plan.nodes[node] {
                 Node::Goal(Goal { task: Task::GoTo { .. } | Task::Flee { .. }, .. }) if moving_on => true,
-                Node::Goal(goal) => self.mind.still_holds(&goal.task, self.run.nodes[node].target, self.thinking),
+                Node::Goal(goal) => self.mind.still_holds(&goal.task, &self.run.nodes[node], self.thinking),
                 Node::Group(Pattern::Sequence, children) => children.last().is_none_or(holds),
                 Node::Group(Pattern::All, children) => children.iter().all(holds),
                 Node::Group(Pattern::FirstOf, children) => children.iter().any(holds),

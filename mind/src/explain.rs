@@ -34,6 +34,8 @@ pub enum Topic {
     Plan,
     /// Why it does this, and not something else.
     Why,
+    /// What it would avoid, but does not have in mind, and why not.
+    Overlooks,
 }
 
 impl Topic {
@@ -49,6 +51,7 @@ impl Topic {
         Self::Imagines,
         Self::Plan,
         Self::Why,
+        Self::Overlooks,
     ];
 
     /// Its heading, in lower case.
@@ -64,6 +67,7 @@ impl Topic {
             Self::Imagines => "imagines",
             Self::Plan => "plan",
             Self::Why => "why",
+            Self::Overlooks => "overlooks",
         }
     }
 }
@@ -116,7 +120,8 @@ struct Narrator<'a> {
 }
 
 impl Mind {
-    /// What it has to say on a topic, as of its last thought. It has nothing on its imagination, which runs outside it.
+    /// What it has to say on a topic, as of its last thought. It has nothing on its imagination, which runs outside it,
+    /// nor on what it overlooks.
     pub fn explain(&self, topic: Topic, spec: &AgentSpec, kind_names: &[String]) -> Vec<String> {
         let narrator = Narrator { mind: self, spec, kind_names };
         match topic {
@@ -127,7 +132,7 @@ impl Mind {
             Topic::Feels => (0..spec.concepts.len()).map(|concept| narrator.feeling(concept)).collect(),
             Topic::Needs => (0..spec.needs.len()).map(|need| narrator.need(need)).collect(),
             Topic::Desires => (0..spec.desires.len()).map(|desire| narrator.desire(desire)).collect(),
-            Topic::Imagines => Vec::new(),
+            Topic::Imagines | Topic::Overlooks => Vec::new(),
             Topic::Plan => self.plan_steps(spec, kind_names).iter().map(PlanStep::to_string).collect(),
             Topic::Why => vec![narrator.why()],
         }

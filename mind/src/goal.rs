@@ -69,14 +69,38 @@ impl fmt::Debug for CustomAction {
     }
 }
 
+/// Where a walk leads. Places are X and Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Destination {
+    /// To where the target seems to be.
+    Target,
+    /// To a spot of its own within the target's footprint.
+    Inside,
+    /// To a place.
+    At(Vec2),
+    /// This far from where the walk begins.
+    By(Vec2),
+}
+
+impl Destination {
+    /// Whether it depends on a target.
+    pub fn needs_target(self) -> bool {
+        matches!(self, Self::Target | Self::Inside)
+    }
+}
+
 /// One thing to do. docs/scenarios.md explains the fields.
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "the fields are the keys of a goal in a scenario")]
 pub enum Task {
     /// Take the nearest match in mind, or else a recalled one, as the target. Wander until there is one.
     Find(Search),
-    /// Walk to a place, or else to the target, round remembered obstacles.
-    GoTo { place: Option<Vec2>, within: f32, patience: f32 },
+    /// Walk somewhere, round remembered obstacles.
+    GoTo { to: Destination, within: f32, patience: f32 },
+    /// Keep near the target, for as long as it does not lose it.
+    Follow { distance: f32, seconds: Amount },
+    /// Stand in the target's line, until the engine reports that it has been served.
+    Queue,
     /// Stand for a while, then act on the target. If that is not really there, it is forgotten.
     Use { seconds: Amount, within: f32, removes: bool, keeps: bool },
     /// Use up something that it carries.
@@ -106,6 +130,8 @@ impl Task {
             self,
             Self::Find(_)
                 | Self::GoTo { .. }
+                | Self::Follow { .. }
+                | Self::Queue
                 | Self::Flee { .. }
                 | Self::Wander { .. }
                 | Self::Pursue { .. }

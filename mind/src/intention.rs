@@ -2,6 +2,7 @@
 
 use crate::plan::{Node, Plan};
 use crate::spec::AgentSpec;
+use glam::Vec2;
 use mindseye_types::Percept;
 
 /// What an agent can be busy with, by its index in the spec.
@@ -48,8 +49,10 @@ pub struct NodeState {
     pub target: Option<Percept>,
     /// The time that it has been at work; for a walk, since it last got nearer. It stands still during a suspension.
     pub seconds: f32,
-    /// The nearest that a walk has got; or, for a search, when it may next try to recall.
+    /// The nearest that a walk has got; when a search may next try to recall; or when a follower last perceived its target.
     pub mark: Option<f32>,
+    /// The end that a walk has chosen for itself.
+    pub place: Option<Vec2>,
 }
 
 impl NodeState {

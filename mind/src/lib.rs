@@ -29,15 +29,16 @@ pub mod saved;
 mod saving;
 mod situation;
 mod tasks;
+mod walks;
 
 pub use condition::{AgentState, Formula, Operator, Query, Rule};
 pub use explain::{PlanStep, StepStatus, Topic};
-pub use goal::{Amount, CustomAction, Goal, Progress, Search, Task};
+pub use goal::{Amount, CustomAction, Destination, Goal, Progress, Search, Task};
 pub use memory::{Memory, MemorySettings, Store};
 pub use mind::Mind;
 pub use plan::{Node, Pattern, Plan, Proposition};
 pub use quad_graph::QuadGraph;
-pub use situation::{EventRecord, Headway, Situation};
+pub use situation::{Escort, EventRecord, Headway, Situation};
 pub use spec::{AgentSpec, Concept, Desire, Drive, Instinct, Need, Relevance, Squash, Wayfinder};
 pub use taxonomy::{KindFrame, Taxonomy, Value};
 pub use trace::Trace;

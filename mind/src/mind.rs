@@ -1,8 +1,10 @@
 //! All that one agent has on its mind.
 
 use crate::condition::AgentState;
-use crate::intention::{Intention, PlanRun};
+use crate::goal::{Goal, Task};
+use crate::intention::{Intention, PlanRun, Status};
 use crate::memory::Memory;
+use crate::plan::Node;
 use crate::spec::AgentSpec;
 use crate::trace::Trace;
 use glam::Vec3;
@@ -47,7 +49,8 @@ impl Mind {
 
     pub(crate) fn state(&self, position: Vec3) -> AgentState<'_> {
         let Self { variables, traits, sensory, working, carried, .. } = self;
-        AgentState { variables, traits: *traits, position, sensory, working, carried }
+        let time = Some(self.last_thought as f32);
+        AgentState { variables, traits: *traits, position, time, sensory, working, carried }
     }
 
     /// Forgets a thing that is not where the agent believed it to be. A goal that was about it loses its target.
@@ -97,9 +100,41 @@ impl Mind {
         Some(run.nodes[run.leader?].target?.source)
     }
 
+    /// The id of the thing at which it is queueing.
+    pub fn queue(&self, spec: &AgentSpec) -> Option<u32> {
+        let run = self.current_run()?;
+        let leader = run.leader.filter(|leader| run.nodes[*leader].status == Status::Open)?;
+        let is_queue = matches!(&spec.plans[run.plan].nodes[leader], Node::Goal(Goal { task: Task::Queue, .. }));
+        self.target().filter(|_| is_queue)
+    }
+
+    /// Goes on with the needs and the plan of the one who has led its group.
+    pub fn take_over_from(&mut self, leader: &Self) {
+        self.variables.clone_from(&leader.variables);
+        self.intention.clone_from(&leader.intention);
+    }
+
     /// Gives it knowledge that it did not perceive.
     pub fn tell(&mut self, spec: &AgentSpec, percept: Percept) {
-        self.memory.learn(&spec.memory, percept, self.last_thought);
+        if spec.memory.is_absent {
+            self.bring_to_mind(spec, Trace { percept, time: self.last_thought });
+        } else {
+            self.memory.learn(&spec.memory, percept, self.last_thought);
+        }
+    }
+
+    /// Whether being told of a thing would be no news.
+    pub fn knows(&self, spec: &AgentSpec, source: u32) -> bool {
+        if spec.memory.is_absent {
+            self.working.iter().any(|trace| trace.percept.source == source)
+        } else {
+            self.memory.knows(source)
+        }
+    }
+
+    pub(crate) fn bring_to_mind(&mut self, spec: &AgentSpec, trace: Trace) {
+        self.working.truncate(spec.attention.saturating_sub(1));
+        self.working.insert(0, trace);
     }
 
     /// The needs' intensities, and then the concepts' activations.

@@ -119,6 +119,10 @@ impl Mind {
             self.instinct = Some(instinct);
             return intent;
         }
+        if let Some(escort) = thinking.now.escort {
+            self.intention = None;
+            return Intent { movement: self.escort(escort, thinking), act: None };
+        }
         // A plan that ends hands on within the same thought, but only once, so that one that ends at once cannot spin.
         for _ in 0..2 {
             self.choose(thinking.spec, thinking.now.position);

@@ -4,7 +4,7 @@
 //! `#[serde(default)]`; none may be renamed. Kinds, traits, needs and plans are named as the scenario names them.
 #![expect(missing_docs, reason = "each field is that of the live type with the same name")]
 
-use glam::{I64Vec2, Vec3};
+use glam::{I64Vec2, Vec2, Vec3};
 use mindseye_types::{self as live, KindId, Senses, Traits, check};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -114,6 +114,8 @@ pub struct Node {
     pub target: Option<Percept>,
     pub seconds: f32,
     pub mark: Option<f32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Vec2>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

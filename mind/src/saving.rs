@@ -81,6 +81,7 @@ impl Intention {
             target: node.target.as_ref().map(|target| names.save_percept(target)),
             seconds: node.seconds,
             mark: node.mark,
+            place: node.place,
         };
         saved::Intention {
             motive: spec.motive_key(self.motive),
@@ -98,6 +99,7 @@ impl Intention {
         let count = spec.plans[plan].nodes.len();
         require(saved.nodes.len() == count && saved.leader.is_none_or(|leader| leader < count), "a plan's step")?;
         let restore_node = |node: &saved::Node| {
+            require(node.place.is_none_or(|place| is_in_range(place.extend(0.0))), "the end of a walk")?;
             Ok(NodeState {
                 status: match node.status {
                     saved::Status::Open => Status::Open,
@@ -108,6 +110,7 @@ impl Intention {
                 target: node.target.as_ref().map(|target| names.restore_percept(target)).transpose()?,
                 seconds: node.seconds,
                 mark: node.mark,
+                place: node.place,
             })
         };
         let nodes = saved.nodes.iter().map(restore_node).collect::<Result<_, Misfit>>()?;

@@ -17,6 +17,21 @@ pub struct Situation {
     pub radius: f32,
     /// How its last `go_to` is going.
     pub headway: Headway,
+    /// Where the queue that it wants has it stand.
+    pub place_in_queue: Option<Vec2>,
+    /// How it keeps with its group, if another leads that.
+    pub escort: Option<Escort>,
+}
+
+/// What keeps a member of a group beside its leader.
+#[derive(Clone, Copy, Debug)]
+pub struct Escort {
+    /// The X and Z to head for.
+    pub place: Vec2,
+    /// A share of its speed; 0 if it is where it should be.
+    pub pace: f32,
+    /// The length of the leader's way, by which the whole group takes its turn at doors.
+    pub onward: f32,
 }
 
 /// What a body tells its mind of a walk to a place.

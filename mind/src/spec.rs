@@ -1,6 +1,7 @@
 //! What all minds of one kind share. Plans are named by their index in `AgentSpec::plans`.
 
 use crate::condition::{AgentState, Formula};
+use crate::goal::{Destination, Task};
 use crate::memory::MemorySettings;
 use crate::plan::{Plan, Proposition};
 use glam::Vec2;
@@ -142,6 +143,10 @@ pub struct AgentSpec {
     pub memory: MemorySettings,
     /// For each kind that it plans routes round: half its size along X and Z.
     pub footprints: Vec<Option<Vec2>>,
+    /// By kind: whether it keeps clear of such things, by routes or by playouts. An empty table has none.
+    pub wary_of: Vec<bool>,
+    /// For each kind that has a solid shape: half its size along X and Z.
+    pub half_sizes: Arc<[Option<Vec2>]>,
     /// See [`Wayfinder`].
     pub wayfinder: Option<Arc<dyn Wayfinder>>,
 }
@@ -149,6 +154,24 @@ pub struct AgentSpec {
 impl AgentSpec {
     pub(crate) fn footprint(&self, thing: &Percept) -> Option<Vec2> {
         *self.footprints.get(thing.kind.index())?
+    }
+
+    pub(crate) fn is_wary_of(&self, thing: &Percept) -> bool {
+        self.wary_of.get(thing.kind.index()) == Some(&true)
+    }
+
+    fn tasks(&self) -> impl Iterator<Item = &Task> {
+        self.plans.iter().flat_map(Plan::tasks)
+    }
+
+    /// Whether any of its goals walks into a thing's footprint.
+    pub fn enters_areas(&self) -> bool {
+        self.tasks().any(|task| matches!(task, Task::GoTo { to: Destination::Inside, .. }))
+    }
+
+    /// Whether any of its goals is to queue.
+    pub fn queues(&self) -> bool {
+        self.tasks().any(|task| matches!(task, Task::Queue))
     }
 
     /// The way by its wayfinder, or else the straight one. Where the wayfinder knows of none, the length is infinite.

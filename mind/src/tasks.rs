@@ -4,21 +4,18 @@ use crate::condition::{AgentState, Formula};
 use crate::goal::{Goal, Progress, Search, Task};
 use crate::intention::NodeState;
 use crate::mind::Mind;
-use crate::situation::{EventRecord, Headway, Situation};
+use crate::situation::{EventRecord, Situation};
 use crate::spec::AgentSpec;
 use crate::trace::Trace;
-use glam::{Vec2, Vec3, Vec3Swizzles};
-use mindseye_types::{Act, Intent, Movement, Percept, Route, Stream, facing, heading_of};
+use crate::walks::{Walk, has_arrived, heading_along, place_of};
+use glam::Vec3Swizzles;
+use mindseye_types::{Act, Intent, Movement, Percept, Stream, facing};
 use smallvec::SmallVec;
 
-/// An agent that has arrived may be jostled this much further away before it has to walk back.
-const ARRIVAL_SLACK: f32 = 0.3;
 /// How far a wanderer's heading drifts in a second, in radians either way.
 const WANDER_DRIFT: f32 = 0.7;
 /// Another match must be this much nearer before an agent changes its mind.
 const NEARER: f32 = 1.0;
-/// A walk must get this much nearer to count as making progress.
-const PROGRESS: f32 = 0.1;
 /// The seconds between two tries at recalling one thing.
 const RETRY_SECONDS: f32 = 2.0;
 
@@ -59,7 +56,7 @@ impl Step {
         Self::Bid(Bid { intent, priority: 1.0 / distance.max(1e-3) })
     }
 
-    fn moving(movement: Movement, distance: f32) -> Self {
+    pub fn moving(movement: Movement, distance: f32) -> Self {
         Self::bid(Intent { movement, act: None }, distance)
     }
 
@@ -82,14 +79,6 @@ impl From<Progress> for Step {
     }
 }
 
-/// A `go_to` whose end is known.
-struct Walk {
-    end: Vec2,
-    within: f32,
-    patience: f32,
-    pace: f32,
-}
-
 impl Mind {
     /// One step of an open goal.
     pub(crate) fn work(&mut self, goal: &Goal, node: &mut NodeState, thinking: &mut Thinking<'_>) -> Step {
@@ -97,7 +86,8 @@ impl Mind {
         match (&step, &goal.task, node.target) {
             (Step::Done, _, target) => self.complete(goal, target.map(|target| target.source), thinking.events),
             // What it cannot get to it forgets, or it would try again for ever.
-            (Step::Failed, Task::GoTo { place: None, .. }, Some(target)) => self.drop_belief(target.source),
+            (Step::Failed, Task::GoTo { to, .. }, Some(target)) if to.needs_target() => self.drop_belief(target.source),
+            (Step::Failed, Task::Follow { .. }, Some(target)) => self.drop_belief(target.source),
             _ => {}
         }
         step
@@ -116,10 +106,12 @@ impl Mind {
             (Task::Request(act), _) => Step::standing(Some(*act)),
             (Task::Consume(what), _) => self.consume(what, now),
             (Task::Custom(action), target) => action.0(now, target, node.seconds).into(),
-            (&Task::GoTo { place, within, patience }, target) => match place.or(target.map(place_of)) {
-                Some(end) => self.walk(Walk { end, within, patience, pace }, node, thinking),
-                None => Step::Failed,
-            },
+            (&Task::GoTo { to, within, patience }, _) => {
+                self.go_to(to, Walk { within, patience, pace }, node, thinking)
+            }
+            (Task::Follow { seconds, .. }, Some(_)) if node.has_lasted(seconds.of(drawn)) => Step::Done,
+            (&Task::Follow { distance, .. }, Some(target)) => self.keep_near(target, distance, pace, node, thinking),
+            (Task::Queue, Some(_)) => self.stand_in_line(pace, node, thinking),
             (&Task::Use { seconds, within, removes, .. }, Some(target)) => {
                 let act = Act::Use { target: target.source, reach: within, removes };
                 Step::standing(node.has_lasted(seconds.of(drawn)).then_some(act))
@@ -139,7 +131,9 @@ impl Mind {
                     Step::moving(Movement::Go { heading: heading_along(away), pace }, away.length())
                 }
             }
-            (Task::Use { .. } | Task::Tell { .. } | Task::Flee { .. }, None) => Step::Failed,
+            (Task::Use { .. } | Task::Tell { .. } | Task::Flee { .. } | Task::Follow { .. } | Task::Queue, None) => {
+                Step::Failed
+            }
         }
     }
 
@@ -152,7 +146,8 @@ impl Mind {
     }
 
     /// Whether a task that was completed would still count as such.
-    pub(crate) fn still_holds(&self, task: &Task, target: Option<Percept>, thinking: &Thinking<'_>) -> bool {
+    pub(crate) fn still_holds(&self, task: &Task, node: &NodeState, thinking: &Thinking<'_>) -> bool {
+        let target = node.target;
         let Thinking { spec, now, .. } = *thinking;
         match task {
             Task::Find(search) if search.keeps_to_nearest => target.is_some_and(|target| {
@@ -162,9 +157,7 @@ impl Mind {
                 })
             }),
             Task::Find(_) => target.is_some(),
-            Task::GoTo { place, within, .. } => {
-                place.or(target.map(place_of)).is_some_and(|end| now.distance_to(end) <= within + ARRIVAL_SLACK)
-            }
+            Task::GoTo { to, within, .. } => has_arrived(*to, *within, node, thinking),
             Task::Flee { distance } => target.is_none_or(|threat| now.distance_to(place_of(threat)) >= *distance),
             Task::Until(condition) => condition.is_true(&self.state(now.position)),
             _ => true,
@@ -204,34 +197,6 @@ impl Mind {
         Step::Done
     }
 
-    fn walk(&self, walk: Walk, node: &mut NodeState, thinking: &Thinking<'_>) -> Step {
-        let Thinking { spec, now, .. } = *thinking;
-        let here = now.position.xz();
-        let distance = now.distance_to(walk.end);
-        // A place beyond a wall is not reached by standing next to it.
-        if distance <= walk.within && spec.way(now.radius, here, walk.end).length <= walk.within + ARRIVAL_SLACK {
-            return Step::Done;
-        }
-        let way = self.route(spec, now, walk.end, node.target.map(|target| target.source));
-        if node.mark.is_none_or(|nearest| way.length < nearest - PROGRESS) {
-            node.mark = Some(way.length);
-            node.seconds = 0.0;
-        }
-        match now.headway {
-            Headway::CutOff(end) if end.distance(walk.end) <= ARRIVAL_SLACK => return Step::Failed,
-            // A detour leads away at first, which must not use up its patience.
-            Headway::OnDetour => node.seconds = (node.seconds - thinking.seconds).max(0.0),
-            _ => {}
-        }
-        if node.has_lasted(walk.patience) {
-            return Step::Failed;
-        }
-        // Where it knows of no way, it heads straight for the end.
-        let rest = if way.length.is_finite() { (way.length - here.distance(way.next)).max(0.0) } else { 0.0 };
-        let route = Route { next: way.next, rest, end: walk.end, within: walk.within };
-        Step::moving(Movement::GoTo { heading: heading_along(way.next - here), pace: walk.pace, route }, distance)
-    }
-
     /// Of all matches in mind or in memory, the one with the shortest way, and that way's length.
     fn nearest_known(&self, search: &Search, spec: &AgentSpec, now: Situation) -> Option<(Percept, f32)> {
         let agent = self.state(now.position);
@@ -266,7 +231,15 @@ impl Mind {
         let Thinking { spec, now, .. } = *thinking;
         // Taken apart, so that memory can change while the rest is read.
         let Self { variables, traits, sensory, working, carried, memory, .. } = self;
-        let agent = AgentState { variables, traits: *traits, position: now.position, sensory, working, carried };
+        let agent = AgentState {
+            variables,
+            traits: *traits,
+            position: now.position,
+            time: Some(now.time as f32),
+            sensory,
+            working,
+            carried,
+        };
         let accept = |thing: &Percept| Some(thing.source) != except && search.what.is_true_of(&agent, thing);
         let in_mind = working.iter().map(|trace| trace.percept).filter(accept);
         let nearest = in_mind.min_by(|a, b| now.distance_to(place_of(*a)).total_cmp(&now.distance_to(place_of(*b))));
@@ -276,18 +249,9 @@ impl Mind {
         // A wrong recall takes a place in short-term memory, and costs this try.
         let is_cued = |thing: &Percept| search.cues[thing.kind.index()];
         let percept = memory.recall(&spec.memory, now.position, now.time, accept, is_cued).filter(accept)?;
-        working.truncate(spec.attention.saturating_sub(1));
-        working.insert(0, Trace { percept, time: now.time });
+        self.bring_to_mind(spec, Trace { percept, time: now.time });
         Some(percept)
     }
-}
-
-fn heading_along(direction: Vec2) -> f32 {
-    heading_of(Vec3::new(direction.x, 0.0, direction.y))
-}
-
-fn place_of(thing: Percept) -> Vec2 {
-    thing.position.xz()
 }
 
 /// News as it gets across: misplaced by up to `error`, or not at all.

@@ -36,9 +36,6 @@ mod stimuli;
 mod targets;
 
 pub use error::Error;
-/// For the engine, and no part of the API.
-#[doc(hidden)]
-pub use gpu::foresight::kernels_for;
 pub use history::Histories;
 pub use lookout::{Lookout, Round};
 pub use looks::{Images, Look, Looks, Sheets, Sighting, Target, Visible};
@@ -48,6 +45,9 @@ pub use request::{Awareness, Inhibition, Misses, Model, Outputs, Request};
 pub use stimuli::{Link, Receptor, Stimuli, Stimulus, StimulusType};
 #[cfg(feature = "wgpu-30")]
 pub use {destinations::Destinations, mindseye_shaders::wgpu};
+/// For the engine, and no part of the API.
+#[doc(hidden)]
+pub use {gpu::foresight::kernels_for, looks::draw_sightings};
 
 pub use mindseye_shaders::{Adapter, Backend, Device, DeviceError, DeviceOptions, SimdLimit, Traffic, adapters};
 pub use mindseye_types::{Invalid, MeshId, Shape};

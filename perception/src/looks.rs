@@ -2,7 +2,7 @@
 
 use crate::request::Outputs;
 use mindseye_shaders::vision::{Finding, Seen};
-use mindseye_types::{Invalid, check, prefetch};
+use mindseye_types::{Invalid, Stream, check, prefetch};
 use mindseye_world::Camera;
 
 /// A body that stands out in a view.
@@ -380,5 +380,25 @@ impl<'a> Look<'a> {
     /// One target; all zeros if the eye neither sees it nor is aware of it.
     pub fn target(&self, id: u32) -> Target {
         self.targets().iter().find(|target| target.id == id).copied().unwrap_or(Target { id, ..Target::default() })
+    }
+}
+
+/// Leaves each eye `count` of its sightings, drawn with the numbers that `random` gives for its index. It is aware of just
+/// those targets that were drawn.
+pub fn draw_sightings(looks: &mut Looks, count: usize, random: impl Fn(usize) -> Stream) {
+    for batch in &mut looks.batches {
+        for (eye, Lists { sightings, targets, .. }) in batch.eyes.iter().zip(&mut batch.lists) {
+            let mut random = random(*eye);
+            // Backends may rank equals differently, which must not change the draw.
+            sightings.sort_unstable_by_key(|sighting| sighting.id);
+            for place in 0..count.min(sightings.len()) {
+                let drawn = place + random.below(sightings.len() - place);
+                sightings.swap(place, drawn);
+            }
+            sightings.truncate(count);
+            for target in targets {
+                target.awareness = sightings.iter().any(|sighting| sighting.id == target.id).into();
+            }
+        }
     }
 }

@@ -1,14 +1,16 @@
 //! A scenario with its parameters set, checked and compiled.
 
-use crate::compile::{self, Kinds, Vocabulary};
+use crate::compile::{self, Events, Kinds, Vocabulary};
 use crate::document::{Fault, Node};
+use crate::faculty::Faculty;
 use crate::fields::root::Root;
 use crate::heritage;
 use crate::kind::Kind;
 use crate::parameters::{self, Parameter};
+use crate::places::Site;
 use crate::rate::TickRate;
 use crate::source::{NamedFile, Source};
-use crate::spawns::{MAX_THINGS, Site, Spawn};
+use crate::spawns::{MAX_THINGS, Spawn};
 use mindseye_motion::{FloorPlan, PlanTransform};
 use mindseye_perception::Request;
 use mindseye_types::{Invalid, check};
@@ -45,6 +47,8 @@ pub struct Description {
     /// The meshes and the light, without entities.
     pub base_world: World,
     pub sight: Request,
+    /// The most that a look gives.
+    pub sightings: usize,
     /// The awareness at which a target has been noticed.
     pub noticed_at: f32,
     pub floor: Option<Arc<FloorPlan>>,
@@ -70,9 +74,7 @@ impl Description {
         check_version(&root).map_err(|error| locate(error, &root))?;
         let declarations = parameters::declared(&root).map_err(|error| locate(error, &root))?;
         let parameters = parameters::settle(&declarations, settings)?;
-        for (_, node) in root.entries_mut().iter_mut().filter(|(key, _)| !check::same(key, "parameters")) {
-            node.evaluate_formulas(&|name| parameters::look_up(&parameters, name)).map_err(quote)?;
-        }
+        parameters::evaluate_formulas(&mut root, &parameters).map_err(quote)?;
         Ok(Self::compile(&mut root, source, parameters).map_err(|error| locate(error, &root))?)
     }
 
@@ -91,17 +93,20 @@ impl Description {
             text_numbers: Default::default(),
         };
         compile::check_conveyed(&vocabulary)?;
-        let Kinds { mut kinds, events } = Kinds::compile(&file, &vocabulary, source, rate, &mut base_world)?;
+        let Kinds { mut kinds, mut events } = Kinds::compile(&file, &vocabulary, source, rate, &mut base_world)?;
         locate_draws(&mut kinds, root);
         let (floor, transform) = floor_plan(&file, source)?;
         compile::relate(&mut kinds, floor.as_ref());
 
         let site = Site { taxonomy: &taxonomy, kinds: &kinds, floor: floor.as_ref(), transform, rate, source };
-        let spawns = spawns(&file, root, &site)?;
+        let spawns = spawns(&file, root, &site, &mut events)?;
         let seconds = duration(&file, &spawns)?;
         let things = count_things(&spawns);
         check::that(things <= MAX_THINGS, "spawn", format_args!("makes {things} things; the limit is {MAX_THINGS}"))?;
         check_knowledge(&kinds, &spawns)?;
+        for faculty in &source.without {
+            kinds.iter_mut().for_each(|kind| faculty.take_from(kind));
+        }
 
         Ok(Self {
             source: source.clone(),
@@ -114,6 +119,7 @@ impl Description {
             base_world,
             sight,
             noticed_at: file.sight.noticed_at,
+            sightings: file.sight.sightings,
             floor,
             transform,
             through_walls,
@@ -121,8 +127,12 @@ impl Description {
             kinds,
             spawns,
             traits,
-            events,
+            events: events.0,
         })
+    }
+
+    pub fn lacks(&self, faculty: Faculty) -> bool {
+        self.source.without.contains(&faculty)
     }
 
     /// Each parameter's name and value.
@@ -194,11 +204,13 @@ fn floor_plan(file: &Root, source: &Source) -> Result<(Option<Arc<FloorPlan>>, P
 }
 
 /// The file's own, and then the floor and the walls of its plan.
-fn spawns(file: &Root, root: &Node, site: &Site<'_>) -> Result<Vec<Spawn>, Invalid> {
+fn spawns(file: &Root, root: &Node, site: &Site<'_>, events: &mut Events) -> Result<Vec<Spawn>, Invalid> {
     let mut spawns = Vec::new();
     for (index, fields) in file.spawn.iter().enumerate() {
         let field = format!("spawn[{index}]");
-        spawns.push(site.spawn(fields, root.locate(&field)).map_err(|error| error.within(field))?);
+        let offset = root.locate(&field);
+        let copies = site.spawns(fields, events).map_err(|error| error.within(field))?;
+        spawns.extend(copies.into_iter().map(|copy| Spawn { number: index, offset, ..copy }));
     }
     spawns.extend(site.building(root.locate("plan"))?);
     Ok(spawns)

@@ -72,7 +72,8 @@ fn inherit(kinds: &mut Node, taxonomy: &Taxonomy) {
 
 /// A distribution that a kind states replaces its parent's, bounds and all, where other tables are merged.
 fn keep_distributions_whole(merged: &mut Node, child: &Node) {
-    let mut paths = vec![vec!["radius"], vec!["walker", "speed"], vec!["mind", "reaction_delay"]];
+    let mut paths =
+        vec![vec!["radius"], vec!["walker", "speed"], vec!["mind", "reaction_delay"], vec!["queue", "seconds"]];
     let traits = child.get("traits").map_or(&[][..], Node::entries);
     paths.extend(traits.iter().map(|(name, _)| vec!["traits", name]));
     for path in paths {

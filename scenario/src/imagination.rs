@@ -23,6 +23,16 @@ pub struct Class {
     pub named: Groups,
 }
 
+/// What a walker keeps clear of by playouts, whatever else it is doing.
+#[derive(Clone, Debug)]
+pub struct Avoidance {
+    /// By kind.
+    pub kinds: Vec<bool>,
+    pub label: Groups,
+    /// The gap that it wants between its surface and theirs.
+    pub margin: f32,
+}
+
 #[derive(Clone, Debug)]
 pub struct ImaginationSpec {
     /// Ticks in one action, and between questions.
@@ -35,11 +45,14 @@ pub struct ImaginationSpec {
     /// How many things of each class an image holds.
     pub nearest: usize,
     pub tolerance: f32,
+    pub avoidance: Option<Avoidance>,
+    /// The greatest share of its speed at which a walker imagines itself.
+    pub pace: f32,
     pub knowledge: Knowledge,
     /// What the uncertainty of an unseen thing gains per second, and the most at which it is still imagined.
     pub uncertainty: f32,
     pub most_uncertainty: f32,
-    /// By kind. This and the rest are empty for a kind without quests.
+    /// By kind. This and the rest are empty for a kind that never imagines.
     pub likenesses: Vec<Likeness>,
     pub classes: Vec<Class>,
     pub pool: Pool,

@@ -9,6 +9,7 @@ use glam::{Quat, Vec3};
 use mindseye_imagination::{Finish, Flocking, Gait, Material, SolidMesh};
 use mindseye_mind::{AgentSpec, Amount};
 use mindseye_motion::Solid;
+use mindseye_types::Shape;
 use mindseye_world::{Camera, Entity, Focus};
 
 /// Smoke leaves a walker at least this share of its speed, so that it still gets out.
@@ -40,7 +41,7 @@ pub enum Body {
     Flyer(Flocking, Vec<bool>),
     /// With a gait, it can be driven.
     Rigid(Option<Gait>),
-    /// A recording moves it.
+    /// A recording or a path moves it.
     Replayed,
 }
 
@@ -53,6 +54,42 @@ pub struct Shows {
     /// How often it gets across, per second of being perceived.
     pub rate: f32,
     pub event: Option<u16>,
+}
+
+/// An event for whenever a thing comes near to another.
+#[derive(Clone, Debug)]
+pub struct Encounter {
+    /// By kind.
+    pub with: Vec<bool>,
+    /// Between their surfaces.
+    pub within: f32,
+    /// The other must move at least this fast.
+    pub above_speed: f32,
+    pub event: u16,
+}
+
+/// The line before a counter.
+#[derive(Clone, Copy, Debug)]
+pub struct Queue {
+    pub servers: usize,
+    /// One that is drawn is drawn anew for each customer.
+    pub seconds: Amount,
+    /// Between two who stand in line.
+    pub spacing: f32,
+    /// How far the line goes before it folds back.
+    pub length: f32,
+}
+
+/// The call by which a flyer passes its fright on. Times are in ticks from being startled.
+#[derive(Clone, Copy, Debug)]
+pub struct Alarm {
+    pub range: f32,
+    pub calls_at: u64,
+    pub flees_until: u64,
+    /// No call startles it again before this, so a wave cannot turn back.
+    pub rests_until: u64,
+    /// How often a call is passed on.
+    pub relays: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +137,9 @@ pub struct Kind {
     /// Whether each eye's awareness of its things is followed.
     pub is_target: bool,
     pub shows: Vec<Shows>,
+    pub encounters: Vec<Encounter>,
+    pub queue: Option<Queue>,
+    pub alarm: Option<Alarm>,
     /// A programmer's own senses.
     pub senses: Vec<NamedSense>,
     /// What each thing draws before it is placed.
@@ -108,7 +148,7 @@ pub struct Kind {
     pub traits: Vec<(usize, [f32; 2])>,
     /// Whether it knows of the things of each kind from the start, and whether it plans routes round them. Empty for none.
     pub knows: Vec<bool>,
-    pub avoids: Vec<bool>,
+    pub obstacles: Vec<bool>,
     /// For a kind with a mind: whether perceiving a thing of each kind gives it that thing's true centre and heading.
     pub locates: Vec<bool>,
     /// `None` for a kind without a mind.
@@ -130,6 +170,10 @@ impl Kind {
     /// Whether moving things run into it.
     pub fn is_solid(&self) -> bool {
         self.appearance.as_ref().is_some_and(|appearance| appearance.solid)
+    }
+
+    pub fn is_plane(&self) -> bool {
+        self.appearance.as_ref().is_some_and(|appearance| appearance.entity.shape == Shape::Plane)
     }
 
     /// What moving things run into, if it is a solid mesh or height field.

@@ -1,6 +1,6 @@
 //! The parameters that a scenario declares, and the values that a run gives them.
 
-use crate::document::Node;
+use crate::document::{Fault, Node};
 use crate::fields::root::Parameter as Declaration;
 use mindseye_mind::Value;
 use mindseye_types::{Invalid, check};
@@ -75,6 +75,23 @@ pub fn settle(declarations: &Declarations, settings: &[(&str, &str)]) -> Result<
         parameters.push(Parameter { name: name.into(), help: declaration.help.clone(), choices, value });
     }
     Ok(parameters)
+}
+
+/// Replaces all formulas by their values: first those of `[derived]`, each of which the later ones can name, and then the rest.
+pub fn evaluate_formulas(root: &mut Node, parameters: &[Parameter]) -> Result<(), Fault> {
+    let mut known = parameters.to_vec();
+    for (name, node) in root.get_mut("derived").into_iter().flat_map(Node::entries_mut) {
+        let offset = node.offset;
+        let fault = |error: Invalid| Fault { offset, cause: error.to_string() };
+        let field = format!("derived.{name}");
+        check::that(look_up(&known, name).is_err(), &field, "has the name of a parameter").map_err(fault)?;
+        node.evaluate_formulas(&|name| look_up(&known, name))?;
+        let value = node.read(&field).map_err(fault)?;
+        known.push(Parameter { name: name.clone(), help: String::new(), choices: Vec::new(), value });
+    }
+    let is_done = |key: &str| check::same(key, "parameters") || check::same(key, "derived");
+    let mut others = root.entries_mut().iter_mut().filter(|(key, _)| !is_done(key));
+    others.try_for_each(|(_, node)| node.evaluate_formulas(&|name| look_up(&known, name)))
 }
 
 /// The value of the parameter that a formula names.

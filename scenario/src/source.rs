@@ -1,8 +1,10 @@
 //! What a scenario is read from: its text, and the files that this names.
 
 use crate::extensions::Extensions;
+use crate::faculty::Faculty;
 use crate::plan_cache::PlanCache;
 use mindseye_world::{FileError, text};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,6 +18,8 @@ pub struct Source {
     /// Names it in errors. The files that it names are relative to this.
     pub path: PathBuf,
     pub extensions: Extensions,
+    /// What every agent must do without.
+    pub without: BTreeSet<Faculty>,
     moved: Option<Arc<Locate>>,
     pub(crate) floor_plans: PlanCache,
 }
@@ -35,6 +39,7 @@ impl Source {
             toml: text::unmarked(toml).into(),
             path: path.into(),
             extensions: extensions.clone(),
+            without: BTreeSet::new(),
             moved: None,
             floor_plans: PlanCache::default(),
         }

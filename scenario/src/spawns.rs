@@ -1,67 +1,20 @@
 //! A `[[spawn]]`, compiled.
 
-use crate::floor::{Replay, parse_wkt};
+use crate::compile::Events;
+use crate::entrance::{Entrance, share};
+use crate::fields::spawn::{Repeat, Spawn as Fields};
+use crate::floor::Replay;
 use crate::kind::{Body, Kind};
-use crate::rate::TickRate;
-use crate::source::Source;
-use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
-use mindseye_mind::Taxonomy;
-use mindseye_motion::{FloorPlan, PlanTransform, Region, Zone};
+use crate::places::{Place, Site, check_reach};
+use glam::{DVec2, Quat, Vec2, Vec3, Vec3Swizzles};
+use mindseye_motion::PlanTransform;
 use mindseye_types::{Invalid, KindId, Shape, check, refuse_keys};
-use mindseye_world::{FileError, table::Table};
-use serde::Deserialize;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 /// The most things that a scenario may spawn.
 pub const MAX_THINGS: usize = 4_000_000;
-/// Further from the world's origin than this along any axis, in metres, an `f32` is too coarse for a step.
-const MAX_REACH: f32 = 32_000.0;
-
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(untagged, expecting = "expected \"plan\", WKT, or two corners as [[x, y], [x, y]]")]
-enum RegionField {
-    Corners([[f64; 2]; 2]),
-    Text(String),
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-#[cfg_attr(feature = "schema", schemars(rename = "Spawn"))]
-pub struct Fields {
-    pub kind: String,
-    count: Option<usize>,
-    spare: Option<usize>,
-    position: Option<[f32; 3]>,
-    area: Option<[[f32; 2]; 2]>,
-    y: Option<f32>,
-    at: Option<[f64; 2]>,
-    region: Option<RegionField>,
-    pub from: Option<PathBuf>,
-    pub replay: Option<PathBuf>,
-    frame_rate: Option<f64>,
-    height: Option<f32>,
-    heading_degrees: Option<f32>,
-    rotation: Option<[f32; 4]>,
-    velocity: Option<[f32; 3]>,
-    returns_after: Option<f64>,
-}
-
-/// Where the things of one `[[spawn]]` start, as X and Z.
-#[derive(Clone, Debug)]
-pub enum Place {
-    At(Vec2),
-    /// Anywhere free in a zone, which the `key` gave.
-    Within {
-        zone: Zone,
-        key: &'static str,
-    },
-    /// One for each thing, perhaps with a heading.
-    Each(Arc<[(Vec2, Option<f32>)]>),
-    Recorded(Arc<Replay>),
-}
+/// The most copies that `repeat` makes of a spawn.
+const MAX_COPIES: usize = 10_000;
+const MAX_GROUP: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct Spawn {
@@ -81,7 +34,11 @@ pub struct Spawn {
     pub velocity: Option<Vec3>,
     /// The ticks after which one that was removed comes back.
     pub returns_after: Option<u64>,
-    /// The byte at which it stands in the file.
+    pub entrance: Option<Entrance>,
+    /// So many in a row keep together.
+    pub group: usize,
+    /// Its index in the file, and the byte at which it stands there.
+    pub number: usize,
     pub offset: usize,
 }
 
@@ -91,33 +48,34 @@ impl Spawn {
     }
 }
 
-fn too_far(reach: f32) -> String {
-    format!(
-        "more than {} km from the world's origin, where positions are too coarse to move by; bring the scenario nearer to the origin, or give it a `[plan]`, which may have map coordinates",
-        reach / 1000.0
-    )
-}
-
-/// Passes if things can move at a point of the world. `what` says where that is, after the name of the `key`.
-pub fn check_reach(key: &str, what: impl std::fmt::Display, point: Vec3) -> Result<(), Invalid> {
-    if point.abs().max_element() <= MAX_REACH {
-        return Ok(());
-    }
-    Err(Invalid::new(key, format!("{what}, which is {}", too_far(MAX_REACH))))
-}
-
-/// What spawns are compiled against.
-pub struct Site<'a> {
-    pub taxonomy: &'a Taxonomy,
-    pub kinds: &'a [Kind],
-    pub floor: Option<&'a Arc<FloorPlan>>,
-    pub transform: PlanTransform,
-    pub rate: TickRate,
-    pub source: &'a Source,
+fn group(fields: &Fields, kind: &Kind) -> Result<usize, Invalid> {
+    let Some(size) = fields.group else { return Ok(1) };
+    check::between("group", size, 1, MAX_GROUP)?;
+    let can_keep_up = matches!(kind.body, Body::Walker(_)) && kind.spec.is_some();
+    check::that(can_keep_up, "group", "applies only to walkers that have a mind")?;
+    Ok(size)
 }
 
 impl Site<'_> {
-    pub fn spawn(&self, fields: &Fields, offset: usize) -> Result<Spawn, Invalid> {
+    /// One for each time that it is repeated. They share its `count` and its `spare`.
+    pub fn spawns(&self, fields: &Fields, events: &mut Events) -> Result<Vec<Spawn>, Invalid> {
+        let Some(Repeat { times, step }) = fields.repeat else { return Ok(vec![self.spawn(fields, events)?]) };
+        refuse_keys!(fields, "a spawn with `repeat`, which takes `at`, `region` or `path`"; position, area, from, replay);
+        check::between("repeat.times", times, 1, MAX_COPIES)?;
+        check::finite("repeat.step", &step.map(|length| length as f32))?;
+        let mut copies = Vec::with_capacity(times);
+        for copy in 0..times {
+            let shift = DVec2::from(step) * copy as f64 * self.transform.metres_per_unit;
+            let transform = PlanTransform { origin: self.transform.origin - shift, ..self.transform };
+            let mut spawn = Site { transform, ..*self }.spawn(fields, events)?;
+            spawn.count = fields.count.map_or(1, |count| share(count, copy, times));
+            spawn.spare = share(spawn.spare, copy, times);
+            copies.push(spawn);
+        }
+        Ok(copies)
+    }
+
+    fn spawn(&self, fields: &Fields, events: &mut Events) -> Result<Spawn, Invalid> {
         let id = self.taxonomy.named("kind", &fields.kind)?;
         let kind = &self.kinds[id.index()];
         let shapeless = || Invalid::new("kind", format!("is `{}`, which has no `shape`", fields.kind));
@@ -185,122 +143,15 @@ impl Site<'_> {
             rotation,
             velocity,
             returns_after,
-            offset,
+            entrance: Entrance::new(
+                fields.rate,
+                fields.timetable.as_deref(),
+                events.index_of(fields.event.as_deref())?,
+            )?,
+            group: group(fields, kind)?,
+            number: 0,
+            offset: 0,
         })
-    }
-
-    /// What is wrong with a start, if anything is. Fixed things, such as signs, may lie in a wall.
-    fn refuses(&self, kind: &Kind, start: Vec2) -> Option<String> {
-        let is_outside = self.floor.is_some_and(|floor| !floor.area.contains(start))
-            && !matches!(kind.body, Body::Fixed | Body::Flyer(..));
-        let reach = if matches!(kind.body, Body::Fixed) { check::LARGEST } else { MAX_REACH };
-        let problem = if is_outside {
-            "inside a wall or outside the plan".into()
-        } else if start.abs().max_element() > reach {
-            too_far(reach)
-        } else {
-            return None;
-        };
-        Some(format!("{}, which is {problem}", self.transform.name(start)))
-    }
-
-    /// `position` and `area` are in the world's coordinates, so one that is far from a plan was meant in the plan's.
-    fn check_near_plan(&self, key: &str, instead: &str, nearest: Vec2) -> Result<(), Invalid> {
-        let problem = format_args!(
-            "is more than {} km from the plan, since it counts from the world's origin; give the plan's own coordinates as `{instead}`",
-            MAX_REACH / 1000.0
-        );
-        check::that(self.floor.is_none() || nearest.abs().max_element() <= MAX_REACH, key, problem)
-    }
-
-    /// What lies between two corners, within the region if there is one, and within the plan if there is one.
-    fn within(
-        &self,
-        key: &'static str,
-        kind: &Kind,
-        bounds: [Vec2; 2],
-        region: Option<Region>,
-    ) -> Result<Place, Invalid> {
-        check::finite(key, bounds.map(<[f32; 2]>::from).as_flattened())?;
-        let furthest = bounds[0].abs().max(bounds[1].abs()).max_element();
-        if self.floor.is_none() && !matches!(kind.body, Body::Fixed) {
-            check_reach(key, format_args!("reaches out to {furthest}"), Vec3::X * furthest)?;
-        }
-        Ok(Place::Within { zone: Zone::new(bounds, region, self.floor.cloned()), key })
-    }
-
-    fn place(&self, fields: &Fields, kind: &Kind) -> Result<Place, Invalid> {
-        let single = |field: &str, at: Vec2| {
-            self.refuses(kind, at)
-                .map_or(Ok(Place::At(at)), |problem| Err(Invalid::new(field, format!("is {problem}"))))
-        };
-        let unusable =
-            |field: &'static str| move |error: FileError| Invalid::new(field, format!("cannot be used: {error}"));
-        if fields.replay.is_none() {
-            refuse_keys!(fields, "a spawn without `replay`"; frame_rate);
-        }
-        match (fields.position, fields.area, fields.at, &fields.region, &fields.from, &fields.replay) {
-            (Some(position), None, None, None, None, None) => {
-                check::finite("position", &position)?;
-                let at = Vec3::from(position).xz();
-                self.check_near_plan("position", "at", at)?;
-                single("position", at)
-            }
-            (None, Some(corners), None, None, None, None) => {
-                let [a, b] = check::finite("area", corners.as_flattened()).map(|()| corners.map(Vec2::from))?;
-                self.check_near_plan("area", "region", Vec2::ZERO.clamp(a.min(b), a.max(b)))?;
-                self.within("area", kind, [a.min(b), a.max(b)], None)
-            }
-            (None, None, Some(at), None, None, None) => single("at", self.transform.to_world(at)),
-            (None, None, None, Some(region), None, None) => self.region(region, kind),
-            (None, None, None, None, Some(file), None) => {
-                refuse_keys!(fields, "starts that come `from` a file"; count, spare);
-                self.starts(&self.source.locate(file), kind).map_err(unusable("from"))
-            }
-            (None, None, None, None, None, Some(file)) => {
-                refuse_keys!(fields, "a `replay`"; count, spare, heading_degrees, rotation, returns_after);
-                check::between("frame_rate", fields.frame_rate.unwrap_or(1.0), 1e-3, 1e6)?;
-                let replay = Replay::load(&self.source.locate(file), self.transform, fields.frame_rate)
-                    .map_err(unusable("replay"))?;
-                match replay.tracks.iter().find_map(|track| Some((&track.id, self.refuses(kind, track.start())?))) {
-                    Some((id, problem)) => Err(Invalid::new("replay", format!("starts {id} at {problem}"))),
-                    None => Ok(Place::Recorded(replay.into())),
-                }
-            }
-            _ => Err(Invalid::new(
-                "position",
-                "or else one of `area`, `at`, `region`, `from` and `replay` must be given",
-            )),
-        }
-    }
-
-    fn region(&self, field: &RegionField, kind: &Kind) -> Result<Place, Invalid> {
-        let area = match field {
-            RegionField::Corners([a, b]) => geo::Rect::new(*a, *b).to_polygon().into(),
-            RegionField::Text(text) if text.eq_ignore_ascii_case("plan") => {
-                let floor =
-                    self.floor.ok_or_else(|| Invalid::new("region", "is the plan, but there is no `[plan]`"))?;
-                return self.within("region", kind, floor.area.bounds(), None);
-            }
-            RegionField::Text(text) => {
-                parse_wkt(text, self.transform.metres_per_unit).map_err(|cause| Invalid::new("region", cause))?
-            }
-        };
-        let region = Region::new(&area, self.transform);
-        self.within("region", kind, region.bounds(), Some(region))
-    }
-
-    fn starts(&self, path: &Path, kind: &Kind) -> Result<Place, FileError> {
-        let (table, [x, y]) = Table::load(path, ["x", "y"])?;
-        let start = |row: Result<mindseye_world::table::Row<'_>, _>| {
-            let row = row?;
-            let at = self.transform.to_world([row.number(x, "a coordinate")?, row.number(y, "a coordinate")?]);
-            let degrees = table.column("heading_degrees").map(|column| row.number(column, "an angle")).transpose()?;
-            let heading = degrees.map(|degrees| (degrees % 360.0).to_radians() as f32);
-            self.refuses(kind, at)
-                .map_or(Ok((at, heading)), |problem| Err(row.fault(x, format_args!("the start is {problem}"))))
-        };
-        table.rows().map(start).collect::<Result<_, _>>().map(Place::Each)
     }
 
     /// The floor and the walls of the plan, if there is one. They come last, so that no other id depends on the plan.
@@ -325,6 +176,9 @@ impl Site<'_> {
             rests: false,
             velocity: None,
             returns_after: None,
+            entrance: None,
+            group: 1,
+            number: 0,
             offset,
         };
         let middle = floor.area.bounds().into_iter().sum::<Vec2>() / 2.0;

@@ -18,6 +18,12 @@ pub enum Purpose {
     Heed = 6,
     /// The values in which a thing differs from others of its kind.
     Individual = 7,
+    /// When those who enter come.
+    Enter = 8,
+    /// How long a service takes.
+    Serve = 9,
+    /// Sightings that saliency does not choose.
+    Glance = 10,
 }
 
 /// A SplitMix64 stream keyed by seed, agent, tick and purpose.

@@ -110,8 +110,11 @@ impl Bodies {
     fn give_birth(&mut self, parent: usize, clock: Clock) -> Result<Option<usize>, Error> {
         let things = &self.things;
         let is_vacant = |row: &usize| {
+            // The id of one who has entered stays its own.
+            let spawn = things.spawn(*row);
             !things.present[*row]
                 && things.kinds[*row] == things.kinds[parent]
+                && (spawn.entrance.is_none() || things.number_in_spawn(*row) >= spawn.count)
                 && !things.returns.iter().any(|due| due.row == *row)
         };
         let Some(row) = (0..things.count()).find(is_vacant) else { return Ok(None) };

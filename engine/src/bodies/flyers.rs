@@ -1,5 +1,7 @@
 //! The rows that fly. They flock by the same boid model that playouts use.
 
+use super::startles;
+use crate::clock::Clock;
 use crate::error::Error;
 use crate::things::Things;
 use crate::threats::{Alarms, Threats};
@@ -12,6 +14,8 @@ use rayon::prelude::*;
 
 pub struct Flyers {
     rows: Vec<usize>,
+    /// Those that have an alarm call.
+    pub callers: Vec<usize>,
     /// By kind: the radius of the ball that it collides as.
     radii: Vec<f32>,
     threats: Threats,
@@ -26,6 +30,7 @@ impl Flyers {
     pub fn new(things: &Things, device: &Device) -> Self {
         Self {
             rows: things.rows(|kind| matches!(kind.body, Body::Flyer(..))),
+            callers: things.rows(|kind| kind.alarm.is_some()),
             radii: things
                 .scenario
                 .kinds
@@ -44,10 +49,10 @@ impl Flyers {
     pub fn steer(
         &mut self,
         device: &Device,
-        things: &Things,
+        things: &mut Things,
         obstacles: &Obstacles,
         alarms: &Alarms,
-        seconds: f32,
+        clock: Clock,
     ) -> Result<(), Error> {
         self.present.clear();
         self.present.extend(self.rows.iter().filter(|row| things.present[**row]));
@@ -65,7 +70,10 @@ impl Flyers {
             Flyer { position, velocity: things.velocities[*row], kind, threat }
         };
         self.present.par_iter().map(flyer).spread_into(device, 1024, &mut self.steered);
-        Ok(self.flock.steer(&flockings, &mut self.steered, seconds)?)
+        if !self.callers.is_empty() {
+            startles::exchange(things, &self.present, &mut self.steered, clock);
+        }
+        Ok(self.flock.steer(&flockings, &mut self.steered, clock.step_seconds())?)
     }
 
     /// Moves those that were steered, unless they have gone since, or their row is among the `arrivals`.

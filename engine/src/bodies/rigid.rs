@@ -1,4 +1,4 @@
-//! The rows that Rapier moves. They touch each other, the fixed things and walkers, but not flyers.
+//! The rows that Rapier moves. They touch each other, the fixed things, walkers and things on paths, but not flyers.
 
 use crate::error::Error;
 use crate::things::Things;
@@ -17,10 +17,10 @@ const REACH_MARGIN: f32 = 0.5;
 
 pub struct RigidBodies {
     /// In the order of the arena's bodies.
-    rows: Vec<usize>,
+    pub rows: Vec<usize>,
     pub arena: Arena,
-    /// The bodies as walkers meet them.
-    pub obstacles: Obstacles,
+    /// The bodies, by place.
+    obstacles: Obstacles,
 }
 
 fn gait_of(things: &Things, row: usize) -> Option<Gait> {
@@ -63,43 +63,40 @@ impl RigidBodies {
         }
     }
 
-    pub fn update_obstacles(&mut self, things: &Things) {
+    /// Rapier gets only those of the `others` that a body could reach in this step, so that a crowd costs it nothing.
+    fn in_the_way(&mut self, things: &Things, others: impl Iterator<Item = usize>, seconds: f32) -> Vec<Fixture> {
         self.obstacles
             .rebuild(self.rows.iter().filter(|row| things.present[**row]).filter_map(|row| things.solid(*row)));
-    }
-
-    /// Rapier gets only the walkers that a body could reach in this step, so that a crowd costs it nothing.
-    fn walkers_in_the_way(&self, things: &Things, walkers: &[usize], seconds: f32) -> Vec<Fixture> {
         let speed =
             |row: &usize| things.velocities[*row].length().max(gait_of(things, *row).map_or(0.0, |gait| gait.speed));
         let travel = self.rows.iter().map(speed).fold(0.0, f32::max) * seconds + REACH_MARGIN;
-        let is_near = |row: &&usize| {
-            let size = things.solid(**row).map_or(0.0, |solid| solid.reach().max_element());
-            self.obstacles.around(things.positions[**row].into(), size + travel).next().is_some()
+        let is_near = |row: &usize| {
+            let size = things.solid(*row).map_or(0.0, |solid| solid.reach().max_element());
+            things.present[*row] && self.obstacles.around(things.positions[*row].into(), size + travel).next().is_some()
         };
-        walkers.iter().filter(is_near).map(|row| things.fixture(*row)).collect()
+        others.filter(is_near).map(|row| things.fixture(row)).collect()
     }
 
     /// `imagined` gives the action that a row's playouts have settled on.
     pub fn advance(
         &mut self,
         things: &mut Things,
-        walkers: &[usize],
-        imagined: impl Fn(usize) -> Action,
+        others: impl Iterator<Item = usize>,
+        imagined: impl Fn(usize) -> Option<Action>,
         seconds: f32,
     ) -> Result<(), Error> {
         for (index, row) in self.rows.iter().copied().enumerate().filter(|(_, row)| things.present[*row]) {
             let Some(gait) = gait_of(things, row) else { continue };
             let action = match things.movements[row] {
                 Movement::Stand => Action::REST,
-                Movement::Imagine { .. } => imagined(row),
+                Movement::Imagine { .. } => imagined(row).unwrap_or(Action::REST),
                 Movement::Go { heading, pace } | Movement::GoTo { heading, pace, .. } => {
                     head_for(&gait, level_facing(things.rotations[row]), facing(heading).into(), pace, seconds)
                 }
             };
             self.arena.drive(index, action);
         }
-        let in_the_way = self.walkers_in_the_way(things, walkers, seconds);
+        let in_the_way = self.in_the_way(things, others, seconds);
         if !self.arena.step_among(&in_the_way) {
             return Err(Error::Failed("a rigid body's state is no longer finite".into()));
         }

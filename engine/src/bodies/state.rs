@@ -1,16 +1,21 @@
 //! The world, and what keeps its three forms in step: the columns, what eyes see, and what bodies run into.
 
+use super::encounters::Encounters;
+use super::entrances;
 use super::flyers::Flyers;
+use super::queues::Counters;
 use super::rigid::RigidBodies;
+use super::scripted::Scripted;
 use super::walkers::Walkers;
 use crate::clock::Clock;
 use crate::error::Error;
 use crate::individuals;
 use crate::nearby::Nearby;
 use crate::spawn::{self, Start};
-use crate::things::{Return, TARGET_TAG, Things, id_of};
-use glam::{Quat, Vec3};
-use mindseye_motion::{Flocking, MAX_SPEED, Obstacles, WalkerState};
+use crate::things::{AgentEvent, Return, TARGET_TAG, Things, id_of};
+use glam::Vec3;
+use mindseye_mind::EventRecord;
+use mindseye_motion::{Flocking, Obstacles, WalkerState};
 use mindseye_scenario::{Body, Description, Kind};
 use mindseye_shaders::Device;
 use mindseye_types::Movement;
@@ -30,8 +35,13 @@ pub struct Bodies {
     pub(super) arrivals: Vec<usize>,
     /// The rows that are obstacles while they are present.
     fixed: Vec<usize>,
-    /// The rows that recordings move.
-    replayed: Vec<usize>,
+    /// The rigid bodies and the things on paths, as walkers meet them.
+    pub(super) loose: Obstacles,
+    /// Those of this tick that no mind has brought about.
+    pub(super) events: Vec<AgentEvent>,
+    pub(super) scripted: Scripted,
+    pub(super) counters: Counters,
+    pub(super) encounters: Encounters,
     pub(super) walkers: Walkers,
     pub(super) flyers: Flyers,
     pub(super) rigid: Option<RigidBodies>,
@@ -50,14 +60,15 @@ impl Bodies {
             individuals::draw(&mut things, row, clock.seed, clock.tick)?;
         }
         spawn::place_all(&mut things, clock.seed)?;
-        let mut bodies = Self::new(things, device)?;
-        bodies.replay(clock)?;
+        entrances::schedule(&mut things, clock);
+        let mut bodies = Self::new(things, clock, device)?;
+        bodies.follow_scripts(clock)?;
         bodies.show_poses()?;
         Ok(bodies)
     }
 
     /// Takes over things as they stand.
-    pub fn new(things: Things, device: &Device) -> Result<Self, Error> {
+    pub fn new(things: Things, clock: Clock, device: &Device) -> Result<Self, Error> {
         let mut world = things.scenario.base_world.clone();
         for row in 0..things.count() {
             let mut entity = things.appearance(row).entity.clone().colored(things.colors[row]);
@@ -74,7 +85,11 @@ impl Bodies {
             obstacles: Obstacles::default(),
             arrivals: Vec::new(),
             fixed: things.rows(is_obstacle),
-            replayed: (0..things.count()).filter(|row| things.spawn(*row).replay().is_some()).collect(),
+            loose: Obstacles::default(),
+            events: Vec::new(),
+            scripted: Scripted::new(&things, clock),
+            counters: Counters::new(&things),
+            encounters: Encounters::new(&things),
             walkers: Walkers::new(&things),
             flyers: Flyers::new(&things, device),
             rigid: RigidBodies::new(&things),
@@ -124,29 +139,23 @@ impl Bodies {
         self.rigid.as_mut().is_none_or(|rigid| saved.is_some_and(|saved| rigid.arena.restore(saved)))
     }
 
-    /// Puts the things that are replayed where their recordings have them.
-    pub(super) fn replay(&mut self, clock: Clock) -> Result<(), Error> {
-        for index in 0..self.replayed.len() {
-            let row = self.replayed[index];
-            let things = &mut self.things;
-            let replay = things.spawn(row).replay().expect("the row is replayed");
-            let sample = replay.tracks[things.number_in_spawn(row)].at(clock.time());
-            if let Some(pose) = sample {
-                things.positions[row] = Vec3::new(pose.place.x, things.positions[row].y, pose.place.y);
-                things.velocities[row] = Vec3::new(pose.velocity.x, 0.0, pose.velocity.y).clamp_length_max(MAX_SPEED);
-                things.rotations[row] = Quat::from_rotation_y(pose.heading);
-            }
-            if things.present[row] != sample.is_some() {
-                things.present[row] = sample.is_some();
-                self.show(row)?;
-            }
+    /// The entries and the encounters since this was last called.
+    pub fn take_events(&mut self) -> impl Iterator<Item = AgentEvent> {
+        self.events.drain(..)
+    }
+
+    /// Records that a row has come into the world, if its entrance has an event.
+    pub(super) fn announce(&mut self, row: usize) {
+        if let Some(event) = self.things.spawn(row).entrance.as_ref().and_then(|entrance| entrance.event) {
+            let record = EventRecord { event, target: None };
+            self.events.push(AgentEvent { agent: row, position: self.things.positions[row], record });
         }
-        Ok(())
     }
 
     pub(super) fn bring_in(&mut self, row: usize, start: &Start) -> Result<(), Error> {
         start.apply(&mut self.things, row);
         self.arrivals.push(row);
+        self.counters.welcome(&self.things, row);
         self.follow_presence(row)
     }
 
@@ -159,6 +168,7 @@ impl Bodies {
         if let Some(walking) = things.walking.get_mut(row) {
             *walking = WalkerState::default();
         }
+        things.startles.remove(&row);
         if let Some(ticks) = things.spawn(row).returns_after {
             things.returns.push(Return { tick: clock.tick + ticks, row });
         }
@@ -185,7 +195,7 @@ impl Bodies {
     }
 
     /// Gives eyes a thing's colour and shape, and whether it is there.
-    fn show(&mut self, row: usize) -> Result<(), Error> {
+    pub(super) fn show(&mut self, row: usize) -> Result<(), Error> {
         let things = &self.things;
         Ok(self.world.edit(0, id_of(row), |entity| {
             entity.glass = things.appearance(row).entity.glass || !things.present[row];

@@ -1,8 +1,9 @@
 //! The rows that walk.
 
+use crate::groups;
 use crate::things::Things;
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
-use mindseye_motion::{Crowd, Terrain, Walker, Wish};
+use mindseye_motion::{Action, Crowd, Terrain, Walker, Wish};
 use mindseye_scenario::Body;
 use mindseye_shaders::Device;
 use mindseye_types::{Movement, Spread, facing};
@@ -21,22 +22,31 @@ pub struct Walkers {
     crowd: Crowd,
 }
 
-fn wish(things: &Things, row: usize) -> Option<Wish> {
-    let Body::Walker(gait) = &things.kind(row).body else { unreachable!("it is a walker") };
-    let (heading, pace) = things.movements[row].walk()?;
-    let extinction = things.scenario.base_world.light().extinction;
+/// `imagined` takes the place of what its mind has told it. It is a velocity in the world's frame: forward is −Z.
+fn wish(things: &Things, row: usize, imagined: Option<Action>) -> Option<Wish> {
+    let kind = things.kind(row);
+    let Body::Walker(gait) = &kind.body else { unreachable!("it is a walker") };
+    let (direction, pace, route) = match (imagined.map(Action::controls), things.movements[row]) {
+        (Some([forward, left, _]), _) => {
+            let controls = Vec2::new(-left, -forward);
+            (controls.try_normalize()?, controls.length().min(1.0) * kind.imagination.pace, None)
+        }
+        (None, Movement::Go { heading, pace }) => (facing(heading).xz(), pace, None),
+        (None, Movement::GoTo { heading, pace, route }) => (facing(heading).xz(), pace, Some(route)),
+        (None, Movement::Stand | Movement::Imagine { .. }) => return None,
+    };
     Some(Wish {
-        direction: facing(heading).xz(),
-        speed: gait.speed.of(things.drawn(row)) * gait.share_in_smoke(extinction) * pace,
+        direction,
+        speed: things.walking_speed(row) * pace * groups::share_of_pace(things, row),
         turn_rate: gait.turn_degrees.to_radians(),
         time_gap: gait.time_gap,
-        route: if let Movement::GoTo { route, .. } = things.movements[row] { Some(route) } else { None },
+        route,
     })
 }
 
-fn walker(things: &Things, row: usize) -> Walker {
+fn walker(things: &Things, row: usize, imagined: Option<Action>) -> Walker {
     let forward = (things.rotations[row] * Vec3::NEG_Z).xz().normalize_or(Vec2::NEG_Y);
-    let moving = wish(things, row).filter(|wish| wish.speed > 0.0);
+    let moving = wish(things, row, imagined).filter(|wish| wish.speed > 0.0);
     Walker::new(things.shape(row), things.positions[row], forward, things.velocities[row].xz(), moving)
 }
 
@@ -69,7 +79,14 @@ impl Walkers {
         self.rows.is_empty()
     }
 
-    pub fn advance(&mut self, device: &Device, things: &mut Things, terrain: Terrain<'_>, seconds: f32) {
+    pub fn advance(
+        &mut self,
+        device: &Device,
+        things: &mut Things,
+        terrain: Terrain<'_>,
+        imagined: &(impl Fn(usize) -> Option<Action> + Sync),
+        seconds: f32,
+    ) {
         let Self { rows, present, walkers, indices, crowd } = self;
         present.clear();
         for row in rows.iter().copied() {
@@ -78,7 +95,7 @@ impl Walkers {
                 present.push(row);
             }
         }
-        present.par_iter().map(|row| walker(things, *row)).spread_into(device, GRAIN, walkers);
+        present.par_iter().map(|row| walker(things, *row, imagined(*row))).spread_into(device, GRAIN, walkers);
         let mut states = Vec::with_capacity(present.len());
         states.extend(things.walking.iter_mut().zip(&*indices).filter_map(|(state, index)| index.map(|_| state)));
         let strides = crowd.step(device, walkers, &mut states, terrain, seconds);
@@ -89,10 +106,13 @@ impl Walkers {
             let Some(index) = index.map(|index| index as usize) else { return };
             if walkers[index].wish.is_some() {
                 *rotation = upright(strides[index].forward);
-            } else if let Some(wish) = wish(things, row).filter(|_| walkers[index].outline.is_disc()) {
+            } else if let Movement::Go { heading, .. } | Movement::GoTo { heading, .. } = things.movements[row]
+                && let Body::Walker(gait) = &things.kind(row).body
+                && walkers[index].outline.is_disc()
+            {
                 // At a pace of 0 it turns on the spot.
-                let wanted = upright(wish.direction);
-                *rotation = rotation.rotate_towards(wanted, wish.turn_rate * seconds).normalize();
+                let wanted = upright(facing(heading).xz());
+                *rotation = rotation.rotate_towards(wanted, gait.turn_degrees.to_radians() * seconds).normalize();
             }
         });
         things.rotations = rotations;

@@ -19,6 +19,7 @@ use container::Container;
 use mindseye_reports::Folder;
 use mindseye_scenario::{Extensions, Source};
 use mindseye_shaders::{Device, DeviceExt};
+use mindseye_types::Invalid;
 use mindseye_world::FileError;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -61,7 +62,10 @@ impl Simulation {
             if file.version == 1 { version_1::origin(&file) } else { version_2::origin(&file) }.map_err(fault)?;
 
         let found = files::find(path, &origin)?;
-        let source = found.add_to(Source::new(&origin.source, Path::new(&origin.path), extensions));
+        let mut source = found.add_to(Source::new(&origin.source, Path::new(&origin.path), extensions));
+        for name in &origin.without {
+            source.without.insert(name.parse().map_err(|error: Invalid| fault(error.to_string()))?);
+        }
         let scenario = Scenario::compile(&source, &origin.settings)?;
         files::check_unchanged(&scenario.description, &origin).map_err(fault)?;
 

@@ -9,7 +9,7 @@ use crate::imagining::{Asked, Belief, Imaginer, WorldModel};
 use crate::minds::{Minds, Thinker};
 use crate::senses::{ExposureRecord, Eyes, Noticing, Signs};
 use crate::simulation::Simulation;
-use crate::things::{Return, Things, id_of, row_of};
+use crate::things::{Pair, Queue, Return, Service, Startle, Things, id_of, row_of};
 use glam::{Quat, Vec2};
 use mindseye_mind::Mind;
 use mindseye_mind::saved::{Misfit, Names, Quest, index_of, is_in_range, require};
@@ -46,12 +46,14 @@ impl Simulation {
         let things = things(state.things, fresh.clone()).map_err(misfit)?;
         self.signs = Signs::new(&as_spawned(fresh.clone(), &things));
         self.minds = minds(thinkers, &things, old_walls).map_err(misfit)?;
-        self.imaginers.all = imaginers(&state.imaginers, &self.imaginers.rows, &things, ticks).map_err(misfit)?;
+        let rows: Vec<usize> = self.imaginers.all.iter().chain(&self.foresight.all).map(|it| it.row).collect();
+        self.imaginers.all = imaginers(&state.imaginers, &rows, &things, ticks).map_err(misfit)?;
+        self.foresight.all = self.imaginers.all.split_off(self.imaginers.rows.len());
         sight(&state.sight, &things, &mut self.eyes).map_err(misfit)?;
         self.restore_counts(&state.counts).map_err(misfit)?;
-        self.first_agents = things.agents().count();
+        self.first_agents = things.count_agents();
 
-        self.bodies = Bodies::new(things, &self.device)?;
+        self.bodies = Bodies::new(things, self.clock, &self.device)?;
         if !self.bodies.restore_solver(state.solver.as_deref().map(Vec::as_slice)) {
             let notice =
                 "has no solver state for this version of Rapier, so its rigid bodies go on nearly, not exactly";
@@ -182,8 +184,35 @@ fn things(saved: saved::Things, mut things: Things) -> Result<Things, Misfit> {
         flocking.validate().map_err(|error| error.to_string())?;
         things.flockings.insert(index_of("kind", kind, &scenario.kind_names)?, flocking);
     }
+    meetings(&saved, &mut things)?;
     let saved::Things { colors, positions, rotations, velocities, angular_velocities, blocked, present, .. } = saved;
     Ok(Things { colors, positions, rotations, velocities, angular_velocities, blocked, present, ..things })
+}
+
+/// Encounters, queues and startles.
+fn meetings(saved: &saved::Things, things: &mut Things) -> Result<(), Misfit> {
+    for saved in &saved.encounters {
+        let pair = Pair { row: row(things, saved.id)?, other: row(things, saved.other)?, encounter: saved.number };
+        require(pair.encounter < things.kind(pair.row).encounters.len(), "an encounter")?;
+        things.encounters.insert(pair);
+    }
+    for saved in &saved.queues {
+        let counter = row(things, saved.id)?;
+        let servers = things.kind(counter).queue.map(|queue| queue.servers);
+        require(servers == Some(saved.services.len()), "the number of a queue's servers")?;
+        let service = |(id, until)| row(things, id).map(|customer| Service { customer, until });
+        let queue = Queue {
+            line: saved.line.iter().map(|id| row(things, *id)).collect::<Result<_, _>>()?,
+            services: saved.services.iter().map(|it| it.map(service).transpose()).collect::<Result<_, _>>()?,
+        };
+        things.queues.insert(counter, queue);
+    }
+    for &saved::Startle { id, threat, tick, relays } in &saved.startles {
+        let flyer = row(things, id)?;
+        require(things.kind(flyer).alarm.is_some() && is_in_range(threat) && tick < MAX_COUNT, "an alarm call")?;
+        things.startles.insert(flyer, Startle { threat, tick, relays });
+    }
+    Ok(())
 }
 
 /// Another release may have placed things otherwise. Those that cannot move still stand where it put them.

@@ -24,6 +24,9 @@ pub struct Origin {
     pub path: String,
     pub source: String,
     pub settings: Vec<(String, String)>,
+    /// The faculties that were taken away.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub without: Vec<String>,
     pub files: Vec<File>,
     pub seed: u64,
     pub ticks: u64,
@@ -95,6 +98,37 @@ pub struct Things {
     pub returns: Vec<Return>,
     /// By kind.
     pub flockings: BTreeMap<String, Flocking>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub encounters: Vec<Encounter>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub queues: Vec<Queue>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub startles: Vec<Startle>,
+}
+
+/// Two things that have come near, and have not parted yet.
+#[derive(Serialize, Deserialize)]
+pub struct Encounter {
+    pub id: u32,
+    pub other: u32,
+    /// Among the `encounters` of the first one's kind.
+    pub number: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Queue {
+    pub id: u32,
+    pub line: Vec<u32>,
+    /// For each server: its customer, and the tick at which the service ends, once it has begun.
+    pub services: Vec<Option<(u32, Option<u64>)>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Startle {
+    pub id: u32,
+    pub threat: Vec3,
+    pub tick: u64,
+    pub relays: u32,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -148,6 +182,7 @@ pub struct Thinker {
     pub first_thought: Option<u64>,
 }
 
+/// Those who pursue come first, and then those who avoid.
 #[derive(Serialize, Deserialize)]
 pub struct Imaginer {
     pub id: u32,

@@ -5,7 +5,7 @@ use super::saved::{self, recast};
 use crate::imagining::{Belief, Imaginer};
 use crate::minds::Thinker;
 use crate::simulation::Simulation;
-use crate::things::{Things, id_of};
+use crate::things::{Pair, Queue, Service, Startle, Things, id_of};
 use mindseye_motion::{Action, Turn, WalkerState};
 use mindseye_scenario::NamedFile;
 use mindseye_types::{KindId, Movement, Route};
@@ -21,6 +21,7 @@ pub fn origin(simulation: &Simulation) -> saved::Origin {
         path: absolute.as_ref().unwrap_or(&scenario.source.path).to_string_lossy().into(),
         source: scenario.source.toml.as_ref().into(),
         settings: scenario.settings(),
+        without: scenario.source.without.iter().map(ToString::to_string).collect(),
         files: scenario.files.iter().map(file).collect(),
         seed: simulation.clock.seed,
         ticks: simulation.clock.tick,
@@ -41,8 +42,8 @@ pub fn state(simulation: &Simulation) -> saved::State {
         counts: saved::Counts {
             events: simulation.event_counts().map(|(name, count)| (name.into(), count)).collect(),
             looks: simulation.eyes.look_count,
-            playouts: simulation.imaginers.playouts,
-            left_out_of_images: simulation.imaginers.left_out,
+            playouts: simulation.imaginers.playouts + simulation.foresight.playouts,
+            left_out_of_images: simulation.imaginers.left_out + simulation.foresight.left_out,
             plans_dropped: simulation.imaginers.dropped,
             births_without_room: simulation.minds.births_without_room,
             evicted_from_the_dead: simulation.minds.evicted_before,
@@ -76,6 +77,23 @@ fn walking(row: usize, state: &WalkerState) -> Option<saved::Walking> {
         insists_until: state.insists_until,
         is_cut_off: state.is_cut_off,
     })
+}
+
+fn encounter(pair: &Pair) -> saved::Encounter {
+    saved::Encounter { id: id_of(pair.row), other: id_of(pair.other), number: pair.encounter }
+}
+
+fn queue(row: usize, queue: &Queue) -> saved::Queue {
+    let service = |service: &Option<Service>| service.map(|service| (id_of(service.customer), service.until));
+    saved::Queue {
+        id: id_of(row),
+        line: queue.line.iter().copied().map(id_of).collect(),
+        services: queue.services.iter().map(service).collect(),
+    }
+}
+
+fn startle(row: usize, startle: &Startle) -> saved::Startle {
+    saved::Startle { id: id_of(row), threat: startle.threat, tick: startle.tick, relays: startle.relays }
 }
 
 /// A key that is drawn, as checkpoints hold it.
@@ -129,6 +147,9 @@ pub fn things(things: &Things) -> saved::Things {
         flockings: flockings
             .map(|(kind, it)| (scenario.kind_names[*kind].clone(), recast(it).expect(SAME_FIELDS)))
             .collect(),
+        encounters: things.encounters.iter().map(encounter).collect(),
+        queues: things.queues.iter().map(|(row, it)| queue(*row, it)).collect(),
+        startles: things.startles.iter().map(|(row, it)| startle(*row, it)).collect(),
     }
 }
 
@@ -192,7 +213,7 @@ pub fn imaginers(simulation: &Simulation) -> Vec<saved::Imaginer> {
             spoken_for: asked.spoken_for,
         }),
     };
-    simulation.imaginers.all.iter().map(imaginer).collect()
+    simulation.imaginers.all.iter().chain(&simulation.foresight.all).map(imaginer).collect()
 }
 
 pub fn sight(simulation: &Simulation) -> saved::Sight {

@@ -3,7 +3,8 @@
 use super::observer::Observer;
 use super::world_model::WorldModel;
 use crate::things::Things;
-use mindseye_imagination::{Action, Answer, Experience, Groups, MentalImage, Question, Rehearsal};
+use glam::Vec3;
+use mindseye_imagination::{Action, Answer, Experience, Groups, MentalImage, Model, Question, Rehearsal};
 use mindseye_mind::Mind;
 use mindseye_scenario::Knowledge;
 use mindseye_types::{Invalid, Purpose, Stream};
@@ -38,6 +39,15 @@ pub struct Imaginer {
     pub answer: Option<Answer>,
 }
 
+/// Where nothing reacts to the actor, no world has to be built. The actor is left where it was.
+fn drifted(before: &MentalImage, seconds: f32) -> MentalImage {
+    let mut after = before.clone();
+    for thing in after.things.iter_mut().filter(|thing| thing.model == Model::Drift) {
+        thing.position = (Vec3::from(thing.position) + Vec3::from(thing.velocity) * seconds).into();
+    }
+    after
+}
+
 impl Imaginer {
     pub fn new(row: usize) -> Self {
         Self { row, ..Self::default() }
@@ -64,16 +74,19 @@ impl Imaginer {
 
     /// An earlier image, played through the actions since. `None` if that broke down.
     fn carry_forward(&self, things: &Things, before: &MentalImage) -> Result<Option<MentalImage>, Invalid> {
+        if before.things[1..].iter().all(|thing| matches!(thing.model, Model::Fixed | Model::Drift)) {
+            let seconds = things.scenario.rate.seconds(things.kind(self.row).imagination.every) as f32;
+            return Ok(Some(drifted(before, seconds * self.done.len() as f32)));
+        }
         let mut rehearsal = Rehearsal::new(before.clone(), things.scenario.rate.seconds(1) as f32)?;
         let is_sound = rehearsal.act(&self.done, things.kind(self.row).imagination.every as u32);
         Ok(is_sound.then(|| rehearsal.image()))
     }
 
-    /// Takes a new image, judges its models and its actions by that, and asks again. Says whether it dropped the actions.
-    pub fn reconsider(&mut self, observer: Observer<'_>, mind: &Mind, quest: u16, tick: u64) -> Result<bool, Invalid> {
+    /// Takes a new image, and judges its models by that.
+    pub fn observe(&mut self, observer: Observer<'_>, mind: &Mind) -> Result<(), Invalid> {
         let things = observer.things;
-        let kind = things.kind(self.row);
-        let spec = &kind.imagination;
+        let spec = &things.kind(self.row).imagination;
         let before = (!self.done.is_empty()).then(|| self.image(things));
         self.model = match (spec.knowledge, &before) {
             (Knowledge::All, _) => observer.truth(),
@@ -82,12 +95,19 @@ impl Imaginer {
                 observer.beliefs(mind, &self.model, self.carry_forward(things, before)?.as_ref())
             }
         };
-        let now = self.model.image(things);
         if let Some(before) = before.filter(|_| !spec.candidate_names.is_empty()) {
-            spec.pool.observe(&mut self.experience, &before, &self.done, spec.timing, &now)?;
+            spec.pool.observe(&mut self.experience, &before, &self.done, spec.timing, &self.model.image(things))?;
         }
         self.done.clear();
+        Ok(())
+    }
 
+    /// Observes, judges its actions by what it finds, and asks again. Says whether it dropped the actions.
+    pub fn reconsider(&mut self, observer: Observer<'_>, mind: &Mind, quest: u16, tick: u64) -> Result<bool, Invalid> {
+        let kind = observer.things.kind(self.row);
+        let spec = &kind.imagination;
+        self.observe(observer, mind)?;
+        let now = self.model.image(observer.things);
         let is_dropped = !self.actions.is_empty()
             && self.answer.as_ref().is_some_and(|answer| answer.is_overtaken_by(&now, spec.tolerance));
         if is_dropped {

@@ -69,8 +69,8 @@ impl Imaginers {
     }
 
     /// What a row's playouts have it do now.
-    pub fn action(&self, row: usize) -> Action {
-        self.of(row).and_then(|imaginer| imaginer.actions.front().copied()).unwrap_or(Action::REST)
+    pub fn action(&self, row: usize) -> Option<Action> {
+        self.of(row)?.actions.front().copied()
     }
 
     /// A row that has come into the world has learned nothing yet.
@@ -120,7 +120,13 @@ impl Imaginers {
         }
         self.nearby.rebuild(things);
         let reconsider = |(index, imaginer, quest): (usize, &mut Imaginer, u16)| {
-            let observer = Observer { things, nearby: &self.nearby, agent: imaginer.row, time: clock.time() };
+            let observer = Observer {
+                things,
+                nearby: &self.nearby,
+                agent: imaginer.row,
+                time: clock.time(),
+                range: f32::INFINITY,
+            };
             let mind = minds.of(imaginer.row).expect("only minds have quests");
             imaginer.reconsider(observer, mind, quest, clock.tick).map(|is_dropped| (index, is_dropped))
         };

@@ -23,6 +23,8 @@ pub struct Observer<'a> {
     pub nearby: &'a Nearby,
     pub agent: usize,
     pub time: f64,
+    /// Fixed things that are further away than this cannot matter.
+    pub range: f32,
 }
 
 /// The last belief about a thing, and where its model has taken it since.
@@ -54,8 +56,9 @@ impl Observer<'_> {
         let spec = self.spec();
         spec.classes.iter().enumerate().map(move |(index, class)| {
             let layer = if class.is_fixed { &self.nearby.fixed } else { &self.nearby.moving };
+            let range = if class.is_fixed { self.range } else { f32::INFINITY };
             let wanted = |kind: usize| spec.likenesses[kind].class == Some(index) && accept(kind);
-            let (rows, left_out) = layer.nearest(self.things, self.agent, spec.nearest, wanted);
+            let (rows, left_out) = layer.nearest(self.things, self.agent, spec.nearest, range, wanted);
             WorldModel { beliefs: rows.into_iter().map(|row| Belief::exact(self.things, row)).collect(), left_out }
         })
     }
@@ -109,7 +112,11 @@ impl Observer<'_> {
             None if self.things.kind(belief.row).solid_mesh().is_some() => self.things.gap(belief.row, here),
             None => belief.position.distance(here),
         };
-        model.beliefs.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
+        let is_fixed = |belief: &Belief| matches!(self.things.kind(belief.row).body, Body::Fixed);
+        model.beliefs.retain(|belief| !is_fixed(belief) || gap(belief) <= self.range);
+        if model.beliefs.len() > self.spec().nearest {
+            model.beliefs.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
+        }
         model.left_out += model.beliefs.len().saturating_sub(self.spec().nearest);
         model.beliefs.truncate(self.spec().nearest);
         model
@@ -152,7 +159,9 @@ impl Observer<'_> {
         }
         if !kind.is_agent() && age < interval && percept.senses.any_of(Senses::SIGHT | Senses::OTHER) {
             belief.rotation = self.things.rotations[row];
-        } else if percept.senses.any_of(Senses::SIGHT) {
+        } else if percept.senses.any_of(Senses::SIGHT)
+            && !self.things.is_among(row, &self.things.kind(self.agent).locates)
+        {
             let away = (percept.position - self.things.positions[self.agent]).normalize_or_zero();
             belief.position += away * BEHIND_SURFACE * kind.half_size().map_or(0.0, |half| half.min_element());
         }

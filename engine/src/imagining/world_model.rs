@@ -2,7 +2,7 @@
 
 use crate::things::{POINT_RADIUS, Things, id_of};
 use glam::{Quat, Vec3};
-use mindseye_imagination::{MentalImage, Model, Thing};
+use mindseye_imagination::{Drive, Gait, MentalImage, Model, Thing};
 use mindseye_motion::{MAX_SPEED, Solid};
 use mindseye_scenario::Body;
 use mindseye_types::Shape;
@@ -43,6 +43,18 @@ impl Belief {
         Solid::new(things.shape(self.row), self.position, self.rotation)
     }
 
+    /// A walker as the actor: it steps in any direction, and is never turned, so that its actions are in the world's frame.
+    /// A box is imagined as the cylinder around it.
+    fn walker(&self, things: &Things) -> Thing {
+        let speed = things.walking_speed(self.row) * things.kind(self.row).imagination.pace;
+        let shape = match things.shape(self.row) {
+            Shape::Box { half_extents: [x, y, z] } => Shape::Cylinder { radius: x.hypot(z), half_height: y },
+            round => round,
+        };
+        let actor = Thing::new(id_of(self.row), shape, Model::Actor(Gait::new(Drive::Holonomic, speed)));
+        actor.at(self.position.into()).moving(self.velocity.clamp_length_max(MAX_SPEED).into())
+    }
+
     fn thing(&self, things: &Things, model: Model) -> Thing {
         let id = id_of(self.row);
         let kind = things.kind(self.row);
@@ -77,14 +89,15 @@ impl WorldModel {
         let agent = things.kind(self.beliefs[0].row);
         let thing = |(index, belief): (usize, &Belief)| {
             let likeness = &agent.imagination.likenesses[things.kinds[belief.row].index()];
-            let model = match agent.body {
-                Body::Rigid(Some(gait)) if index == 0 => Model::Actor(gait),
-                _ => likeness.model.clone(),
+            let thing = match agent.body {
+                Body::Rigid(Some(gait)) if index == 0 => belief.thing(things, Model::Actor(gait)),
+                Body::Walker(_) if index == 0 => belief.walker(things),
+                _ => belief.thing(things, likeness.model.clone()),
             };
-            belief.thing(things, model).labelled(likeness.groups).heeding(likeness.heeds)
+            thing.labelled(likeness.groups).heeding(likeness.heeds)
         };
         let mut image = MentalImage::new(self.beliefs.iter().enumerate().map(thing).collect());
-        image.gravity = things.scenario.gravity;
+        image.gravity = if matches!(agent.body, Body::Walker(_)) { 0.0 } else { things.scenario.gravity };
         image
     }
 }

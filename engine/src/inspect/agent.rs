@@ -1,5 +1,6 @@
 //! One agent of a running simulation.
 
+use crate::imagining::Imaginer;
 use crate::percepts::eye_of;
 use crate::simulation::Simulation;
 use crate::things::{Things, id_of, row_of};
@@ -123,9 +124,15 @@ impl<'a> Agent<'a> {
         })
     }
 
+    /// The one that it pursues with, unless that rests and it avoids something.
+    pub(super) fn imaginer(&self) -> Option<&'a Imaginer> {
+        let both = [self.simulation.imaginers.of(self.row), self.simulation.foresight.of(self.row)];
+        both.into_iter().flatten().find(|imaginer| !imaginer.model.beliefs.is_empty())
+    }
+
     /// The actions that its playouts have settled on, from the current one on.
     pub fn actions(&self) -> impl Iterator<Item = Action> + use<'a> {
-        self.simulation.imaginers.of(self.row).into_iter().flat_map(|imaginer| imaginer.actions.iter().copied())
+        self.imaginer().into_iter().flat_map(|imaginer| imaginer.actions.iter().copied())
     }
 
     /// The playouts that physics confirmed for its last question, with their trajectories; the one that it chose comes first.
@@ -137,10 +144,7 @@ impl<'a> Agent<'a> {
     /// The other things in its last mental image.
     pub fn imagined(&self) -> Vec<Imagined<'a>> {
         let things = self.things();
-        let Some(imaginer) = self.simulation.imaginers.of(self.row) else { return Vec::new() };
-        if imaginer.model.beliefs.is_empty() {
-            return Vec::new();
-        }
+        let Some(imaginer) = self.imaginer() else { return Vec::new() };
         let spec = &things.kind(self.row).imagination;
         let name = |candidate: usize| spec.candidate_names[candidate].as_str();
         let imagined = |thing: &Thing| {

@@ -1,6 +1,7 @@
 //! A mind in words.
 
 use super::agent::{Agent, Imagined};
+use crate::groups;
 use crate::things::row_of;
 use mindseye_mind::{PlanStep, Topic};
 use std::fmt;
@@ -40,6 +41,13 @@ impl Agent<'_> {
         let kind_names = &self.things().scenario.kind_names;
         let lines = |topic: Topic| match topic {
             Topic::Imagines => self.imagination_in_words(),
+            Topic::Overlooks => self.overlooked(),
+            Topic::Why
+                if mind.motive(spec).is_none()
+                    && let Some(leader) = groups::leader(self.things(), self.row) =>
+            {
+                vec![format!("it keeps with {}, who leads its group", self.name_of(leader))]
+            }
             _ => mind.explain(topic, spec, kind_names),
         };
         let sections = Topic::ALL.iter().map(|topic| (topic.title().into(), lines(*topic))).collect();
@@ -47,7 +55,7 @@ impl Agent<'_> {
     }
 
     fn imagination_in_words(&self) -> Vec<String> {
-        let name = |id: u32| format!("{} {id}", self.things().kind(row_of(id)).name);
+        let name = |id: u32| self.name_of(row_of(id));
         let expectation = self.futures().next().map(|future| match future.reached {
             Some(id) => format!("its plan gets {} in {:.1} s", name(id), future.seconds),
             None => format!("its best plan falls {:.1} short", future.closest),
@@ -60,6 +68,8 @@ impl Agent<'_> {
             format!("{} as {}{doubt}{records}", name(thing.id), thing.model)
         };
         let moving = self.imagined().into_iter().filter(|thing| thing.model != "fixed");
-        expectation.into_iter().chain(moving.map(describe)).collect()
+        let manoeuvre = self.simulation.foresight.describe(self.things(), self.row);
+        let manoeuvre = manoeuvre.map(|words| format!("it has played out its ways past what it avoids, and {words}"));
+        expectation.into_iter().chain(manoeuvre).chain(moving.map(describe)).collect()
     }
 }

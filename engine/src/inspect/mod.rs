@@ -1,5 +1,6 @@
 //! Reading a running simulation, and telling its agents things.
 
+mod account;
 mod agent;
 mod explanation;
 mod exposure;

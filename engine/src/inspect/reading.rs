@@ -5,11 +5,12 @@ use crate::scenario::Scenario;
 use crate::simulation::Simulation;
 use crate::things::id_of;
 use mindseye_perception::{Device, Request, Sighting, World};
+use mindseye_scenario::Faculty;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-/// A goal with an `event` that an agent completed.
+/// Something that the scenario records: a goal that was completed, an entry or an encounter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event<'a> {
@@ -75,6 +76,11 @@ impl Simulation {
         self.bodies.things().agents().map(|row| Agent { simulation: self, row })
     }
 
+    /// The number of agents that are in the world, or that an entrance has yet to bring.
+    pub fn agent_count(&self) -> usize {
+        self.bodies.things().count_agents()
+    }
+
     /// The agent that has this id, if it is in the world.
     pub fn agent(&self, id: u32) -> Option<Agent<'_>> {
         let things = self.bodies.things();
@@ -110,9 +116,9 @@ impl Simulation {
     pub fn tallies(&self) -> impl Iterator<Item = (&str, u64)> {
         [
             ("looks", self.eyes.look_count),
-            ("playouts", self.imaginers.playouts),
+            ("playouts", self.imaginers.playouts + self.foresight.playouts),
             ("plans_dropped", self.imaginers.dropped),
-            ("left_out_of_images", self.imaginers.left_out),
+            ("left_out_of_images", self.imaginers.left_out + self.foresight.left_out),
             ("evicted_from_memory", self.minds.evicted()),
             ("births_without_room", self.minds.births_without_room),
             ("flock_steps_on_cpu", self.bodies.flock_steps_on_cpu()),
@@ -129,16 +135,17 @@ impl Simulation {
     pub fn summary(&self) -> impl Serialize + use<> {
         let stage_seconds = self.stage_times().map(|(name, time)| (name, time.as_secs_f64()));
         serde_json::json!({
-            "ticks": self.ticks(),
-            "seconds": self.time(),
-            "agents": self.first_agents,
-            "seed": self.seed(),
-            "plan_origin": self.scenario.plan_origin(),
-            "backend": self.device.backend().to_string(),
-            "state_hash": format!("{:016x}", self.state_hash()),
-            "events": self.event_counts().collect::<BTreeMap<_, _>>(),
-            "counts": self.tallies().collect::<BTreeMap<_, _>>(),
-            "stage_seconds": stage_seconds.collect::<BTreeMap<_, _>>(),
-        })
+                   "ticks": self.ticks(),
+                   "seconds": self.time(),
+                   "agents": self.first_agents,
+                   "seed": self.seed(),
+                   "without": self.scenario.lacking().map(Faculty::name).collect::<Vec<_>>(),
+        "plan_origin": self.scenario.plan_origin(),
+                   "backend": self.device.backend().to_string(),
+                   "state_hash": format!("{:016x}", self.state_hash()),
+                   "events": self.event_counts().collect::<BTreeMap<_, _>>(),
+                   "counts": self.tallies().collect::<BTreeMap<_, _>>(),
+                   "stage_seconds": stage_seconds.collect::<BTreeMap<_, _>>(),
+               })
     }
 }

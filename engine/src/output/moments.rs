@@ -45,6 +45,7 @@ pub fn setup(simulation: &Simulation) -> Setup {
             .parameters()
             .iter()
             .map(|parameter| (parameter.name().into(), parameter.value()))
+            .chain(scenario.lacking().map(|faculty| ("without".into(), faculty.to_string())))
             .collect(),
         seed: simulation.seed(),
         ticks_per_second: scenario.ticks_per_second(),

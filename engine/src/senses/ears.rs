@@ -1,6 +1,6 @@
 //! Hearing. A sound lasts for its tick, so nothing is kept.
 
-use super::signs::{Encounter, Signs};
+use super::signs::{Perceived, Signs};
 use crate::bodies::Bodies;
 use crate::clock::Clock;
 use crate::error::Error;
@@ -51,7 +51,7 @@ impl Ears {
                 signs.heed(
                     things,
                     minds,
-                    Encounter { agent, source: row_of(link.source), by: Channel::Hearing },
+                    Perceived { agent, source: row_of(link.source), by: Channel::Hearing },
                     clock,
                 );
             }

@@ -1,7 +1,7 @@
 //! Sight. Looks are submitted at the start of a tick and collected at its end, so the CPU works while a GPU looks.
 
 use super::exposures::{self, Exposures};
-use super::signs::{Encounter, Signs};
+use super::signs::{Perceived, Signs};
 use crate::bodies::Bodies;
 use crate::clock::Clock;
 use crate::error::Error;
@@ -10,9 +10,9 @@ use crate::percepts::{eye_of, percept};
 use crate::things::{TARGET_TAG, Things, id_of, row_of};
 use crate::threats::{Alarms, Threats};
 use glam::Vec3;
-use mindseye_perception::{Device, Eye, Look, Looks, Perception};
-use mindseye_scenario::{Body, Channel, Kind};
-use mindseye_types::{Senses, Spread};
+use mindseye_perception::{Device, Eye, Look, Looks, Perception, Request, draw_sightings};
+use mindseye_scenario::{Body, Channel, Faculty, Kind};
+use mindseye_types::{Purpose, Senses, Spread};
 use rayon::prelude::*;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -112,6 +112,10 @@ impl Eyes {
         self.look_count += self.looking.len() as u64;
         let request = things.scenario.sight.clone();
         let request = if self.has_targets { request.target_tag(TARGET_TAG).at(clock.time()) } else { request };
+        // It asks for all that is visible, to draw from.
+        let lacks_saliency = things.scenario.lacks(Faculty::Saliency);
+        let request =
+            if lacks_saliency { request.most_sightings(Request::MOST_SIGHTINGS).threshold(0.0) } else { request };
         let start = Instant::now();
         self.perception.submit(bodies.world(), &self.looking, &request)?;
         self.perception_time += start.elapsed();
@@ -127,6 +131,10 @@ impl Eyes {
         self.perception.collect(&mut self.looks)?;
         self.perception_time += start.elapsed();
 
+        if things.scenario.lacks(Faculty::Saliency) {
+            let random = |eye: usize| clock.random(self.rows[eye], Purpose::Glance);
+            draw_sightings(&mut self.looks, things.scenario.sightings, random);
+        }
         for row in &self.rows {
             self.has_looked[*row] = true;
         }
@@ -152,7 +160,7 @@ impl Eyes {
             exposures::add(&mut self.exposures, things, eye, &look, clock);
             if has_signs {
                 for (source, _) in noticed(things, look) {
-                    signs.heed(things, minds, Encounter { agent, source, by: Channel::Sight }, clock);
+                    signs.heed(things, minds, Perceived { agent, source, by: Channel::Sight }, clock);
                 }
             }
         }

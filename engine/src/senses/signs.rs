@@ -1,9 +1,9 @@
 //! Learning of one thing by perceiving another: a sign shows an exit, and so does someone who is heading there.
 
 use crate::clock::Clock;
-use crate::minds::{AgentEvent, Minds};
+use crate::minds::Minds;
 use crate::percepts;
-use crate::things::{Things, id_of, row_of};
+use crate::things::{AgentEvent, Things, id_of, row_of};
 use glam::Vec3Swizzles;
 use mindseye_mind::EventRecord;
 use mindseye_scenario::Channel;
@@ -17,7 +17,7 @@ pub struct Signs {
 
 /// An agent has perceived something, as it does every so many ticks.
 #[derive(Clone, Copy)]
-pub struct Encounter {
+pub struct Perceived {
     pub agent: usize,
     pub source: usize,
     pub by: Channel,
@@ -47,8 +47,8 @@ impl Signs {
     }
 
     /// Tells the agent of what the source shows, if that gets across.
-    pub fn heed(&self, things: &Things, minds: &mut Minds, encounter: Encounter, clock: Clock) {
-        let Encounter { agent, source, by } = encounter;
+    pub fn heed(&self, things: &Things, minds: &mut Minds, encounter: Perceived, clock: Clock) {
+        let Perceived { agent, source, by } = encounter;
         let kind = things.kind(agent);
         let every = if by == Channel::Sight { kind.eyes.map_or(1, |eyes| eyes.every) } else { kind.thinks_every };
         for (index, shows) in things.kind(source).shows.iter().enumerate().filter(|(_, shows)| shows.by == by) {
@@ -58,7 +58,7 @@ impl Signs {
             };
             let Some(shown) = shown.filter(|row| *row != agent && things.is_among(*row, &shows.what)) else { continue };
             let Some(mind) = minds.of_mut(agent) else { return };
-            if mind.memory().knows(id_of(shown)) {
+            if mind.knows(things.spec(agent), id_of(shown)) {
                 continue;
             }
             let pair = Stream::new(clock.seed, agent as u64, source as u64, Purpose::Heed).bits();

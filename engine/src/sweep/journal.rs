@@ -29,6 +29,9 @@ pub struct Terms {
     /// The name and value of each parameter that is not varied.
     fixed: Vec<(String, String)>,
     seconds: Option<f64>,
+    /// The faculties that were taken away.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    without: Vec<String>,
 }
 
 impl Terms {
@@ -42,7 +45,8 @@ impl Terms {
         let checksums: Vec<u64> = scenario.description.files.iter().map(NamedFile::checksum).collect();
         let contents = (&scenario.description.source.toml, checksums);
         let checksum = xxh3_64(&postcard::to_stdvec(&contents).expect("it is plain data"));
-        Self { version: 1, checksum: format!("{checksum:016x}"), fixed, seconds }
+        let without = scenario.lacking().map(|faculty| faculty.to_string()).collect();
+        Self { version: 1, checksum: format!("{checksum:016x}"), fixed, seconds, without }
     }
 }
 
@@ -98,7 +102,8 @@ fn parse(path: &Path, bytes: &[u8], terms: &Terms) -> Result<BTreeMap<Run, Outco
     if let Some(first) = lines.next()
         && !serde_json::from_slice(first).is_ok_and(|stored: Terms| stored == *terms)
     {
-        let cause = "is from a sweep with another scenario, duration or fixed parameters; choose another folder";
+        let cause =
+            "is from a sweep with another scenario, duration, faculties or fixed parameters; choose another folder";
         return Err(FileError::new(path, cause));
     }
     let entry = |(number, line)| {

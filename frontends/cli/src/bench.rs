@@ -35,6 +35,9 @@ pub struct Arguments {
     /// Leave the images of `vision` on the GPU, and only wait for them.
     #[arg(long, requires = "workload")]
     on_device: bool,
+    /// Time `crowd` on the `crossing` demo, whose people also imagine.
+    #[arg(long, requires = "workload")]
+    whole_loop: bool,
     /// The least time to spend on each case [default: 2, or 1 without a workload].
     #[arg(long, value_name = "S")]
     seconds: Option<f64>,
@@ -68,6 +71,7 @@ impl Arguments {
         check::that(self.frame.is_none() || workload.takes_a_frame(), "--frame", problem)?;
         check::that(self.cells.is_none() || workload.takes_cells(), "--cells", problem)?;
         check::that(!self.on_device || workload == Workload::Vision, "--on-device", problem)?;
+        check::that(!self.whole_loop || workload == Workload::Crowd, "--whole-loop", problem)?;
         check::that(self.playouts.is_none() || workload.takes_playouts(), "--playouts", problem)?;
         check::that(self.starts.is_none() || workload == Workload::Robot, "--starts", problem)?;
         check::that(self.agents.is_none() || takes_agents, "--agents", problem)
@@ -126,7 +130,12 @@ fn measure(arguments: &Arguments, device: &Device, settings: &Settings) -> Resul
     for (index, workload) in workloads.iter().enumerate() {
         let batch = if workload.takes_playouts() { arguments.playouts } else { arguments.agents };
         let usual = Case::new(*workload, batch, settings);
-        let case = Case { on_device: arguments.on_device, starts: arguments.starts.or(usual.starts), ..usual };
+        let case = Case {
+            on_device: arguments.on_device,
+            whole_loop: arguments.whole_loop,
+            starts: arguments.starts.or(usual.starts),
+            ..usual
+        };
         let case = arguments.cells.map_or(case, |cells| case.on_cells(cells));
         announce(case, index, workloads.len());
         study.add(case, device, settings)?;

@@ -2,8 +2,9 @@
 
 use crate::printing::{note, say};
 use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mindseye::perception::{Model, Outputs, Request};
-use mindseye::{Backend, Device, DeviceOptions, Error, Scenario, Simulation};
+use mindseye::{Backend, Device, DeviceOptions, Error, Faculty, Scenario, Simulation};
 use std::path::Path;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -81,6 +82,9 @@ pub struct Start {
     /// Override a parameter that the scenario declares.
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     pub set: Vec<(String, String)>,
+    /// Take a faculty from every agent; may be repeated.
+    #[arg(long, value_name = "FACULTY", value_parser = faculty(), ignore_case = true, value_delimiter = ',')]
+    pub without: Vec<Faculty>,
     /// The same seed gives the same run.
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
@@ -89,10 +93,17 @@ pub struct Start {
 }
 
 impl Start {
-    pub fn simulation(self, path: &Path) -> Result<Simulation, Error> {
-        let scenario = find_scenario(path, &self.set)?;
-        Simulation::new(scenario, &self.device.open()?, self.seed)
+    pub fn scenario(&self, path: &Path) -> Result<Scenario, Error> {
+        find_scenario(path, &self.set)?.without(&self.without)
     }
+
+    pub fn simulation(&self, path: &Path) -> Result<Simulation, Error> {
+        Simulation::new(self.scenario(path)?, &self.device.open()?, self.seed)
+    }
+}
+
+fn faculty() -> impl TypedValueParser<Value = Faculty> {
+    PossibleValuesParser::new(Faculty::ALL.iter().map(|faculty| faculty.name())).try_map(|name| name.parse::<Faculty>())
 }
 
 /// Parses `NAME=VALUE`.

@@ -24,7 +24,7 @@ pub struct Arguments {
     #[command(flatten)]
     course: Course,
     /// Go on from a checkpoint, which has the scenario, its parameters and the seed.
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["scenario", "set", "seed"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scenario", "set", "without", "seed"])]
     resume: Option<PathBuf>,
     #[command(flatten)]
     start: Start,
@@ -74,7 +74,7 @@ pub fn run(Arguments { scenario, course, resume, start }: Arguments) -> Result<P
 fn follow(mut simulation: Simulation, course: &Course, resumed: Option<&Path>) -> Result<Printout, Error> {
     simulation.notices().iter().for_each(note);
     let first_tick = simulation.ticks();
-    let agents = simulation.agents().count();
+    let agents = simulation.agent_count();
     let ticks = course.ticks_for(&simulation);
     let mut files = Files::start(course, &simulation, ticks, resumed)?;
     interruption::catch()?;

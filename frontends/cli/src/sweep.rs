@@ -1,7 +1,7 @@
 //! `mindseye sweep`
 
 use crate::interruption::{self, is_interrupted};
-use crate::options::{Start, find_scenario, setting};
+use crate::options::{Start, setting};
 use crate::printing::{Printout, counted, progress, say};
 use mindseye::Error;
 use mindseye::sweep::{Counts, Sweep, measure};
@@ -37,7 +37,7 @@ pub fn run(Arguments { scenario, vary, seeds, seconds, out, start }: Arguments) 
         check::that(!is_set, &name, "is both set and varied")?;
         varied.push((name, values.split(',').map(String::from).collect()));
     }
-    let scenario = find_scenario(&scenario, &start.set)?;
+    let scenario = start.scenario(&scenario)?;
     let device = start.device.open()?;
     let seeds = start.seed..start.seed.saturating_add(seeds);
     let mut sweep = Sweep::open(&out, &scenario, varied, seeds, seconds)?;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A TOML file, which is loaded again whenever it changes, or the name of a demo.
-    #[arg(default_value = "plaza")]
+    #[arg(default_value = "crossing")]
     scenario: PathBuf,
     #[command(flatten)]
     start: Start,
@@ -17,9 +17,9 @@ pub struct Arguments {
 #[cfg(feature = "viewer")]
 pub fn run(Arguments { scenario, start }: Arguments) -> Result<Printout, Error> {
     // A mistake is better told here than in a window.
-    crate::options::find_scenario(&scenario, &start.set)?;
+    start.scenario(&scenario)?;
     let source = mindseye_viewer::Source { path: scenario, settings: start.set, seed: start.seed };
-    mindseye_viewer::open(source, start.device.open()?)?;
+    mindseye_viewer::open_without(source, &start.without, start.device.open()?)?;
     Ok(Printout { text: String::new(), json: serde_json::json!({}) })
 }
 

@@ -11,7 +11,7 @@ use crate::toolbar::{Input, Toolbar};
 use crate::world_view::WorldView;
 use eframe::egui::{self, CentralPanel, Panel, ScrollArea, Ui};
 use mindseye::perception::Perception;
-use mindseye::{Backend, Device, DeviceOptions, Error};
+use mindseye::{Backend, Device, DeviceOptions, Error, Faculty};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,6 +20,8 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(300);
 
 pub struct App {
     runner: Runner,
+    /// What the agents of every scenario lack.
+    without: Vec<Faculty>,
     /// What was last asked for, and the version that its file then had.
     source: Source,
     file_version: Option<FileVersion>,
@@ -48,6 +50,7 @@ impl App {
     pub fn new(
         window: &egui::Context,
         source: Source,
+        without: &[Faculty],
         device: Device,
     ) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
         theme::apply(window);
@@ -56,6 +59,7 @@ impl App {
         let mut app = Self {
             runner: Runner::spawn(device, separate_perception()?, window.clone())?,
             source: source.clone(),
+            without: without.into(),
             file_version: None,
             is_loading: false,
             snapshot: None,
@@ -82,7 +86,7 @@ impl App {
         self.file_version = source.file_version();
         self.is_loading = true;
         self.source = source.clone();
-        self.send(Command::Load(source));
+        self.send(Command::Load(source, self.without.clone()));
     }
 
     fn reload(&mut self) {

@@ -19,23 +19,28 @@ mod world_view;
 pub use source::Source;
 
 use eframe::egui::ViewportBuilder;
-use mindseye::{Device, Error};
+use mindseye::{Device, Error, Faculty};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Shows a scenario until the window is closed. It must be called on the main thread.
 pub fn open(source: Source, device: Device) -> Result<(), Error> {
-    let instead = format!("`mindseye run {} --out DIR` writes a report to open in any browser", source.path.display());
-    run_window(source, device).map_err(|cause| Error::Failed(format!("{cause}; {instead}")))
+    open_without(source, &[], device)
 }
 
-fn run_window(source: Source, device: Device) -> Result<(), String> {
+/// As [`open`], with these faculties taken from the agents of every scenario that it shows.
+pub fn open_without(source: Source, faculties: &[Faculty], device: Device) -> Result<(), Error> {
+    let instead = format!("`mindseye run {} --out DIR` writes a report to open in any browser", source.path.display());
+    run_window(source, faculties, device).map_err(|cause| Error::Failed(format!("{cause}; {instead}")))
+}
+
+fn run_window(source: Source, without: &[Faculty], device: Device) -> Result<(), String> {
     if !has_display() {
         return Err("there is no display to open a window on".into());
     }
     let viewport = ViewportBuilder::default().with_inner_size([1440.0, 860.0]).with_min_inner_size([900.0, 500.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create: eframe::AppCreator<'_> =
-        Box::new(|creation| Ok(Box::new(app::App::new(&creation.egui_ctx, source, device)?)));
+        Box::new(|creation| Ok(Box::new(app::App::new(&creation.egui_ctx, source, without, device)?)));
     // winit panics where one of the system's libraries is missing.
     match catch_unwind(AssertUnwindSafe(|| eframe::run_native("Mindseye", options, create))) {
         Ok(result) => result.map_err(|error| format!("no window could be opened: {error}")),

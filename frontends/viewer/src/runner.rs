@@ -6,7 +6,7 @@ use crate::snapshot::{Pace, Snapshot};
 use crate::source::Source;
 use eframe::egui;
 use mindseye::perception::Perception;
-use mindseye::{Device, Error};
+use mindseye::{Device, Error, Faculty};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SendError, Sender, channel};
 use std::thread::JoinHandle;
@@ -18,7 +18,7 @@ const MIN_SNAPSHOT_INTERVAL: Duration = Duration::from_millis(15);
 const SMOOTHING: f32 = 0.3;
 
 pub enum Command {
-    Load(Source),
+    Load(Source, Vec<Faculty>),
     /// Simulated seconds per second; `None` pauses.
     Speed(Option<f32>),
     Step,
@@ -117,7 +117,7 @@ impl Worker {
 
     fn obey(&mut self, command: Command) -> Result<(), Error> {
         match command {
-            Command::Load(source) => self.load(&source),
+            Command::Load(source, without) => self.load(&source, &without),
             Command::Speed(speed) => {
                 self.clock.speed = speed;
                 self.clock.restart();
@@ -141,8 +141,8 @@ impl Worker {
     }
 
     /// If it fails, the earlier session goes on.
-    fn load(&mut self, source: &Source) {
-        match Session::load(source, &self.device) {
+    fn load(&mut self, source: &Source, without: &[Faculty]) {
+        match Session::load(source, without, &self.device) {
             Ok(session) => {
                 self.session = Some(session);
                 self.status.put(Ok(()));

@@ -4,7 +4,7 @@ use crate::snapshot::{AgentSnapshot, Pace, RunInfo, Snapshot};
 use crate::source::Source;
 use glam::Vec3;
 use mindseye::perception::Perception;
-use mindseye::{Agent, Device, Error, Scenario, Simulation};
+use mindseye::{Agent, Device, Error, Faculty, Scenario, Simulation};
 use mindseye_reports::Viewpoint;
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,13 +27,13 @@ struct StageTimer {
 }
 
 impl Session {
-    pub fn load(source: &Source, device: &Device) -> Result<Self, Error> {
+    pub fn load(source: &Source, without: &[Faculty], device: &Device) -> Result<Self, Error> {
         let settings: Vec<(&str, &str)> = source.settings.iter().map(|(name, value)| (&name[..], &value[..])).collect();
-        let scenario = Scenario::find(&source.path, mindseye_demos::sources(), &settings)?;
+        let scenario = Scenario::find(&source.path, mindseye_demos::sources(), &settings)?.without(without)?;
         let simulation = Simulation::new(scenario, device, source.seed)?;
         let scenario = simulation.scenario();
         let run = RunInfo {
-            name: scenario.name().into(),
+            name: scenario.lacking().fold(scenario.name().into(), |name, faculty| format!("{name}, without {faculty}")),
             description: scenario.description().into(),
             parameters: scenario.parameters().into(),
             tick_seconds: (1.0 / scenario.ticks_per_second()) as f32,

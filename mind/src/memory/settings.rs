@@ -6,6 +6,8 @@ use std::sync::Arc;
 /// How a kind remembers.
 #[derive(Clone, Debug)]
 pub struct MemorySettings {
+    /// Whether it keeps nothing at all.
+    pub is_absent: bool,
     /// The objects that short-term memory holds.
     pub short_term: usize,
     /// How long it holds one that is not accessed.
@@ -29,6 +31,7 @@ pub struct MemorySettings {
 impl Default for MemorySettings {
     fn default() -> Self {
         Self {
+            is_absent: false,
             short_term: 4,
             short_term_seconds: 60.0,
             rehearsals: 5,

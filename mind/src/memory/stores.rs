@@ -108,6 +108,9 @@ impl Memory {
     }
 
     fn access(&mut self, settings: &MemorySettings, percept: Percept, time: f64, same_look: f64) {
+        if settings.is_absent {
+            return;
+        }
         let known = self.short_term.iter().position(|slot| slot.trace.percept.source == percept.source);
         let mut slot =
             known.map_or(Slot { trace: Trace { percept, time }, rehearsals: 0 }, |index| self.short_term.remove(index));

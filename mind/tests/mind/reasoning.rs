@@ -23,7 +23,7 @@ fn rule(kind: u16, score: f32) -> Relevance {
 /// An animal of the paper's experiment.
 fn animal(eats: u16, fears: u16) -> AgentSpec {
     let feed = [
-        Task::GoTo { place: None, within: 1.0, patience: 5.0 },
+        Task::GoTo { to: mindseye_mind::Destination::Target, within: 1.0, patience: 5.0 },
         Task::Use { seconds: Amount::Fixed(1.0), within: 1.5, removes: false, keeps: false },
     ];
     let mut spec = AgentSpec { attention: 4, retention: 2.0, ..AgentSpec::default() };

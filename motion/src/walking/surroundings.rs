@@ -18,7 +18,7 @@ const SLACK: f32 = 0.01;
 pub struct Terrain<'a> {
     /// What never moves, a plan's walls included.
     pub fixed: &'a Obstacles,
-    /// The rigid bodies.
+    /// What moves, but is no walker.
     pub loose: &'a Obstacles,
     /// The plan that routes go through.
     pub floor: Option<&'a FloorPlan>,

@@ -27,8 +27,10 @@ pub struct Recording {
     pedpy: Option<PedPy>,
     folder: Folder,
     digest: Digest,
-    /// Drawn once a third of the agents have gone, in case that none is left to draw at the end.
+    /// Drawn once a third of the agents have gone, in case that none is left to draw at the end; and again if twice as many
+    /// have come since.
     earlier_overview: Option<RgbImage>,
+    agents_in_overview: usize,
     /// The ticks between two rows of one agent.
     every: u64,
 }
@@ -40,7 +42,16 @@ impl Recording {
         let events = Events::start(&mut folder)?;
         trajectories.add(moment)?;
         let digest = Digest::new(moment);
-        Ok(Self { trajectories, events, pedpy: None, folder, digest, earlier_overview: None, every })
+        Ok(Self {
+            trajectories,
+            events,
+            pedpy: None,
+            folder,
+            digest,
+            earlier_overview: None,
+            agents_in_overview: 0,
+            every,
+        })
     }
 
     /// Also writes pedpy.txt, from this moment on.
@@ -53,7 +64,9 @@ impl Recording {
     pub fn add<'a>(&mut self, moment: &Moment<'_>, details: impl FnOnce() -> Details<'a>) -> Result<(), Error> {
         self.events.add(moment)?;
         self.digest.add(moment);
-        if self.earlier_overview.is_none() && 3 * self.digest.agents < 2 * self.digest.max_agents {
+        let Digest { agents, max_agents, .. } = self.digest;
+        if 3 * agents < 2 * max_agents && max_agents > 2 * self.agents_in_overview {
+            self.agents_in_overview = max_agents;
             self.earlier_overview = Some(overview::draw(moment, &details())?);
         }
         if let Some(pedpy) = &mut self.pedpy {

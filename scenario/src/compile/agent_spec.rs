@@ -46,6 +46,8 @@ pub fn compile(planner: &mut PlanBuilder<'_>, features: &Arc<[Vec<u32>]>) -> Res
         commitment,
         memory,
         footprints: Vec::new(),
+        wary_of: Vec::new(),
+        half_sizes: Arc::default(),
         wayfinder: None,
     }))
 }
@@ -93,6 +95,7 @@ fn memory(fields: &mind::Memory, features: &Arc<[Vec<u32>]>) -> Result<MemorySet
     };
     let features = features.clone();
     Ok(MemorySettings {
+        is_absent: false,
         short_term,
         short_term_seconds,
         rehearsals,

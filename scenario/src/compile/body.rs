@@ -4,7 +4,7 @@ use super::draws::DrawBuilder;
 use super::names::Scope;
 use crate::fields::kind as fields;
 use crate::kind::{Body, Walker};
-use crate::spawns::check_reach;
+use crate::places::check_reach;
 use mindseye_imagination::{Finish, Material};
 use mindseye_types::{Invalid, check, refuse_keys};
 

@@ -1,12 +1,14 @@
 //! The timing and the search of a kind's `imagination`.
 
-use crate::fields::imagination::Imagination;
-use crate::imagination::ImaginationSpec;
+use super::names::Scope;
+use super::numbering::Labels;
+use crate::fields::imagination::{Imagination, Knowledge};
+use crate::imagination::{Avoidance, ImaginationSpec};
 use crate::rate::TickRate;
 use mindseye_imagination::{MentalImage, Playouts, Pool, Search, Timing, Tuning};
 use mindseye_types::{Invalid, check};
 
-/// Its models are left out, since they need all kinds.
+/// Its avoidance and its models are left out, since they name other kinds.
 pub fn compile(fields: &Imagination, rate: TickRate) -> Result<ImaginationSpec, Invalid> {
     let every = rate.period("every", fields.every)?;
     let actions_in =
@@ -39,6 +41,8 @@ pub fn compile(fields: &Imagination, rate: TickRate) -> Result<ImaginationSpec, 
 
     check::between("nearest", fields.nearest, 1, MentalImage::MOST_THINGS / 2 - 1)?;
     check::not_negative("tolerance", fields.tolerance)?;
+    check::between("pace", fields.pace, 0.01, 4.0)?;
+    check::positive("margin", &[fields.margin])?;
     check::positive("uncertainty", &[fields.uncertainty])?;
     check::not_negative("most_uncertainty", fields.most_uncertainty)?;
     check::positive("evidence_seconds", &[fields.evidence_seconds])?;
@@ -50,7 +54,13 @@ pub fn compile(fields: &Imagination, rate: TickRate) -> Result<ImaginationSpec, 
         tuning,
         nearest: fields.nearest,
         tolerance: fields.tolerance,
-        knowledge: fields.knowledge,
+        avoidance: None,
+        pace: fields.pace,
+        knowledge: fields.knowledge.unwrap_or(if fields.avoids.is_some() {
+            Knowledge::Beliefs
+        } else {
+            Knowledge::All
+        }),
         uncertainty: fields.uncertainty,
         most_uncertainty: fields.most_uncertainty,
         likenesses: Vec::new(),
@@ -59,4 +69,11 @@ pub fn compile(fields: &Imagination, rate: TickRate) -> Result<ImaginationSpec, 
         candidate_names: Vec::new(),
         candidate_kinds: Vec::new(),
     })
+}
+
+pub fn avoidance(fields: &Imagination, scope: Scope<'_>, labels: &mut Labels) -> Result<Option<Avoidance>, Invalid> {
+    let Some(avoids) = &fields.avoids else { return Ok(None) };
+    let kinds = scope.matching_kinds("avoids", avoids)?;
+    let label = labels.for_set("avoids", kinds.clone())?;
+    Ok(Some(Avoidance { kinds, label, margin: fields.margin }))
 }

@@ -5,9 +5,9 @@ use super::names::{Scope, Vocabulary};
 use super::numbering::{Events, Labels};
 use super::plans::PlanBuilder;
 use super::quests::QuestBuilder;
-use super::{agent_spec, appearance, body, imagination, models, senses};
+use super::{agent_spec, appearance, body, imagination, meetings, models, senses};
 use crate::fields;
-use crate::kind::{Body, Kind, Shows};
+use crate::kind::{Body, Encounter, Kind, Shows};
 use crate::rate::TickRate;
 use crate::source::Source;
 use mindseye_mind::Taxonomy;
@@ -18,7 +18,7 @@ use std::sync::Arc;
 /// A scenario's kinds, and the names of the events that they record.
 pub struct Kinds {
     pub kinds: Vec<Kind>,
-    pub events: Vec<String>,
+    pub events: Events,
 }
 
 impl Kinds {
@@ -47,20 +47,27 @@ impl Kinds {
         // In a model's `of` and `heeds`, `my.` is the last kind. The candidates of stored runs were numbered that way.
         let scope = Scope { vocabulary, kind: taxonomy.ids().last().unwrap_or(KindId(0)), variables: &[] };
         for (index, ((name, fields), labels)) in file.kinds.iter().zip(labels_by_kind).enumerate() {
-            if !kinds[index].quests.is_empty() {
+            if !kinds[index].quests.is_empty() || kinds[index].imagination.avoidance.is_some() {
                 models::fill_in(&mut kinds, index, &fields.imagination, labels, scope)
                     .map_err(|error| error.within(format_args!("kinds.{name}.imagination")))?;
             }
         }
-        Ok(Self { kinds, events: compiler.events.0 })
+        Ok(Self { kinds, events: compiler.events })
     }
 }
 
 fn mark_replayed(kinds: &mut [Kind], file: &fields::root::Root, taxonomy: &Taxonomy) -> Result<(), Invalid> {
-    for (index, spawn) in file.spawn.iter().enumerate().filter(|(_, spawn)| spawn.replay.is_some()) {
+    for (index, spawn) in file.spawn.iter().enumerate() {
+        let (key, mover) = match (&spawn.replay, &spawn.path) {
+            (Some(_), _) => ("replay", "file"),
+            (_, Some(_)) => ("path", "path"),
+            _ => continue,
+        };
+        let field = format!("spawn[{index}].{key}");
         let kind = &mut kinds[taxonomy.named(&format!("spawn[{index}].kind"), &spawn.kind)?.index()];
-        let problem = "needs a kind without `walker`, `flyer` or `rigid`, since the file moves it";
-        check::that(matches!(kind.body, Body::Fixed | Body::Replayed), &format!("spawn[{index}].replay"), problem)?;
+        let problem = format_args!("needs a kind without `walker`, `flyer` or `rigid`, since the {mover} moves it");
+        check::that(matches!(kind.body, Body::Fixed | Body::Replayed), &field, problem)?;
+        check::that(kind.queue.is_none(), &field, "needs a kind without a `queue`, which stays where it is")?;
         kind.body = Body::Replayed;
     }
     Ok(())
@@ -102,14 +109,16 @@ impl Compiler<'_> {
             Some(eyes) => Some(senses::eyes(eyes, self.rate).map_err(|error| error.within("eyes"))?),
             None => None,
         };
-        let imagination =
+        let mut imagination =
             imagination::compile(&fields.imagination, self.rate).map_err(|error| error.within("imagination"))?;
 
         let reaction_delay = draws.amount("mind.reaction_delay", &fields.mind.reaction_delay, 0.0..=check::LARGEST)?;
+        let queue = fields.queue.as_ref().map(|queue| meetings::queue(queue, &body, &mut draws)).transpose()?;
+        let alarm = fields.alarm.as_ref().map(|alarm| meetings::alarm(alarm, &body, self.rate)).transpose()?;
         let mut planner =
             PlanBuilder { scope, kind: fields, events: &mut self.events, quests: QuestBuilder::new(scope), draws };
         let spec = agent_spec::compile(&mut planner, &self.features)?;
-        let QuestBuilder { mut quests, labels, .. } = planner.quests;
+        let QuestBuilder { mut quests, mut labels, .. } = planner.quests;
         let (draws, traits) = planner.draws.finish();
         if spec.is_none() {
             // Its plans are only there to be inherited.
@@ -121,11 +130,15 @@ impl Compiler<'_> {
         let shows = self.shows(fields, scope)?;
         let is_target = fields.target.unwrap_or(false);
         check::that(!is_target || fields.glass != Some(true), "target", "cannot be of `glass`, which no eye sees")?;
-        if appearance.is_some() && !quests.is_empty() {
-            let problem = "has a `pursue` goal, which needs a body with `rigid.gait`";
-            check::that(matches!(body, Body::Rigid(Some(_))), "needs", problem)?;
+        let avoidance = imagination::avoidance(&fields.imagination, scope, &mut labels)
+            .map_err(|error| error.within("imagination"))?;
+        if appearance.is_some() {
+            let is_walker = matches!(body, Body::Walker(_));
+            let problem = "has a `pursue` goal, which needs a `walker`, or a body with `rigid.gait`";
+            check::that(quests.is_empty() || is_walker || matches!(body, Body::Rigid(Some(_))), "needs", problem)?;
+            check::that(avoidance.is_none() || is_walker, "imagination.avoids", "applies only to a `walker`")?;
+            imagination.avoidance = avoidance.filter(|_| spec.is_some());
         }
-
         let kinds_in = |field: &str, text: &Option<String>| {
             text.as_ref().map_or(Ok(Vec::new()), |text| scope.matching_kinds(field, text))
         };
@@ -141,11 +154,14 @@ impl Compiler<'_> {
             knows_all: fields.knows_all.unwrap_or(false),
             is_target,
             shows,
+            encounters: self.encounters(fields, scope)?,
+            queue,
+            alarm,
             senses,
             draws,
             traits,
             knows: kinds_in("mind.knows", &fields.mind.knows)?,
-            avoids: kinds_in("mind.obstacles", &fields.mind.obstacles)?,
+            obstacles: kinds_in("mind.obstacles", &fields.mind.obstacles)?,
             locates: kinds_in("mind.locates", &fields.mind.locates)?,
             spec,
             thinks_every: self.rate.period("mind.every", fields.mind.every)?,
@@ -154,6 +170,15 @@ impl Compiler<'_> {
             imagination,
         };
         Ok((kind, labels))
+    }
+
+    fn encounters(&mut self, fields: &fields::kind::Kind, scope: Scope<'_>) -> Result<Vec<Encounter>, Invalid> {
+        let mut all = Vec::new();
+        for (index, encounter) in fields.encounters.iter().enumerate() {
+            let within_entry = |error: Invalid| error.within(format_args!("encounters[{index}]"));
+            all.push(meetings::encounter(encounter, scope, &mut self.events).map_err(within_entry)?);
+        }
+        Ok(all)
     }
 
     fn shows(&mut self, fields: &fields::kind::Kind, scope: Scope<'_>) -> Result<Vec<Shows>, Invalid> {

@@ -10,6 +10,7 @@ mod conditions;
 mod draws;
 mod imagination;
 mod kinds;
+mod meetings;
 mod models;
 mod names;
 mod numbering;
@@ -21,5 +22,6 @@ mod tasks;
 
 pub use kinds::Kinds;
 pub use names::Vocabulary;
+pub use numbering::Events;
 pub use relations::relate;
 pub use senses::{check_conveyed, sight};

@@ -6,7 +6,7 @@ use crate::fields::imagination::{Imagination, KernelWidths, MODELS, ModelFields}
 use crate::imagination::{Class, Likeness};
 use crate::kind::{Body, Kind};
 use mindseye_imagination::{Candidate, Flocking, Groups, Learned, Material, MentalImage, Model, Pool, Pursuit};
-use mindseye_types::{Invalid, Shape, check};
+use mindseye_types::{Invalid, check};
 use mindseye_world::lenient;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -20,6 +20,7 @@ pub fn fill_in(
     scope: Scope<'_>,
 ) -> Result<(), Invalid> {
     let named: Vec<Groups> = (0..kinds.len()).map(|kind| labels.on_kind(kind)).collect();
+    let is_walker = matches!(kinds[index].body, Body::Walker(_));
     let mut builder = Builder {
         kinds,
         scope,
@@ -30,7 +31,7 @@ pub fn fill_in(
         candidate_kinds: Vec::new(),
     };
     for kind in builder.kinds {
-        builder.add_default(kind)?;
+        builder.add_default(kind, is_walker)?;
     }
     for (name, model) in fields.models.iter() {
         builder.add_candidates(name, model).map_err(|error| error.within(format_args!("models.{name}")))?;
@@ -40,7 +41,7 @@ pub fn fill_in(
     let mut classes = Vec::new();
     for (other, likeness) in likenesses.iter_mut().enumerate() {
         likeness.groups = labels.on_kind(other);
-        if kinds[other].is_solid() || likeness.groups != Groups::NONE {
+        if is_in_the_way(&kinds[other], is_walker) || likeness.groups != Groups::NONE {
             let class = Class { is_fixed: matches!(kinds[other].body, Body::Fixed), named: named[other] };
             if !classes.contains(&class) {
                 classes.push(class);
@@ -58,6 +59,11 @@ pub fn fill_in(
     Ok(())
 }
 
+/// Whether an image holds a kind that nothing names. A walker keeps to its height, and leaves the crowd to its body.
+fn is_in_the_way(kind: &Kind, is_for_walker: bool) -> bool {
+    kind.is_solid() && (!is_for_walker || matches!(kind.body, Body::Fixed) && !kind.is_plane())
+}
+
 struct Builder<'a> {
     kinds: &'a [Kind],
     scope: Scope<'a>,
@@ -70,12 +76,13 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn add_default(&mut self, kind: &Kind) -> Result<(), Invalid> {
+    /// A walker cannot push rigid bodies, so it has no need of Rapier for them.
+    fn add_default(&mut self, kind: &Kind, is_for_walker: bool) -> Result<(), Invalid> {
         let likeness =
             |model_name, model, heeds| Likeness { class: None, groups: Groups::NONE, model, model_name, heeds };
         self.likenesses.push(match &kind.body {
             Body::Fixed if kind.is_solid() => likeness("fixed", Model::Fixed, Groups::NONE),
-            Body::Rigid(None) => likeness("rigid", Model::Rigid(kind.material), Groups::NONE),
+            Body::Rigid(None) if !is_for_walker => likeness("rigid", Model::Rigid(kind.material), Groups::NONE),
             Body::Flyer(flocking, flees) => {
                 likeness("boid", Model::Boid(*flocking), self.labels.for_set("models", flees.clone())?)
             }
@@ -110,9 +117,8 @@ impl Builder<'_> {
 
     fn model(&self, fields: &ModelFields, kind: &Kind) -> Result<Model, Invalid> {
         let name = fields.model.to_lowercase();
-        let is_plane = kind.appearance.as_ref().is_some_and(|appearance| appearance.entity.shape == Shape::Plane);
         let problem = format_args!("takes in the plane `{}`, which cannot move", kind.name);
-        check::that(!is_plane || name == "fixed", "of", problem)?;
+        check::that(!kind.is_plane() || name == "fixed", "of", problem)?;
         let problem = format_args!("takes in the solid mesh `{}`, which cannot move", kind.name);
         check::that(kind.solid_mesh().is_none() || name == "fixed", "of", problem)?;
 

@@ -10,6 +10,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The names that are about a percept itself, whatever its kind.
 const PERCEPT_NAMES: [&str; 4] = ["distance", "seen", "heard", "told"];
+/// The seconds since the start, unless the scenario has another use for the name.
+const TIME: &str = "time";
 
 /// What the names in a condition are about.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -135,6 +137,9 @@ impl Scope<'_> {
         {
             return Ok(typed);
         }
+        if has_agent && name == TIME {
+            return Ok(Typed(Formula::Time, Type::Number));
+        }
         let sorts = if has_agent { "kind, attribute, trait, need or concept" } else { "kind or attribute" };
         Err(format!("`{name}` is no {sorts}; {}", check::suggestion(name, known)))
     }
@@ -153,6 +158,7 @@ impl Scope<'_> {
         known.extend(vocabulary.parameters.iter().map(Parameter::name));
         if has_agent {
             known.extend(self.variables);
+            known.insert(TIME);
             known.extend(vocabulary.traits.iter().map(String::as_str));
         }
         if about == Subject::Thing {

@@ -10,14 +10,15 @@ pub struct Events(pub Vec<String>);
 impl Events {
     /// The index for an optional `event` key.
     pub fn index_of(&mut self, name: Option<&str>) -> Result<Option<u16>, Invalid> {
-        let Some(name) = name else { return Ok(None) };
+        name.map(|name| self.index(name)).transpose()
+    }
+
+    pub fn index(&mut self, name: &str) -> Result<u16, Invalid> {
         let index = self.0.iter().position(|known| check::same(known, name)).unwrap_or_else(|| {
             self.0.push(name.into());
             self.0.len() - 1
         });
-        u16::try_from(index)
-            .map(Some)
-            .map_err(|_| Invalid::new("event", "is one too many: a scenario has at most 65,536"))
+        u16::try_from(index).map_err(|_| Invalid::new("event", "is one too many: a scenario has at most 65,536"))
     }
 }
 

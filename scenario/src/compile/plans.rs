@@ -106,10 +106,11 @@ impl<'a> PlanBuilder<'a> {
             self.add_named_plan(tree, &required("name", fields.name.take(), name)?, had_target)?
         } else {
             let goal = self.goal(name, &mut fields, tree)?;
-            let needs_target = matches!(
-                goal.task,
-                Task::GoTo { place: None, .. } | Task::Use { .. } | Task::Tell { .. } | Task::Flee { .. }
-            );
+            let needs_target = match goal.task {
+                Task::GoTo { to, .. } => to.needs_target(),
+                Task::Use { .. } | Task::Tell { .. } | Task::Flee { .. } | Task::Follow { .. } | Task::Queue => true,
+                _ => false,
+            };
             let problem = format_args!("is `{name}`, which needs a `find` before it to give it a target");
             check::that(had_target || !needs_target, "do", problem)?;
             let finds_target = matches!(goal.task, Task::Find(_));
@@ -140,7 +141,7 @@ impl<'a> PlanBuilder<'a> {
     fn goal(&mut self, name: &str, fields: &mut fields::goal::Goal, tree: &Tree<'_>) -> Result<Goal, Invalid> {
         let duration = |seconds: &Drawn| self.draws.goal_amount(&tree.path, "seconds", seconds, 0.0..=check::LARGEST);
         let task = tasks::compile(name, fields, self.scope, &mut self.quests, duration)?;
-        let walks = matches!(task, Task::Find(_) | Task::GoTo { .. } | Task::Flee { .. } | Task::Wander { .. });
+        let walks = task.travels() && !matches!(task, Task::Pursue { .. } | Task::Custom(_));
         let pace = fields.pace.take_if(|_| walks).unwrap_or(Drawn::Number(1.0));
         let pace = self.draws.goal_amount(&tree.path, "pace", &pace, 0.0..=10.0)?;
 

@@ -22,13 +22,18 @@ fn half_footprint(kind: &Kind) -> Option<Vec2> {
     kind.half_size().map(|half| half.xz())
 }
 
-/// Tells each mind how much room the things that it avoids take.
+/// Tells each mind how much room things take, and which it keeps clear of.
 fn set_footprints(kinds: &mut [Kind]) {
-    let halves: Vec<Option<Vec2>> = kinds.iter().map(half_footprint).collect();
+    let halves: Arc<[Option<Vec2>]> = kinds.iter().map(half_footprint).collect();
     for kind in kinds {
         let Some(spec) = &mut kind.spec else { continue };
-        let footprint = |(avoids, half): (&bool, &Option<Vec2>)| half.filter(|_| *avoids);
-        spec.footprints = kind.avoids.iter().zip(&halves).map(footprint).collect();
+        let footprint = |(is_obstacle, half): (&bool, &Option<Vec2>)| half.filter(|_| *is_obstacle);
+        spec.footprints = kind.obstacles.iter().zip(&*halves).map(footprint).collect();
+        spec.half_sizes = halves.clone();
+
+        let is_obstacle = |other: usize| spec.footprints.get(other).is_some_and(Option::is_some);
+        let is_avoided = |other: usize| kind.imagination.avoidance.as_ref().is_some_and(|it| it.kinds[other]);
+        spec.wary_of = (0..halves.len()).map(|other| is_obstacle(other) || is_avoided(other)).collect();
     }
 }
 
@@ -41,17 +46,17 @@ fn set_permanent_memories(kinds: &mut [Kind]) {
     }
 }
 
-/// Fills in `mind.locates` where a kind does not give it, and adds the obstacles that it plans routes round.
+/// Fills in `mind.locates` where a kind does not give it, and adds what it keeps clear of.
 fn set_located_kinds(kinds: &mut [Kind], has_plan: bool) {
     let is_agent: Vec<bool> = kinds.iter().map(Kind::is_agent).collect();
     for kind in kinds {
         let Some(spec) = &kind.spec else { continue };
         if kind.locates.is_empty() {
-            let has_a_map = has_plan || kind.imagination.knowledge == Knowledge::Beliefs;
+            let has_a_map = has_plan || kind.imagination.knowledge == Knowledge::Beliefs || spec.enters_areas();
             kind.locates = is_agent.iter().map(|is_agent| has_a_map && !is_agent).collect();
         }
-        for (locates, footprint) in kind.locates.iter_mut().zip(&spec.footprints) {
-            *locates |= footprint.is_some();
+        for (locates, is_wary) in kind.locates.iter_mut().zip(&spec.wary_of) {
+            *locates |= is_wary;
         }
     }
 }

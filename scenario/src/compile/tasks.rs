@@ -4,7 +4,7 @@ use super::names::{Scope, Subject};
 use super::quests::QuestBuilder;
 use crate::fields::drawn::Drawn;
 use crate::fields::goal::{Goal, TASKS, required};
-use mindseye_mind::{Amount, Search, Task};
+use mindseye_mind::{Amount, Destination, Search, Task};
 use mindseye_types::{Act, Invalid, check};
 
 /// Takes the keys that the task `name` uses out of `fields`, so that those which are left can be refused.
@@ -31,13 +31,19 @@ pub fn compile(
             Task::Find(Search { keeps_to_nearest: fields.nearest.take().unwrap_or(false), ..search })
         }
         "go_to" => {
-            check::finite("at", &fields.at.unwrap_or_default())?;
+            let to = destination(fields)?;
+            let usual = if to == Destination::Inside { 0.3 } else { 1.0 };
             Task::GoTo {
-                place: fields.at.take().map(Into::into),
-                within: amount("within", &mut fields.within, Some(1.0))?,
+                to,
+                within: amount("within", &mut fields.within, Some(usual))?,
                 patience: amount("patience", &mut fields.patience, Some(10.0))?,
             }
         }
+        "follow" => Task::Follow {
+            distance: amount("distance", &mut fields.distance, Some(1.5))?,
+            seconds: seconds(&mut fields.seconds, Some(check::LARGEST))?,
+        },
+        "queue" => Task::Queue,
         "use" | "take" => {
             let keeps = name == "take";
             Task::Use {
@@ -75,6 +81,17 @@ pub fn compile(
         "pursue" => Task::Pursue { quest: quests.add(fields)? },
         _ => custom(name, scope)?,
     })
+}
+
+fn destination(fields: &mut Goal) -> Result<Destination, Invalid> {
+    match (fields.at.take(), fields.by.take(), fields.inside.take().unwrap_or(false)) {
+        (None, None, false) => Ok(Destination::Target),
+        (None, None, true) => Ok(Destination::Inside),
+        (Some(at), None, false) => check::finite("at", &at).map(|()| Destination::At(at.into())),
+        (None, Some(by), false) => check::finite("by", &by).map(|()| Destination::By(by.into())),
+        (Some(_), ..) => Err(Invalid::new("at", "and `by` and `inside` exclude each other")),
+        _ => Err(Invalid::new("by", "and `inside` exclude each other")),
+    }
 }
 
 /// An action that the program has added.

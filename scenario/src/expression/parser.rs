@@ -129,7 +129,7 @@ impl<'a> Parser<'a> {
         let Some((symbol, operator)) = FUNCTIONS.into_iter().find(|(symbol, _)| *symbol == name) else {
             return Ok(Syntax::Call { name, arguments });
         };
-        let takes_two = matches!(operator, Operator::Min | Operator::Max);
+        let takes_two = matches!(operator, Operator::Min | Operator::Max | Operator::Modulo);
         match (takes_two, arguments.len()) {
             (true, 2) | (false, 1) => Ok(Syntax::Apply { symbol, operator, operands: arguments }),
             (true, _) => Err(format!("`{name}` takes two numbers")),

@@ -4,7 +4,7 @@ use mindseye_mind::{Operator, Value};
 use mindseye_types::check;
 use std::fmt;
 
-pub const FUNCTIONS: [(&str, Operator); 7] = [
+pub const FUNCTIONS: [(&str, Operator); 8] = [
     ("sqrt", Operator::Sqrt),
     ("floor", Operator::Floor),
     ("ceil", Operator::Ceil),
@@ -12,6 +12,7 @@ pub const FUNCTIONS: [(&str, Operator); 7] = [
     ("abs", Operator::Abs),
     ("min", Operator::Min),
     ("max", Operator::Max),
+    ("mod", Operator::Modulo),
 ];
 
 /// Gives the value of a name, or why it has none.

@@ -7,9 +7,11 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 
 /// What `do` can be without extensions.
-pub const TASKS: [&str; 15] = [
+pub const TASKS: [&str; 17] = [
     "find",
     "go_to",
+    "follow",
+    "queue",
     "use",
     "take",
     "consume",
@@ -40,6 +42,8 @@ pub struct Goal {
     pub recall: Option<bool>,
     pub nearest: Option<bool>,
     pub at: Option<[f32; 2]>,
+    pub by: Option<[f32; 2]>,
+    pub inside: Option<bool>,
     pub within: Option<f32>,
     pub patience: Option<f32>,
     pub seconds: Option<Drawn>,
@@ -70,7 +74,7 @@ impl Goal {
     /// Compiling a goal takes out the keys that it uses. This refuses the first that is left.
     pub fn refuse_unused_keys(&self, task: &str) -> Result<(), Invalid> {
         let task = format_args!("`{task}`");
-        refuse_keys!(self, task; what, recall, nearest, at, within, patience, seconds, distance, removes, error);
+        refuse_keys!(self, task; what, recall, nearest, at, by, inside, within, patience, seconds, distance, removes, error);
         refuse_keys!(self, task; reliability, condition, name, pace, satisfies, changes, event);
         refuse_keys!(self, task; to, tilted, surfaces, running, terminal, costs, unless, guides, effort, judge);
         Ok(())

@@ -55,10 +55,14 @@ pub struct Kind {
     pub target: Option<bool>,
     #[serde(default)]
     pub shows: Vec<Shows>,
+    #[serde(default)]
+    pub encounters: Vec<Encounter>,
+    pub queue: Option<Queue>,
 
     pub walker: Option<Walker>,
     pub flyer: Option<Flocking>,
     pub flees: Option<String>,
+    pub alarm: Option<Alarm>,
     pub rigid: Option<Rigid>,
 
     pub eyes: Option<Eyes>,
@@ -172,4 +176,49 @@ pub struct Shows {
     pub by: Channel,
     pub rate: Option<f32>,
     pub event: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Encounter {
+    pub with: String,
+    #[serde(default)]
+    pub within: f32,
+    #[serde(default)]
+    pub above_speed: f32,
+    pub event: String,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Queue {
+    pub servers: usize,
+    pub seconds: Drawn,
+    pub spacing: f32,
+    pub length: f32,
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        Self { servers: 1, seconds: Drawn::Number(10.0), spacing: 0.7, length: 8.0 }
+    }
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Alarm {
+    pub range: f32,
+    pub delay: f64,
+    pub seconds: f64,
+    pub rest: f64,
+    pub relays: u32,
+}
+
+impl Default for Alarm {
+    fn default() -> Self {
+        Self { range: 2.0, delay: 0.1, seconds: 0.3, rest: 2.0, relays: 20 }
+    }
 }

@@ -9,3 +9,4 @@ pub mod imagination;
 pub mod kind;
 pub mod mind;
 pub mod root;
+pub mod spawn;

@@ -1,7 +1,8 @@
 //! The keys at the top of a scenario file.
 
 use super::kind::Kind;
-use crate::{floor, spawns};
+use super::spawn::Spawn;
+use crate::floor;
 use mindseye_mind::Value;
 use mindseye_perception::{Awareness, Light, Model, Request};
 use mindseye_world::lenient::Entries;
@@ -12,13 +13,16 @@ use serde::de::IgnoredAny;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Root {
-    // These two are read earlier, before any formula.
+    // These three are read earlier, before any formula.
     #[serde(rename = "version")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<u32>"))]
     _version: Option<IgnoredAny>,
     #[serde(rename = "parameters")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<Entries<Parameter>>"))]
     _parameters: Option<IgnoredAny>,
+    #[serde(rename = "derived")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Entries<Value>>"))]
+    _derived: Option<IgnoredAny>,
     #[serde(default)]
     pub description: String,
     pub seconds: Option<f64>,
@@ -34,7 +38,7 @@ pub struct Root {
     #[serde(default)]
     pub kinds: Entries<Kind>,
     #[serde(default)]
-    pub spawn: Vec<spawns::Fields>,
+    pub spawn: Vec<Spawn>,
 }
 
 #[derive(Deserialize)]

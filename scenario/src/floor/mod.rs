@@ -11,3 +11,4 @@ mod track;
 pub use polygons::parse_wkt;
 pub use reading::Fields;
 pub use replay::Replay;
+pub use track::{Pose, heading_along};

@@ -100,6 +100,7 @@ impl<'a> Converter<'a> {
             target: old.target.as_ref().map(|target| self.percept(target)).transpose()?,
             seconds: old.seconds,
             mark: old.mark,
+            place: None,
         })
     }
 

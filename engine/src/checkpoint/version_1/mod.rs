@@ -24,7 +24,7 @@ pub fn origin(file: &Container<'_>) -> Result<saved::Origin, String> {
     let types::Origin { path, source, settings, checksums, seed, ticks } = read(file, "origin")?;
     let part = |checksum| saved::FilePart { path: String::new(), checksum, contents: None };
     let files = checksums.into_iter().map(|checksum| saved::File { name: None, parts: vec![part(checksum)] });
-    Ok(saved::Origin { path, source, settings, files: files.collect(), seed, ticks })
+    Ok(saved::Origin { path, source, settings, without: Vec::new(), files: files.collect(), seed, ticks })
 }
 
 /// `things` are those of its scenario, for their kinds.
@@ -91,6 +91,9 @@ fn things(old: types::Columns, converter: Converter<'_>) -> Result<saved::Things
         blocked: old.blocked,
         present: old.present,
         walking: Vec::new(),
+        encounters: Vec::new(),
+        queues: Vec::new(),
+        startles: Vec::new(),
     })
 }
 
