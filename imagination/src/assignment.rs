@@ -48,13 +48,16 @@ impl Mean {
 const WORST: f32 = 1e3;
 /// A thing's record is dropped once its weight has faded to this.
 const FORGOTTEN: f32 = 0.01;
+/// A candidate's record over all things counts as this many predictions of each. So a thing that was seen only briefly, or
+/// long ago, is taken to be like the others.
+const PRIOR_WEIGHT: f32 = 5.0;
 
 /// What one agent has found out about the models of a [`Pool`]. It is plain data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Experience {
     /// By thing and candidate.
     deviations: BTreeMap<(u32, usize), Mean>,
-    /// By candidate, over all things: the record of one that has none of its own.
+    /// By candidate, over all things.
     overall: BTreeMap<usize, Mean>,
     learned: BTreeMap<usize, Arc<Learned>>,
 }
@@ -122,11 +125,12 @@ impl Pool {
         (0..self.candidates.len()).filter(|index| !thing.is_actor() && thing.groups.any_of(self.candidates[*index].of))
     }
 
-    /// The index of the candidate that has predicted a thing best; of equals, the first.
+    /// The index of the candidate that has predicted a thing, and to a lesser degree all things, best; of equals, the first.
     pub fn choice(&self, experience: &Experience, thing: &Thing) -> Option<usize> {
         let deviation = |index: &usize| {
-            let mean = experience.deviations.get(&(thing.id, *index)).or(experience.overall.get(index));
-            mean.map_or(0.0, |mean| mean.value)
+            let own = experience.deviations.get(&(thing.id, *index)).copied().unwrap_or_default();
+            let overall = experience.overall.get(index).map_or(0.0, |mean| mean.value);
+            (own.value * own.weight + overall * PRIOR_WEIGHT) / (own.weight + PRIOR_WEIGHT)
         };
         self.rivals(thing).min_by(|a, b| deviation(a).total_cmp(&deviation(b)))
     }

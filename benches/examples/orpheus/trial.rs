@@ -69,7 +69,10 @@ pub fn start(settings: &[(&str, &str)], seed: u64) -> Result<Simulation, Error> 
     options.backend = Backend::Cpu;
     options.threads = Some(1);
     let demo = mindseye_demos::find("cat-and-birds").expect("it is a demo");
-    Simulation::new(Scenario::parse(demo.source(), demo.name(), settings)?, &Device::open(&options)?, seed)
+    // As in the paper, the cat imagines the true world unless a case says otherwise.
+    let knowledge = settings.iter().all(|(name, _)| *name != "knowledge").then_some(("knowledge", "all"));
+    let settings: Vec<_> = settings.iter().copied().chain(knowledge).collect();
+    Simulation::new(Scenario::parse(demo.source(), demo.name(), &settings)?, &Device::open(&options)?, seed)
 }
 
 pub fn obstacles(simulation: &Simulation) -> Vec<Solid> {

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::minds::Minds;
 use crate::nearby::Nearby;
 use crate::things::Things;
-use mindseye_imagination::{Action, Imagination, Outcome, Playouts, Verdict};
+use mindseye_imagination::{Action, Imagination, Playouts};
 use mindseye_mind::Mind;
 use mindseye_scenario::{Avoidance, Knowledge};
 use mindseye_shaders::{Device, DeviceExt};
@@ -139,7 +139,8 @@ impl Foresight {
         }
 
         let outcomes = self.imagination.play(&batch)?;
-        let best = batch.into_par_iter().zip(outcomes).with_min_len(64).map(|(_, outcomes)| cheapest(&outcomes));
+        let best =
+            batch.into_par_iter().zip(outcomes).with_min_len(64).map(|(_, outcomes)| manoeuvres::best(&outcomes));
         for (index, number) in askers.into_iter().zip(self.device.install(|| best.collect::<Vec<_>>())) {
             let imaginer = &mut self.all[index];
             imaginer.actions.extend(Course::of(things, imaginer.row).first_action(number));
@@ -148,10 +149,4 @@ impl Foresight {
         }
         Ok(())
     }
-}
-
-/// The number of the first of the cheapest.
-fn cheapest(outcomes: &[Outcome]) -> usize {
-    let valid = (0..outcomes.len()).filter(|number| outcomes[*number].verdict != Verdict::Invalid);
-    valid.min_by(|a, b| outcomes[*a].cost.total_cmp(&outcomes[*b].cost)).unwrap_or(0)
 }

@@ -2,7 +2,7 @@
 
 use crate::things::Things;
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use mindseye_imagination::{Action, Condition, Cost, Goal, Groups, MentalImage, Playouts, Timing};
+use mindseye_imagination::{Action, Condition, Cost, Goal, Groups, MentalImage, Outcome, Playouts, Timing, Verdict};
 use mindseye_motion::nearest_action;
 use mindseye_scenario::Avoidance;
 use mindseye_types::{Invalid, Movement, facing};
@@ -14,6 +14,8 @@ const STEP_SECONDS: f32 = 0.25;
 /// What a second within the margin costs, in seconds of delay; and a second of touching, which falls off with the gap.
 const INTRUSION: f32 = 10.0;
 const CLOSENESS: f32 = 3.0;
+/// A manoeuvre must save this much. One who will arrive within the horizon could otherwise put off going on for ever.
+const RELUCTANCE: f32 = 0.5;
 
 /// A velocity that is held for some eighths of the horizon, after which the walker goes on.
 #[derive(Clone, Copy)]
@@ -25,13 +27,20 @@ struct Manoeuvre {
     eighths: usize,
 }
 
-/// The first is to go on, which so wins a tie.
+/// The first is to go on.
 fn all() -> impl Iterator<Item = Manoeuvre> {
     let ahead = |effort, eighths| Manoeuvre { degrees: 0.0, effort, eighths };
     let waits = [0, 1, 2, 3, 4, 6, 8].map(|eighths| ahead(0.0, eighths));
     let paces = [ahead(1.0, 2), ahead(1.0, 4), ahead(1.0, 8), ahead(0.3, 8)];
     let aside = |degrees| [1, 2, 4].map(|eighths| Manoeuvre { degrees, effort: 1.0, eighths });
     waits.into_iter().chain(paces).chain([40.0, -40.0, 90.0, -90.0, 135.0, -135.0, 180.0].into_iter().flat_map(aside))
+}
+
+/// The number of the cheapest.
+pub fn best(outcomes: &[Outcome]) -> usize {
+    let cost = |number: &usize| outcomes[*number].cost + if *number == 0 { 0.0 } else { RELUCTANCE };
+    let valid = (0..outcomes.len()).filter(|number| outcomes[*number].verdict != Verdict::Invalid);
+    valid.min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0)
 }
 
 /// The action for a velocity along X and Z, as a share of the greatest speed.
