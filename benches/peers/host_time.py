@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 #: The plaza as it was first released, so that all builds do the same work.
-PLAZA = Path(__file__).parents[1] / "src/crowd.toml"
+PLAZA = Path(__file__).parents[2] / "demos/release-1/plaza.toml"
 INTERVAL_SECONDS = 0.02
 #: A burst of the workers' work is over once they have been idle for this many intervals.
 PAUSE = 25

@@ -5,8 +5,6 @@ use crate::timer::Timer;
 use mindseye::{Error, Scenario, Simulation};
 use std::time::Instant;
 
-/// The plaza as it was first released. It does not follow the demo, so that figures of all releases can be compared.
-const PLAZA: &str = include_str!("crowd.toml");
 /// By then most people in `crossing` have seen a vehicle twice, and ask questions.
 const SETTLING_TICKS: usize = 8;
 /// The playouts of one walker's question.
@@ -14,7 +12,9 @@ const MANOEUVRES: f64 = 32.0;
 
 pub fn crowd(timer: &Timer<'_>, agents: usize, seed: u64) -> Result<Measurement, Error> {
     mindseye_types::check::that(agents > 0, "agents", "is 0, so there is nothing to time")?;
-    let scenario = Scenario::parse(PLAZA, "plaza", &[("agents", &agents.to_string()), ("every", "0")])?;
+    // The plaza as it was first released, so that the figures of all releases can be compared.
+    let (_, plaza) = mindseye_demos::earlier_sources().find(|(name, _)| *name == "plaza").expect("it has changed");
+    let scenario = Scenario::parse(plaza, "plaza", &[("agents", &agents.to_string()), ("every", "0")])?;
     let mut simulation = Simulation::new(scenario, timer.device, seed)?;
     let starts: Vec<[f32; 3]> = simulation.agents().map(|agent| agent.position()).collect();
     // Nothing moves in the first tick, so the next is the first to need memory for motion.

@@ -61,3 +61,15 @@ pub fn find(name: &str) -> Option<Demo> {
 pub fn sources() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
     all().iter().map(|demo| (demo.name, demo.source))
 }
+
+macro_rules! released {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../release-1/", $name, ".toml")))),*]
+    };
+}
+
+/// The name and TOML of each demo that has changed since the first release, as it was then. A sweep that began with one goes
+/// on with it, so these files are never edited.
+pub fn earlier_sources() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
+    released!["plaza", "cat-and-birds", "pack", "murmuration", "fox-and-rabbit", "library"].into_iter()
+}

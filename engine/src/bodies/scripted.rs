@@ -4,21 +4,29 @@ use super::entrances;
 use super::state::Bodies;
 use crate::clock::Clock;
 use crate::error::Error;
+use crate::spawn;
 use crate::things::Things;
-use glam::{Quat, Vec3};
-use mindseye_motion::MAX_SPEED;
+use glam::{Quat, Vec3, Vec3A};
+use mindseye_motion::{MAX_SPEED, Obstacles, Solid};
 use mindseye_scenario::{Place, Pose};
+use mindseye_shaders::DeviceExt;
+use rayon::prelude::*;
+
+/// A walker who is this deep in a mover has been run into.
+const STRUCK: f32 = 0.01;
 
 pub struct Scripted {
     /// Each with the time at which it sets out.
     rows: Vec<(usize, f64)>,
     /// Those on paths that others run into. A recording is of a crowd that has had its own collisions.
     pub solids: Vec<usize>,
+    /// Those of them that are present.
+    movers: Obstacles,
 }
 
 impl Scripted {
     pub fn new(things: &Things, clock: Clock) -> Self {
-        let mut scripted = Self { rows: Vec::new(), solids: Vec::new() };
+        let mut scripted = Self { rows: Vec::new(), solids: Vec::new(), movers: Obstacles::default() };
         for (spawn, rows) in entrances::rows_by_spawn(things) {
             let departures = match &spawn.place {
                 Place::Path(path) if path.is_loop() => {
@@ -43,7 +51,42 @@ fn pose(things: &Things, row: usize, seconds: f64) -> Option<Pose> {
     }
 }
 
+/// The level shift that takes a walker out by the nearer side of a mover, or by the other where something fixed is in the way.
+fn way_out(walker: &Solid, radius: f32, mover: &Solid, fixed: &Obstacles) -> Option<Vec3> {
+    let side = mover.axes.x_axis;
+    let offset = (walker.centre - mover.centre).dot(side);
+    let clear = (mover.half.x + mover.rounding + radius).copysign(offset);
+    let is_free = |shift: &Vec3A| {
+        let moved = Solid { centre: walker.centre + shift, ..*walker };
+        let mut near = fixed.around(moved.centre, moved.outer_radius());
+        fixed.is_clear(walker.centre, moved.centre) && !near.any(|other| spawn::overlaps(&moved, other))
+    };
+    [clear, -clear].into_iter().map(|end| side * (end - offset)).find(is_free).map(Vec3::from)
+}
+
 impl Bodies {
+    /// A thing on a path stops for nobody, so it knocks aside the walkers that it has run into.
+    pub(super) fn knock_aside(&mut self) {
+        let Self { things, scripted, obstacles, walkers, device, .. } = self;
+        if scripted.solids.is_empty() {
+            return;
+        }
+        let present = scripted.solids.iter().filter(|row| things.present[**row]);
+        scripted.movers.rebuild(present.filter_map(|row| things.solid(*row)));
+        let shift = |row: &usize| {
+            let walker = things.solid(*row)?;
+            let radius = things.radius(*row);
+            let strikes = |mover: &&Solid| mover.contact(walker.centre).distance < radius - STRUCK;
+            let mover = scripted.movers.around(walker.centre, radius).find(strikes)?;
+            Some((*row, way_out(&walker, radius, mover, obstacles)?))
+        };
+        let shifts: Vec<_> =
+            device.install(|| walkers.present.par_iter().with_min_len(1024).filter_map(shift).collect());
+        for (row, shift) in shifts {
+            things.positions[row] += shift;
+        }
+    }
+
     pub(super) fn follow_scripts(&mut self, clock: Clock) -> Result<(), Error> {
         for index in 0..self.scripted.rows.len() {
             let (row, departure) = self.scripted.rows[index];

@@ -21,6 +21,7 @@ impl Bodies {
         self.flyers.advance(&self.device, &mut self.things, &self.obstacles, &self.arrivals, seconds);
         self.follow_scripts(clock.next())?;
         self.walk(&imagined, seconds);
+        self.knock_aside();
         if let Some(rigid) = &mut self.rigid {
             let others = self.walkers.present.iter().chain(&self.scripted.solids).copied();
             rigid.advance(&mut self.things, others, imagined, seconds)?;

@@ -176,6 +176,8 @@ fn things(saved: saved::Things, mut things: Things) -> Result<Things, Misfit> {
         let row = row(&things, saved.id)?;
         *things.walking.get_mut(row).ok_or("it has a walker, and its scenario has none")? = walking(saved)?;
     }
+    // A fresh run has all its entries ahead of it.
+    things.returns.clear();
     for due in &saved.returns {
         things.returns.push(Return { tick: due.tick, row: row(&things, due.id)? });
     }

@@ -139,9 +139,13 @@ impl Foresight {
         }
 
         let outcomes = self.imagination.play(&batch)?;
-        let best =
-            batch.into_par_iter().zip(outcomes).with_min_len(64).map(|(_, outcomes)| manoeuvres::best(&outcomes));
-        for (index, number) in askers.into_iter().zip(self.device.install(|| best.collect::<Vec<_>>())) {
+        // The batch goes along, so that the workers free it.
+        let best = (&askers, batch, outcomes).into_par_iter().with_min_len(64).map(|(index, _, outcomes)| {
+            let row = self.all[*index].row;
+            Course::of(things, row).best(things, row, &outcomes)
+        });
+        let best: Vec<usize> = self.device.install(|| best.collect());
+        for (index, number) in askers.into_iter().zip(best) {
             let imaginer = &mut self.all[index];
             imaginer.actions.extend(Course::of(things, imaginer.row).first_action(number));
             self.playouts += manoeuvres::COUNT as u64;

@@ -1,7 +1,7 @@
 //! What a walker may do about something that is coming: go on, wait, hurry or step aside. Each is one playout.
 
 use crate::things::Things;
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3Swizzles};
 use mindseye_imagination::{Action, Condition, Cost, Goal, Groups, MentalImage, Outcome, Playouts, Timing, Verdict};
 use mindseye_motion::nearest_action;
 use mindseye_scenario::Avoidance;
@@ -14,8 +14,6 @@ const STEP_SECONDS: f32 = 0.25;
 /// What a second within the margin costs, in seconds of delay; and a second of touching, which falls off with the gap.
 const INTRUSION: f32 = 10.0;
 const CLOSENESS: f32 = 3.0;
-/// A manoeuvre must save this much. One who will arrive within the horizon could otherwise put off going on for ever.
-const RELUCTANCE: f32 = 0.5;
 
 /// A velocity that is held for some eighths of the horizon, after which the walker goes on.
 #[derive(Clone, Copy)]
@@ -34,13 +32,6 @@ fn all() -> impl Iterator<Item = Manoeuvre> {
     let paces = [ahead(1.0, 2), ahead(1.0, 4), ahead(1.0, 8), ahead(0.3, 8)];
     let aside = |degrees| [1, 2, 4].map(|eighths| Manoeuvre { degrees, effort: 1.0, eighths });
     waits.into_iter().chain(paces).chain([40.0, -40.0, 90.0, -90.0, 135.0, -135.0, 180.0].into_iter().flat_map(aside))
-}
-
-/// The number of the cheapest.
-pub fn best(outcomes: &[Outcome]) -> usize {
-    let cost = |number: &usize| outcomes[*number].cost + if *number == 0 { 0.0 } else { RELUCTANCE };
-    let valid = (0..outcomes.len()).filter(|number| outcomes[*number].verdict != Verdict::Invalid);
-    valid.min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0)
 }
 
 /// The action for a velocity along X and Z, as a share of the greatest speed.
@@ -78,8 +69,27 @@ impl Course {
         all().nth(number).filter(|manoeuvre| manoeuvre.eighths > 0).map(|manoeuvre| self.action_for(manoeuvre))
     }
 
+    fn velocity(self, manoeuvre: Manoeuvre) -> Vec2 {
+        Vec2::from_angle(manoeuvre.degrees.to_radians()).rotate(self.direction) * manoeuvre.effort
+    }
+
     fn action_for(self, manoeuvre: Manoeuvre) -> Action {
-        action(Vec2::from_angle(manoeuvre.degrees.to_radians()).rotate(self.direction) * manoeuvre.effort)
+        action(self.velocity(manoeuvre))
+    }
+
+    /// The number of the cheapest manoeuvre. Its playout gives its danger. Its delay and effort together grow with the square
+    /// of its departure from the course, so a walker who is in no danger always goes on.
+    pub fn best(self, things: &Things, row: usize, outcomes: &[Outcome]) -> usize {
+        let spec = &things.kind(row).imagination;
+        let horizon = things.scenario.rate.seconds(spec.every * spec.search.actions as u64) as f32;
+        let usual = if self.effort > 0.0 { self.effort.max(0.1) } else { spec.pace.recip() };
+        let cost = |manoeuvre: Manoeuvre, outcome: &Outcome| {
+            let departure = self.velocity(manoeuvre).distance(self.direction * self.effort) / usual;
+            outcome.cost + horizon * manoeuvre.eighths as f32 / 8.0 * departure * departure / 2.0
+        };
+        let valid = all().zip(outcomes).enumerate().filter(|(_, (_, outcome))| outcome.verdict != Verdict::Invalid);
+        let costs = valid.map(|(number, (manoeuvre, outcome))| (number, cost(manoeuvre, outcome)));
+        costs.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(number, _)| number)
     }
 
     /// One who stands has no course to go on with.
@@ -120,22 +130,13 @@ impl Course {
             sequences.extend((0..actions - held).map(|index| if is_under_way(index) { go_on } else { Action::REST }));
         }
         let sequences: Vec<&[Action]> = sequences.chunks(actions).collect();
-        let goal = self.goal(things, row, max_stride * actions as f32, avoidance);
-        Playouts::new(image, goal, Timing::new(action_seconds / steps, steps as u32), &sequences)
+        Playouts::new(image, danger(avoidance), Timing::new(action_seconds / steps, steps as u32), &sequences)
     }
+}
 
-    /// It minimises time and effort, weighed so that its own pace is the cheapest. `reach` is the furthest that it can get.
-    fn goal(self, things: &Things, row: usize, reach: f32, avoidance: &Avoidance) -> Goal {
-        let pace = things.kind(row).imagination.pace;
-        let effort = if self.effort > 0.0 { self.effort.max(0.1) } else { pace.recip() };
-        let speed = effort * pace * things.walking_speed(row);
-        let way = self.direction * self.length.min(reach);
-        let aim = things.positions[row] + Vec3::new(way.x, 0.0, way.y);
-        let is_too_near = Condition::near(avoidance.label, Groups::ACTOR, avoidance.margin).between_surfaces();
-        Goal::aimless()
-            .running(Cost::holds(is_too_near), INTRUSION)
-            .running(Cost::clearance(avoidance.label, avoidance.margin / 2.0), CLOSENESS)
-            .running(Cost::effort(), 0.5 / (effort * effort))
-            .terminal(Cost::distance_to(aim.into()), speed.max(1e-3).recip())
-    }
+fn danger(avoidance: &Avoidance) -> Goal {
+    let is_too_near = Condition::near(avoidance.label, Groups::ACTOR, avoidance.margin).between_surfaces();
+    Goal::aimless()
+        .running(Cost::holds(is_too_near), INTRUSION)
+        .running(Cost::clearance(avoidance.label, avoidance.margin / 2.0), CLOSENESS)
 }

@@ -11,7 +11,7 @@ use mindseye_world::FileError;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -43,11 +43,21 @@ impl Terms {
             }
         }
         let checksums: Vec<u64> = scenario.description.files.iter().map(NamedFile::checksum).collect();
-        let contents = (&scenario.description.source.toml, checksums);
-        let checksum = xxh3_64(&postcard::to_stdvec(&contents).expect("it is plain data"));
+        let checksum = checksum(&scenario.description.source.toml, &checksums);
         let without = scenario.lacking().map(|faculty| faculty.to_string()).collect();
-        Self { version: 1, checksum: format!("{checksum:016x}"), fixed, seconds, without }
+        Self { version: 1, checksum, fixed, seconds, without }
     }
+}
+
+fn checksum(toml: &str, files: &[u64]) -> String {
+    format!("{:016x}", xxh3_64(&postcard::to_stdvec(&(toml, files)).expect("it is plain data")))
+}
+
+/// Whether a folder has a sweep of the scenario with this text, which names no files.
+pub fn began_with(folder: impl AsRef<Path>, toml: &str) -> bool {
+    let Ok(file) = File::open(folder.as_ref().join(FILE_NAME)) else { return false };
+    let terms = serde_json::Deserializer::from_reader(BufReader::new(file)).into_iter::<Terms>().next();
+    matches!(terms, Some(Ok(terms)) if terms.checksum == checksum(toml, &[]))
 }
 
 /// Holds a lock on its file.

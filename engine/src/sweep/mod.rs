@@ -28,6 +28,7 @@ mod journal;
 mod measures;
 mod runs;
 
+pub use journal::began_with;
 pub use measures::measure;
 pub use runs::{Measures, Run};
 

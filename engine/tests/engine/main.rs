@@ -1,12 +1,16 @@
 //! Whole simulations, from scenario text to behaviour.
 
+mod alarms;
 mod behaviour;
 mod bodies;
 mod checkpoints;
+mod concourse;
 mod crowds;
 mod demos;
+mod faculties;
 mod faults;
 mod floors;
+mod foresight;
 mod imagining;
 mod individuals;
 mod minds;
@@ -20,6 +24,7 @@ mod stored;
 mod stored_checkpoints;
 mod walking;
 
+use glam::Vec2;
 use mindseye::{Backend, Device, DeviceOptions, Scenario, Simulation};
 
 fn device(backend: Backend, threads: usize) -> Device {
@@ -42,6 +47,47 @@ fn run(simulation: &mut Simulation, seconds: f64) {
 
 fn count(simulation: &Simulation, event: &str) -> u64 {
     simulation.event_counts().find(|(name, _)| *name == event).unwrap().1
+}
+
+/// An event, with its time.
+#[derive(Clone, Debug)]
+struct Happening {
+    time: f64,
+    name: String,
+    agent: u32,
+    target: Option<u32>,
+}
+
+/// Runs for the scenario's own duration, and shows each tick to `watch`.
+fn history(simulation: &mut Simulation, mut watch: impl FnMut(&Simulation)) -> Vec<Happening> {
+    let mut all = Vec::new();
+    while simulation.time() < simulation.scenario().seconds() - 1e-9 {
+        simulation.tick().unwrap();
+        let time = simulation.time();
+        all.extend(simulation.events().map(|it| Happening {
+            time,
+            name: it.name.into(),
+            agent: it.agent,
+            target: it.target,
+        }));
+        watch(simulation);
+    }
+    all
+}
+
+fn times_of(history: &[Happening], event: &str) -> Vec<f64> {
+    history.iter().filter(|it| it.name == event).map(|it| it.time).collect()
+}
+
+/// Where an agent is, in the coordinates of a plan that starts at the origin.
+fn place(simulation: &Simulation, id: u32) -> Option<Vec2> {
+    simulation.agent(id).map(|agent| Vec2::new(agent.position()[0], -agent.position()[2]))
+}
+
+#[track_caller]
+fn assert_refused(toml: &str, words: &str) {
+    let error = Scenario::parse(toml, "test.toml", &[]).expect_err("it is refused").to_string();
+    assert!(error.starts_with("test.toml:") && error.contains(words), "{error}");
 }
 
 /// Unlike `replace`, it cannot leave a test with the scenario that it meant to change.

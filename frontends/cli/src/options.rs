@@ -94,7 +94,16 @@ pub struct Start {
 
 impl Start {
     pub fn scenario(&self, path: &Path) -> Result<Scenario, Error> {
-        find_scenario(path, &self.set)?.without(&self.without)
+        self.scenario_among(path, mindseye_demos::sources())
+    }
+
+    /// `demos` has names and TOML.
+    pub fn scenario_among<'a>(
+        &self,
+        path: &Path,
+        demos: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Scenario, Error> {
+        Scenario::find(path, demos, &borrowed(&self.set))?.without(&self.without)
     }
 
     pub fn simulation(&self, path: &Path) -> Result<Simulation, Error> {
@@ -112,8 +121,11 @@ pub fn setting(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.trim().into(), value.into()))
 }
 
+fn borrowed(settings: &[(String, String)]) -> Vec<(&str, &str)> {
+    settings.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect()
+}
+
 /// A file wins over a demo of the same name.
 pub fn find_scenario(path: &Path, settings: &[(String, String)]) -> Result<Scenario, Error> {
-    let settings: Vec<(&str, &str)> = settings.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-    Scenario::find(path, mindseye_demos::sources(), &settings)
+    Scenario::find(path, mindseye_demos::sources(), &borrowed(settings))
 }

@@ -2,9 +2,9 @@
 
 use crate::interruption::{self, is_interrupted};
 use crate::options::{Start, setting};
-use crate::printing::{Printout, counted, progress, say};
+use crate::printing::{Printout, counted, note, progress, say};
 use mindseye::Error;
-use mindseye::sweep::{Counts, Sweep, measure};
+use mindseye::sweep::{Counts, Sweep, began_with, measure};
 use mindseye_types::check;
 use serde_json::json;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -37,7 +37,11 @@ pub fn run(Arguments { scenario, vary, seeds, seconds, out, start }: Arguments) 
         check::that(!is_set, &name, "is both set and varied")?;
         varied.push((name, values.split(',').map(String::from).collect()));
     }
-    let scenario = start.scenario(&scenario)?;
+    let earlier_demo = mindseye_demos::earlier_sources().find(|(_, toml)| began_with(&out, toml));
+    if earlier_demo.is_some_and(|(name, _)| check::same(name, &scenario.to_string_lossy())) {
+        note("this sweep began with an earlier release's demo, and goes on with that one");
+    }
+    let scenario = start.scenario_among(&scenario, earlier_demo.into_iter().chain(mindseye_demos::sources()))?;
     let device = start.device.open()?;
     let seeds = start.seed..start.seed.saturating_add(seeds);
     let mut sweep = Sweep::open(&out, &scenario, varied, seeds, seconds)?;

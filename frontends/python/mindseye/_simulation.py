@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -15,10 +15,19 @@ from ._arrays import Array, Backend, array
 
 FilePath = str | PathLike[str]
 Parameters = Mapping[str, object]
+#: One or more of "eyes", "ears", "saliency", "memory" and "playouts".
+Faculties = str | Iterable[str]
 
 
-def load(scenario: FilePath, parameters: Parameters | None) -> _native.Scenario:
-    return _native.Scenario(scenario, [(name, str(value)) for name, value in (parameters or {}).items()])
+def faculties(without: Faculties) -> list[str]:
+    return [without] if isinstance(without, str) else list(without)
+
+
+def load(
+    scenario: FilePath, parameters: Parameters | None, without: Faculties, earlier_demo: tuple[str, str] | None = None
+) -> _native.Scenario:
+    settings = [(name, str(value)) for name, value in (parameters or {}).items()]
+    return _native.Scenario(scenario, settings, faculties(without), earlier_demo)
 
 
 def demos() -> dict[str, str]:
@@ -69,11 +78,13 @@ class Simulation:
         scenario: FilePath,
         *,
         parameters: Parameters | None = None,
+        without: Faculties = (),
         seed: int = 1,
         backend: Backend = "auto",
         threads: int | None = None,
     ) -> None:
-        self._native = _native.Simulation(load(scenario, parameters), _native.Device(backend, threads, None), seed)
+        loaded = load(scenario, parameters, without)
+        self._native = _native.Simulation(loaded, _native.Device(backend, threads, None), seed)
 
     @classmethod
     def resume(cls, checkpoint: FilePath, *, backend: Backend = "auto", threads: int | None = None) -> "Simulation":
@@ -163,6 +174,7 @@ def run(
     ticks: int | None = None,
     seconds: float | None = None,
     parameters: Parameters | None = None,
+    without: Faculties = (),
     seed: int = 1,
     backend: Backend = "auto",
     threads: int | None = None,
@@ -170,7 +182,7 @@ def run(
     """Runs a scenario for its own duration, or for `ticks` or `seconds`, and gives the command line's JSON summary."""
     if seconds is not None and (ticks is not None or not 0 <= seconds <= 1e9):
         raise ValueError("`seconds` must be from 0 to 1e9, and cannot stand beside `ticks`")
-    simulation = Simulation(scenario, parameters=parameters, seed=seed, backend=backend, threads=threads)
+    simulation = Simulation(scenario, parameters=parameters, without=without, seed=seed, backend=backend, threads=threads)
     if ticks is None:
         clock = simulation._native.clock()
         ticks = int((clock.duration if seconds is None else seconds) * clock.ticks_per_second + 0.5)

@@ -5,6 +5,7 @@ import csv
 import os
 import secrets
 import tempfile
+import warnings
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from unittest import mock
 
 from . import _native
 from ._arrays import Backend
-from ._simulation import FilePath, Parameters, load
+from ._simulation import Faculties, FilePath, Parameters, faculties, load
 
 Result = tuple[list[tuple[str, float]], str | None]
 
@@ -29,6 +30,8 @@ class _Parcel:
     files: dict[str, bytes]
     root: str
     parameters: dict[str, object]
+    without: list[str]
+    earlier_demo: tuple[str, str] | None
     seconds: float | None
     backend: Backend
     threads: int
@@ -39,7 +42,8 @@ def _measure(parcel: _Parcel, run: str) -> Result:
         for name, contents in parcel.files.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(contents)
-        scenario = load(Path(folder, parcel.scenario) if parcel.files else parcel.scenario, parcel.parameters)
+        path = Path(folder, parcel.scenario) if parcel.files else parcel.scenario
+        scenario = load(path, parcel.parameters, parcel.without, parcel.earlier_demo)
         measures, error = scenario.measure(run, parcel.seconds, _native.Device(parcel.backend, parcel.threads, None))
         return measures, error and error.replace(folder, parcel.root)
 
@@ -131,6 +135,7 @@ def sweep(
     seeds: int = 10,
     first_seed: int = 1,
     parameters: Parameters | None = None,
+    without: Faculties = (),
     seconds: float | None = None,
     backend: Backend = "auto",
     threads: int | None = None,
@@ -149,8 +154,12 @@ def sweep(
     for name, values in (vary or {}).items():
         if name in (parameters or {}) or isinstance(values, str):
             raise ValueError(f"`{name}` must be varied over a list of values, and not also be among `parameters`")
+    without = faculties(without)
+    earlier_demo = _native.Sweep.earlier_demo(out)
+    if earlier_demo and earlier_demo[0] == os.fspath(scenario).lower():
+        warnings.warn("this sweep began with an earlier release's demo, and goes on with that one", stacklevel=2)
     # With its whole path, an error names the same file wherever the run was done.
-    loaded = load(os.path.abspath(scenario) if os.path.isfile(scenario) else scenario, parameters)
+    loaded = load(os.path.abspath(scenario) if os.path.isfile(scenario) else scenario, parameters, without, earlier_demo)
     varied = [(name, [str(value) for value in values]) for name, values in (vary or {}).items()]
     books = _native.Sweep(out, loaded, varied, (first_seed, first_seed + seeds), seconds)
     try:
@@ -160,7 +169,7 @@ def sweep(
             root = os.path.commonpath([os.path.dirname(path) for path in paths] or [""])
             files = {Path(path).relative_to(root).as_posix(): Path(path).read_bytes() for path in paths}
             name = next(iter(files), os.fspath(scenario))
-            parcel = _Parcel(name, files, root, dict(parameters or {}), seconds, backend, threads or 1)
+            parcel = _Parcel(name, files, root, dict(parameters or {}), without, earlier_demo, seconds, backend, threads or 1)
             results = _on_ray(parcel, runs, None if ray is True else ray, workers)
         else:
             device = _native.Device(backend, threads, None)

@@ -3,7 +3,7 @@
 use crate::boundary::{Result, settings};
 use crate::device::Device;
 use mindseye::sweep::{self, Measures, Run};
-use mindseye::{Agent, Invalid, Remembered};
+use mindseye::{Agent, Faculty, Invalid, Remembered};
 use mindseye_shaders::process::Bound;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -17,10 +17,23 @@ pub struct Scenario(mindseye::Scenario);
 
 #[pymethods]
 impl Scenario {
+    /// An `earlier_demo`, as a name and TOML, wins over today's of that name.
     #[new]
-    fn new(py: Python<'_>, path: PathBuf, parameters: Vec<(String, String)>) -> Result<Self> {
+    fn new(
+        py: Python<'_>,
+        path: PathBuf,
+        parameters: Vec<(String, String)>,
+        without: Vec<String>,
+        earlier_demo: Option<(String, String)>,
+    ) -> Result<Self> {
         let parameters: Vec<(&str, &str)> = parameters.iter().map(|(name, value)| (&name[..], &value[..])).collect();
-        Ok(Self(py.detach(|| mindseye::Scenario::find(path, mindseye_demos::sources(), &parameters))?))
+        let without: Vec<Faculty> =
+            without.iter().map(|name| name.parse()).collect::<std::result::Result<_, Invalid>>()?;
+        let mut demos: Vec<(&str, &str)> = earlier_demo.iter().map(|(name, toml)| (&name[..], &toml[..])).collect();
+        for demo in mindseye_demos::sources() {
+            demos.push(demo);
+        }
+        Ok(Self(py.detach(|| mindseye::Scenario::find(path, demos, &parameters)?.without(&without))?))
     }
 
     fn files(&self) -> Vec<PathBuf> {
@@ -64,6 +77,12 @@ impl Sweep {
         seconds: Option<f64>,
     ) -> Result<Self> {
         Ok(Self(Some(sweep::Sweep::open(folder, &scenario.0, varied, seeds.0..seeds.1, seconds)?)))
+    }
+
+    /// The name and TOML of the earlier release's demo with which a folder's sweep began, if it did.
+    #[staticmethod]
+    fn earlier_demo(folder: PathBuf) -> Option<(&'static str, &'static str)> {
+        mindseye_demos::earlier_sources().find(|(_, toml)| sweep::began_with(&folder, toml))
     }
 
     fn pending(&self) -> Vec<String> {

@@ -108,3 +108,20 @@ def test_one_process_can_start_a_local_ray_twice(tmp_path, only_loopback):
 def test_a_failed_run_has_its_error_in_its_row(tmp_path):
     rows = mindseye.sweep("plaza", {"agents": [3, 2.5]}, seeds=1, seconds=1, backend="cpu", out=tmp_path)
     assert [row["eat"] for row in rows] == [0, None] and "whole number" in rows[1]["error"]
+
+
+def test_a_faculty_can_be_taken_away_here_and_on_ray(tmp_path, only_loopback):
+    study = {"seeds": 1, "backend": "cpu", "workers": 1}
+    assert mindseye.sweep("leave-the-room", out=tmp_path / "whole", **study)[0]["leave"] == 1
+    assert mindseye.sweep("leave-the-room", out=tmp_path / "blind", without="eyes", ray=True, **study)[0]["leave"] == 0
+    assert mindseye.run("leave-the-room", ticks=5, without=["eyes", "memory"], backend="cpu")["counts"]["looks"] == 0
+    with pytest.raises(ValueError, match="did you mean `eyes`"):
+        mindseye.run("leave-the-room", without="eye")
+
+
+def test_a_sweep_of_a_demo_that_has_changed_since_goes_on_with_the_demo_as_it_was(tmp_path):
+    journal = Path(__file__).parents[2] / "cli/tests/cli/release-1-demo-sweep.jsonl"
+    (tmp_path / "runs.jsonl").write_bytes(journal.read_bytes())
+    with pytest.warns(UserWarning, match="earlier release's demo"):
+        rows = mindseye.sweep("cat-and-birds", parameters={"playouts": 16}, seconds=1, seeds=2, out=tmp_path)
+    assert [row["seed"] for row in rows] == [1, 2] and (tmp_path / "runs.jsonl").read_text().count("\n") == 3

@@ -52,6 +52,16 @@ fn explain_prints_the_arithmetic_of_the_worked_example() {
 }
 
 #[test]
+fn explain_tells_what_led_up_to_an_event() {
+    let desk = Desk::new();
+    let explained = desk.json("explain crossing --set agents=30 --without eyes --event near_miss --backend cpu");
+    assert_eq!(explained["event"]["name"], "near_miss");
+    assert!(explained["event"]["story"][0].as_str().unwrap().ends_with("does not notice it: it has no eyes"));
+    desk.assert_refuses("explain crossing --set agents=0 --event near_miss", "does not happen");
+    desk.assert_refuses("explain crossing --set agents=0 --event near_mis", "did you mean `near_miss`?");
+}
+
+#[test]
 fn bad_input_exits_with_2_and_says_why() {
     let desk = Desk::new();
     desk.write("typo.toml", "secnds = 1");

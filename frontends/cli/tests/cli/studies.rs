@@ -38,7 +38,7 @@ fn a_sweep_gives_a_row_per_run_and_keeps_the_rest_when_one_fails() {
     desk.assert_refuses("sweep bell.toml --vary pause=1,1.0 --out other", "has the value 1 twice");
     desk.assert_refuses(
         "sweep bell.toml --vary pause=1 --set size=2 --out out",
-        "another scenario, duration or fixed parameters",
+        "another scenario, duration, faculties or fixed parameters",
     );
 }
 
@@ -68,6 +68,28 @@ fn a_sweep_that_the_first_release_began_is_taken_up() {
     desk.write("out/runs.jsonl", include_str!("release-1-sweep.jsonl"));
     let counts = desk.json("sweep bell.toml --vary pause=2.5,4 --seeds 2 --out out");
     assert_eq!(counts, serde_json::json!({"runs": 4, "done": 4, "earlier": 2}));
+}
+
+#[test]
+fn a_sweep_of_a_demo_that_has_changed_since_goes_on_with_the_demo_as_it_was() {
+    let desk = Desk::new();
+    desk.write("out/runs.jsonl", include_str!("release-1-demo-sweep.jsonl"));
+    let sweep = "sweep cat-and-birds --set playouts=16 --seconds 1 --seeds 2 --backend cpu --out";
+    assert_eq!(desk.json(&format!("{sweep} out")), serde_json::json!({"runs": 2, "done": 2, "earlier": 1}));
+    desk.json(&format!("{sweep} new"));
+    assert!(desk.lines("out/runs.jsonl")[0].contains("all") && desk.lines("new/runs.jsonl")[0].contains("beliefs"));
+}
+
+#[test]
+fn a_sweep_without_a_faculty_is_another_sweep() {
+    let desk = Desk::new();
+    let sweep = "sweep leave-the-room --seeds 1 --backend cpu --out";
+    desk.json(&format!("{sweep} whole"));
+    desk.json(&format!("{sweep} blind --without Eyes --without ears"));
+    let has_left = |folder| desk.read(&format!("{folder}/summary.csv")).contains("\nleave,1,1.0");
+    assert!(has_left("whole") && !has_left("blind"));
+    desk.assert_refuses(&format!("{sweep} whole --without eyes"), "choose another folder");
+    desk.assert_refuses(&format!("{sweep} other --without nose"), "eyes, ears, saliency, memory, playouts");
 }
 
 #[test]
