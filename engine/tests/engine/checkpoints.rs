@@ -29,7 +29,7 @@ pub fn assert_resumes_exactly(toml: &str, settings: &[(&str, &str)], backend: Ba
 /// The parameters that scale a demo down.
 pub fn small(name: &str) -> &'static [(&'static str, &'static str)] {
     match name {
-        "plaza" | "forum" | "evacuation" => &[("agents", "30")],
+        "plaza" | "forum" | "evacuation" | "crossing" | "station" => &[("agents", "30")],
         "pack" => &[("agents", "10")],
         "murmuration" => &[("agents", "300")],
         "cat-and-birds" | "skittles" => &[("playouts", "48")],
@@ -49,7 +49,7 @@ fn beliefs_eyes_histories_and_the_shaders_resume_exactly_too() {
     let believing = [("knowledge", "beliefs"), ("playouts", "48"), ("view_distance", "0")];
     assert_resumes_exactly(source("cat-and-birds"), &believing, Backend::Cpu, [247, 200]);
     assert_resumes_exactly(
-        &format!("{}\n[sight]\nmodel = 'ava'", source("plaza")),
+        &crate::edited(source("plaza"), "[sight]", "[sight]\nmodel = 'ava'"),
         small("plaza"),
         Backend::Cpu,
         [21, 20],

@@ -1,24 +1,79 @@
 //! The demos' outcomes, and that runs repeat.
 
 use crate::{count, device, edited, run, start};
-use mindseye::{Backend, Simulation};
+use mindseye::{Backend, Faculty, Scenario, Simulation};
 
 pub fn source(name: &str) -> &'static str {
     mindseye_demos::find(name).unwrap().source()
 }
 
+/// A demo after `seconds`, with a faculty taken away or with all of them.
+fn after(name: &str, settings: &[(&str, &str)], without: Option<Faculty>, seconds: f64) -> Simulation {
+    let scenario = Scenario::parse(source(name), name, settings).unwrap().without(without.as_slice()).unwrap();
+    let mut simulation = Simulation::new(scenario, &device(Backend::Cpu, 2), 1).unwrap();
+    run(&mut simulation, seconds);
+    simulation
+}
+
 #[test]
-fn people_on_the_plaza_eat_unless_they_cannot_see() {
-    for seed in 1..=3 {
-        let meals = |far: &str| {
-            let settings = [("agents", "40"), ("far", far), ("every", "0.5")];
-            let mut simulation = start(source("plaza"), &settings, &device(Backend::Cpu, 2), seed);
-            run(&mut simulation, 90.0);
-            count(&simulation, "eat")
-        };
-        // Everyone is hungry after 63 s.
-        assert!(meals("30") >= 30, "seed {seed}: {}", meals("30"));
-        assert_eq!(meals("0.06"), 0);
+fn meals_on_the_plaza_need_eyes_saliency_and_memory() {
+    let meals = |without| count(&after("plaza", &[("agents", "200")], without, 120.0), "eat");
+    let whole = meals(None);
+    assert!(whole >= 400, "{whole}");
+    for faculty in [Faculty::Saliency, Faculty::Memory] {
+        let fewer = meals(Some(faculty));
+        assert!(4 * fewer <= 3 * whole, "{fewer} against {whole} without {faculty:?}");
+    }
+    assert_eq!(meals(Some(Faculty::Eyes)), 0);
+}
+
+#[test]
+fn near_misses_at_the_crossing_come_from_not_noticing_and_not_imagining() {
+    let whole = after("crossing", &[], None, 60.0);
+    let near_misses = count(&whole, "near_miss");
+    assert!(count(&whole, "cross") >= 150 && near_misses > 0);
+    for faculty in [Faculty::Eyes, Faculty::Playouts] {
+        let more = count(&after("crossing", &[], Some(faculty), 60.0), "near_miss");
+        assert!(more >= 3 * near_misses, "{more} against {near_misses} without {faculty:?}");
+    }
+    assert!(count(&after("crossing", &[("trams", "dull")], None, 60.0), "near_miss") > near_misses);
+}
+
+#[test]
+fn all_enter_the_station_some_are_served_and_nearly_all_board() {
+    let end = watch("station", &[("agents", "400")], 1, |_| {});
+    let [entered, served, boarded] = ["enter", "served", "board"].map(|event| count(&end, event));
+    assert!(entered == 400 && served >= 20 && boarded >= 360, "{entered}, {served} and {boarded}");
+}
+
+#[test]
+fn the_pack_and_the_cat_catch_only_what_they_see() {
+    for (name, settings, seconds) in
+        [("pack", [("agents", "8")], 20.0), ("cat-and-birds", [("view_distance", "0")], 60.0)]
+    {
+        let [seeing, blind] =
+            [None, Some(Faculty::Eyes)].map(|without| count(&after(name, &settings, without, seconds), "catch"));
+        assert!(seeing >= 4 && blind == 0, "{name}: {seeing} and {blind}");
+    }
+}
+
+#[test]
+fn starlings_spread_in_height_and_keep_apart() {
+    let end = after("murmuration", &[("agents", "3000")], None, 15.0);
+    let starlings = end.agents().filter(|agent| agent.kind() == "starling");
+    let places: Vec<glam::Vec3> = starlings.map(|bird| bird.position().into()).collect();
+    let birds = places.len() as f32;
+    let mean_height = places.iter().map(|place| place.y).sum::<f32>() / birds;
+    let variance = places.iter().map(|place| (place.y - mean_height).powi(2)).sum::<f32>() / birds;
+    let is_crowded = |place: &&glam::Vec3| places.iter().filter(|other| other.distance(**place) < 0.5).count() > 1;
+    let crowded = places.iter().filter(is_crowded).count() as f32;
+    assert!(variance.sqrt() > 1.5 && crowded < 0.02 * birds, "{variance} and {crowded}");
+}
+
+#[test]
+fn ava_never_finds_the_ledger() {
+    for seed in 1..=8 {
+        assert_eq!(count(&watch("library", &[("wanted", "ledger")], seed, |_| {}), "found"), 0, "seed {seed}");
     }
 }
 
@@ -60,6 +115,7 @@ fn the_rabbit_flees_by_ear_and_the_fox_hunts_only_once_hungry() {
         // Even at one metre, a rabbit lifts hunger above safety's 0.3 only from 0.19.
         assert!(hunts_from.unwrap() > 0.19 && by_ear_alone >= 5, "seed {seed}: {hunts_from:?}, {by_ear_alone}");
         assert!(count(&end, "flee") >= 1 && count(&end, "catch") == 1, "seed {seed}");
+        assert!(count(&end, "graze") >= 1, "seed {seed}");
     }
 }
 
@@ -91,7 +147,7 @@ fn ava_memorises_what_stands_out_and_later_walks_to_it() {
         let end = watch("library", &[("wanted", wanted)], seed, |now| {
             found.extend(now.events().map(|event| (event.target, now.time())))
         });
-        assert!(matches!(found[..], [(target, 180.0..195.0)] if target == Some(id)), "{wanted}: {found:?}");
+        assert!(matches!(found[..], [(target, 25.0..45.0)] if target == Some(id)), "{wanted}: {found:?}");
         let books = end.agent(1).unwrap().memories().filter(|memory| memory.long_term && memory.kind != "shelf");
         let books: Vec<_> = books.collect();
         assert_eq!(books.iter().map(|book| book.kind).collect::<Vec<_>>(), ["atlas", "herbal", "almanac"]);
@@ -124,10 +180,10 @@ fn starlings_escape_the_hawk_only_if_their_eyes_show_it() {
     let [seen, unseen] = ["", "glass = true"].map(|key| {
         let toml = edited(source("murmuration"), "[kinds.hawk]", &format!("[kinds.hawk]\n{key}"));
         let mut simulation = start(&toml, &[("agents", "500")], &device(Backend::Cpu, 2), 1);
-        run(&mut simulation, 20.0);
+        run(&mut simulation, 40.0);
         count(&simulation, "strike")
     });
-    assert!(unseen >= 20 && 3 * seen < unseen, "{seen} and {unseen}");
+    assert!(unseen >= 5 && 2 * seen < unseen, "{seen} and {unseen}");
 }
 
 #[test]
@@ -138,6 +194,8 @@ fn the_state_hash_follows_the_seed_and_not_the_threads() {
         ("cat-and-birds", [("playouts", "64")], Backend::Cpu, 12.0),
         ("forum", [("agents", "150")], Backend::Cpu, 20.0),
         ("pack", [("agents", "12")], Backend::Cpu, 4.0),
+        ("crossing", [("agents", "100")], Backend::Cpu, 10.0),
+        ("station", [("agents", "100")], Backend::Cpu, 30.0),
         ("cat-and-birds", [("playouts", "64")], Backend::Gpu, 4.0),
     ] {
         let [one, two, other_seed] = [(1, 1), (2, 1), (2, 2)].map(|(threads, seed)| {

@@ -38,7 +38,7 @@ fn no_kernel_is_first_used_in_a_tick() {
     let with_targets = edited(source("plaza"), "[kinds.stall]", "[kinds.stall]\ntarget = true");
     let pooled = edited(&with_targets, "width = 64", "width = 40");
     let with_a_mesh = format!("{pooled}\n[kinds.roof]\nshape = 'mesh'\nfile = '{}'\nsolid = false", roof.display());
-    let with_ava = format!("sight.model = 'ava'\n{}", source("plaza"));
+    let with_ava = edited(source("plaza"), "[sight]", "[sight]\nmodel = 'ava'");
     let demos = ["cat-and-birds", "murmuration", "plaza"].map(|name| (source(name).to_owned(), small(name)));
     let cases = demos.into_iter().chain([with_a_mesh, with_ava].map(|toml| (toml, small("plaza"))));
     for (toml, settings) in cases {
