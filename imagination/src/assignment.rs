@@ -51,6 +51,8 @@ const FORGOTTEN: f32 = 0.01;
 /// A candidate's record over all things counts as this many predictions of each. So a thing that was seen only briefly, or
 /// long ago, is taken to be like the others.
 const PRIOR_WEIGHT: f32 = 5.0;
+/// Smaller deviations are rounding errors.
+const EXACT: f32 = 1e-6;
 
 /// What one agent has found out about the models of a [`Pool`]. It is plain data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -130,7 +132,9 @@ impl Pool {
         let deviation = |index: &usize| {
             let own = experience.deviations.get(&(thing.id, *index)).copied().unwrap_or_default();
             let overall = experience.overall.get(index).map_or(0.0, |mean| mean.value);
-            (own.value * own.weight + overall * PRIOR_WEIGHT) / (own.weight + PRIOR_WEIGHT)
+            // A geometric mean, as in a likelihood whose scale is unknown: one prediction that is exact can outweigh the prior.
+            (own.value.max(EXACT).ln() * own.weight + overall.max(EXACT).ln() * PRIOR_WEIGHT)
+                / (own.weight + PRIOR_WEIGHT)
         };
         self.rivals(thing).min_by(|a, b| deviation(a).total_cmp(&deviation(b)))
     }

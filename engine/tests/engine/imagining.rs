@@ -32,7 +32,8 @@ fn the_papers_cat_rests_while_no_playout_reaches_a_bird() {
     // The birds see nothing, and circle either within a leap or far above one.
     let hunt = |planner: &str, height: f32| {
         let toml = edited(source("cat-and-birds"), "home = [0, 3.5, 0]", &format!("home = [0, {height}, 0]"));
-        let mut simulation = after(0.0, &toml, &[("planner", planner), ("playouts", "20"), ("view_distance", "0")], 1);
+        let settings = [("knowledge", "all"), ("planner", planner), ("playouts", "20"), ("view_distance", "0")];
+        let mut simulation = after(0.0, &toml, &settings, 1);
         let mut furthest = 0.0_f32;
         while simulation.time() < 20.0 {
             simulation.tick().unwrap();
@@ -68,7 +69,7 @@ fn the_cat_finds_out_how_far_the_birds_see_and_again_when_that_changes() {
 #[test]
 fn a_pack_catches_prey_that_outruns_it() {
     let [thoughtful, thoughtless] =
-        ["96", "1"].map(|playouts| after(15.0, source("pack"), &[("agents", "16"), ("playouts", playouts)], 1));
+        ["96", "1"].map(|playouts| after(20.0, source("pack"), &[("agents", "24"), ("playouts", playouts)], 1));
     assert!(count(&thoughtful, "catch") >= 10 + 2 * count(&thoughtless, "catch"), "{}", count(&thoughtful, "catch"));
     assert!(tally(&thoughtful, "plans_dropped") > 0 && tally(&thoughtful, "left_out_of_images") > 0);
 }

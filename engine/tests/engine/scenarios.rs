@@ -89,11 +89,6 @@ fn a_fault_names_its_line_and_column_and_suggests_a_cure() {
         ),
         ("{ do = \"find\", what = \"fox\" }, ", "", "needs a `find` before it"),
         (
-            "{ do = \"flee\", distance = 9 }",
-            "{ do = \"pursue\", what = \"fox\", within = 1 }",
-            "needs a body with `rigid.gait`",
-        ),
-        (
             "what = \"fox\"",
             "what = \"foxx\"",
             "25:25: `kinds.fox.needs.safety.goals[0].what` has `foxx`, where `foxx` is no kind, attribute, trait, need or concept; did you mean `fox`?",
@@ -144,6 +139,14 @@ fn a_fault_names_its_line_and_column_and_suggests_a_cure() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn a_thing_that_cannot_move_cannot_pursue() {
+    let chasing = edited(FIELD, "{ do = \"flee\", distance = 9 }", "{ do = \"pursue\", what = \"fox\", within = 1 }");
+    assert!(Scenario::parse(&chasing, "field.toml", &[]).is_ok());
+    let error = Scenario::parse(&edited(&chasing, "walker = { speed = 2 }", ""), "field.toml", &[]).unwrap_err();
+    assert!(error.to_string().contains("needs a `walker`, or a body with `rigid.gait`"), "{error}");
 }
 
 /// Every other word gets a capital, so that most names are spelled both ways.

@@ -112,8 +112,8 @@ def test_a_failed_run_has_its_error_in_its_row(tmp_path):
 
 def test_a_faculty_can_be_taken_away_here_and_on_ray(tmp_path, only_loopback):
     study = {"seeds": 1, "backend": "cpu", "workers": 1}
-    assert mindseye.sweep("leave-the-room", out=tmp_path / "whole", **study)[0]["leave"] == 1
-    assert mindseye.sweep("leave-the-room", out=tmp_path / "blind", without="eyes", ray=True, **study)[0]["leave"] == 0
+    assert mindseye.sweep("library", out=tmp_path / "whole", **study)[0]["found"] == 1
+    assert mindseye.sweep("library", out=tmp_path / "blind", without="eyes", ray=True, **study)[0]["found"] == 0
     assert mindseye.run("leave-the-room", ticks=5, without=["eyes", "memory"], backend="cpu")["counts"]["looks"] == 0
     with pytest.raises(ValueError, match="did you mean `eyes`"):
         mindseye.run("leave-the-room", without="eye")

@@ -140,6 +140,6 @@ mod viewer {
     fn without_a_display_it_points_to_run() {
         let mut command = Desk::new().command("view --backend cpu");
         command.current_dir("/").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-        assert_fails(&mut command, 1, "no display to open a window on; `mindseye run plaza --out DIR`");
+        assert_fails(&mut command, 1, "no display to open a window on; `mindseye run crossing --out DIR`");
     }
 }

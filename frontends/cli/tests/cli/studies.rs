@@ -83,11 +83,11 @@ fn a_sweep_of_a_demo_that_has_changed_since_goes_on_with_the_demo_as_it_was() {
 #[test]
 fn a_sweep_without_a_faculty_is_another_sweep() {
     let desk = Desk::new();
-    let sweep = "sweep leave-the-room --seeds 1 --backend cpu --out";
+    let sweep = "sweep library --seeds 1 --backend cpu --out";
     desk.json(&format!("{sweep} whole"));
     desk.json(&format!("{sweep} blind --without Eyes --without ears"));
-    let has_left = |folder| desk.read(&format!("{folder}/summary.csv")).contains("\nleave,1,1.0");
-    assert!(has_left("whole") && !has_left("blind"));
+    let has_found = |folder| desk.read(&format!("{folder}/summary.csv")).contains("\nfound,1,1.0");
+    assert!(has_found("whole") && !has_found("blind"));
     desk.assert_refuses(&format!("{sweep} whole --without eyes"), "choose another folder");
     desk.assert_refuses(&format!("{sweep} other --without nose"), "eyes, ears, saliency, memory, playouts");
 }
