@@ -47,7 +47,7 @@ impl<S: Simd> Around<S> {
 #[inline(always)]
 pub fn travel<S: Simd>(simd: S, sketch: &Sketch<'_>, body: &Body<'_, S>, balls: &mut Balls<S>) -> Option<Course<S>> {
     let seconds = Floats::splat(simd, sketch.job.step_seconds / sketch.job.substeps as f32);
-    let reach = body.shape.outer_radius() + CONTACT_RANGE;
+    let reach = body.shape.outer_radius() + FOOTING_GAP;
     let mut course: Option<Course<S>> = None;
     for _ in 0..sketch.job.substeps {
         let start = balls.position;
