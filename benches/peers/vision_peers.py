@@ -97,12 +97,24 @@ def mujoco_warp(scene: dict, reads_back: bool) -> dict:
     on_host = [wp.empty_like(image, device="cpu", pinned=on_gpu) for image in images]
     poses = walk(scene)
 
+    def render() -> None:
+        mjw.refit_bvh(m, d, context)
+        mjw.render(m, d, context)
+
+    render()
+    if on_gpu:
+        # A graph spares it Python's cost for each launch.
+        with wp.ScopedCapture() as capture:
+            render()
+
     def work() -> None:
         entities, eyes = next(poses)
         d.geom_xpos.assign(entities[None])
         d.cam_xpos.assign(eyes[None, :views])
-        mjw.refit_bvh(m, d, context)
-        mjw.render(m, d, context)
+        if on_gpu:
+            wp.capture_launch(capture.graph)
+        else:
+            render()
         if reads_back:
             for copy, image in zip(on_host, images):
                 wp.copy(copy, image)

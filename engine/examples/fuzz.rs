@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| targets::run(bytes));
 
 #[cfg(target_os = "linux")]
 mod targets {
-    use mindseye::perception::{Frame, Outputs, Perception, Request};
+    use mindseye::perception::{Camera, Entity, Eye, Frame, Mesh, Outputs, Perception, Request, Shape, World};
     use mindseye::{Backend, Device, DeviceOptions, Scenario, Simulation};
     use mindseye_reports::pictures::Fixations;
     use std::path::PathBuf;
@@ -57,6 +57,11 @@ mod targets {
         FOLDER.join(name)
     }
 
+    fn look_at(world: &World, eyes: &[Eye]) {
+        let looks = Perception::new(&DEVICE).look(world, eyes, &Request::new(Outputs::ALL)).unwrap();
+        assert!(looks.iter().all(|look| look.depth().iter().chain(look.saliency()).all(|value| value.is_finite())));
+    }
+
     pub fn run(bytes: &[u8]) {
         let text = String::from_utf8_lossy(bytes);
         match TARGET.as_str() {
@@ -80,10 +85,19 @@ mod targets {
             "frames" => {
                 let Ok(Frame { world, mut eyes, .. }) = Frame::parse(&text, FOLDER.join("frame.json")) else { return };
                 eyes.retain(|eye| eye.camera.pixels() <= 1 << 13);
-                let looks = Perception::new(&DEVICE).look(&world, &eyes, &Request::new(Outputs::ALL)).unwrap();
-                assert!(
-                    looks.iter().all(|look| look.depth().iter().chain(look.saliency()).all(|value| value.is_finite()))
-                );
+                look_at(&world, &eyes);
+            }
+            "gltf" | "obj" => {
+                // What follows a form feed is the material file.
+                let mut pieces = bytes.splitn(if *TARGET == "obj" { 2 } else { 1 }, |byte| *byte == 0x0c);
+                let path = file(&format!("mesh.{}", *TARGET), pieces.next().unwrap_or_default());
+                file("m.mtl", pieces.next().unwrap_or_default());
+                _ = mindseye_world::side_files(&path);
+                let Ok(mesh) = Mesh::load(path) else { return };
+                let mut world = World::new();
+                let mesh = world.add_mesh(mesh);
+                world.add(Entity::new(1, Shape::Mesh { mesh, scale: [1.0; 3] })).unwrap();
+                look_at(&world, &[Eye::new(0, Camera::pinhole(8, 8, 90.0)).at([0.1, 0.1, 2.0])]);
             }
             "checkpoints" => {
                 // With its length and checksum mended, a changed file gets as far as its sections.

@@ -5,7 +5,7 @@ use crate::error::Error;
 use crate::things::{Things, id_of, row_of};
 use glam::{Quat, Vec3};
 use mindseye_mind::Mind;
-use mindseye_perception::{Eye, Focus, Lens};
+use mindseye_perception::{Eye, Focus};
 use mindseye_types::{Percept, Senses, check};
 
 /// An agent can tell that a place is empty up to this far away.
@@ -99,12 +99,9 @@ pub fn seen_to_be_gone(bodies: &Bodies, agent: usize, mind: &Mind) -> Vec<u32> {
 }
 
 pub fn is_in_field_of_view(eye: &Eye, point: Vec3) -> bool {
-    let Vec3 { x, y, z } = Quat::from_array(eye.rotation).conjugate() * (point - Vec3::from(eye.position));
-    let is_pinhole = eye.camera.lens == Lens::Pinhole;
-    let across = if is_pinhole { x / -z } else { x.atan2(-z) };
-    let up = if is_pinhole { y / -z } else { y.atan2(x.hypot(z)) };
-    let [pixel_width, pixel_height] = eye.camera.pixel_size();
-    (z < 0.0 || !is_pinhole)
-        && 2.0 * across.abs() <= pixel_width * eye.camera.width as f32
-        && 2.0 * up.abs() <= pixel_height * eye.camera.height as f32
+    let in_frame = Quat::from_array(eye.rotation).conjugate() * (point - Vec3::from(eye.position));
+    let is_within = |coordinate: f32, side: u32| (0.0..=side as f32).contains(&coordinate);
+    eye.camera
+        .project(in_frame.into())
+        .is_some_and(|[x, y]| is_within(x, eye.camera.width) && is_within(y, eye.camera.height))
 }

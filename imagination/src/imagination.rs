@@ -70,7 +70,7 @@ impl Imagination {
         };
         let trials: Vec<Trial<'_>> = starts.iter().enumerate().map(trial).collect();
         let route = self.tiers.quickest_route(batch.tier, trials.iter().map(Trial::sketching_time).sum());
-        let played = self.tiers.play(&trials, route)?;
+        let played = self.tiers.play(&trials, route, |_, played| played)?;
         Ok(Rollouts { premise: premise.clone(), starts, played })
     }
 

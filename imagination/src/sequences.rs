@@ -1,6 +1,7 @@
 //! Sequences of actions, as a block of controls.
 
 use mindseye_motion::{Action, nearest_action};
+use std::ops::Range;
 
 /// Checked controls, shaped (playouts, longest, width).
 #[derive(Clone, Copy)]
@@ -33,6 +34,17 @@ impl<'a> Sequences<'a> {
     pub fn controls(&self, playout: usize, index: usize) -> [f32; 3] {
         let row = &self.values[(playout * self.longest + index) * self.width..][..self.width];
         [row[0], row[1], row.get(2).copied().unwrap_or(0.0)]
+    }
+
+    /// Copies the controls of some playouts into rows of three zeros.
+    pub fn widen(&self, playouts: Range<usize>, rows: &mut [[f32; 3]]) {
+        let values = &self.values[playouts.start * self.longest * self.width..][..rows.len() * self.width];
+        if self.width == 3 {
+            return rows.as_flattened_mut().copy_from_slice(values);
+        }
+        for (row, pair) in rows.iter_mut().zip(values.as_chunks::<2>().0) {
+            row[..2].copy_from_slice(pair);
+        }
     }
 
     #[inline]

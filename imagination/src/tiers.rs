@@ -8,12 +8,14 @@ use crate::trial::Trial;
 use mindseye_shaders::{Device, DeviceError, DeviceExt, Gpu};
 use mindseye_types::Spread;
 use rayon::prelude::*;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// Less work than this is done before a worker would have woken, in nanoseconds.
 const WORTH_A_THREAD: usize = 100_000;
 /// The same for a GPU's answer.
 const WORTH_A_GPU: usize = 500_000;
+/// Fewer playouts than this leave most of a large card idle.
+const PLAYOUTS_PER_SHARE: usize = 32_768;
 
 /// What plays an image out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -46,13 +48,14 @@ impl From<Tier> for Route {
 /// Threads and buffers are made on first use.
 pub struct Tiers {
     pub device: Device,
-    buffers: Mutex<Option<Buffers>>,
+    /// Those that no thread is using.
+    spare_buffers: Mutex<Vec<Buffers>>,
     workers: OnceLock<Result<Workers, Error>>,
 }
 
 impl Tiers {
     pub fn new(device: &Device) -> Self {
-        Self { device: device.clone(), buffers: Mutex::default(), workers: OnceLock::new() }
+        Self { device: device.clone(), spare_buffers: Mutex::default(), workers: OnceLock::new() }
     }
 
     /// Under `auto`, little work stays on the CPU.
@@ -60,8 +63,33 @@ impl Tiers {
         Route { tier, uses_gpu: !self.device.is_auto() || sketching_time / self.device.threads() > WORTH_A_GPU }
     }
 
-    pub fn play(&self, trials: &[Trial<'_>], route: Route) -> Result<Vec<Played>, Error> {
+    /// Gives what `read` makes of each trial's index and its playouts.
+    ///
+    /// Packing and unpacking take a host longer than a card takes to play. So a large batch is cut into shares, each of
+    /// which one worker sees through.
+    pub fn play<R: Send>(
+        &self,
+        trials: &[Trial<'_>],
+        route: Route,
+        read: impl Fn(usize, Played) -> R + Sync,
+    ) -> Result<Vec<R>, Error> {
         mindseye_shaders::process::claim()?;
+        let playouts: usize = trials.iter().map(Trial::count).sum();
+        let shares = if route.tier == Tier::Physics { 1 } else { (playouts / PLAYOUTS_PER_SHARE).max(1) };
+        let per_share = trials.len().div_ceil(shares.min(self.device.threads())).max(1);
+        let play = |(share, trials)| -> Result<Vec<R>, Error> {
+            let played = self.play_share(trials, route)?.into_par_iter().enumerate();
+            let mut results = Vec::new();
+            let read = |(index, played)| read(share * per_share + index, played);
+            played.map(read).spread_into(&self.device, 64, &mut results);
+            Ok(results)
+        };
+        let mut by_share = Vec::new();
+        trials.par_chunks(per_share).enumerate().map(play).spread_into(&self.device, 1, &mut by_share);
+        Ok(by_share.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+    }
+
+    fn play_share(&self, trials: &[Trial<'_>], route: Route) -> Result<Vec<Played>, Error> {
         if route.tier == Tier::Physics {
             return self.physics(trials);
         }
@@ -97,9 +125,16 @@ impl Tiers {
             return Ok(None);
         }
         self.device.try_gpu(|gpu| {
-            let mut buffers = self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
-            work(gpu, buffers.get_or_insert_with(|| Buffers::new(gpu)))
+            let spare = self.spare_buffers().pop();
+            let mut buffers = spare.unwrap_or_else(|| Buffers::new(gpu));
+            let result = work(gpu, &mut buffers);
+            self.spare_buffers().push(buffers);
+            result
         })
+    }
+
+    fn spare_buffers(&self) -> MutexGuard<'_, Vec<Buffers>> {
+        self.spare_buffers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The lanes take what the GPU does not.

@@ -22,8 +22,8 @@ impl SolidMesh {
     pub fn new(mesh: &Mesh, scale: [f32; 3]) -> Result<Self, Invalid> {
         check::positive("scale", &scale)?;
         let layout = mesh.layout();
-        let place = |position: [f32; 3]| (Vec3::from(position) + layout.centre.as_vec3()) * Vec3::from(scale);
-        let vertices: Vec<Vec3> = layout.triangles.as_flattened().iter().map(|corner| place(corner.position)).collect();
+        let place = |position: Vec3| (position + layout.centre.as_vec3()) * Vec3::from(scale);
+        let vertices: Vec<Vec3> = layout.triangles.iter().flat_map(|triangle| triangle.corners()).map(place).collect();
         check::finite("vertices", bytemuck::cast_slice(&vertices))?;
         let triangles = (0..vertices.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
         // Without the first flag, a body would trip over the edges between flat triangles.

@@ -52,8 +52,8 @@ pub use {gpu::foresight::kernels_for, looks::draw_sightings};
 pub use mindseye_shaders::{Adapter, Backend, Device, DeviceError, DeviceOptions, SimdLimit, Traffic, adapters};
 pub use mindseye_types::{Invalid, MeshId, Shape};
 pub use mindseye_world::{
-    Camera, Checker, EVERY_WORLD, Entity, Eye, FileError, Focus, Frame, Lens, Light, Mesh, MeshPart, Role, Surface,
-    Texture, World, Wrap,
+    Camera, Checker, EVERY_WORLD, Entity, Eye, FileError, Flash, Focus, Frame, Lamp, Lens, Light, Lighting, Material,
+    MaterialId, Mesh, MeshPart, RaysId, Role, Surface, Texture, World, Wrap,
 };
 
 /// The manual's examples run as tests.

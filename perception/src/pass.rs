@@ -2,7 +2,7 @@
 //!
 //! All of it is written over by the next call, which therefore allocates nothing.
 
-use crate::lens::Optics;
+use crate::lens::{self, Optics, RayTables};
 use crate::request::{Outputs, Request};
 use crate::targets::TargetInView;
 use mindseye_shaders::vision::View;
@@ -86,11 +86,18 @@ pub struct Pass {
     pub shares: Vec<Share>,
     /// The index of the first eye that is not skipped. It looks even after the deadline.
     pub first_view: usize,
+    pub ray_tables: RayTables,
 }
 
 impl Default for Pass {
     fn default() -> Self {
-        Self { request: Request::new(Outputs::NONE), budget: Budget::default(), shares: Vec::new(), first_view: 0 }
+        Self {
+            request: Request::new(Outputs::NONE),
+            budget: Budget::default(),
+            shares: Vec::new(),
+            first_view: 0,
+            ray_tables: RayTables::default(),
+        }
     }
 }
 
@@ -113,8 +120,8 @@ impl Pass {
         self.budget.deadline.is_some_and(|deadline| Instant::now() > deadline) && task.index != self.first_view
     }
 
-    /// The pixels added around each candidate's rectangle. Probes look between pixel centres, and need half a pixel.
-    pub fn margin(&self) -> f32 {
-        if self.request.has_targets() { 0.51 } else { 0.01 }
+    /// The pixels added around each candidate's rectangle. Rays between pixel centres need half a pixel.
+    pub fn margin(&self, optics: &Optics) -> f32 {
+        if self.request.has_targets() || !lens::is_plain(&optics.camera) { 0.51 } else { 0.01 }
     }
 }

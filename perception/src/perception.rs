@@ -107,6 +107,7 @@ impl Perception {
         request: &Request,
     ) -> Result<(), Invalid> {
         self.scene.update(&self.device, world, |role| !role.glass);
+        self.scene.set_time(world, request.time.unwrap_or(0.0));
         self.pass.request.clone_from(request);
         self.pass.budget = budget;
         prepare(&self.device, &self.scene, world, eyes, &mut self.pass, &mut self.groups)

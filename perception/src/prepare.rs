@@ -1,6 +1,6 @@
 //! The host's stage: it checks a call's eyes, sorts them by camera, and finds what each may see.
 
-use crate::lens::Optics;
+use crate::lens::{Optics, RayTables};
 use crate::pass::{CameraGroup, Pass, Share, ViewTask};
 use crate::request::Outputs;
 use crate::scene::Scene;
@@ -9,7 +9,7 @@ use glam::{Mat3A, Quat, Vec3A};
 use mindseye_shaders::Device;
 use mindseye_shaders::vision::{NEUTRAL_WEIGHTS, View};
 use mindseye_types::{Invalid, Spread, check};
-use mindseye_world::{Camera, Eye, World};
+use mindseye_world::{Camera, Eye, RaysId, World, WorldExt};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -32,7 +32,8 @@ pub fn prepare(
         wants_only_targets: pass.request.outputs == Outputs::NONE,
         has_budget: pass.budget.max_views.is_some(),
     };
-    if group_by_camera(device, eyes, groups).is_err() || !planner.plan_all(device, eyes, groups, &mut pass.shares) {
+    let grouped = group_by_camera(device, world, eyes, &mut pass.ray_tables, groups);
+    if grouped.is_err() || !planner.plan_all(device, eyes, groups, &mut pass.shares) {
         // The quick checks do not say which eye is the first at fault, or why.
         let validate = |(index, eye): (usize, &Eye)| {
             eye.validate(world).map_err(|error| error.within(format_args!("eyes[{index}]")))
@@ -48,26 +49,38 @@ pub fn prepare(
 /// A camera in a form that can be hashed.
 #[derive(PartialEq, Eq, Hash)]
 struct CameraKey {
-    size: [u32; 2],
+    counts: [u32; 3],
     lens: u8,
-    /// The bits of its angles and its range.
-    fov_x: Option<u32>,
+    rays: Option<RaysId>,
+    /// The rest are the bits of its numbers.
+    lengths: [Option<u32>; 2],
+    intrinsics: [Option<[u32; 2]>; 2],
     numbers: [u32; 3],
+    distortion: [u32; 8],
 }
 
 impl From<Camera> for CameraKey {
     fn from(camera: Camera) -> Self {
         Self {
-            size: [camera.width, camera.height],
+            counts: [camera.width, camera.height, camera.samples],
             lens: camera.lens as u8,
-            fov_x: camera.fov_x_degrees.map(f32::to_bits),
+            rays: camera.rays,
+            lengths: [camera.fov_x_degrees, camera.view_height].map(|length| length.map(f32::to_bits)),
+            intrinsics: [camera.focal_lengths, camera.principal_point].map(|pair| Some(pair?.map(f32::to_bits))),
             numbers: [camera.fov_y_degrees, camera.near, camera.far].map(f32::to_bits),
+            distortion: camera.distortion.map(f32::to_bits),
         }
     }
 }
 
 /// Lists each camera's eyes, with the cameras in the order in which they first appear. Each is validated once.
-fn group_by_camera(device: &Device, eyes: &[Eye], groups: &mut Vec<CameraGroup>) -> Result<(), Invalid> {
+fn group_by_camera(
+    device: &Device,
+    world: &World,
+    eyes: &[Eye],
+    tables: &mut RayTables,
+    groups: &mut Vec<CameraGroup>,
+) -> Result<(), Invalid> {
     let mut by_camera = FxHashMap::<CameraKey, usize>::default();
     let mut first = 0;
     // Most shares have one camera. The workers find those, which spares this thread reading their eyes.
@@ -80,12 +93,12 @@ fn group_by_camera(device: &Device, eyes: &[Eye], groups: &mut Vec<CameraGroup>)
         let known = by_camera.len();
         let index = *by_camera.entry(camera.into()).or_insert(known);
         if index == known {
-            camera.validate()?;
-            let optics = Optics::new(camera);
-            if index == groups.len() {
-                groups.push(CameraGroup { optics, eyes: Vec::new(), tasks: Vec::new(), loads: Vec::new() });
+            world.validate_camera(&camera)?;
+            let optics = tables.optics(camera, world);
+            match groups.get_mut(index) {
+                Some(group) => group.optics = optics,
+                None => groups.push(CameraGroup { optics, eyes: Vec::new(), tasks: Vec::new(), loads: Vec::new() }),
             }
-            groups[index].optics = optics;
             groups[index].eyes.clear();
         }
         groups[index].eyes.extend(first..first + run.len());
@@ -148,7 +161,8 @@ impl Planner<'_> {
             *weight *= focus;
         }
         task.key = (eye.world, eye.id);
-        task.view = View { position: eye.position, owner, rotation, weights, ..View::default() };
+        let lighting = self.scene.palette.lighting_of(eye.world);
+        task.view = View { position: eye.position, owner, rotation, weights, lighting, ..View::default() };
         task.slots = 0;
         task.deferred = false;
         self.find_targets(optics, task, share);
@@ -186,16 +200,21 @@ impl Planner<'_> {
     fn find_spans(&self, optics: &Optics, task: &mut ViewTask, share: &mut Share) {
         let (world, _) = task.key;
         let View { position, rotation, .. } = task.view;
-        let footprint = || optics.footprint(position.into(), Mat3A::from_quat(Quat::from_array(rotation)));
+        let footprint = || {
+            let in_view = optics.footprint(position.into(), Mat3A::from_quat(Quat::from_array(rotation)));
+            self.scene.with_shadow_casters(in_view, &task.view, optics.reach())
+        };
         let spans = &mut share.spans;
         let first = spans.len();
+        let mut slots = 0;
         self.scene.index.spans(world, footprint, |span| {
-            task.slots += span.end - span.start;
+            slots += span.end - span.start;
             match spans[first..].last_mut() {
                 Some([_, end]) if *end == span.start => *end = span.end,
                 _ => spans.push([span.start, span.end]),
             }
         });
+        task.slots = slots;
         task.view.first_span = first as u32;
         task.view.span_count = (spans.len() - first) as u32;
     }

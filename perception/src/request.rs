@@ -180,7 +180,7 @@ impl Request {
         Self { threshold, ..self }
     }
 
-    /// Says when the look happens, in seconds on any clock. Awareness, inhibition and misses need it.
+    /// Says when the look happens, in seconds on any clock. Awareness, inhibition and misses need it, and flashes follow it.
     #[must_use]
     pub fn at(self, seconds: f64) -> Self {
         Self { time: Some(seconds), ..self }

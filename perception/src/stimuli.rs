@@ -1,5 +1,6 @@
 //! Senses other than sight: stimuli and the receptors that they reach (Popovici et al., 5.1.1 and 5.1.2).
 
+use crate::cpu::hits::Span;
 use crate::cpu::intersect::Placed;
 use crate::cpu::mesh::Traversal;
 use crate::scene::{self, Scene};
@@ -7,6 +8,7 @@ use fearless_simd::{Simd, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Mat3A, Vec2, Vec3A, Vec3Swizzles};
 use mindseye_shaders::lanes::{Floats, Vectors};
+use mindseye_shaders::vision::HIDDEN;
 use mindseye_shaders::{Device, DeviceExt};
 use mindseye_types::{Invalid, check};
 use mindseye_world::{Area, Disc, Grid, World};
@@ -208,15 +210,16 @@ fn walls_between<S: Simd>(
         in_the_way.extend(records.filter(|record| {
             let (centre, half) = scene::bounds(record, Mat3A::IDENTITY, Vec3A::ZERO);
             let is_an_end = record.whole == source || Some(record.whole) == receptor.owner;
-            !is_an_end && (centre - half).cmple(max).all() && (centre + half).cmpge(min).all()
+            let is_hidden = record.flags & HIDDEN != 0;
+            !is_an_end && !is_hidden && (centre - half).cmple(max).all() && (centre + half).cmpge(min).all()
         }));
     });
     let ray = Vectors::splat(simd, there - here);
-    let limit = Floats::splat(simd, WITHIN.end);
+    let span = Span::new(simd, WITHIN.start, Floats::splat(simd, WITHIN.end));
     let mut count = 0;
     for record in &in_the_way {
         let placed = Placed::new(record, here, &Mat3A::IDENTITY);
-        let depth = placed.intersect(simd, walls, ray, WITHIN.start, limit, traversal).depth[0];
+        let depth = placed.intersect(simd, walls, ray, &span, traversal).depth[0];
         count += u32::from(WITHIN.contains(&depth));
     }
     count

@@ -91,8 +91,9 @@ impl TargetInView {
             [a, b] => a.or(b)?,
         };
         // The nearest point of the outline counts: a thing that covers the line of gaze is looked at.
-        let nearest = (optics.size / 2.0).clamp(outline.min, outline.max);
-        let eccentricity = Vec3A::from(optics.camera.ray(nearest.x, nearest.y)).angle_between(Vec3A::NEG_Z);
+        let nearest = optics.centre.clamp(outline.min, outline.max);
+        let eccentricity = optics.culling_ray(nearest).angle_between(Vec3A::NEG_Z);
+        let outline = optics.in_image(outline)?;
         Some(Self { whole: parts[0].whole, outline, eccentricity })
     }
 }

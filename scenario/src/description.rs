@@ -14,7 +14,8 @@ use crate::spawns::{MAX_THINGS, Spawn};
 use mindseye_motion::{FloorPlan, PlanTransform};
 use mindseye_perception::Request;
 use mindseye_types::{Invalid, check};
-use mindseye_world::{FileError, World};
+use mindseye_world::{EVERY_WORLD, FileError, Lighting, Loader, World};
+use std::path::Path;
 use std::sync::Arc;
 
 const VERSION: f64 = 1.0;
@@ -81,7 +82,9 @@ impl Description {
     fn compile(root: &mut Node, source: &Source, parameters: Vec<Parameter>) -> Result<Self, Invalid> {
         let taxonomy = heritage::resolve(root)?;
         let file: Root = root.read("")?;
-        let Globals { rate, gravity, sight, through_walls, mut base_world } = Globals::compile(&file)?;
+        let locate = |name: &Path| source.locate(name);
+        let mut loader = Loader::new(&locate);
+        let Globals { rate, gravity, sight, through_walls, mut base_world } = Globals::compile(&file, &mut loader)?;
 
         let traits = heritage::trait_names(&file, &taxonomy)?;
         let vocabulary = Vocabulary {
@@ -93,7 +96,7 @@ impl Description {
             text_numbers: Default::default(),
         };
         compile::check_conveyed(&vocabulary)?;
-        let Kinds { mut kinds, mut events } = Kinds::compile(&file, &vocabulary, source, rate, &mut base_world)?;
+        let Kinds { mut kinds, mut events } = Kinds::compile(&file, &vocabulary, rate, &mut loader, &mut base_world)?;
         locate_draws(&mut kinds, root);
         let (floor, transform) = floor_plan(&file, source)?;
         compile::relate(&mut kinds, floor.as_ref());
@@ -174,13 +177,14 @@ struct Globals {
 }
 
 impl Globals {
-    fn compile(file: &Root) -> Result<Self, Invalid> {
+    fn compile(file: &Root, loader: &mut Loader<'_>) -> Result<Self, Invalid> {
         let ticks_per_second = file.ticks_per_second.unwrap_or(10.0);
         check::between("ticks_per_second", ticks_per_second, 1.0, 10_000.0)?;
         let gravity = file.gravity.unwrap_or(9.81);
         check::between("gravity", gravity, 0.0, 1000.0)?;
         let mut base_world = World::new();
-        base_world.set_light(file.light).map_err(|error| error.within("light"))?;
+        let lighting = file.light.over(&Lighting::default(), loader).map_err(|error| error.within("light"))?;
+        base_world.set_lighting(EVERY_WORLD, lighting)?;
         let sight = compile::sight(&file.sight).map_err(|error| error.within("sight"))?;
         let through_walls = file.hearing.through_walls.unwrap_or(0.25);
         check::between("hearing.through_walls", through_walls, 0.0, 1.0)?;
@@ -248,10 +252,10 @@ fn check_knowledge(kinds: &[Kind], spawns: &[Spawn]) -> Result<(), Invalid> {
 }
 
 fn named_files(file: &Root, source: &Source) -> Result<Vec<NamedFile>, Invalid> {
-    let meshes = file.kinds.iter().map(|(_, kind)| &kind.file);
+    let looks = file.kinds.iter().flat_map(|(_, kind)| kind.files());
     let tables = file.spawn.iter().flat_map(|spawn| [&spawn.from, &spawn.replay]);
     let plan = file.plan.iter().map(|plan| &plan.file);
-    let names = meshes.chain(tables).chain(plan).flatten();
+    let names = looks.chain(tables.chain(plan).flatten()).chain(file.light.files());
     let files: Result<_, FileError> = names.map(|name| NamedFile::read(name, source.locate(name))).collect();
     files.map_err(|error| Invalid::new("file", format!("cannot be used: {error}")))
 }

@@ -96,6 +96,8 @@ pub struct Alarm {
 pub struct Appearance {
     /// Without its id and pose. Where the radius is drawn, it has a typical one.
     pub entity: Entity,
+    /// What eyes see in place of the entity's shape.
+    pub looks: Option<Shape>,
     /// Each thing gets one of these at random.
     pub colors: Vec<[u8; 3]>,
     /// Whether moving things run into it.

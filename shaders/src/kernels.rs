@@ -6,17 +6,19 @@ use crate::{sketch, vision};
 /// What a kernel is compiled for. A part of tracing that is never reached would still take registers from every ray.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
-    /// `WITH_MESHES` in WGSL: the walk through a mesh's hierarchy, with its stack, and textures.
+    /// `WITH_MESHES` in WGSL: the walk through a mesh's hierarchy.
     pub meshes: bool,
     /// `WITH_MOTION` in WGSL: how surfaces move on the screen.
     pub motion: bool,
+    /// `WITH_MATERIALS` in WGSL: materials, lamps, shadows and every lens. It needs the other two.
+    pub materials: bool,
     /// `SIDE` in WGSL, and the constants that follow from it.
     pub grid: CellGrid,
 }
 
 impl Variant {
     /// With everything compiled in, on the finest grid.
-    pub const WHOLE: Self = Self { meshes: true, motion: true, grid: CellGrid::FINEST };
+    pub const WHOLE: Self = Self { meshes: true, motion: true, materials: true, grid: CellGrid::FINEST };
 }
 
 /// A compute shader whose entry point is `main`.
@@ -43,6 +45,11 @@ impl Kernel {
         self.compiled_for(Variant { grid, ..self.variant })
     }
 
+    /// Whether it follows rays.
+    fn traces(&self) -> bool {
+        self.name == RENDER.name || self.name == PROBE.name
+    }
+
     /// The variants for which the host compiles it.
     fn variants(&self) -> Vec<Variant> {
         let is_among = |kernels: &[&Kernel]| kernels.iter().any(|kernel| kernel.name == self.name);
@@ -50,9 +57,15 @@ impl Kernel {
         let has_cells = is_among(&[&POOL, &CONTRAST, &SMOOTH, &TALLY, &PROBE]);
         let mut variants = Vec::new();
         for &grid in if has_cells { &CellGrid::ALL[..] } else { &[CellGrid::FINEST] } {
-            for &meshes in choices(is_among(&[&RENDER, &PROBE])) {
-                variants.extend(choices(is_among(&[&RENDER])).iter().map(|&motion| Variant { meshes, motion, grid }));
+            for &meshes in choices(self.traces()) {
+                variants.extend(choices(is_among(&[&RENDER])).iter().map(|&motion| Variant {
+                    meshes,
+                    motion,
+                    materials: !self.traces(),
+                    grid,
+                }));
             }
+            variants.extend(self.traces().then_some(Variant { grid, ..Variant::WHOLE }));
         }
         variants
     }
@@ -60,10 +73,13 @@ impl Kernel {
     /// Its stage, with what is compiled in if that varies, as in `render+meshes` and `contrast@32`.
     pub fn label(&self) -> String {
         let mut label = self.name.rsplit('/').next().unwrap_or_default().to_owned();
-        if self.variant.meshes && self.variants().iter().any(|variant| !variant.meshes) {
+        let has_materials = self.traces() && self.variant.materials;
+        if has_materials {
+            label += "+materials";
+        } else if self.traces() && self.variant.meshes {
             label += "+meshes";
         }
-        if self.variant.motion && self.variants().iter().any(|variant| !variant.motion) {
+        if self.name == RENDER.name && self.variant.motion && !has_materials {
             label += "+motion";
         }
         if self.variant.grid != CellGrid::FINEST {
@@ -81,15 +97,32 @@ impl Kernel {
 
     /// The whole WGSL text.
     pub fn source(&self) -> String {
-        let Variant { meshes, motion, grid } = self.variant;
+        let Variant { meshes, motion, materials, grid } = self.variant;
+        let looking = match (self.traces(), materials) {
+            (false, _) => &[],
+            (true, false) => PLAIN_LOOK,
+            (true, true) => LAYERED_LOOK,
+        };
         format!(
-            "const WITH_MESHES = {meshes};\nconst WITH_MOTION = {motion};\n{}{}{}",
+            "const WITH_MESHES = {meshes};\nconst WITH_MOTION = {motion};\nconst WITH_MATERIALS = {materials};\n{}{}{}{}",
             grid.constants(),
             (self.constants)(),
-            self.files.concat()
+            self.files.concat(),
+            looking.concat()
         )
     }
 }
+
+/// The two ways to `look` along a ray. A driver would take long to compile the second only to drop it.
+const PLAIN_LOOK: &[&str] = &[include_str!("../wgsl/vision/plain.wgsl")];
+const LAYERED_LOOK: &[&str] = &[
+    include_str!("../wgsl/vision/lens.wgsl"),
+    include_str!("../wgsl/vision/chart.wgsl"),
+    include_str!("../wgsl/vision/texture.wgsl"),
+    include_str!("../wgsl/vision/light.wgsl"),
+    include_str!("../wgsl/vision/surface.wgsl"),
+    include_str!("../wgsl/vision/layers.wgsl"),
+];
 
 /// All kernels, each in every variant for which the host compiles it. `mindseye selftest` must run them all.
 pub fn compiled() -> Vec<Kernel> {
@@ -127,7 +160,7 @@ kernels! {
     SMOOTH = vision / smooth_map + [common, response] binds [0, 10, 11];
     AVA = vision / ava + [common, response] binds [0, 10];
     KEEP_FRAME = vision / keep_frame + [common] binds [0, 10, 11];
-    TALLY = vision / tally + [common, response, sums] binds [0, 4, 9, 10];
+    TALLY = vision / tally + [common, lens, response, sums] binds [0, 3, 4, 9, 10];
     RANK = vision / rank + [common, response] binds [0, 4, 8, 9, 11];
     PROBE = vision / probe + [common, intersect, mesh, shade, response] binds [0, 1, 3, 4, 6, 8, 9, 10, 11];
     PLAY = sketch / play + [boid, common, solid, things, step, judge] binds [0, 1, 2, 3, 4, 5, 6, 7, 8];

@@ -63,6 +63,34 @@ impl<S: Simd> Vectors<S> {
         self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
     }
 
+    /// The cross product in each lane.
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y * other.z - self.z * other.y,
+            y: self.z * other.x - self.x * other.z,
+            z: self.x * other.y - self.y * other.x,
+        }
+    }
+
+    /// The product of each component with the other's.
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        Self { x: self.x * other.x, y: self.y * other.y, z: self.z * other.z }
+    }
+
+    /// Each component times one vector's.
+    #[inline(always)]
+    pub fn scaled(self, factors: Vec3A) -> Self {
+        Self { x: self.x * factors.x, y: self.y * factors.y, z: self.z * factors.z }
+    }
+
+    /// With each component between two bounds.
+    #[inline(always)]
+    pub fn clamped(self, min: f32, max: f32) -> Self {
+        Self { x: self.x.max(min).min(max), y: self.y.max(min).min(max), z: self.z.max(min).min(max) }
+    }
+
     /// The dot product with one vector.
     #[inline(always)]
     pub fn along(self, other: Vec3A) -> Floats<S> {
@@ -183,6 +211,42 @@ pub fn fade<S: Simd>(x: Floats<S>) -> Floats<S> {
     let rest = (power - whole) * std::f32::consts::LN_2;
     let series = rest.mul_add(1.0 / 24.0, 1.0 / 6.0).mul_add(rest, 0.5).mul_add(rest, 1.0).mul_add(rest, 1.0);
     series * Floats::from_bits((whole.to_int::<i32x16<S>>() + 127).cast_unsigned() << 23)
+}
+
+/// The natural logarithm of positive numbers, to about six digits.
+#[inline(always)]
+pub fn ln<S: Simd>(x: Floats<S>) -> Floats<S> {
+    // x = 2^whole × rest, with the rest between √½ and √2, whose logarithm is a short series.
+    let whole = (x.to_bits() - std::f32::consts::FRAC_1_SQRT_2.to_bits()).cast_signed() >> 23;
+    let rest = Floats::from_bits(x.to_bits() - (whole << 23).cast_unsigned());
+    let ratio = (rest - 1.0) / (rest + 1.0);
+    let square = ratio * ratio;
+    let series = square.mul_add(2.0 / 7.0, 2.0 / 5.0).mul_add(square, 2.0 / 3.0).mul_add(square, 2.0);
+    whole.to_float::<Floats<S>>().mul_add(std::f32::consts::LN_2, series * ratio)
+}
+
+/// `base` to a power, to about four digits. A base below 1e-20 counts as that.
+#[inline(always)]
+pub fn power<S: Simd>(base: Floats<S>, exponent: f32) -> Floats<S> {
+    fade(ln(base.max(1e-20)) * -exponent)
+}
+
+/// The angle of the point (x, y), to about six digits.
+#[inline(always)]
+pub fn atan2<S: Simd>(y: Floats<S>, x: Floats<S>) -> Floats<S> {
+    use std::f32::consts::{FRAC_PI_2, PI};
+    let small = y.abs().min(x.abs());
+    let large = y.abs().max(x.abs()).max(1e-18);
+    // Taylor's series for half of the angle within the first octant.
+    let tangent = small / (large + small.mul_add(small, large * large).sqrt());
+    let square = tangent * tangent;
+    let mut series = square.mul_add(1.0 / 13.0, -1.0 / 11.0);
+    for term in [1.0 / 9.0, -1.0 / 7.0, 1.0 / 5.0, -1.0 / 3.0, 1.0] {
+        series = series.mul_add(square, term);
+    }
+    let angle = series * tangent * 2.0;
+    let angle = y.abs().simd_gt(x.abs()).select(-angle + FRAC_PI_2, angle);
+    x.simd_lt(0.0).select(-angle + PI, angle).copysign(y)
 }
 
 /// The sine and the cosine, to about six digits.

@@ -19,6 +19,8 @@ pub struct Submission<'a> {
     gpu: &'a Gpu,
     /// By binding number.
     buffers: &'a [&'a Buffer],
+    /// Dispatches that follow each other share a pass, since each pass costs the host a command buffer.
+    pass: Option<wgpu::ComputePass<'static>>,
     encoder: wgpu::CommandEncoder,
     timestamps: Timestamps,
     declared: Option<(Work, u64)>,
@@ -32,6 +34,7 @@ impl<'a> Submission<'a> {
             buffers,
             timestamps: Timestamps::default(),
             declared: None,
+            pass: None,
             encoder: gpu.device.create_command_encoder(&Default::default()),
         }
     }
@@ -43,6 +46,7 @@ impl<'a> Submission<'a> {
 
     /// Zeroes the first `words` of a buffer.
     pub fn clear(&mut self, buffer: &Buffer, words: usize) {
+        self.pass = None;
         self.encoder.clear_buffer(&buffer.raw, 0, Some(in_bytes(words)));
     }
 
@@ -58,9 +62,12 @@ impl<'a> Submission<'a> {
             layout: &pipeline.get_bind_group_layout(0),
             entries: &kernel.bindings.iter().map(entry).collect::<Vec<_>>(),
         });
-        let label = Some(kernel.name);
         let timestamp_writes = self.timestamps.next(self.gpu, kernel.name);
-        let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
+        if timestamp_writes.is_some() {
+            self.pass = None;
+        }
+        let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
+        let pass = self.pass.get_or_insert_with(|| self.encoder.begin_compute_pass(&descriptor).forget_lifetime());
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.dispatch_workgroups(x, y, z);
@@ -69,6 +76,7 @@ impl<'a> Submission<'a> {
 
     /// Copies a range of words to a host's buffer, from the word `to` on.
     pub fn copy(&mut self, buffer: &Buffer, words: Range<usize>, destination: &wgpu::Buffer, to: usize) {
+        self.pass = None;
         self.encoder.copy_buffer_to_buffer(
             &buffer.raw,
             in_bytes(words.start),
@@ -98,6 +106,7 @@ impl<'a> Submission<'a> {
 
     /// Ends the commands, to be [submitted](Readback::submit) with others. `parts` are as for [`read_back`](Self::read_back).
     pub fn record(mut self, parts: Option<&[(&Buffer, Range<usize>)]>) -> Recording {
+        self.pass = None;
         let staging = parts.map(|parts| {
             let bytes = parts.iter().map(|(_, words)| in_bytes(words.len())).sum();
             let buffer = self.gpu.staging(bytes + self.timestamps.bytes());

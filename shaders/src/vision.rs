@@ -25,6 +25,54 @@ shared_constants! {
     /// No plane, no slot, no texture.
     NONE: u32 = u32::MAX;
 
+    /// A bit of [`Record::flags`]: it is never a sighting.
+    SCENERY: u32 = 1;
+    /// A bit of [`Record::flags`].
+    HIDDEN: u32 = 2;
+    /// A bit of [`Record::flags`]: its back faces are culled.
+    ONE_SIDED: u32 = 4;
+    /// A bit of [`Record::flags`].
+    CASTS_NO_SHADOW: u32 = 8;
+    /// A bit of [`Record::flags`]: it has a material, or is a mesh that has shadings.
+    HAS_MATERIALS: u32 = 16;
+    /// The bits of [`Record::flags`] from this one up are the index of its [`Finish`].
+    FINISH_SHIFT: u32 = 8;
+
+    /// A [`Batch::projection`].
+    PERSPECTIVE: u32 = 0;
+    /// A [`Batch::projection`].
+    PANORAMIC: u32 = 1;
+    /// A [`Batch::projection`].
+    ORTHOGRAPHIC: u32 = 2;
+
+    /// Two surfaces are flush if their depths differ by less than this share: 1 mm at 67 m. It is far above rounding.
+    FLUSH: f32 = 1.5e-5;
+    /// Culling grows each box by this share of its size and distance. That covers rounding and [`FLUSH`].
+    PADDING: f32 = 3e-5;
+    /// A ray passes at most this many surfaces, and takes the last as opaque.
+    MAX_LAYERS: u32 = 16;
+    /// A ray ends once less than this share of what lies further on would show.
+    MIN_TRANSMITTANCE: f32 = 0.002;
+    /// Shadow rays start this share of the depth before a surface, and end this share of their length before it.
+    SHADOW_BIAS: f32 = 2e-4;
+
+    /// A bit of [`Finish::flags`].
+    CUT_OUT: u32 = 1;
+    /// A bit of [`Finish::flags`].
+    PROJECTED: u32 = 2;
+    /// A bit of [`Finish::flags`].
+    UNLIT: u32 = 4;
+    /// A bit of [`Source::flags`]: it has a direction and no position.
+    DIRECTIONAL: u32 = 1;
+    /// A bit of [`Source::flags`].
+    HEADLIGHT: u32 = 2;
+    /// A bit of [`Source::flags`].
+    SHADOWS: u32 = 4;
+    /// A bit of a texture's flags, whose two low bytes are its wrapping across and down.
+    SMOOTH: u32 = 1 << 16;
+    /// A bit of a texture's flags.
+    CUBE: u32 = 1 << 17;
+
     /// Candidates are sorted into this many steps of depth, four to an octave, that end at `far`.
     DEPTH_STEPS: u32 = 64;
     /// A float's bits, shifted right by this many, are its exponent and two more bits: its step of depth.
@@ -35,7 +83,7 @@ shared_constants! {
     TILE: u32 = 8;
     /// The records that a workgroup of `place` takes.
     PLACE_GROUP: u32 = 256;
-    /// The pixels of a row that one invocation of `tally` adds up.
+    /// The pixels of a column that one invocation of `tally` adds up.
     TALLY_RUN: u32 = 8;
     /// Each axis of a view is cut into this many bands, and each band has a bit per candidate.
     BANDS: u32 = 64;
@@ -113,7 +161,7 @@ shared_constants! {
 }
 
 /// The weights of the maps for an eye that has no focus.
-pub const NEUTRAL_WEIGHTS: [f32; 8] = [1.0, 1.0, 1.0, 1.0, YELLOW_BLUE_WEIGHT, YELLOW_BLUE_WEIGHT, MOTION_WEIGHT, 0.0];
+pub const NEUTRAL_WEIGHTS: [f32; 7] = [1.0, 1.0, 1.0, 1.0, YELLOW_BLUE_WEIGHT, YELLOW_BLUE_WEIGHT, MOTION_WEIGHT];
 
 /// What comes before a view's sightings in the results. WGSL writes it word by word, with atomics.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
@@ -146,10 +194,10 @@ twin! {
         color: u32,
         checker_color: u32,
         checker_size: f32,
-        mesh: u32,
+        detail: u32,
         glow: f32,
         light: f32,
-        scenery: u32,
+        flags: u32,
         moves: u32,
     }
 }
@@ -171,12 +219,67 @@ twin! {
 }
 
 twin! {
+    /// A material as shading reads it.
+    Finish {
+        texture: u32,
+        emission_texture: u32,
+        flags: u32,
+        emission: u32,
+        repeat: [f32; 2],
+        offset: [f32; 2],
+        specular: f32,
+        shininess: f32,
+        opacity: f32,
+        cutoff: f32,
+        glow: f32,
+        flicker: f32,
+        unused: [u32; 2],
+    }
+}
+
+twin! {
+    /// A lamp, or the sun.
+    Source {
+        position: [f32; 3],
+        flags: u32,
+        direction: [f32; 3],
+        min_cosine: f32,
+        diffuse: [f32; 3],
+        exponent: f32,
+        specular: [f32; 3],
+        constant: f32,
+        ambient: [f32; 3],
+        linear: f32,
+        unused: [u32; 3],
+        quadratic: f32,
+    }
+}
+
+twin! {
+    /// The light of a world, besides its sources.
+    Ambience {
+        ambient: f32,
+        extinction: f32,
+        fog_color: u32,
+        fixed_pipeline: u32,
+        zenith: u32,
+        horizon: u32,
+        nadir: u32,
+        skybox: u32,
+        first_source: u32,
+        source_count: u32,
+        unused: [u32; 2],
+    }
+}
+
+twin! {
     /// One eye of a chunk.
     View {
         position: [f32; 3],
         owner: u32,
         rotation: [f32; 4],
-        weights: [f32; 8],
+        weights: [f32; 7],
+        lighting: u32,
         first_span: u32,
         span_count: u32,
         first_candidate: u32,
@@ -223,9 +326,10 @@ twin! {
         sun: f32,
         size: [u32; 2],
         pixel_size: [f32; 2],
+        centre: [f32; 2],
         near: f32,
         far: f32,
-        panoramic: u32,
+        projection: u32,
         margin: f32,
         ambient: f32,
         extinction: f32,
@@ -254,7 +358,9 @@ twin! {
         counts_tests: u32,
         contrast: u32,
         reach: f32,
-        spare: u32,
+        samples: u32,
+        rays: u32,
+        shadows: u32,
     }
 }
 
@@ -278,6 +384,8 @@ impl Batch {
             findings: NONE,
             visible: NONE,
             two: 2,
+            samples: 1,
+            rays: NONE,
             ..Self::default()
         }
     }
@@ -293,6 +401,9 @@ pub const LAYOUTS: &[Layout] = &[
     Record::LAYOUT,
     Pose::LAYOUT,
     Twist::LAYOUT,
+    Finish::LAYOUT,
+    Source::LAYOUT,
+    Ambience::LAYOUT,
     View::LAYOUT,
     Probe::LAYOUT,
     Finding::LAYOUT,

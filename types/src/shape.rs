@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MeshId(u32);
 
-/// The number behind a [`MeshId`], for the crates that store meshes or hand them to other languages.
+/// The number behind a [`MeshId`] or a like handle, for the crates that store such things or hand them to other languages.
 pub trait MeshIndex {
-    /// The id of the mesh that a world was given after `index` others.
+    /// The id of the one that a world was given after `index` others.
     fn from_index(index: u32) -> Self;
 
-    /// Its place among its world's meshes.
+    /// Its place among those of its world.
     fn index(self) -> u32;
 }
 

@@ -1,5 +1,6 @@
 //! One entity, as it goes into a world and comes out.
 
+use crate::material::MaterialId;
 use mindseye_types::{Invalid, NO_ROTATION, Shape, check};
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,8 @@ pub struct Surface {
     pub glow: f32,
     /// The light that falls on it, in place of the sun and the ambient light.
     pub light: Option<f32>,
+    /// On a mesh it takes the place of the mesh's own, whose textures stay if it has none.
+    pub material: Option<MaterialId>,
 }
 
 /// A thing in a world.
@@ -44,6 +47,8 @@ pub struct Entity {
     pub world: u32,
     /// Its shape.
     pub shape: Shape,
+    /// Stretches the shape along its own axes.
+    pub scale: [f32; 3],
     /// Where the shape's origin is.
     pub position: [f32; 3],
     /// How it is turned.
@@ -58,6 +63,8 @@ pub struct Entity {
     pub scenery: bool,
     /// Glass is there for moving bodies and for sound, but not for eyes.
     pub glass: bool,
+    /// What is not visible is there neither for eyes nor for sound.
+    pub visible: bool,
     /// The entity whose sighting this one counts towards.
     pub part_of: Option<u32>,
     /// Names by which a look can ask about it.
@@ -72,13 +79,15 @@ impl Entity {
             id,
             world: 0,
             shape,
+            scale: [1.0; 3],
             position: [0.0; 3],
             rotation: NO_ROTATION,
             velocity: [0.0; 3],
             angular_velocity: [0.0; 3],
-            surface: Surface { color, checker: None, glow: 0.0, light: None },
+            surface: Surface { color, checker: None, glow: 0.0, light: None, material: None },
             scenery: false,
             glass: false,
+            visible: true,
             part_of: None,
             tags: Vec::new(),
         }
@@ -123,6 +132,13 @@ impl Entity {
         self
     }
 
+    /// Sets the material.
+    #[must_use]
+    pub fn made_of(mut self, material: MaterialId) -> Self {
+        self.surface.material = Some(material);
+        self
+    }
+
     /// Sets the world.
     #[must_use]
     pub fn in_world(self, world: u32) -> Self {
@@ -158,6 +174,7 @@ impl Entity {
     pub fn validate(&self) -> Result<(), Invalid> {
         check::that(self.id != 0, "id", "must not be 0, which marks a pixel that hits nothing")?;
         self.shape.validate()?;
+        check::positive("scale", &self.scale)?;
         check::finite("position", &self.position)?;
         check::rotation("rotation", self.rotation)?;
         check::finite("velocity", &self.velocity)?;

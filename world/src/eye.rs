@@ -1,7 +1,7 @@
 //! An eye: a camera with a pose, and with something to look out for.
 
 use crate::camera::Camera;
-use crate::world::World;
+use crate::world::{World, WorldExt};
 use mindseye_types::{Invalid, NO_ROTATION, check};
 use serde::{Deserialize, Serialize};
 
@@ -105,7 +105,7 @@ impl Eye {
     pub fn validate(&self, world: &World) -> Result<(), Invalid> {
         check::finite("position", &self.position)?;
         check::rotation("rotation", self.rotation)?;
-        self.camera.validate().map_err(|error| error.within("camera"))?;
+        world.validate_camera(&self.camera).map_err(|error| error.within("camera"))?;
         self.focus.validate().map_err(|error| error.within("focus"))?;
         if let Some(owner) = self.owner
             && world.row(self.world, owner).is_none()

@@ -1,9 +1,11 @@
 //! JSON text, read by the [`lenient`] rules, with the place and the cause of each fault.
 
+use crate::error::FileError;
 use crate::lenient::{self, Content, Entries, Tree};
 use mindseye_types::{Invalid, check};
 use serde::de::{Deserialize, DeserializeOwned};
 use serde_json::value::RawValue;
+use std::path::Path;
 
 /// What Python, JavaScript and word processors write where JSON has something else.
 const SLIPS: [(&str, &str); 11] = [
@@ -24,6 +26,14 @@ const SLIPS: [(&str, &str); 11] = [
 pub fn read<T: DeserializeOwned>(json: &str, name: &str) -> Result<T, Invalid> {
     let root: &RawValue = parse(json).map_err(|cause| lenient::unreadable(name, cause))?;
     lenient::read(root, name)
+}
+
+/// Places an error from reading `json` in the file at `path`, which has that text.
+pub(crate) fn fault(path: &Path, json: &str, error: &Invalid) -> FileError {
+    match syntax_error(json) {
+        Some((offset, cause)) => FileError::new(path, cause).quoting(json, offset),
+        None => FileError::new(path, error).quoting(json, locate(json, error.field())),
+    }
 }
 
 /// Where text stops being JSON, as a byte offset, and why.

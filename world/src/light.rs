@@ -3,7 +3,7 @@
 use mindseye_types::{Invalid, check};
 use serde::{Deserialize, Serialize};
 
-/// The light that all worlds of a batch share. There are no shadows.
+/// Sun, sky and smoke. A [`Lighting`](crate::Lighting) adds lamps and shadows.
 ///
 /// A surface shows `color × (ambient + sun × max(0, normal · towards_sun) + glow)`, of which the share
 /// `exp(−extinction × distance)` reaches the eye; the rest is `fog_color`.

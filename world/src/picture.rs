@@ -42,11 +42,17 @@ pub fn size(path: &Path) -> Result<[usize; 2], FileError> {
     Ok(size.map(|side| side as usize))
 }
 
-/// Reads a PNG or JPEG file as it is shown.
-pub fn read(path: &Path) -> Result<RgbImage, FileError> {
+/// Reads a PNG or JPEG file, turned as it is shown.
+pub(crate) fn read_upright(path: &Path) -> Result<DynamicImage, FileError> {
     let (decoder, orientation) = open(path).map_err(|error| FileError::new(path, error))?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(|error| FileError::new(path, error))?;
     picture.apply_orientation(orientation);
+    Ok(picture)
+}
+
+/// Reads a PNG or JPEG file as it is shown.
+pub fn read(path: &Path) -> Result<RgbImage, FileError> {
+    let picture = read_upright(path)?;
     Ok(if picture.color().has_alpha() { over_white(&picture.into_rgba8()) } else { picture.into_rgb8() })
 }
 

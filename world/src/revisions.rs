@@ -5,8 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 /// A number for each part of a world. Two worlds share one only if that part of one is an unchanged copy of the other's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Revisions {
-    /// Of the meshes, and of all about the entities but their poses and velocities.
+    /// Of which entities there are, and of their roles.
     pub entities: u64,
+    /// Of their shapes, scales and surfaces, and of whether they are visible.
+    pub looks: u64,
+    /// Of the meshes, the materials and the light.
+    pub assets: u64,
     /// Of positions and rotations.
     pub poses: u64,
     /// Of linear and angular velocities.
@@ -15,8 +19,10 @@ pub struct Revisions {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Change {
-    /// It may have changed their poses and velocities too.
+    /// It may have changed everything else too.
     Entities,
+    Looks,
+    Assets,
     Poses,
     Velocities,
 }
@@ -26,7 +32,11 @@ impl Revisions {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         let next = NEXT.fetch_add(1, Ordering::Relaxed);
         match change {
-            Change::Entities => *self = Self { entities: next, poses: next, velocities: next },
+            Change::Entities => {
+                *self = Self { entities: next, looks: next, assets: next, poses: next, velocities: next }
+            }
+            Change::Looks => self.looks = next,
+            Change::Assets => self.assets = next,
             Change::Poses => self.poses = next,
             Change::Velocities => self.velocities = next,
         }

@@ -5,6 +5,7 @@
 
 mod comparison;
 mod controls;
+mod finishes;
 mod flocks;
 mod pair;
 mod pictures;

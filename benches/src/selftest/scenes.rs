@@ -1,5 +1,6 @@
 //! Worlds that have some of everything, for eyes to look at.
 
+use super::finishes;
 use glam::{Quat, Vec3};
 use mindseye::Invalid;
 use mindseye::perception::{
@@ -36,12 +37,24 @@ pub struct Scene {
     /// They share the ground, and their bodies have the same ids.
     pub worlds: u32,
     pub has_meshes: bool,
+    /// Materials and lamps of every kind, and smooth and textured meshes.
+    pub has_materials: bool,
+    /// Its mesh has had new vertices.
+    pub is_reshaped: bool,
     pub moves: bool,
     pub origin: Vec3,
 }
 
 impl Scene {
-    pub const STILL: Self = Self { bodies: 70, worlds: 1, has_meshes: false, moves: false, origin: Vec3::ZERO };
+    pub const STILL: Self = Self {
+        bodies: 70,
+        worlds: 1,
+        has_meshes: false,
+        has_materials: false,
+        is_reshaped: false,
+        moves: false,
+        origin: Vec3::ZERO,
+    };
     pub const MOVING: Self = Self { moves: true, ..Self::STILL };
 
     pub fn world(&self) -> Result<World, Invalid> {
@@ -50,7 +63,14 @@ impl Scene {
         let mut light = Light::default();
         light.extinction = 0.02;
         world.set_light(light)?;
-        let mesh = if self.has_meshes { Some(world.add_mesh(ripples(&mut random)?)) } else { None };
+        let mesh = if self.has_meshes { Some(world.add_mesh(ripples(self.has_materials, &mut random)?)) } else { None };
+
+        if let Some(mesh) = mesh.filter(|_| self.is_reshaped) {
+            let bent = |[x, y, z]: [f64; 3]| [x, y + 0.4 * z * z, z];
+            let vertices: Vec<_> =
+                [-1.0, -0.3, 0.4].into_iter().flat_map(|left| sheet(left).vertices).map(bent).collect();
+            world.set_vertices(mesh, &vertices, &[])?;
+        }
 
         let ground = Entity::new(u32::MAX, Shape::Plane).at((self.origin - Vec3::Y * HALF_SIZE.y).into());
         world.add(ground.checkered([60, 90, 60], 3.1).as_scenery().in_world(EVERY_WORLD))?;
@@ -64,6 +84,9 @@ impl Scene {
                     world.add(part.part_of(id).in_world(index))?;
                 }
             }
+        }
+        if self.has_materials {
+            finishes::dress(&mut world, &mut random)?;
         }
         Ok(world)
     }
@@ -113,9 +136,18 @@ impl Scene {
     }
 }
 
-/// Three rippled sheets side by side: one with coloured vertices, and two with a texture that wraps in every way.
-fn ripples(random: &mut Stream) -> Result<Mesh, Invalid> {
-    let mut colored = sheet(-1.0);
+/// Three rippled sheets side by side: one smooth with coloured vertices, and two with a texture that wraps in every way.
+/// Without `has_materials`, each has just one colour.
+fn ripples(has_materials: bool, random: &mut Stream) -> Result<Mesh, Invalid> {
+    if !has_materials {
+        return Mesh::new(&[-1.0, -0.3, 0.4].map(|left| {
+            let mut plain = sheet(left);
+            plain.colors = vec![any_color(random); plain.vertices.len()];
+            plain
+        }));
+    }
+    let mut colored = sheet(-1.0).smooth()?;
+    colored.blends_linearly = true;
     colored.colors = colored.vertices.iter().map(|_| any_color(random)).collect();
     let mut parts = vec![colored];
     for (left, wrap) in [(-0.3, [Wrap::Repeat, Wrap::Mirror]), (0.4, [Wrap::Clamp, Wrap::Repeat])] {

@@ -18,6 +18,14 @@ pub fn cases() -> Vec<Case> {
     let pinhole = Camera::pinhole;
     let still_meshes = Scene { has_meshes: true, ..Scene::STILL };
     let moving_meshes = Scene { has_meshes: true, ..Scene::MOVING };
+    let dressed = Scene { has_materials: true, worlds: 3, bodies: 36, ..moving_meshes };
+    let mut calibrated = pinhole(64, 64, 90.0);
+    calibrated.focal_lengths = Some([41.0, 37.0]);
+    calibrated.principal_point = Some([25.0, 36.5]);
+    let mut distorted = calibrated;
+    distorted.distortion = [-0.2, 0.03, 0.01, -0.02, 0.0, 0.0, 0.0, 0.0];
+    let mut supersampled = pinhole(31, 22, 70.0);
+    supersampled.samples = 2;
     let three_worlds = Scene { worlds: 3, ..Scene::MOVING };
     let crowded = Scene { bodies: 3001, ..Scene::STILL };
     let distant = Scene { origin: Vec3::new(10_000.0, 500.0, -10_000.0), ..Scene::MOVING };
@@ -47,6 +55,18 @@ pub fn cases() -> Vec<Case> {
             .on_cells(16)
             .with_targets()
             .named("45x64 views of meshes on 16 cells"),
+        Views::new(Scene::MOVING, 9, calibrated).with_targets().named("64x64 views off their principal point"),
+        Views::new(dressed, 12, pinhole(64, 64, 80.0)).with_targets().named("64x64 views of materials in three lights"),
+        Views::new(dressed, 9, distorted).on_cells(32).with_targets().named("64x64 distorted views on 32 cells"),
+        Views::new(dressed, 12, Camera::fisheye(48, 48, 200.0))
+            .on_cells(16)
+            .with_targets()
+            .named("48x48 fisheyes on 16 cells"),
+        Views::new(dressed, 9, Camera::orthographic(70, 30, 6.0)).named("70x30 orthographic views"),
+        Views::new(dressed, 15, supersampled).named("31x22 views with four samples a pixel"),
+        Views::new(Scene { is_reshaped: true, ..dressed }, 12, pinhole(90, 16, 90.0))
+            .with_own_rays()
+            .named("90x16 lidars among reshaped meshes"),
         Views::new(Scene::MOVING, 15, pinhole(45, 30, 90.0)).with_ava().with_targets().named("45x30 views with ava"),
         Views::new(Scene::MOVING, 2053, pinhole(1, 1, 10.0)).with_ava().named("1x1 views with ava"),
     ]
@@ -61,6 +81,7 @@ struct Views {
     cells: u32,
     has_images: bool,
     has_targets: bool,
+    has_own_rays: bool,
 }
 
 impl Views {
@@ -73,6 +94,7 @@ impl Views {
             cells: Request::DEFAULT_CELLS,
             has_images: true,
             has_targets: false,
+            has_own_rays: false,
         }
     }
 
@@ -86,6 +108,10 @@ impl Views {
 
     fn with_targets(self) -> Self {
         Self { has_targets: true, ..self }
+    }
+
+    fn with_own_rays(self) -> Self {
+        Self { has_own_rays: true, ..self }
     }
 
     fn without_images(self) -> Self {
@@ -116,8 +142,16 @@ impl Views {
     }
 
     fn look(&self, device: &Device) -> Result<Frames, Error> {
-        let world = self.scene.world()?;
-        let mut eyes = self.scene.eyes(self.eyes, self.camera);
+        let mut world = self.scene.world()?;
+        let mut camera = self.camera;
+        if self.has_own_rays {
+            let Camera { width, height, .. } = camera;
+            let sweep = Camera::panoramic(width, height, 360.0, 60.0);
+            let rays: Vec<_> =
+                (0..width * height).map(|at| sweep.ray((at % width) as f32, (at / width) as f32)).collect();
+            camera = Camera::from_rays(width, height, world.add_rays(&rays)?);
+        }
+        let mut eyes = self.scene.eyes(self.eyes, camera);
         if self.sees_flow() {
             for eye in eyes.iter_mut().step_by(2) {
                 eye.focus.red = 3.0;
@@ -145,7 +179,8 @@ impl Views {
             (0..self.eyes as usize).map(|eye| frames.map(|frames| frames.looks.eye(eye))).collect();
         let mut comparisons = Vec::new();
         if self.has_images {
-            comparisons.extend(compare_images(&looks, self.scene.moves));
+            // Rays of one's own span no picture for anything to move across.
+            comparisons.extend(compare_images(&looks, self.scene.moves && !self.has_own_rays));
             comparisons.push(self.compare_saliency(&looks, &frames.gpu, &devices.cpu)?);
             let visible = match_all(&looks, |look| look.map(Look::visible).by_id(|body| body.id));
             comparisons.push(compare("visible bodies' pixels", PIXEL_COUNT, &visible, |body| [body.pixels]));

@@ -73,7 +73,7 @@ impl Bodies {
         for row in 0..things.count() {
             let mut entity = things.appearance(row).entity.clone().colored(things.colors[row]);
             entity.id = id_of(row);
-            entity.shape = things.shape(row);
+            entity.shape = things.appearance(row).looks.unwrap_or(things.shape(row));
             entity.glass |= !things.present[row];
             if things.kind(row).is_target {
                 entity.tags.push(TARGET_TAG.into());
@@ -200,7 +200,7 @@ impl Bodies {
         Ok(self.world.edit(0, id_of(row), |entity| {
             entity.glass = things.appearance(row).entity.glass || !things.present[row];
             entity.surface.color = things.colors[row];
-            entity.shape = things.shape(row);
+            entity.shape = things.appearance(row).looks.unwrap_or(things.shape(row));
         })?)
     }
 

@@ -110,8 +110,8 @@ impl Eyes {
             return Ok(());
         }
         self.look_count += self.looking.len() as u64;
-        let request = things.scenario.sight.clone();
-        let request = if self.has_targets { request.target_tag(TARGET_TAG).at(clock.time()) } else { request };
+        let request = things.scenario.sight.clone().at(clock.time());
+        let request = if self.has_targets { request.target_tag(TARGET_TAG) } else { request };
         // It asks for all that is visible, to draw from.
         let lacks_saliency = things.scenario.lacks(Faculty::Saliency);
         let request =

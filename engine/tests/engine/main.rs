@@ -13,6 +13,7 @@ mod floors;
 mod foresight;
 mod imagining;
 mod individuals;
+mod looks;
 mod minds;
 mod plan_trees;
 mod release_1;

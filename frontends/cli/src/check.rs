@@ -1,7 +1,7 @@
 //! `mindseye check` and `mindseye schema`
 
 use crate::options::{find_scenario, setting};
-use crate::printing::{Printout, counted, note};
+use crate::printing::{Printout, counted, note, note_what_meshes_leave_out};
 use mindseye::perception::{Frame, Mesh};
 use mindseye::{Backend, Device, Error, Invalid, Simulation};
 use mindseye_types::check;
@@ -68,8 +68,10 @@ pub fn run(arguments: Arguments) -> Result<Printout, Error> {
 
 /// Reads the file and all that it names, as the command that uses it would. Gives how many it has of what.
 fn read(Arguments { file, set, seed }: &Arguments, file_type: FileType) -> Result<Vec<(&'static str, usize)>, Error> {
-    let population =
-        |simulation: &Simulation| vec![("thing", simulation.world().len()), ("agent", simulation.agents().count())];
+    let population = |simulation: &Simulation| {
+        note_what_meshes_leave_out(simulation.world());
+        vec![("thing", simulation.world().len()), ("agent", simulation.agents().count())]
+    };
     match file_type {
         FileType::Scenario => {
             let scenario = find_scenario(file, set)?;
@@ -77,9 +79,14 @@ fn read(Arguments { file, set, seed }: &Arguments, file_type: FileType) -> Resul
         }
         FileType::Frame => {
             let frame = Frame::load(file)?;
+            note_what_meshes_leave_out(&frame.world);
             Ok(vec![("entity", frame.world.len()), ("eye", frame.eyes.len())])
         }
-        FileType::Mesh => Ok(vec![("triangle", Mesh::load(file)?.triangle_count())]),
+        FileType::Mesh => {
+            let mesh = Mesh::load(file)?;
+            mesh.notes().iter().for_each(note);
+            Ok(vec![("triangle", mesh.triangle_count())])
+        }
         FileType::Checkpoint => {
             let simulation = Simulation::resume(file, &Device::new(Backend::Cpu)?)?;
             simulation.notices().iter().for_each(note);

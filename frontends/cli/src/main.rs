@@ -18,6 +18,10 @@ mod view;
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 
+/// Workers free what other workers made, which costs glibc's allocator a third of a tick of `crossing` on 16 cores.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Crowds whose agents have their own eyes, attention, memory and imagination.
 #[derive(Parser)]
 #[command(name = "mindseye", version)]

@@ -107,7 +107,9 @@ impl Start {
     }
 
     pub fn simulation(&self, path: &Path) -> Result<Simulation, Error> {
-        Simulation::new(self.scenario(path)?, &self.device.open()?, self.seed)
+        let simulation = Simulation::new(self.scenario(path)?, &self.device.open()?, self.seed)?;
+        crate::printing::note_what_meshes_leave_out(simulation.world());
+        Ok(simulation)
     }
 }
 

@@ -1,7 +1,7 @@
 //! `mindseye perceive`
 
 use crate::options::{DeviceArguments, ModelName, cells};
-use crate::printing::{Printout, counted, note};
+use crate::printing::{Printout, counted, note, note_what_meshes_leave_out};
 use mindseye::Error;
 use mindseye::perception::{Frame, Outputs, Perception, Request};
 use mindseye_reports::{Folder, write_views};
@@ -67,6 +67,7 @@ impl Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Printout, Error> {
     let frame = Frame::load(&arguments.frame)?;
+    note_what_meshes_leave_out(&frame.world);
     let request = arguments.request();
     let device = arguments.device.open()?;
 

@@ -46,3 +46,8 @@ pub fn counted(count: usize, noun: &str) -> String {
     let plural = noun.strip_suffix("ity").map_or(format!("{noun}s"), |stem| format!("{stem}ities"));
     format!("{} {}", HumanCount(count as u64), if count == 1 { noun } else { &plural })
 }
+
+/// Says what the files of a world's meshes have that is not shown.
+pub fn note_what_meshes_leave_out(world: &mindseye::perception::World) {
+    world.meshes().iter().flat_map(|mesh| mesh.notes()).for_each(note);
+}

@@ -11,6 +11,7 @@ from ._planning import Candidate, Plan, Planner, Pool
 from ._playouts import Imagination
 from ._simulation import Event, Memory, Mind, Simulation, demos, run
 from ._sweep import sweep
+from ._texture import Texture
 from ._things import Cost, Thing
 from ._world import World
 
@@ -34,6 +35,7 @@ __all__ = [
     "Rollouts",
     "Simulation",
     "States",
+    "Texture",
     "Thing",
     "World",
     "demos",

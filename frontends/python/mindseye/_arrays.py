@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -61,6 +62,16 @@ def array(name: str, value: object, dtype: DTypeLike, *shapes: Shape) -> Array:
     return np.require(found, wanted, ["C", "A"])
 
 
+def bytes_of(name: str, value: object) -> Array:
+    """Pictures of floats or booleans, which go from 0 to 1, as whole numbers from 0 to 255."""
+    found = numbers(name, value)
+    if found.dtype.kind not in "bf":
+        return found
+    if found.size and not 0 <= found.min() <= found.max() <= 1:
+        raise ValueError(f"`{name}` holds floats, which must be from 0 to 1")
+    return np.round(found * 255.0)
+
+
 def colors_of(name: str, value: object, *shapes: Shape) -> Array:
     """Bytes of red, green and blue. Floats of 0 and 1 alone are whole numbers too, and would give a black scene."""
     found = numbers(name, value)
@@ -83,6 +94,8 @@ def _plain(name: str, value: object) -> object:
         return [_plain(f"{name}[{index}]", item) for index, item in enumerate(value)]
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError(f"`{name}` is {value}, but must be finite")
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if value is None or isinstance(value, str | int | float):
         return value
     return _plain(name, numbers(name, value).tolist())
@@ -134,10 +147,12 @@ class Axes:
         """The keys of an entity, a model or a light, as a frame file would have them."""
         keys = {key: value for key, value in keys.items() if value is not None}
         for key, value in keys.items():
-            if key in ("position", "velocity", "angular_velocity", "home", "point", "towards_sun"):
+            if key in ("position", "velocity", "angular_velocity", "home", "point", "towards_sun", "direction"):
                 keys[key] = self.vectors(array(key, value, np.float64, (3,)))
             elif key in ("half_extents", "radii") or (key == "scale" and np.ndim(value) > 0):
                 keys[key] = self.sizes(array(key, value, np.float64, (3,)))
+            elif key == "lamps" and isinstance(value, list | tuple):
+                keys[key] = [self.keys(dict(lamp)) for lamp in value]
             elif key == "rotation":
                 keys[key] = self.rotations(key, array(key, value, np.float32, (4,)))
         return keys

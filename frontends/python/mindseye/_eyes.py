@@ -1,14 +1,14 @@
 """Poses in, sightings out."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, Backend, array, choice, column, numbers, to_json
+from ._arrays import Array, Backend, array, bytes_of, choice, column, numbers, to_json
 from ._world import World
 
 #: The last axis of `Looks.sightings`. The point is the mean of those seen, and the box is in pixels.
@@ -40,15 +40,39 @@ _NATIVE_ARRAYS = (*_IMAGES, "sightings", "sighting_ids", "targets")
 
 @dataclass(frozen=True)
 class Camera:
-    """The size, lens and range of a view. Only a panorama has `fov_x_degrees`, which is 360 by default."""
+    """The size, lens and range of a view. docs/cameras.md has the keys that each lens takes.
+
+    `rays` are directions of your own in the eye's frame, shaped (rays, 3) or (rows, rays, 3). They give the size and the lens.
+    """
 
     width: int = 64
     height: int = 64
     fov_y_degrees: float = 90.0
     near: float = 0.05
     far: float = 30.0
-    lens: Literal["pinhole", "panoramic"] = "pinhole"
+    lens: Literal["pinhole", "panoramic", "fisheye", "orthographic", "rays"] = "pinhole"
     fov_x_degrees: float | None = None
+    _: KW_ONLY
+    focal_lengths: ArrayLike | None = None
+    principal_point: ArrayLike | None = None
+    distortion: ArrayLike = ()
+    view_height: float | None = None
+    samples: int = 1
+    rays: ArrayLike | None = None
+
+
+class _Lens:
+    """A camera as one world's eyes use it."""
+
+    def __init__(self, world: World, camera: Camera, first_eye: int = 0) -> None:
+        keys = {**vars(camera), "distortion": numbers("camera.distortion", camera.distortion).ravel()}
+        rays = keys.pop("rays")
+        if rays is not None:
+            choice("camera.lens", camera.lens, "pinhole", "rays")
+            rays = world._axes.vectors(array("camera.rays", rays, np.float32, ("rays", 3), ("rows", "rays", 3)))
+            keys.update(lens="rays", width=rays.shape[-2], height=len(rays) if rays.ndim == 3 else 1)
+        self.native = _native.Lens(world._native, to_json(keys), rays, first_eye)
+        self.shape = (int(keys["height"]), int(keys["width"]))
 
 
 class Looks:
@@ -124,12 +148,11 @@ class Eyes:
         adapter: str | None = None,
     ) -> None:
         self._world = world
-        self._camera = camera or Camera()
+        self._lens = _Lens(world, camera or Camera())
         self._sightings = sightings
         device = _native.Device(backend, threads, adapter)
         model_name = to_json(choice("model", model, "contrast", "ava"))
-        lens = to_json(asdict(self._camera))
-        self._native = _native.Eyes(device, lens, model_name, _side(cells), sightings, threshold)
+        self._native = _native.Eyes(device, model_name, _side(cells), sightings, threshold)
 
     def _layouts(self, outputs: Iterable[Output], targets: int) -> dict[str, _Layout]:
         """The arrays that a look will fill, each without its first two axes."""
@@ -142,7 +165,7 @@ class Eyes:
                 layouts["mask"] = _Layout((self._sightings,), bool)
             else:
                 pixel = _IMAGES[name]
-                layouts[name] = _Layout((self._camera.height, self._camera.width, *pixel.shape), pixel.dtype)
+                layouts[name] = _Layout((*self._lens.shape, *pixel.shape), pixel.dtype)
         if targets:
             layouts["targets"] = _Layout((targets, len(TARGET_FEATURES)), np.float32)
         return layouts
@@ -166,7 +189,7 @@ class Eyes:
             owners: Shaped (eyes,): the entity that each eye never sees, or 0.
             frame: The frame of the sightings' points.
             targets: The ids of bodies to measure in every view.
-            time: In seconds. With it, each eye's awareness of the targets builds up from look to look.
+            time: In seconds. With it, each eye's awareness of the targets builds up from look to look, and things flash.
             out: Its arrays are written over, and it is returned. Without it, the arrays are new and never change.
         """
         axes = self._world._axes
@@ -186,7 +209,8 @@ class Eyes:
 
         in_eye_frame = choice("frame", frame, "world", "eye") == "eye"
         wanted = {name: arrays.get(name) for name in _NATIVE_ARRAYS}
-        self._native.look(self._world._native, places, turns, bodies, watched, time, in_eye_frame, wanted)
+        lens = self._lens.native
+        self._native.look(self._world._native, lens, places, turns, bodies, watched, time, in_eye_frame, wanted)
         for name in arrays.keys() & {"sightings", "normals"}:
             axes.restore(arrays[name])
         if "mask" in arrays:
@@ -215,12 +239,8 @@ def saliency(
     Pictures are bytes, or floats from 0 to 1. With `sequence` they are the frames of a film, and change counts as motion.
     `cells` is the side of the saliency grid: 16, 32 or 64.
     """
-    pixels = numbers("images", images)
-    if pixels.dtype.kind == "f":
-        if pixels.size and not 0 <= pixels.min() <= pixels.max() <= 1:
-            raise ValueError("`images` holds floats, which must be from 0 to 1")
-        pixels = np.round(pixels * 255)
-    pixels = array("images", pixels, np.uint8, ("height", "width", 3), ("pictures", "height", "width", 3))
+    shapes = [("height", "width", 3), ("pictures", "height", "width", 3)]
+    pixels = array("images", bytes_of("images", images), np.uint8, *shapes)
     maps = _room("out", out, pixels.shape[:-1], np.float32)
     model_name = to_json(choice("model", model, "contrast", "ava"))
     pictures = pixels if pixels.ndim == 4 else pixels[None]

@@ -94,11 +94,32 @@ fn take<'a, T>(items: &mut &'a mut [T], count: usize) -> &'a mut [T] {
     items.split_off_mut(..count.min(items.len())).unwrap_or_default()
 }
 
+/// A camera that is valid in one world.
+#[pyclass(frozen)]
+pub struct Lens {
+    camera: Camera,
+    /// The id of the first eye that looks through it.
+    first_eye: u32,
+}
+
+#[pymethods]
+impl Lens {
+    /// `rays` are shaped (height, width, 3).
+    #[new]
+    fn new(world: &mut World, camera: &str, rays: Option<Array<'_, f32>>, first_eye: u32) -> Result<Self> {
+        let mut camera: Camera = settings("camera", camera)?;
+        if let Some(rays) = rays {
+            camera.rays = Some(world.world.add_rays(rows(&rays)?).map_err(|error| error.within("camera"))?);
+        }
+        camera.validate().map_err(|error| error.within("camera"))?;
+        Ok(Self { camera, first_eye })
+    }
+}
+
 #[pyclass]
 pub struct Eyes {
     perception: Bound<Perception>,
     looks: Looks,
-    camera: Camera,
     request: Request,
     max_sightings: usize,
 }
@@ -116,17 +137,9 @@ fn features(sighting: &Sighting, eye: &Eye, in_eye_frame: bool) -> [f32; 10] {
 #[pymethods]
 impl Eyes {
     #[new]
-    fn new(
-        device: &Device,
-        camera: &str,
-        model: &str,
-        cells: u32,
-        max_sightings: usize,
-        threshold: f32,
-    ) -> Result<Self> {
-        let camera: Camera = settings("camera", camera)?;
+    fn new(device: &Device, model: &str, cells: u32, max_sightings: usize, threshold: f32) -> Result<Self> {
         let model: Model = settings("model", model)?;
-        camera.validate().map_err(|error| error.within("camera"))?;
+
         check::between("sightings", max_sightings, 1, Request::MOST_SIGHTINGS)?;
         let request = Request::new(Outputs::SIGHTINGS)
             .model(model)
@@ -137,7 +150,6 @@ impl Eyes {
         Ok(Self {
             perception: Bound::new(Perception::new(device.0.get()?)),
             looks: Looks::default(),
-            camera,
             request,
             max_sightings,
         })
@@ -149,6 +161,7 @@ impl Eyes {
         &mut self,
         py: Python<'_>,
         world: PyRef<'_, World>,
+        lens: &Lens,
         positions: Array<'_, f32>,
         rotations: Array<'_, f32>,
         owners: Array<'_, u32>,
@@ -162,7 +175,7 @@ impl Eyes {
         let mut eyes = Vec::with_capacity(poses.len());
         for (index, (position, rotation)) in poses.enumerate() {
             let id = index % owners.len();
-            let mut eye = Eye::new(id as u32, self.camera).at(*position).turned(*rotation);
+            let mut eye = Eye::new(lens.first_eye + id as u32, lens.camera).at(*position).turned(*rotation);
             eye.world = (index / owners.len()) as u32;
             eye.owner = Some(owners[id]).filter(|owner| *owner != 0);
             eyes.push(eye);
@@ -175,8 +188,8 @@ impl Eyes {
         let mut out = out.unwritten()?;
         let perception = self.perception.get_mut()?;
         let world = &world.world;
-        for eyes in eyes.chunks(views_at_a_time(self.camera.pixels())) {
-            let sheets = out.take_images(eyes.len() * self.camera.pixels());
+        for eyes in eyes.chunks(views_at_a_time(lens.camera.pixels())) {
+            let sheets = out.take_images(eyes.len() * lens.camera.pixels());
             py.detach(|| {
                 perception.submit(world, eyes, &request)?;
                 perception.collect_into(&mut self.looks, sheets)

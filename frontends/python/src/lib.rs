@@ -7,6 +7,7 @@ mod image;
 mod planning;
 mod playouts;
 mod scenarios;
+mod texture;
 mod things;
 mod world;
 
@@ -21,8 +22,8 @@ fn demos() -> Vec<(&'static str, &'static str)> {
 mod _native {
     #[pymodule_export]
     use super::{
-        demos, device::Device, eyes::Eyes, eyes::saliency, image::Image, image::Rollouts, planning::Planner,
-        planning::Pool, playouts::Imagination, scenarios::Scenario, scenarios::Simulation, scenarios::Sweep,
-        world::World,
+        demos, device::Device, eyes::Eyes, eyes::Lens, eyes::saliency, image::Image, image::Rollouts,
+        planning::Planner, planning::Pool, playouts::Imagination, scenarios::Scenario, scenarios::Simulation,
+        scenarios::Sweep, texture::Texture, world::World,
     };
 }

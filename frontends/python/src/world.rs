@@ -1,11 +1,15 @@
 //! Many worlds with the same entities.
 
 use crate::boundary::{Result, rows, settings};
-use mindseye::perception::{self, EVERY_WORLD, Mesh, MeshId, MeshPart};
+use crate::texture::Texture;
+use mindseye::perception::{self, EVERY_WORLD, Lighting, MaterialId, Mesh, MeshId, MeshPart, Shape};
 use mindseye_types::{MeshIndex, check};
-use mindseye_world::read_entity;
+use mindseye_world::{LightFields, Loader, MaterialFields, WorldExt, read_entity};
 use numpy::PyReadonlyArrayDyn as Array;
 use pyo3::prelude::*;
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
 
 #[pyclass]
 pub struct World {
@@ -13,6 +17,19 @@ pub struct World {
     pub worlds: u32,
     /// For each entity that can move, its row in world 0. Its rows in the other worlds follow that.
     first_rows: Vec<usize>,
+    /// The meshes of which each world has a copy. The other worlds' follow that of world 0.
+    own_meshes: BTreeSet<u32>,
+}
+
+/// A mesh's arrays. Those that it lacks are empty.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct MeshArrays<'py> {
+    vertices: Array<'py, f64>,
+    triangles: Array<'py, u32>,
+    colors: Array<'py, u8>,
+    uvs: Array<'py, f32>,
+    normals: Array<'py, f32>,
 }
 
 impl World {
@@ -27,32 +44,160 @@ impl World {
         }
         Ok(column)
     }
+
+    /// The number of a mesh, as one world has it.
+    fn mesh_in(&self, world: u32, mesh: u32) -> MeshId {
+        MeshId::from_index(if self.own_meshes.contains(&mesh) { mesh + world } else { mesh })
+    }
+
+    /// An entity from JSON, as each of `worlds` has it.
+    fn copies(
+        &mut self,
+        json: &str,
+        mesh: Option<u32>,
+        material: Option<u32>,
+        worlds: &[u32],
+    ) -> Result<Vec<perception::Entity>> {
+        let is_shared = worlds == [EVERY_WORLD];
+        let problem = "has a copy for each world, so the entity cannot be `fixed`";
+        check::that(!(is_shared && mesh.is_some_and(|mesh| self.own_meshes.contains(&mesh))), "mesh", problem)?;
+        let mut entity = read_entity(json, mesh.map(MeshId::from_index), &mut self.world)?;
+        entity.surface.material = material.map(MaterialId::from_index).or(entity.surface.material);
+        let copy = |world: &u32| {
+            let mut copy = entity.clone().in_world(*world);
+            if let Shape::Mesh { mesh, .. } = &mut copy.shape {
+                *mesh = self.mesh_in(*world, mesh.index());
+            }
+            copy
+        };
+        Ok(worlds.iter().map(copy).collect())
+    }
 }
 
 #[pymethods]
 impl World {
     #[new]
-    fn new(worlds: u32, light: &str) -> Result<Self> {
+    fn new(worlds: u32) -> Result<Self> {
         check::between("worlds", worlds as usize, 1, perception::World::MOST_ENTITIES)?;
-        let mut world = perception::World::new();
-        world.set_light(settings("light", light)?).map_err(|error| error.within("light"))?;
-        Ok(Self { world, worlds, first_rows: Vec::new() })
+        Ok(Self { world: perception::World::new(), worlds, first_rows: Vec::new(), own_meshes: BTreeSet::new() })
     }
 
-    fn add_mesh(
+    fn add_mesh(&mut self, py: Python<'_>, arrays: MeshArrays<'_>, is_smooth: bool, per_world: bool) -> Result<u32> {
+        let mut part = MeshPart::new(rows::<_, [f64; 3]>(&arrays.vertices)?, rows(&arrays.triangles)?);
+        part.colors = rows(&arrays.colors)?.to_vec();
+        part.uvs = rows(&arrays.uvs)?.to_vec();
+        part.normals = rows(&arrays.normals)?.to_vec();
+        let is_smoothed = is_smooth && part.normals.is_empty();
+        let mesh = Arc::new(py.detach(|| Mesh::new(&[if is_smoothed { part.smooth()? } else { part }]))?);
+        let first = self.world.add_mesh(mesh.clone()).index();
+        if per_world {
+            self.own_meshes.insert(first);
+            (1..self.worlds).for_each(|_| _ = self.world.add_mesh(mesh.clone()));
+        }
+        Ok(first)
+    }
+
+    /// `world` is ignored for a mesh that all worlds share.
+    fn set_vertices(&mut self, mesh: u32, world: u32, vertices: Array<'_, f64>, normals: Array<'_, f32>) -> Result<()> {
+        Ok(self.world.set_vertices(self.mesh_in(world, mesh), rows(&vertices)?, rows(&normals)?)?)
+    }
+
+    /// What the files of the meshes from `first` on have that is not shown, and the number of meshes.
+    fn notes(&self, first: usize) -> (Vec<String>, usize) {
+        let meshes = self.world.meshes();
+        (meshes.iter().skip(first).flat_map(|mesh| mesh.notes()).cloned().collect(), meshes.len())
+    }
+
+    /// Replaces a material, or else adds one. Gives its number.
+    fn put_material(
         &mut self,
-        py: Python<'_>,
-        vertices: Array<'_, f64>,
-        triangles: Array<'_, u32>,
-        colors: Array<'_, u8>,
+        number: Option<u32>,
+        keys: &str,
+        textures: [Option<PyRef<'_, Texture>>; 2],
     ) -> Result<u32> {
-        let mut part = MeshPart::new(rows::<_, [f64; 3]>(&vertices)?, rows(&triangles)?);
-        part.colors = rows(&colors)?.to_vec();
-        Ok(self.world.add_mesh(py.detach(|| Mesh::new(&[part]))?).index())
+        let fields: MaterialFields = settings("", keys)?;
+        let mut material = fields.build(&mut Loader::new(&Path::to_path_buf))?;
+        let [texture, emission_texture] = textures.map(|texture| Some(texture?.0.clone()));
+        material.texture = texture.or(material.texture);
+        material.emission_texture = emission_texture.or(material.emission_texture);
+        let Some(number) = number else { return Ok(self.world.add_material(material)?.index()) };
+        self.world.set_material(MaterialId::from_index(number), material)?;
+        Ok(number)
+    }
+
+    /// Changes the light of some worlds, or else of all.
+    fn set_light(&mut self, worlds: Option<Vec<u32>>, keys: &str, skybox: Option<PyRef<'_, Texture>>) -> Result<()> {
+        let fields: LightFields = settings("light", keys)?;
+        let mut loader = Loader::new(&Path::to_path_buf);
+        let mut changed: Vec<(u32, Lighting)> = Vec::new();
+        for world in worlds.unwrap_or_else(|| self.world.lightings().map(|(world, _)| world).collect()) {
+            let mut lighting =
+                fields.over(self.world.lighting(world), &mut loader).map_err(|error| error.within("light"))?;
+            lighting.skybox = skybox.as_ref().map(|skybox| skybox.0.clone()).or(lighting.skybox);
+            changed.push((world, lighting));
+        }
+        Ok(changed.into_iter().try_for_each(|(world, lighting)| self.world.set_lighting(world, lighting))?)
+    }
+
+    /// Both are shaped (worlds, lamps, 3). A lamp takes only what it has of the two.
+    fn move_lamps(&mut self, positions: Array<'_, f32>, directions: Array<'_, f32>) -> Result<()> {
+        let positions: &[[f32; 3]] = rows(&positions)?;
+        let count = (positions.len() / self.worlds as usize).max(1);
+        let mut changed = Vec::new();
+        for (world, (positions, directions)) in (0..).zip(positions.chunks(count).zip(rows(&directions)?.chunks(count)))
+        {
+            let mut lighting = self.world.lighting(world).clone();
+            let problem = format_args!("has {count} lamps, but world {world} has {}", lighting.lamps.len());
+            check::that(count == lighting.lamps.len(), "positions", problem)?;
+            for (lamp, (position, direction)) in lighting.lamps.iter_mut().zip(positions.iter().zip(directions)) {
+                lamp.position = lamp.position.and(Some(*position));
+                lamp.direction = lamp.direction.and(Some(*direction));
+            }
+            lighting.validate()?;
+            changed.extend((lighting.lamps != self.world.lighting(world).lamps).then_some((world, lighting)));
+        }
+        Ok(changed.into_iter().try_for_each(|(world, lighting)| self.world.set_lighting(world, lighting))?)
+    }
+
+    /// Gives an entity, in every world, the shape and the surface of another.
+    fn restyle(&mut self, like: &str, mesh: Option<u32>, material: Option<u32>) -> Result<()> {
+        for like in self.copies(like, mesh, material, &Vec::from_iter(0..self.worlds))? {
+            self.world.edit(like.world, like.id, |entity| {
+                entity.shape = like.shape;
+                entity.surface = like.surface;
+                entity.visible = like.visible;
+            })?;
+        }
+        Ok(())
+    }
+
+    fn set_colors(&mut self, colors: Array<'_, u8>) -> Result<()> {
+        let before: Vec<_> = self.world.surfaces().iter().map(|surface| surface.color).collect();
+        let colors = self.spread(&before, "colors", rows(&colors)?)?;
+        Ok(self.world.set_colors(0, &colors)?)
+    }
+
+    /// −1 is none.
+    fn set_materials(&mut self, materials: Array<'_, i32>) -> Result<()> {
+        let before: Vec<_> = self.world.surfaces().iter().map(|surface| surface.material).collect();
+        let id = |number: &i32| u32::try_from(*number).ok().map(MaterialId::from_index);
+        let given: Vec<_> = rows(&materials)?.iter().map(id).collect();
+        let materials = self.spread(&before, "materials", &given)?;
+        Ok(self.world.set_materials(0, &materials)?)
+    }
+
+    fn set_scales(&mut self, scales: Array<'_, f32>) -> Result<()> {
+        let scales = self.spread(self.world.scales(), "scales", rows(&scales)?)?;
+        Ok(self.world.set_scales(0, &scales)?)
+    }
+
+    fn set_visible(&mut self, visible: Array<'_, bool>) -> Result<()> {
+        let visible = self.spread(self.world.visible(), "visible", visible.as_slice().map_err(PyErr::from)?)?;
+        Ok(self.world.set_visible(0, &visible)?)
     }
 
     /// Adds all of the entities, or none.
-    fn add(&mut self, entities: Vec<String>, mesh: Option<u32>, fixed: bool) -> Result<()> {
+    fn add(&mut self, entities: Vec<String>, mesh: Option<u32>, material: Option<u32>, fixed: bool) -> Result<()> {
         let worlds = if fixed { vec![EVERY_WORLD] } else { (0..self.worlds).collect() };
         let before = self.world.len();
         let room = perception::World::MOST_ENTITIES - before;
@@ -61,15 +206,15 @@ impl World {
             "position",
             format_args!("makes more entities, over all worlds, than the {room} that still fit"),
         )?;
-        let mut add = |json: &String| {
-            let entity = read_entity(json, mesh.map(MeshId::from_index), &mut self.world)?;
-            worlds.iter().try_for_each(|world| self.world.add(entity.clone().in_world(*world)).map(drop))
+        let mut add = |json: &String| -> Result<()> {
+            let copies = self.copies(json, mesh, material, &worlds)?;
+            Ok(copies.into_iter().try_for_each(|copy| self.world.add(copy).map(drop))?)
         };
         if let Err(error) = entities.iter().try_for_each(&mut add) {
             while let Some(last) = self.world.roles()[before..].last().copied() {
                 self.world.remove(last.world, last.id)?;
             }
-            return Err(error.into());
+            return Err(error);
         }
         if !fixed {
             self.first_rows.extend((before..self.world.len()).step_by(worlds.len()));

@@ -6,21 +6,24 @@ use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::Path;
 use std::process::Command;
 
+fn copy_sources(from: &Path, to: &Path) {
+    std::fs::create_dir(to).unwrap();
+    for entry in from.read_dir().unwrap().map(Result::unwrap) {
+        let path = entry.path();
+        if path.join("__init__.py").exists() {
+            copy_sources(&path, &to.join(entry.file_name()));
+        } else if path.extension().is_some_and(|it| it == "py") {
+            std::fs::copy(path, to.join(entry.file_name())).unwrap();
+        }
+    }
+}
+
 #[test]
 fn the_package_passes_its_tests() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let folder = tempfile::tempdir().unwrap();
     let package = folder.path().join("mindseye");
-    std::fs::create_dir(&package).unwrap();
-    for file in root
-        .join("mindseye")
-        .read_dir()
-        .unwrap()
-        .map(Result::unwrap)
-        .filter(|it| it.path().extension().is_some_and(|it| it == "py"))
-    {
-        std::fs::copy(file.path(), package.join(file.file_name())).unwrap();
-    }
+    copy_sources(&root.join("mindseye"), &package);
     let extension = std::env::current_exe().unwrap().with_file_name(format!("{DLL_PREFIX}mindseye_python{DLL_SUFFIX}"));
     std::fs::copy(extension, package.join(if cfg!(windows) { "_native.pyd" } else { "_native.abi3.so" })).unwrap();
     let mut python = Command::new(std::env::var_os("MINDSEYE_PYTHON").unwrap_or("python3".into()));

@@ -114,21 +114,6 @@ def test_batched_arrays_give_what_mjdata_does():
         mirror.sync_arrays(data.geom_xpos, *poses[1:])
 
 
-def test_what_cannot_be_mirrored_is_named():
-    model = mujoco.MjModel.from_xml_string("""
-    <mujoco>
-      <asset><texture name="t" type="2d" builtin="checker" width="8" height="8"/><material name="m" texture="t"/></asset>
-      <worldbody>
-        <geom name="floor" type="plane" size="0 0 1" material="m"/>
-        <geom name="pane" size="1" rgba="1 1 1 .5"/>
-        <camera name="plan" projection="orthographic"/>
-        <flexcomp name="rope" type="grid" count="3 1 1" dim="1" spacing=".1 .1 .1"><edge equality="true"/></flexcomp>
-      </worldbody>
-    </mujoco>""")
-    with pytest.warns(UserWarning, match="1 flex.*texture of geom 'floor'.*transparency of geom 'pane'.*camera 'plan'"):
-        assert Mirror(model, backend="cpu").look().sightings.shape == (1, 0, 8, 10)
-
-
 @pytest.mark.parametrize(
     ("name", "result"),
     [("mujoco_rover", "reached the beacon"), ("mesa_foragers", "ate 20 ripe berries and 0 green ones")],

@@ -14,7 +14,6 @@ use crate::playouts::Playouts;
 use crate::search;
 use crate::tiers::{Tier, Tiers};
 use mindseye_shaders::DeviceExt;
-use mindseye_types::Spread;
 use rayon::prelude::*;
 
 /// Each round of all questions is one batch, and so are their finalists.
@@ -34,14 +33,8 @@ pub fn answer(tiers: &Tiers, mut deliberations: Vec<Deliberation>) -> Result<Vec
 
 /// An outcome for each sequence.
 pub fn play(tiers: &Tiers, batch: &[Playouts], tier: Tier) -> Result<Vec<Vec<Outcome>>, Error> {
-    let played = tiers.play(&batch.iter().map(Playouts::trial).collect::<Vec<_>>(), tier.into())?;
-    let mut outcomes = Vec::new();
-    batch.par_iter().zip(&played).map(|(playouts, played)| playouts.outcomes(played)).spread_into(
-        &tiers.device,
-        4,
-        &mut outcomes,
-    );
-    Ok(outcomes)
+    let trials: Vec<_> = batch.iter().map(Playouts::trial).collect();
+    tiers.play(&trials, tier.into(), |index, played| batch[index].outcomes(&played))
 }
 
 fn play_round(tiers: &Tiers, deliberations: &mut [Deliberation], round: usize) -> Result<(), Error> {

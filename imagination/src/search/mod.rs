@@ -40,7 +40,7 @@ pub fn run(tiers: &Tiers, inquiries: &mut [&mut Inquiry], route: Route) -> Resul
             spans.push(trials.len()..trials.len() + inquiry.worlds.len());
             trials.extend(inquiry.worlds.iter().map(|start| Trial::new(&inquiry.premise, start, sequences)));
         }
-        let played = tiers.play(&trials, route)?;
+        let played = tiers.play(&trials, route, |_, played| played)?;
         let lessons = open.par_iter_mut().zip(&drawn).zip(spans);
         lessons.spread(&tiers.device, 2, |((inquiry, plans), span)| refit::take_in(inquiry, plans, &played[span]));
     }

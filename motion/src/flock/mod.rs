@@ -8,9 +8,14 @@ use crate::boid::{Flocking, boid_mover};
 use glam::{Vec3, Vec3Swizzles};
 use mindseye_shaders::sketch::{Bird, Mover};
 use mindseye_shaders::{Device, DeviceError, DeviceExt};
+use mindseye_types::Spread;
 use mindseye_world::{Disc, Grid};
 use on_gpu::Buffers;
+use rayon::prelude::*;
 use step::Step;
+
+/// Copying fewer birds than this is not worth waking a thread for.
+const GRAIN: usize = 4096;
 
 /// A boid before a step.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +45,7 @@ impl Flyer {
 /// Steers many boids. It keeps nothing but scratch memory.
 pub struct Flock {
     device: Device,
+    discs: Vec<Disc>,
     grid: Grid,
     /// In the grid's order.
     birds: Vec<Bird>,
@@ -54,17 +60,24 @@ impl Flock {
 
     /// Buffers are made on first use.
     pub fn new(device: &Device) -> Self {
-        Self { device: device.clone(), grid: Grid::default(), birds: Vec::new(), buffers: None, finished_on_cpu: 0 }
+        Self {
+            device: device.clone(),
+            discs: Vec::new(),
+            grid: Grid::default(),
+            birds: Vec::new(),
+            buffers: None,
+            finished_on_cpu: 0,
+        }
     }
 
     /// Gives each flyer its next velocity.
     pub fn steer(&mut self, kinds: &[Flocking], flyers: &mut [Flyer], seconds: f32) -> Result<(), DeviceError> {
         let disc = |flyer: &Flyer| Disc { centre: flyer.position.xz(), radius: 0.0, world: 0 };
-        self.grid.rebuild(&flyers.iter().map(disc).collect::<Vec<_>>());
+        flyers.par_iter().map(disc).spread_into(&self.device, GRAIN, &mut self.discs);
+        self.grid.rebuild_on(&self.device, &self.discs);
         let Some(cells) = self.grid.cells() else { return Ok(()) };
-        let in_order = self.grid.order().iter().map(|index| &flyers[*index as usize]);
-        self.birds.clear();
-        self.birds.extend(in_order.map(|flyer| flyer.bird(&kinds[flyer.kind])));
+        let in_order = self.grid.order().par_iter().map(|index| &flyers[*index as usize]);
+        in_order.map(|flyer| flyer.bird(&kinds[flyer.kind])).spread_into(&self.device, GRAIN, &mut self.birds);
         let kinds: Vec<Mover> = kinds.iter().map(boid_mover).collect();
         let step = Step { grid: &self.grid, cells, birds: &self.birds, kinds: &kinds, seconds };
 
@@ -79,9 +92,8 @@ impl Flock {
             }
         }
         let velocities = velocities.unwrap_or_else(|| in_lanes::steer(&self.device, &step));
-        for (index, velocity) in self.grid.order().iter().zip(velocities) {
-            flyers[*index as usize].velocity = velocity;
-        }
+        let slots = flyers.par_iter_mut().zip(self.grid.slots());
+        slots.spread(&self.device, GRAIN, |(flyer, slot)| flyer.velocity = velocities[*slot as usize]);
         Ok(())
     }
 }

@@ -82,7 +82,7 @@ pub fn contrast<S: Simd>(
     grid: CellGrid,
     colors: &Cells<u32>,
     motion: Motion<'_>,
-    weights: &[f32; 8],
+    weights: &[f32; 7],
     keep_context: bool,
     out: &mut Contrast,
 ) {

@@ -1,12 +1,13 @@
 //! What an eye may see, near to far, each with the rectangle that it may cover.
 
 use super::view::View;
+use crate::lens::Projection;
 use crate::scene::{self, Scene};
 use fearless_simd::{Simd, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec3A};
 use mindseye_shaders::lanes::{Floats, LANES, Mask, Vectors, set_lanes};
-use mindseye_shaders::vision::{DEPTH_STEP_SHIFT, DEPTH_STEPS, NONE};
+use mindseye_shaders::vision::{DEPTH_STEP_SHIFT, DEPTH_STEPS, HAS_MATERIALS, HIDDEN, NONE, PADDING, SCENERY};
 use mindseye_world::Revisions;
 
 /// What culling reads of each record, a column per number, in the order of the slots.
@@ -47,7 +48,10 @@ pub struct Rectangle {
 }
 
 impl Rectangle {
-    fn around(self, other: Self) -> Self {
+    /// It holds no pixel.
+    pub const EMPTY: Self = Self { columns: [u16::MAX, 0], rows: [u16::MAX, 0] };
+
+    pub fn around(self, other: Self) -> Self {
         let span = |a: [u16; 2], b: [u16; 2]| [a[0].min(b[0]), a[1].max(b[1])];
         Self { columns: span(self.columns, other.columns), rows: span(self.rows, other.rows) }
     }
@@ -84,18 +88,25 @@ pub struct Culled {
     pub candidates: Vec<Candidate>,
     pub bodies: Vec<Body>,
     unsorted: Vec<Candidate>,
+    /// The flags of all candidates together.
+    flags: u32,
 }
 
 impl Culled {
+    pub fn has_materials(&self) -> bool {
+        self.flags & HAS_MATERIALS != 0
+    }
+
     #[inline(always)]
     fn add(&mut self, view: &View<'_>, grid_slot: usize, nearest: f32, rectangle: Rectangle) {
         let index = view.scene.index.order[grid_slot];
         let record = &view.scene.records[index as usize];
-        if record.whole == view.owner {
+        if record.whole == view.owner || record.flags & HIDDEN != 0 {
             return;
         }
+        self.flags |= record.flags;
         let mut slot = NONE;
-        if record.scenery == 0 {
+        if record.flags & SCENERY == 0 {
             match self.bodies.last_mut().filter(|body| body.whole == record.whole) {
                 Some(body) => body.rectangle = body.rectangle.around(rectangle),
                 None => {
@@ -134,8 +145,9 @@ impl Culled {
 pub fn cull<S: Simd>(simd: S, view: &View<'_>, columns: &Columns, culled: &mut Culled) {
     culled.unsorted.clear();
     culled.bodies.clear();
+    culled.flags = 0;
     for [start, end] in view.spans.iter().map(|span| span.map(|slot| slot as usize)) {
-        if view.optics.panoramic {
+        if view.optics.projection != Projection::Perspective {
             for slot in start..end {
                 cull_one(view, slot, culled);
             }
@@ -148,7 +160,7 @@ pub fn cull<S: Simd>(simd: S, view: &View<'_>, columns: &Columns, culled: &mut C
     culled.sort(view.optics.camera.far);
 }
 
-/// For panoramas and for planes, which the vectors do not cover.
+/// For other lenses and for planes, which the vectors do not cover.
 fn cull_one(view: &View<'_>, slot: usize, culled: &mut Culled) {
     let record = view.scene.in_slot(slot);
     let (centre, half) = scene::bounds_within(record, view.to_world.transpose(), view.position, view.optics.reach());
@@ -222,8 +234,8 @@ impl<S: Simd> Boxes<S> {
         for (axis, length) in axes {
             half = axis.turned_back(&view.to_world).abs().mul_add(length, half);
         }
-        // The padding covers rounding errors, so that culling never changes a pixel.
-        let padding = (centre.abs() + half).along(Vec3A::splat(1e-5));
+        // With the padding, culling never changes a pixel.
+        let padding = (centre.abs() + half).along(Vec3A::splat(PADDING));
         let half = half + Vectors { x: padding, y: padding, z: padding };
         Self { low: centre - half, high: centre + half, rounding, along_x }
     }
@@ -268,14 +280,14 @@ impl<S: Simd> Depths<S> {
         let max_slope = (high * over_box[0]).max(high * over_box[1]);
 
         // A ray of slope t that meets a ball passes its centre, sideways, by at most the radius × √(1 + t²).
-        let steepest = max_slope.max(-min_slope).min(size / (2.0 * per_pixel));
+        let steepest = max_slope.max(-min_slope).min(view.optics.half_extent()[axis]);
         let growth = rounding * (steepest.mul_add(steepest, 1.0).sqrt() - 1.0);
         let low = low - growth;
         let high = high + growth;
         let min_slope = is_ahead.select(min_slope.max((low * over_core[0]).min(low * over_core[1])), min_slope);
         let max_slope = is_ahead.select(max_slope.min((high * over_core[0]).max(high * over_core[1])), max_slope);
 
-        let middle = size / 2.0 - 0.5;
+        let middle = view.optics.centre[axis] - 0.5;
         let first = min_slope.mul_add(per_pixel, middle - view.margin).ceil().max(0.0);
         let last = max_slope.mul_add(per_pixel, middle + view.margin).floor().min(size - 1.0);
         [first, last]

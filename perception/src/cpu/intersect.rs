@@ -1,7 +1,7 @@
 //! Where sixteen rays from one origin enter a shape. `wgsl/vision/intersect.wgsl` explains the formulas.
 
-use super::hits::{Hits, off_axis};
-use super::mesh::{self, Traversal};
+use super::hits::{Hits, Span, off_axis};
+use super::mesh::{self, Origins, Traversal};
 use crate::scene::Scene;
 use fearless_simd::{Simd, prelude::*};
 use glam::{Mat3A, Quat, Vec3A};
@@ -23,8 +23,7 @@ pub struct Placed<'a> {
 impl<'a> Placed<'a> {
     #[inline(always)]
     pub fn new(record: &'a Record, position: Vec3A, to_world: &Mat3A) -> Self {
-        let scale =
-            if matches!(record.shape, vision::ELLIPSOID | vision::MESH) { record.size.into() } else { Vec3A::ONE };
+        let scale = if record.shape == vision::BOX { Vec3A::ONE } else { record.size.into() };
         let unturn = Mat3A::from_quat(Quat::from_array(record.rotation).conjugate());
         let shrink = scale.recip();
         let turn = unturn * *to_world;
@@ -32,35 +31,59 @@ impl<'a> Placed<'a> {
         Self { record, to_shape, origin: unturn * (position - Vec3A::from(record.centre)) * shrink, scale }
     }
 
-    /// A mesh is searched from `near` to `limit`, and leaves the triangles that it hit in `traversal`.
+    /// Rays from its one origin. A mesh leaves the triangles that they hit in `traversal`. A primitive's hits may lie outside
+    /// the span.
     #[inline(always)]
     pub fn intersect<S: Simd>(
         &self,
         simd: S,
         scene: &Scene,
         rays: Vectors<S>,
-        near: f32,
-        limit: Floats<S>,
+        span: &Span<S>,
         traversal: &mut Traversal,
     ) -> Hits<S> {
-        let origin = Vectors::splat(simd, self.origin);
+        self.intersect_from(simd, scene, self.origin, rays, span, traversal)
+    }
+
+    /// Points of the rays' frame, in the shape's.
+    #[inline(always)]
+    pub fn in_shape<S: Simd>(&self, simd: S, points: Vectors<S>) -> Vectors<S> {
+        points.turned(&self.to_shape) + Vectors::splat(simd, self.origin)
+    }
+
+    /// As [`intersect`](Self::intersect), from origins in the shape's frame.
+    #[inline(always)]
+    pub fn intersect_from<S: Simd>(
+        &self,
+        simd: S,
+        scene: &Scene,
+        origins: impl Origins<S>,
+        rays: Vectors<S>,
+        span: &Span<S>,
+        traversal: &mut Traversal,
+    ) -> Hits<S> {
+        let origin = origins.by_lane(simd);
         let rays = rays.turned(&self.to_shape);
-        let [radius, half_height, _] = self.record.size;
+        let is_one_sided = self.record.flags & vision::ONE_SIDED != 0;
         match self.record.shape {
             vision::BOX => cuboid(simd, origin, rays, self.record.size),
-            vision::ELLIPSOID => sphere(simd, origin, rays, 1.0),
-            vision::CAPSULE => capsule(simd, origin, rays, radius, half_height),
-            vision::CYLINDER => cylinder(simd, origin, rays, radius, half_height),
-            vision::PLANE => {
-                let normal = Vectors::splat(simd, Vec3A::Y * if self.origin.y > 0.0 { 1.0 } else { -1.0 });
-                Hits { depth: -origin.y / off_axis(simd, rays.y), normal }
-            }
+            vision::ELLIPSOID => sphere(simd, origin, rays),
+            vision::CAPSULE => capsule(simd, origin, rays, f32::from_bits(self.record.detail)),
+            vision::CYLINDER => cylinder(simd, origin, rays),
+            vision::PLANE => plane(simd, origin, rays, if is_one_sided { span.sense } else { 0.0 }),
             _ => {
-                let arrays = scene.meshes[self.record.mesh as usize].layout();
-                mesh::intersect(simd, &arrays, self.origin, rays, near, limit, traversal)
+                let arrays = scene.meshes[self.record.detail as usize].layout();
+                mesh::intersect(simd, &arrays, is_one_sided, origins, rays, span, traversal)
             }
         }
     }
+}
+
+#[inline(always)]
+fn plane<S: Simd>(simd: S, origin: Vectors<S>, rays: Vectors<S>, sense: f32) -> Hits<S> {
+    let zero = Floats::splat(simd, 0.0);
+    let normal = Vectors { x: zero, y: Floats::splat(simd, 1.0).copysign(origin.y), z: zero };
+    Hits::new(simd, -origin.y / off_axis(simd, rays.y), (rays.y * sense).simd_le(0.0), normal)
 }
 
 /// The way of rays through the space between two parallel planes.
@@ -99,16 +122,16 @@ fn cuboid<S: Simd>(simd: S, origin: Vectors<S>, rays: Vectors<S>, half: [f32; 3]
 }
 
 #[inline(always)]
-fn sphere<S: Simd>(simd: S, origin: Vectors<S>, rays: Vectors<S>, radius: f32) -> Hits<S> {
+fn sphere<S: Simd>(simd: S, origin: Vectors<S>, rays: Vectors<S>) -> Hits<S> {
     let rate = rays.dot(rays).max(1e-24).recip();
     let closest = -origin.dot(rays) * rate;
     let miss = rays.mul_add(closest, origin);
-    let slack = -miss.dot(miss) + radius * radius;
+    let slack = -miss.dot(miss) + 1.0;
     let entry = closest - (slack.max(0.0) * rate).sqrt();
     Hits::new(simd, entry, slack.simd_ge(0.0), rays.mul_add(entry, origin))
 }
 
-/// The way of rays through the endless tube about Y.
+/// The way of rays through the endless tube of radius 1 about Y.
 struct Tube<S: Simd> {
     entry: Floats<S>,
     exit: Floats<S>,
@@ -116,26 +139,26 @@ struct Tube<S: Simd> {
 }
 
 #[inline(always)]
-fn tube<S: Simd>(origin: Vectors<S>, rays: Vectors<S>, radius: f32) -> Tube<S> {
+fn tube<S: Simd>(origin: Vectors<S>, rays: Vectors<S>) -> Tube<S> {
     let rate = rays.x.mul_add(rays.x, rays.z * rays.z).max(1e-24).recip();
     let closest = -origin.x.mul_add(rays.x, origin.z * rays.z) * rate;
     let x = rays.x.mul_add(closest, origin.x);
     let z = rays.z.mul_add(closest, origin.z);
-    let slack = -x.mul_add(x, z * z) + radius * radius;
+    let slack = -x.mul_add(x, z * z) + 1.0;
     let within = (slack.max(0.0) * rate).min(1e36).sqrt();
     Tube { entry: closest - within, exit: closest + within, is_met: slack.simd_ge(0.0) }
 }
 
 #[inline(always)]
-fn capsule<S: Simd>(simd: S, origin: Vectors<S>, rays: Vectors<S>, radius: f32, half_height: f32) -> Hits<S> {
-    let height = rays.y.mul_add(tube(origin, rays, radius).entry, origin.y).max(-half_height).min(half_height);
-    sphere(simd, Vectors { y: origin.y - height, ..origin }, rays, radius)
+fn capsule<S: Simd>(simd: S, origin: Vectors<S>, rays: Vectors<S>, half_height: f32) -> Hits<S> {
+    let height = rays.y.mul_add(tube(origin, rays).entry, origin.y).max(-half_height).min(half_height);
+    sphere(simd, Vectors { y: origin.y - height, ..origin }, rays)
 }
 
 #[inline(always)]
-fn cylinder<S: Simd>(simd: S, origin: Vectors<S>, rays: Vectors<S>, radius: f32, half_height: f32) -> Hits<S> {
-    let wall = tube(origin, rays, radius);
-    let caps = slab(simd, origin.y, rays.y, half_height);
+fn cylinder<S: Simd>(simd: S, origin: Vectors<S>, rays: Vectors<S>) -> Hits<S> {
+    let wall = tube(origin, rays);
+    let caps = slab(simd, origin.y, rays.y, 1.0);
     let entry = wall.entry.max(caps.entry);
     let zero = Floats::splat(simd, 0.0);
     let on_wall = Vectors { y: zero, ..rays.mul_add(entry, origin) };

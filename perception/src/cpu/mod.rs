@@ -1,16 +1,19 @@
 //! The CPU path: SIMD with run-time dispatch, one view per thread at a time. The stages have the names of their shaders.
 
 pub mod ava;
+mod beam;
 pub mod cells;
 pub mod contrast;
 mod cull;
-mod hits;
+pub mod hits;
 pub mod intersect;
+mod layers;
 pub mod mesh;
 pub mod per_thread;
 mod probe;
 mod rays;
 mod render;
+mod samples;
 mod shade;
 pub mod smooth_map;
 mod stages;

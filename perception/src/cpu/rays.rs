@@ -8,7 +8,7 @@ use fearless_simd::Simd;
 use mindseye_shaders::lanes::{LANES, Line, Vectors};
 use mindseye_shaders::vision::CellGrid;
 
-/// Both lenses are separable: a ray is (right × level, up, ahead × level).
+/// A ray of a [separable](crate::lens::is_separable) lens is (right × level, up, ahead × level).
 pub struct Rays {
     /// Right and ahead, for each column of blocks.
     columns: Vec<[Line<f32>; 2]>,
@@ -23,13 +23,14 @@ pub struct Rays {
 impl Rays {
     pub fn new(optics: &Optics) -> Self {
         let camera = optics.camera;
-        let middle = optics.size / 2.0;
+        let middle = optics.centre;
         let line = |value: &dyn Fn(usize) -> f32| Line(std::array::from_fn(value));
         let column = |block: usize| {
-            [0, 2].map(|axis| line(&|lane| camera.ray((4 * block + lane % 4) as f32 + 0.5, middle.y)[axis]))
+            [0, 2]
+                .map(|axis| line(&|lane| optics.culling_ray(middle.with_x((4 * block + lane % 4) as f32 + 0.5))[axis]))
         };
         let row = |block: usize| {
-            let ray = |lane: usize| camera.ray(middle.x, (4 * block + lane / 4) as f32 + 0.5);
+            let ray = |lane: usize| optics.culling_ray(middle.with_y((4 * block + lane / 4) as f32 + 0.5));
             [line(&|lane| ray(lane)[1]), line(&|lane| -ray(lane)[2])]
         };
         let width = camera.width as usize;

@@ -1,17 +1,18 @@
 //! Draws an eye's candidates, near to far, each only within its rectangle, a block of pixels at a time.
 
 use super::cull::{Candidate, Culled};
-use super::hits::Hits;
+use super::hits::{Hits, Span};
 use super::intersect::Placed;
 use super::mesh::Traversal;
 use super::rays::Rays;
+use super::samples::Samples;
 use super::shade;
 use super::view::View;
 use crate::looks::Canvas;
 use crate::request::Outputs;
 use fearless_simd::{Simd, prelude::*, u8x64};
 use fearless_simd_macros::simd;
-use mindseye_shaders::lanes::{Floats, LANES, Line, Mask, Vectors, Words};
+use mindseye_shaders::lanes::{self, Floats, LANES, Line, Mask, Vectors, Words};
 use mindseye_shaders::vision::NONE;
 use mindseye_world::layout::pack;
 
@@ -32,7 +33,7 @@ pub struct Blocks {
 
 impl Blocks {
     #[inline(always)]
-    fn clear<S: Simd>(&mut self, simd: S, view: &View<'_>) {
+    pub fn clear<S: Simd>(&mut self, simd: S, view: &View<'_>) {
         #[inline(always)]
         fn fill<T: Copy>(plane: &mut Vec<T>, count: usize, value: T) {
             plane.resize(count, value);
@@ -42,15 +43,15 @@ impl Blocks {
         let across = view.rays.blocks_across();
         let count = view.rays.block_count();
         let count_if = |needed: bool| if needed { count } else { 0 };
-        let sees_motion = view.scene.anything_moves && request.needs_contrast();
+        let sees_motion = view.scene.anything_changes() && request.needs_contrast();
         fill(&mut self.depth, count, Line([view.optics.camera.far; LANES]));
         fill(&mut self.id, count, Line([0; LANES]));
         fill(&mut self.slot, count_if(request.needs_tallies()), Line([NONE; LANES]));
         fill(&mut self.shift, count_if(sees_motion), Line::default());
         fill(&mut self.normal, count_if(request.wants(Outputs::NORMALS)), Default::default());
         fill(&mut self.flow, count_if(request.wants(Outputs::MOTION)), Default::default());
-        fill(&mut self.color, count, Line([pack(view.scene.light.sky); LANES]));
-        if view.scene.light.extinction > 0.0 {
+        fill(&mut self.color, count, Line([pack(view.light.sky); LANES]));
+        if view.light.extinction > 0.0 {
             for (index, color) in self.color.iter_mut().enumerate() {
                 color.0 = shade::sky(simd, view, view.rays.of_block(simd, index % across, index / across)).to_array();
             }
@@ -76,6 +77,27 @@ impl Blocks {
         }
         let has_only_corners = (right / 4 - left / 4 <= 1) & (bottom / 4 - top / 4 <= 1);
         has_only_corners & !open.any_true()
+    }
+
+    /// Sets the block at `index` in every plane that is kept.
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, view: &View<'_>, index: usize, seen: &Samples<S>) {
+        self.depth[index].0 = seen.depth.to_array();
+        self.id[index].0 = seen.id.to_array();
+        self.color[index].0 = lanes::pack(seen.color).to_array();
+        if let Some(slots) = self.slot.get_mut(index) {
+            slots.0 = seen.slot.to_array();
+        }
+        if let Some(axes) = self.normal.get_mut(index) {
+            let Vectors { x, y, z } = seen.normal.turned(&view.to_world);
+            *axes = [Line(x.to_array()), Line(y.to_array()), Line(z.to_array())];
+        }
+        if let Some(shift) = self.shift.get_mut(index) {
+            shift.0 = shade::shift(view, seen.flow, seen.flicker).to_array();
+        }
+        if let Some(flow) = self.flow.get_mut(index) {
+            *flow = [Line(seen.flow[0].to_array()), Line(seen.flow[1].to_array())];
+        }
     }
 
     /// Shades fragments, and writes them over the block at `index` in every plane that is kept.
@@ -110,7 +132,7 @@ impl Blocks {
         if !(self.shift.is_empty() && self.flow.is_empty()) {
             let flow = shade::flow(simd, view, placed, rays, hits.depth);
             if let Some(shift) = self.shift.get_mut(index) {
-                put!(shift, shade::shift(view, flow));
+                put!(shift, shade::shift(view, flow, Floats::splat(simd, 0.0)));
             }
             if let Some([right, down]) = self.flow.get_mut(index) {
                 put!(right, flow[0]);
@@ -135,6 +157,7 @@ struct Fragments<'a, S: Simd> {
 pub fn render<S: Simd>(simd: S, view: &View<'_>, culled: &mut Culled, traversal: &mut Traversal, blocks: &mut Blocks) {
     blocks.clear(simd, view);
     let near = view.optics.camera.near;
+    let far = view.optics.camera.far;
     for candidate in &culled.candidates {
         if blocks.hides(simd, view, candidate) {
             continue;
@@ -151,8 +174,9 @@ pub fn render<S: Simd>(simd: S, view: &View<'_>, culled: &mut Culled, traversal:
                     continue;
                 }
                 let rays = view.rays.of_block(simd, column, row);
-                let hits = placed.intersect(simd, view.scene, rays, near, depth, traversal);
-                let wins = hits.depth.simd_ge(near) & hits.hide(record.id, depth, blocks.id[index].load(simd));
+                let hits = placed.intersect(simd, view.scene, rays, &Span::new(simd, near, depth), traversal);
+                let is_in_range = hits.depth.simd_ge(near) & hits.depth.simd_le(far);
+                let wins = is_in_range & hits.hide(record.id, depth, blocks.id[index].load(simd));
                 if !wins.any_true() {
                     continue;
                 }

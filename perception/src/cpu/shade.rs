@@ -1,4 +1,4 @@
-//! What sixteen hits show: colour, normal, and movement on the screen.
+//! What sixteen hits show in the plain way to look: colour, normal, and movement on the screen.
 
 use super::hits::Hits;
 use super::intersect::Placed;
@@ -12,20 +12,27 @@ use mindseye_shaders::vision::{self, MAX_SIDE, MOTION_SECONDS};
 use mindseye_world::MeshLayout;
 use mindseye_world::layout::pack;
 
+/// Colours are from 0 to 255.
 #[inline(always)]
-fn through_fog<S: Simd>(simd: S, view: &View<'_>, color: Vectors<S>, rays: Vectors<S>, depth: Floats<S>) -> Words<S> {
-    let light = &view.scene.light;
+pub fn through_fog<S: Simd>(
+    simd: S,
+    view: &View<'_>,
+    color: Vectors<S>,
+    rays: Vectors<S>,
+    depth: Floats<S>,
+) -> Vectors<S> {
+    let light = view.light;
     if light.extinction == 0.0 {
-        return lanes::pack(color);
+        return color;
     }
     let fog = Vectors::splat(simd, rgb(pack(light.fog_color)));
-    lanes::pack((color - fog).mul_add(lanes::fade(depth * rays.dot(rays).sqrt() * light.extinction), fog))
+    (color - fog).mul_add(lanes::fade(depth * rays.dot(rays).sqrt() * light.extinction), fog)
 }
 
 #[inline(always)]
 pub fn sky<S: Simd>(simd: S, view: &View<'_>, rays: Vectors<S>) -> Words<S> {
-    let color = Vectors::splat(simd, rgb(pack(view.scene.light.sky)));
-    through_fog(simd, view, color, rays, Floats::splat(simd, view.optics.camera.far))
+    let color = Vectors::splat(simd, rgb(pack(view.light.sky)));
+    lanes::pack(through_fog(simd, view, color, rays, Floats::splat(simd, view.optics.camera.far)))
 }
 
 /// Packed colours, and unit normals in the eye's frame. Only the lanes in `wanted` are meaningful.
@@ -40,7 +47,7 @@ pub fn shade<S: Simd>(
     traversal: &Traversal,
 ) -> (Words<S>, Vectors<S>) {
     let record = placed.record;
-    let light = &view.scene.light;
+    let light = view.light;
     let normal = hits.normal.turned_back(&placed.to_shape).normalized();
     // A record's light is negative where the sun and the ambient light apply.
     let lit = match record.light {
@@ -52,7 +59,7 @@ pub fn shade<S: Simd>(
     } else {
         Vectors::splat(simd, rgb(record.color))
     };
-    (through_fog(simd, view, color * lit, rays, hits.depth), normal)
+    (lanes::pack(through_fog(simd, view, color * lit, rays, hits.depth)), normal)
 }
 
 #[simd]
@@ -66,30 +73,32 @@ fn patterned<S: Simd>(
     traversal: &Traversal,
 ) -> Vectors<S> {
     let record = placed.record;
-    let rays = rays.turned(&placed.to_shape);
-    let mut color = Vectors::splat(simd, rgb(record.color));
-    if record.checker_size > 0.0 {
-        let point = rays.mul_add(hits.depth, Vectors::splat(simd, placed.origin));
-        let per_unit = placed.scale / record.checker_size;
-        // Just under the surface, so that a face that lies between two cubes shows one of them.
-        let inwards = hits.normal.normalized() * Floats::splat(simd, -0.01);
-        let cubes = point.x.mul_add(per_unit.x, inwards.x).floor()
-            + point.y.mul_add(per_unit.y, inwards.y).floor()
-            + point.z.mul_add(per_unit.z, inwards.z).floor();
-        let is_even = ((cubes * 0.5).floor() * 2.0).simd_eq(cubes);
-        color = color.or_else(is_even, Vectors::splat(simd, rgb(record.checker_color)));
+    let color = entity_color(simd, placed, placed.in_shape(simd, rays * hits.depth), hits.normal);
+    let mesh = view.scene.meshes.get(record.detail as usize).filter(|_| record.shape == vision::MESH);
+    let Some(mesh) = mesh.map(|mesh| mesh.layout()).filter(|mesh| !mesh.is_white) else { return color };
+    let mut tints = Words::splat(simd, 0);
+    for lane in lanes::set_lanes(wanted) {
+        tints[lane] = mesh.triangles[traversal.triangle.0[lane] as usize].color;
     }
-    if record.shape == vision::MESH {
-        let mesh = view.scene.meshes[record.mesh as usize].layout();
-        let footprint = hits.depth * rays.dot(rays).sqrt() * view.optics.pixel_size.y;
-        for lane in lanes::set_lanes(wanted) {
-            let tint = traversal.color(&mesh, lane, footprint[lane]);
-            color.x[lane] *= tint.x;
-            color.y[lane] *= tint.y;
-            color.z[lane] *= tint.z;
-        }
+    color.times(lanes::unpack(tints)).scaled(Vec3A::splat(1.0 / 255.0))
+}
+
+/// The entity's own colour or its checker's, from 0 to 255. `point` and `normal` are in the shape's frame.
+#[inline(always)]
+pub fn entity_color<S: Simd>(simd: S, placed: &Placed<'_>, point: Vectors<S>, normal: Vectors<S>) -> Vectors<S> {
+    let record = placed.record;
+    let color = Vectors::splat(simd, rgb(record.color));
+    if record.checker_size == 0.0 {
+        return color;
     }
-    color
+    let per_unit = placed.scale / record.checker_size;
+    // Just under the surface, so that a face that lies between two cubes shows one of them.
+    let inwards = normal.normalized() * Floats::splat(simd, -0.01);
+    let cubes = point.x.mul_add(per_unit.x, inwards.x).floor()
+        + point.y.mul_add(per_unit.y, inwards.y).floor()
+        + point.z.mul_add(per_unit.z, inwards.z).floor();
+    let is_even = ((cubes * 0.5).floor() * 2.0).simd_eq(cubes);
+    color.or_else(is_even, Vectors::splat(simd, rgb(record.checker_color)))
 }
 
 /// Pixels per second, to the right and down, as a still eye would see it.
@@ -115,7 +124,7 @@ pub fn flow<S: Simd>(
     };
     // Radians per second, or their like on a pinhole's image plane.
     let rate = Vectors::splat(simd, at_eye).mul_add(depth.recip(), whirl);
-    let (right, up) = if view.optics.panoramic {
+    let (right, up) = if view.optics.is_panoramic() {
         let level = rays.x.mul_add(rays.x, rays.z * rays.z).max(1e-12);
         ((rays.x * rate.z - rays.z * rate.x) / level, (rate.y - rays.y * rate.dot(rays)) / level.sqrt())
     } else {
@@ -124,9 +133,9 @@ pub fn flow<S: Simd>(
     [right * view.optics.pixel_size.x.recip(), up * -view.optics.pixel_size.y.recip()]
 }
 
-/// See `Batch::shift`.
+/// See `Batch::shift` and `Finish::flicker`.
 #[inline(always)]
-pub fn shift<S: Simd>(view: &View<'_>, [right, down]: [Floats<S>; 2]) -> Words<S> {
+pub fn shift<S: Simd>(view: &View<'_>, [right, down]: [Floats<S>; 2], flicker: Floats<S>) -> Words<S> {
     let scale = 255.0 * MOTION_SECONDS * MAX_SIDE as f32 / view.optics.size;
-    lanes::to_byte(right.abs() * scale.x) | (lanes::to_byte(down.abs() * scale.y) << 8)
+    lanes::to_byte(right.abs().mul_add(scale.x, flicker * 255.0)) | (lanes::to_byte(down.abs() * scale.y) << 8)
 }

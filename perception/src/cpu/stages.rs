@@ -4,7 +4,7 @@ use super::cells::Cells;
 use super::contrast::{self, Contrast, Motion};
 use super::render::{self, Blocks};
 use super::view::View;
-use super::{ava, cull, mesh, probe, smooth_map, tally};
+use super::{ava, cull, layers, mesh, probe, smooth_map, tally};
 use crate::looks::Canvas;
 use crate::request::{Model, Outputs};
 use crate::resample::{self, MAX_CELLS};
@@ -19,6 +19,7 @@ pub struct Scratch {
     culled: cull::Culled,
     traversal: mesh::Traversal,
     blocks: Blocks,
+    lights: layers::Lights,
     /// A plane of the view, and `ava`'s response to it, row by row.
     pixels: Vec<u32>,
     responses: Vec<f32>,
@@ -45,7 +46,13 @@ impl Scratch {
     ) {
         let request = view.request;
         cull::cull(simd, view, columns, &mut self.culled);
-        render::render(simd, view, &mut self.culled, &mut self.traversal, &mut self.blocks);
+        let is_plain = view.is_plain() && !self.culled.has_materials();
+        if is_plain {
+            render::render(simd, view, &mut self.culled, &mut self.traversal, &mut self.blocks);
+        } else {
+            self.lights.update(view);
+            layers::render(simd, view, &self.lights, &mut self.culled, &mut self.traversal, &mut self.blocks);
+        }
         render::deliver(simd, view.rays, &self.blocks, canvas);
         self.claims.resize(if request.needs_saliency() { self.blocks.color.len() } else { 0 }, Line::default());
         if request.needs_saliency() {
@@ -59,7 +66,8 @@ impl Scratch {
             tally::rank(simd, view, &self.blocks, &self.culled.bodies, &mut self.order, canvas.lists);
         }
         for target in view.targets {
-            let finding = probe::probe(simd, view, target, &self.culled, &self.contrast, &mut self.traversal);
+            let lights = (!is_plain).then_some(&self.lights);
+            let finding = probe::probe(simd, view, target, &self.culled, lights, &self.contrast, &mut self.traversal);
             canvas.lists.findings.push(finding);
         }
     }

@@ -1,14 +1,16 @@
 //! From pixels to bodies: how much of each is seen, how salient it is, and where the most salient are.
 
+use super::beam::{Beam, Points};
 use super::cull::Body;
 use super::render::Blocks;
 use super::view::View;
+use crate::lens;
 use crate::looks::{Lists, Visible};
 use crate::request::{Model, Outputs};
 use crate::resample::MAX_CELLS;
 use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
-use glam::{DVec3, Vec3A};
+use glam::{DVec3, Vec2, Vec3A};
 use mindseye_shaders::lanes::{Floats, Line, Mask, Vectors};
 use mindseye_shaders::vision::{HALF_SEEN_CELLS, SALIENCE_MIDPOINT, Seen};
 
@@ -112,6 +114,11 @@ pub fn rank<S: Simd>(
     }
 }
 
+#[simd]
+fn points_of_block<S: Simd>(simd: S, view: &View<'_>, column: usize, row: usize, depth: Floats<S>) -> Vectors<S> {
+    Beam::through(simd, view.optics, Points::of_block(simd, view.optics, column, row, Vec2::ZERO)).at(depth)
+}
+
 /// The box around a body's pixels, and the mean of the points that they show.
 #[inline(always)]
 fn measure<S: Simd>(simd: S, view: &View<'_>, blocks: &Blocks, slot: usize, body: &Body) -> Seen {
@@ -119,6 +126,7 @@ fn measure<S: Simd>(simd: S, view: &View<'_>, blocks: &Blocks, slot: usize, body
     let mut first = [u32::MAX; 2];
     let mut last = [0; 2];
     let mut total = DVec3::ZERO;
+    let is_separable = lens::is_separable(&view.optics.camera);
     for row in rows {
         let mut sum = Vectors::splat(simd, Vec3A::ZERO);
         for column in columns.clone() {
@@ -126,7 +134,12 @@ fn measure<S: Simd>(simd: S, view: &View<'_>, blocks: &Blocks, slot: usize, body
             let bits = shown.to_bitmask() as u32;
             if bits != 0 {
                 let depth = blocks.depth[row * view.rays.blocks_across() + column].load(simd);
-                sum = view.rays.of_block(simd, column, row).mul_add(depth, sum).or_else(shown, sum);
+                let points = if is_separable {
+                    view.rays.of_block(simd, column, row) * depth
+                } else {
+                    points_of_block(simd, view, column, row, depth)
+                };
+                sum = (sum + points).or_else(shown, sum);
                 // A bit for each column of the block that shows it.
                 let across = (bits | bits >> 4 | bits >> 8 | bits >> 12) & 0xf;
                 let x = 4 * column as u32;

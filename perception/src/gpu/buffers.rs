@@ -1,13 +1,14 @@
 //! The buffers of the vision kernels, and the scene's copy on the device.
 
+use super::assets::Assets;
+use crate::pass::CameraGroup;
 use crate::scene::{Paged, Scene};
 use bytemuck::Pod;
-use mindseye_shaders::vision::NONE;
+
 use mindseye_shaders::{Buffer, Device, DeviceError, Gpu};
 use mindseye_types::Spread;
-use mindseye_world::{Mesh, MeshLayout, TextureLayout};
+
 use rayon::prelude::*;
-use std::sync::Arc;
 
 /// The device's copy of a column of the scene.
 struct Mirror {
@@ -75,7 +76,7 @@ pub struct Buffers {
     poses: Mirror,
     twists: Mirror,
     order: Mirror,
-    meshes: Buffer,
+    assets: Assets,
     pub projections: Buffer,
     pub candidates: Buffer,
     pub tables: Buffer,
@@ -83,7 +84,6 @@ pub struct Buffers {
     pub results: Buffer,
     /// The records that `place` must run over before the next look.
     pub unplaced: usize,
-    uploaded_meshes: Vec<Arc<Mesh>>,
 }
 
 impl Buffers {
@@ -93,14 +93,13 @@ impl Buffers {
             poses: Mirror::new(gpu, "the entities' poses"),
             twists: Mirror::new(gpu, "the entities' velocities"),
             order: Mirror::new(gpu, "the grid's slots"),
-            meshes: Buffer::storage(gpu, "the meshes and textures"),
+            assets: Assets::new(gpu),
             projections: Buffer::storage(gpu, "projections"),
             candidates: Buffer::storage(gpu, "candidates"),
             tables: Buffer::storage(gpu, "tables"),
             planes: Buffer::storage(gpu, "pixels"),
             results: Buffer::storage(gpu, "results"),
             unplaced: 0,
-            uploaded_meshes: Vec::new(),
         }
     }
 
@@ -110,7 +109,7 @@ impl Buffers {
             &inputs.batch,
             &self.records.buffer,
             &self.order.buffer,
-            &self.meshes,
+            &self.assets.buffer,
             &inputs.views,
             &inputs.spans,
             &inputs.probes,
@@ -125,7 +124,13 @@ impl Buffers {
     }
 
     /// Sends what has changed in the scene.
-    pub fn upload(&mut self, device: &Device, gpu: &Gpu, scene: &Scene) -> Result<(), DeviceError> {
+    pub fn upload(
+        &mut self,
+        device: &Device,
+        gpu: &Gpu,
+        scene: &Scene,
+        groups: &[CameraGroup],
+    ) -> Result<(), DeviceError> {
         let mut writes = Vec::new();
         self.records.sync(gpu, &scene.records, &mut writes)?;
         self.poses.sync(gpu, &scene.poses, &mut writes)?;
@@ -143,39 +148,7 @@ impl Buffers {
                 Ok(())
             });
         });
-        if !scene.meshes.iter().map(Arc::as_ptr).eq(self.uploaded_meshes.iter().map(Arc::as_ptr)) {
-            self.meshes.write(gpu, &pack_meshes(&scene.meshes))?;
-            self.uploaded_meshes.clone_from(&scene.meshes);
-        }
+        self.assets.upload(gpu, scene, groups)?;
         gpu.check()
     }
-}
-
-/// `wgsl/vision/mesh.wgsl` describes the layout.
-fn pack_meshes(meshes: &[Arc<Mesh>]) -> Vec<[u32; 4]> {
-    /// Pads `words` to whole entries, and gives the index of the first.
-    fn append(entries: &mut Vec<[u32; 4]>, words: &[u32]) -> u32 {
-        let start = entries.len() as u32;
-        entries
-            .extend(words.chunks(4).map(|words| std::array::from_fn(|index| words.get(index).copied().unwrap_or(0))));
-        start
-    }
-    let mut entries = vec![[0; 4]; meshes.len()];
-    for (index, mesh) in meshes.iter().enumerate() {
-        let mesh = mesh.layout();
-        let mut headers = Vec::new();
-        for texture in mesh.textures {
-            let [width, height] = texture.size();
-            let ([across, down], texels) = texture.layout();
-            let wrapping = across as u32 | (down as u32) << 8;
-            headers.extend([width, height, wrapping, append(&mut entries, texels)]);
-        }
-        entries[index] = [
-            append(&mut entries, bytemuck::cast_slice(mesh.nodes)),
-            append(&mut entries, bytemuck::cast_slice(mesh.triangles)),
-            if mesh.mappings.is_empty() { NONE } else { append(&mut entries, bytemuck::cast_slice(mesh.mappings)) },
-            append(&mut entries, &headers),
-        ];
-    }
-    entries
 }

@@ -1,9 +1,11 @@
 //! Some views that are launched together: the upload of its inputs, and its dispatches.
 
+use super::assets;
 use super::buffers::{Buffers, Inputs};
 use super::frames::{Frames, Run};
 use super::layout::{self, Plane, WORD};
 use super::split::{Cut, MAX_WORKGROUPS};
+use crate::lens;
 use crate::pass::{CameraGroup, Pass, ViewTask};
 use crate::request::Outputs;
 use crate::scene::Scene;
@@ -50,6 +52,7 @@ pub struct Chunk {
     inputs: Option<Inputs>,
     pub operations: u64,
     has_meshes: bool,
+    has_materials: bool,
     grid: CellGrid,
     /// The slots of all its views. Each has room for a projection and a candidate.
     slots: usize,
@@ -76,11 +79,13 @@ impl Chunk {
         self.slots = 0;
         self.table_words = 0;
         self.has_meshes = !scene.meshes.is_empty();
+        self.has_materials = !(scene.is_plain() && lens::is_plain(&groups[group].optics.camera));
         for (index, task) in tasks.clone().zip(&groups[group].tasks[tasks]).filter(|(_, task)| !task.skipped) {
             self.members.push(Member { task: index, first_probe: self.probes.len() as u32 });
             self.add_view(pass, task);
         }
         (self.batch, self.plane_words) = layout::batch(scene, pass, &groups[group].optics, self.views.len());
+        self.batch.rays = assets::table_index(groups, group);
         self.planes = layout::wanted_planes(&pass.request, &self.batch);
         self.result_words = self.views.len() * layout::list_words(&self.batch);
         self.batch.findings = self.result_words as u32;
@@ -188,7 +193,8 @@ impl Chunk {
         let per_pixel = [width.div_ceil(TILE), height.div_ceil(TILE), views];
         let is_pooled = batch.cell_color != batch.color;
         let motion = batch.shift != NONE || batch.flow != NONE;
-        let variant = Variant { meshes: self.has_meshes, motion, ..Variant::WHOLE };
+        let plain = Variant { meshes: self.has_meshes, motion, materials: false, ..Variant::WHOLE };
+        let variant = if self.has_materials { Variant::WHOLE } else { plain };
 
         submission.clear(&buffers.results, self.result_words);
         if unplaced > 0 {
@@ -213,10 +219,8 @@ impl Chunk {
         if batch.slot != NONE {
             // Where a pixel is a cell, `contrast` has done the tallies.
             if batch.contrast == 0 || is_pooled {
-                submission.dispatch(
-                    &kernels::TALLY.on(self.grid),
-                    [width.div_ceil(TILE * TALLY_RUN), height.div_ceil(TILE), views],
-                );
+                let runs = width * height.div_ceil(TALLY_RUN);
+                submission.dispatch(&kernels::TALLY.on(self.grid), [runs.div_ceil(TILE * TILE), 1, views]);
             }
             submission.dispatch(&kernels::RANK, per_view);
         }

@@ -1,6 +1,8 @@
 //! Which kernels a look may dispatch, for a simulation to compile before its first tick.
 
+use crate::lens;
 use crate::request::{Outputs, Request};
+use crate::scene::Palette;
 use mindseye_shaders::kernels::{self, Kernel, Variant};
 use mindseye_world::{Camera, World};
 
@@ -8,13 +10,15 @@ use mindseye_world::{Camera, World};
 pub fn kernels_for(world: &World, camera: &Camera, request: &Request) -> Vec<Kernel> {
     let grid = request.grid();
     let contrast = request.needs_contrast();
-    let is_pooled = [camera.width, camera.height] != [grid.side() as u32; 2];
+    let is_pooled = !lens::has_a_pixel_per_cell(camera, grid);
     let wants_flow = request.wants(Outputs::MOTION);
-    let moving = Variant { meshes: !world.meshes().is_empty(), ..Variant::WHOLE };
+    let palette = Palette::new(world, 0.0, 0);
+    let materials = palette.finishes.len() > 1 || !palette.is_plainly_lit() || !lens::is_plain(camera);
+    let moving = Variant { meshes: materials || !world.meshes().is_empty(), materials, ..Variant::WHOLE };
     let stages = [
         (true, kernels::PLACE),
         (true, kernels::CULL),
-        (!wants_flow, kernels::RENDER.compiled_for(Variant { motion: false, ..moving })),
+        (!wants_flow, kernels::RENDER.compiled_for(Variant { motion: materials, ..moving })),
         (wants_flow || contrast, kernels::RENDER.compiled_for(moving)),
         (request.keeps_frames(), kernels::AVA),
         (request.keeps_frames(), kernels::KEEP_FRAME),

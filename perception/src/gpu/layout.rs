@@ -1,6 +1,6 @@
 //! Where a chunk's views lie in the device's buffers.
 
-use crate::lens::Optics;
+use crate::lens::{self, Optics};
 use crate::pass::Pass;
 use crate::request::{Model, Outputs, Request};
 use crate::scene::Scene;
@@ -15,7 +15,7 @@ pub const WORD: usize = size_of::<u32>();
 pub fn batch(scene: &Scene, pass: &Pass, optics: &Optics, views: usize) -> (Batch, usize) {
     let request = &pass.request;
     let camera = optics.camera;
-    let light = &scene.light;
+    let light = &scene.palette.daylights[0].light;
     let mut batch = Batch {
         towards_sun: light.towards_sun,
         sun: light.sun,
@@ -23,8 +23,11 @@ pub fn batch(scene: &Scene, pass: &Pass, optics: &Optics, views: usize) -> (Batc
         pixel_size: optics.pixel_size.into(),
         near: camera.near,
         far: camera.far,
-        panoramic: optics.panoramic.into(),
-        margin: pass.margin(),
+        centre: optics.centre.into(),
+        projection: optics.projection as u32,
+        margin: pass.margin(optics),
+        samples: camera.samples,
+        shadows: scene.palette.has_shadows.into(),
         ambient: light.ambient,
         extinction: light.extinction,
         sky: pack(light.sky),
@@ -38,12 +41,13 @@ pub fn batch(scene: &Scene, pass: &Pass, optics: &Optics, views: usize) -> (Batc
         units_per_metre: (1 << 26) as f32 / optics.reach(),
         ..Batch::empty()
     };
-    let plane_words = place_planes(&mut batch, request, scene.anything_moves, views);
+    let is_pooled = !lens::has_a_pixel_per_cell(&camera, request.grid());
+    let plane_words = place_planes(&mut batch, request, is_pooled, scene.anything_changes(), views);
     (batch, plane_words)
 }
 
 /// Lays the planes that a request needs end to end. Gives the words that they take.
-fn place_planes(batch: &mut Batch, request: &Request, anything_moves: bool, views: usize) -> usize {
+fn place_planes(batch: &mut Batch, request: &Request, is_pooled: bool, anything_moves: bool, views: usize) -> usize {
     let mut words = 0;
     let mut plane = |is_needed: bool, words_per_view: usize| {
         if !is_needed {
@@ -56,7 +60,7 @@ fn place_planes(batch: &mut Batch, request: &Request, anything_moves: bool, view
     let pixels = pixels(batch);
     let contrast = request.needs_contrast();
     let grid = request.grid();
-    let is_pooled = batch.size != [grid.side() as u32; 2];
+
     let wants_map = request.wants(Outputs::SALIENCY);
 
     batch.color = plane(request.needs_saliency() || request.wants(Outputs::COLOR), pixels);

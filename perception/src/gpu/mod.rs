@@ -3,6 +3,7 @@
 //! The workers pack, record and unpack the chunks. Several go in one *flight*, which is one submission and one wait, and the
 //! next flight computes while the last is read.
 
+mod assets;
 pub mod buffers;
 mod chunk;
 pub mod foresight;
@@ -99,7 +100,7 @@ impl Renderer {
             let from_host = |key| histories.get_mut(&key).map(|it| std::mem::take(&mut it.frame)).unwrap_or_default();
             chunk.frames = self.frames.locate(gpu, keys, layout::pixels(&chunk.batch), from_host)?;
         }
-        self.buffers.upload(&self.device, gpu, scene)?;
+        self.buffers.upload(&self.device, gpu, scene, groups)?;
         self.launch_waiting(gpu)
     }
 
@@ -179,7 +180,7 @@ impl Renderer {
             return Err(mindseye_types::Invalid::new(format!("eyes[{index}]"), problem).into());
         }
         gpu.scoped(|| {
-            self.buffers.upload(&self.device, gpu, scene)?;
+            self.buffers.upload(&self.device, gpu, scene, groups)?;
             while self.launched < self.chunks.len() {
                 self.launch(gpu, Some([to.color, to.depth, to.id, to.sightings]))?;
             }

@@ -1,6 +1,7 @@
 //! Cutting a group of views into chunks that fit wgpu's default limits, and the work that one submission may have.
 
 use super::layout::{self, WORD};
+use crate::lens;
 use crate::pass::{CameraGroup, Load, Pass};
 use crate::scene::Scene;
 use mindseye_shaders::MAX_BINDING_BYTES;
@@ -16,6 +17,9 @@ pub const READBACK_BYTES: usize = 16 << 20;
 const SLOT_OPERATIONS: u64 = 400;
 const RAY_OPERATIONS: u64 = 600;
 const MESH_RAY_OPERATIONS: u64 = 5000;
+const MATERIAL_OPERATIONS: u64 = 2500;
+/// For each slot that a shadow ray is tested against.
+const CASTER_OPERATIONS: u64 = 100;
 const CELL_OPERATIONS: u64 = 380;
 const DOUBLING_SLOTS: u64 = 256;
 
@@ -79,15 +83,19 @@ pub fn split(scene: &Scene, pass: &Pass, group: &CameraGroup, reads_back: bool, 
     let image_words: usize = images.iter().filter(|_| reads_back).map(|plane| plane.words_per_view).sum();
     let cells = if batch.contrast != 0 { pass.request.grid().cells() as u64 } else { 0 };
     let per_ray = if scene.meshes.is_empty() { RAY_OPERATIONS } else { MESH_RAY_OPERATIONS };
+    let camera = &group.optics.camera;
+    let per_ray = per_ray + if scene.is_plain() && lens::is_plain(camera) { 0 } else { MATERIAL_OPERATIONS };
+    let per_caster = if scene.palette.has_shadows { CASTER_OPERATIONS } else { 0 };
+    let pixel_rays = layout::pixels(&batch) as u64 * u64::from(camera.samples.pow(2) | 1);
     let empty = Room { operations: allowance, ..Room::OF_A_CHUNK };
     let mut split = Split::default();
     // What the last chunk has left, if it is still open.
     let mut room = None;
     for (index, Load { slots, probes }) in group.loads.iter().enumerate().filter_map(|(at, load)| Some((at, (*load)?)))
     {
-        let rays = layout::pixels(&batch) as u64 + u64::from(PROBE_RAYS) * u64::from(probes);
+        let rays = pixel_rays + u64::from(PROBE_RAYS) * u64::from(probes);
         let operations = rays * per_ray * (DOUBLING_SLOTS + u64::from(slots)) / DOUBLING_SLOTS
-            + u64::from(slots) * SLOT_OPERATIONS
+            + u64::from(slots) * (SLOT_OPERATIONS + rays * per_caster)
             + cells * CELL_OPERATIONS;
         let result_words = layout::list_words(&batch) + (FINDING_WORDS * probes + VISIBLE_WORDS * slots) as usize;
         let needed = Room {

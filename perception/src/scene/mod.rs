@@ -4,17 +4,19 @@
 
 mod index;
 mod paged;
+mod palette;
 mod record;
 
 pub use paged::Paged;
+pub use palette::Palette;
 pub use record::{UNBOUNDED, bounds, bounds_within};
 
-use glam::{Mat3A, Vec3, Vec3A};
+use glam::{Mat3A, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use index::Index;
 use mindseye_shaders::Device;
-use mindseye_shaders::vision::{Pose, Record, Twist};
+use mindseye_shaders::vision::{self, Pose, Record, Twist, View};
 use mindseye_types::Spread;
-use mindseye_world::{Light, Mesh, Revisions, Role, World, WorldExt};
+use mindseye_world::{Area, HalfPlane, Mesh, Revisions, Role, World, WorldExt};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -26,8 +28,12 @@ pub struct Scene {
     pub twists: Paged<Twist>,
     pub index: Index,
     pub meshes: Vec<Arc<Mesh>>,
-    pub light: Light,
-    pub anything_moves: bool,
+    pub palette: Palette,
+    /// Whether any record has a material, or is a mesh that has shadings.
+    has_materials: bool,
+    anything_moves: bool,
+    /// The least and the greatest Y of all entities. It is kept only while there are shadows.
+    heights: [f32; 2],
     /// Those of the world that this shows.
     pub revisions: Revisions,
     /// Those that the records' own poses and twists show.
@@ -39,41 +45,107 @@ impl Scene {
     pub fn update(&mut self, device: &Device, world: &World, include: fn(&Role) -> bool) {
         let before = std::mem::replace(&mut self.revisions, world.revisions());
         let has_new_entities = before.entities != self.revisions.entities;
+        let has_new_looks = before.looks != self.revisions.looks;
         let has_new_poses = before.poses != self.revisions.poses;
         // The middle of a mesh swings round its entity's position, so its velocity depends on its pose.
         let has_new_twists =
             before.velocities != self.revisions.velocities || has_new_poses && !world.meshes().is_empty();
-        self.light = *world.light();
-        self.light.towards_sun = Vec3::from(self.light.towards_sun).normalize().into();
+        if before.assets != self.revisions.assets || self.palette.revision == 0 {
+            world.meshes().clone_into(&mut self.meshes);
+            self.palette = Palette::new(world, self.palette.time, self.palette.revision + 1);
+        }
 
         if has_new_entities {
             self.index.enlist(world, include);
-            self.copy_entities(device, world);
         }
+        let has_changed = has_new_looks && self.copy_entities(device, world);
         let has_moved = has_new_poses && self.poses.update(device, world.len(), |row, _| record::pose(world, row));
         let has_sped = has_new_twists && self.twists.update(device, world.len(), |row, _| record::twist(world, row));
         if has_new_entities || has_sped {
             let mut twists = self.index.members().iter().map(|member| self.twists[member.row as usize]);
             self.anything_moves = twists.any(|twist| twist != Twist::default());
         }
-        if has_new_entities || has_moved && self.index.has_grid() {
-            let placed = |row: usize| record::place(&self.records[row], self.poses[row], Twist::default());
-            self.index.sort(device, |row| bounds(&placed(row), Mat3A::IDENTITY, Vec3A::ZERO));
+        let bounds_of = |row: usize| {
+            bounds(&record::place(&self.records[row], self.poses[row], Twist::default()), Mat3A::IDENTITY, Vec3A::ZERO)
+        };
+        if has_new_entities || (has_moved || has_changed) && self.index.has_grid() {
+            self.index.sort(device, bounds_of);
+        }
+        if self.palette.has_shadows && self.index.has_grid() {
+            let grow = |[min, max]: [f32; 2], (centre, half): (Vec3A, Vec3A)| {
+                [min.min(centre.y - half.y), max.max(centre.y + half.y)]
+            };
+            self.heights = (0..world.len()).map(bounds_of).fold([f32::MAX, f32::MIN], grow);
         }
     }
 
-    fn copy_entities(&mut self, device: &Device, world: &World) {
-        world.meshes().clone_into(&mut self.meshes);
+    /// Sets the flashes to a time. `world` is that of the last update.
+    pub fn set_time(&mut self, world: &World, time: f64) {
+        if self.palette.has_flashes && self.palette.time != time {
+            self.palette = Palette::new(world, time, self.palette.revision + 1);
+        }
+    }
+
+    /// Whether eyes can see motion or flicker anywhere.
+    pub fn anything_changes(&self) -> bool {
+        self.anything_moves || self.palette.has_flashes
+    }
+
+    /// Whether the plain way to look can show all of it.
+    pub fn is_plain(&self) -> bool {
+        !self.has_materials && self.palette.is_plainly_lit()
+    }
+
+    /// Grows the area that a view sees by all that can cast a shadow there. The view sees no further than `reach`.
+    pub fn with_shadow_casters(&self, in_view: Area<3>, view: &View, reach: f32) -> Area<3> {
+        if !self.palette.daylights[view.lighting as usize].has_shadows {
+            return in_view;
+        }
+        let eye = Vec3::from(view.position);
+        let [bottom, top] = self.heights;
+        let height = (top - bottom.max(eye.y - reach)).max(top.min(eye.y + reach) - bottom).max(0.0);
+        let mut area = Area { cuts: [HalfPlane::default(); 3], ..in_view };
+        for source in self.palette.sources_of(view.lighting).iter().filter(|it| it.flags & vision::SHADOWS != 0) {
+            let is_headlight = source.flags & vision::HEADLIGHT != 0;
+            let turned = |vector: [f32; 3]| {
+                if is_headlight { Quat::from_array(view.rotation) * Vec3::from(vector) } else { vector.into() }
+            };
+            let [min, max] = if source.flags & vision::DIRECTIONAL != 0 {
+                let direction = turned(source.direction);
+                let length = -direction.xz() * (height / direction.y.abs().max(1e-9)).min(1e9);
+                [in_view.min + length, in_view.max + length]
+            } else {
+                [turned(source.position).xz() + if is_headlight { eye.xz() } else { Vec2::ZERO }; 2]
+            };
+            area.min = area.min.min(min);
+            area.max = area.max.max(max);
+        }
+        area
+    }
+
+    /// Gives whether any record has changed.
+    fn copy_entities(&mut self, device: &Device, world: &World) -> bool {
+        let mesh_flags: Vec<u32> = self.meshes.iter().map(|mesh| record::mesh_flags(mesh)).collect();
         let mut parts_before = vec![0; world.len()];
         for member in self.index.members() {
             parts_before[member.row as usize] = member.parts_before;
         }
         // A record keeps its stale pose, so that one which is as it was counts as unchanged.
-        self.records.update(device, world.len(), |row, old| {
+        let has_changed = self.records.update(device, world.len(), |row, old| {
             let Record { centre, rotation, velocity, spin, moves, .. } = *old;
             let parts_before = parts_before[row];
-            Record { centre, rotation, velocity, spin, moves, parts_before, ..record::unplaced(world, row) }
+            Record {
+                centre,
+                rotation,
+                velocity,
+                spin,
+                moves,
+                parts_before,
+                ..record::unplaced(world, row, &mesh_flags)
+            }
         });
+        self.has_materials = self.records.iter().any(|record| record.flags & vision::HAS_MATERIALS != 0);
+        has_changed
     }
 
     /// A row's record with its pose and twist, whether or not all have been placed.

@@ -4,13 +4,41 @@ use glam::{DVec3, Mat3A, Quat, Vec3, Vec3A};
 use mindseye_shaders::vision::{self, Pose, Record, Twist};
 use mindseye_types::{MeshIndex, Shape};
 use mindseye_world::layout::pack;
-use mindseye_world::{MeshLayout, World};
+use mindseye_world::{Material, Mesh, MeshLayout, World};
 
 /// Stands in for a plane's size, far beyond any camera's range.
 pub const UNBOUNDED: f32 = 1e12;
 
-/// A row's record, without a pose or a twist.
-pub fn unplaced(world: &World, row: usize) -> Record {
+fn is_see_through(material: &Material) -> bool {
+    material.opacity < 1.0 && !material.cut_out
+}
+
+/// The flags that a mesh gives an entity that has no material of its own.
+pub fn mesh_flags(mesh: &Mesh) -> u32 {
+    match mesh.layout().materials {
+        [] => 0,
+        materials if materials.iter().all(is_see_through) => vision::HAS_MATERIALS | vision::CASTS_NO_SHADOW,
+        _ => vision::HAS_MATERIALS,
+    }
+}
+
+fn flags(world: &World, row: usize, mesh_flags: &[u32]) -> u32 {
+    let bit = |flag: u32, is_set: bool| if is_set { flag } else { 0 };
+    let of_materials = match (world.surfaces()[row].material, world.shapes()[row]) {
+        (Some(id), _) => {
+            let material = &world.materials()[id.index() as usize];
+            let finish = (id.index() + 1) << vision::FINISH_SHIFT;
+            let sides = bit(vision::ONE_SIDED, material.cull_back_faces);
+            finish | sides | vision::HAS_MATERIALS | bit(vision::CASTS_NO_SHADOW, is_see_through(material))
+        }
+        (None, Shape::Mesh { mesh, .. }) => mesh_flags[mesh.index() as usize],
+        (None, _) => 0,
+    };
+    of_materials | bit(vision::SCENERY, world.roles()[row].scenery) | bit(vision::HIDDEN, !world.visible()[row])
+}
+
+/// A row's record, without a pose or a twist. `mesh_flags` are those of the world's meshes.
+pub fn unplaced(world: &World, row: usize, mesh_flags: &[u32]) -> Record {
     let role = world.roles()[row];
     let surface = world.surfaces()[row];
     let record = Record {
@@ -21,29 +49,35 @@ pub fn unplaced(world: &World, row: usize) -> Record {
         checker_size: surface.checker.map_or(0.0, |checker| checker.size),
         glow: surface.glow,
         light: surface.light.unwrap_or(-1.0),
-        scenery: role.scenery.into(),
+        flags: flags(world, row, mesh_flags),
         ..Record::default()
     };
+    let stretch = Vec3::from(world.scales()[row]);
+    // `half` is that of the box around it, in the shape's own frame.
+    let sized = |shape: u32, size: [f32; 3], half: Vec3| {
+        let size = Vec3::from(size) * stretch;
+        Record { shape, size: size.into(), bounds: (half * size).into(), ..record }
+    };
+    // What is as round as a ball is culled more closely as a smaller box with round edges.
+    let rounded = |record: Record| match record.size {
+        [x, y, z] if x == y && y == z => Record { bounds: record.bounds.map(|half| half - x), rounding: x, ..record },
+        _ => record,
+    };
     match world.shapes()[row] {
-        Shape::Box { half_extents } => {
-            Record { shape: vision::BOX, size: half_extents, bounds: half_extents, ..record }
-        }
-        Shape::Sphere { radius } => Record { shape: vision::ELLIPSOID, size: [radius; 3], rounding: radius, ..record },
-        Shape::Ellipsoid { radii } => Record { shape: vision::ELLIPSOID, size: radii, bounds: radii, ..record },
+        Shape::Box { half_extents } => sized(vision::BOX, half_extents, Vec3::ONE),
+        Shape::Sphere { radius } => rounded(sized(vision::ELLIPSOID, [radius; 3], Vec3::ONE)),
+        Shape::Ellipsoid { radii } => rounded(sized(vision::ELLIPSOID, radii, Vec3::ONE)),
         Shape::Capsule { radius, half_height } => {
-            let size = [radius, half_height, radius];
-            Record { shape: vision::CAPSULE, size, bounds: [0.0, half_height, 0.0], rounding: radius, ..record }
+            let in_radii = half_height / radius;
+            let capsule = sized(vision::CAPSULE, [radius; 3], Vec3::new(1.0, 1.0 + in_radii, 1.0));
+            Record { detail: in_radii.to_bits(), ..rounded(capsule) }
         }
-        Shape::Cylinder { radius, half_height } => {
-            let size = [radius, half_height, radius];
-            Record { shape: vision::CYLINDER, size, bounds: size, ..record }
-        }
+        Shape::Cylinder { radius, half_height } => sized(vision::CYLINDER, [radius, half_height, radius], Vec3::ONE),
         Shape::Plane => Record { shape: vision::PLANE, size: [1.0; 3], bounds: [UNBOUNDED, 0.0, UNBOUNDED], ..record },
         Shape::Mesh { mesh, scale } => {
             let root = world.meshes()[mesh.index() as usize].layout().nodes[0];
             let half = Vec3::from(root.max).max(-Vec3::from(root.min));
-            let bounds = (half * Vec3::from(scale)).into();
-            Record { shape: vision::MESH, mesh: mesh.index(), size: scale, bounds, ..record }
+            Record { detail: mesh.index(), ..sized(vision::MESH, scale, half) }
         }
         other => unreachable!("{other:?} has no intersection routine"),
     }
@@ -59,7 +93,7 @@ fn mesh_offset(world: &World, row: usize) -> Option<DVec3> {
     let Shape::Mesh { mesh, scale } = world.shapes()[row] else { return None };
     let middle = world.meshes()[mesh.index() as usize].layout().centre;
     let rotation = Quat::from_array(world.rotations()[row]).as_dquat().normalize();
-    Some(rotation * (middle * Vec3::from(scale).as_dvec3()))
+    Some(rotation * (middle * (Vec3::from(scale) * Vec3::from(world.scales()[row])).as_dvec3()))
 }
 
 #[inline]

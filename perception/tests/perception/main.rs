@@ -3,14 +3,19 @@
 mod attention;
 mod changes;
 mod common;
+mod frames;
 #[cfg(feature = "wgpu-30")]
 mod hosts;
+mod lamps;
+mod lenses;
 mod light;
 mod lookout;
+mod materials;
 mod meshes;
 mod pictures;
 mod properties;
 mod reference;
+mod reshaping;
 mod saliency;
 mod stimuli;
 mod targets;

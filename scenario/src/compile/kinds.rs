@@ -9,10 +9,10 @@ use super::{agent_spec, appearance, body, imagination, meetings, models, senses}
 use crate::fields;
 use crate::kind::{Body, Encounter, Kind, Shows};
 use crate::rate::TickRate;
-use crate::source::Source;
+
 use mindseye_mind::Taxonomy;
 use mindseye_types::{Invalid, KindId, check};
-use mindseye_world::World;
+use mindseye_world::{Loader, World};
 use std::sync::Arc;
 
 /// A scenario's kinds, and the names of the events that they record.
@@ -22,17 +22,17 @@ pub struct Kinds {
 }
 
 impl Kinds {
-    /// Their meshes are added to `world`.
+    /// Their meshes, materials and rays are added to `world`.
     pub fn compile(
         file: &fields::root::Root,
         vocabulary: &Vocabulary<'_>,
-        source: &Source,
         rate: TickRate,
+        loader: &mut Loader<'_>,
         world: &mut World,
     ) -> Result<Self, Invalid> {
         let taxonomy = vocabulary.taxonomy;
         let features = taxonomy.features().into();
-        let mut compiler = Compiler { vocabulary, source, rate, features, world, events: Events::default() };
+        let mut compiler = Compiler { vocabulary, loader, rate, features, world, events: Events::default() };
         let mut kinds = Vec::new();
         let mut labels_by_kind = Vec::new();
         for (id, (name, fields)) in taxonomy.ids().zip(file.kinds.iter()) {
@@ -86,9 +86,9 @@ fn check_meshes(kinds: &[Kind]) -> Result<(), Invalid> {
 }
 
 /// What compiling a kind reads and adds to.
-struct Compiler<'a> {
+struct Compiler<'a, 'files> {
     vocabulary: &'a Vocabulary<'a>,
-    source: &'a Source,
+    loader: &'a mut Loader<'files>,
     rate: TickRate,
     /// All memories share these.
     features: Arc<[Vec<u32>]>,
@@ -96,7 +96,7 @@ struct Compiler<'a> {
     events: Events,
 }
 
-impl Compiler<'_> {
+impl Compiler<'_, '_> {
     /// A kind without its models, and the labels that its quests use.
     fn kind(&mut self, id: KindId, fields: &fields::kind::Kind) -> Result<(Kind, Labels), Invalid> {
         let variables: Vec<&str> = fields.needs.keys().chain(fields.concepts.keys()).collect();
@@ -104,9 +104,9 @@ impl Compiler<'_> {
 
         let mut draws = DrawBuilder::new(scope, &fields.traits)?;
         let body = body::compile(fields, scope, &mut draws)?;
-        let appearance = appearance::compile(fields, &body, &mut draws, self.source, self.world)?;
+        let appearance = appearance::compile(fields, &body, &mut draws, self.loader, self.world)?;
         let eyes = match &fields.eyes {
-            Some(eyes) => Some(senses::eyes(eyes, self.rate).map_err(|error| error.within("eyes"))?),
+            Some(eyes) => Some(senses::eyes(eyes, self.rate, self.world).map_err(|error| error.within("eyes"))?),
             None => None,
         };
         let mut imagination =

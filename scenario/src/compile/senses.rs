@@ -9,6 +9,7 @@ use crate::kind::{Eyes, Shows};
 use crate::rate::TickRate;
 use mindseye_perception::{Awareness, Outputs, Request};
 use mindseye_types::{Invalid, check};
+use mindseye_world::World;
 
 /// What every look of the scenario asks for.
 pub fn sight(fields: &Sight) -> Result<Request, Invalid> {
@@ -40,12 +41,13 @@ pub fn check_conveyed(vocabulary: &Vocabulary<'_>) -> Result<(), Invalid> {
     Ok(())
 }
 
-pub fn eyes(fields: &fields::Eyes, rate: TickRate) -> Result<Eyes, Invalid> {
-    fields.camera.validate().map_err(|error| error.within("camera"))?;
+pub fn eyes(fields: &fields::Eyes, rate: TickRate, world: &mut World) -> Result<Eyes, Invalid> {
+    let camera = fields.rays.as_ref().map_or(Ok(fields.camera), |rays| rays.camera(&fields.camera, world))?;
+    camera.validate().map_err(|error| error.within("camera"))?;
     fields.focus.validate().map_err(|error| error.within("focus"))?;
     check::finite("offset", &fields.offset)?;
     let every = rate.period("every", fields.every)?;
-    Ok(Eyes { every, offset: fields.offset.into(), camera: fields.camera, focus: fields.focus })
+    Ok(Eyes { every, offset: fields.offset.into(), camera, focus: fields.focus })
 }
 
 pub fn check_hearing(fields: &fields::Kind) -> Result<(), Invalid> {

@@ -6,14 +6,15 @@ use super::mind;
 use mindseye_imagination::{Flocking, Gait};
 use mindseye_perception::{Camera, Checker, Focus};
 use mindseye_world::lenient::Entries;
-use mindseye_world::{Color, Scale};
+use mindseye_world::{Color, MaterialFields, RaysFields, Scale};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// A kind that states its own `shape` inherits none of these.
-pub const SIZE_KEYS: [&str; 8] = ["half_extents", "radius", "half_height", "radii", "file", "scale", "heights", "size"];
+pub const SIZE_KEYS: [&str; 9] =
+    ["half_extents", "radius", "half_height", "radii", "file", "scale", "heights", "size", "smooth"];
 /// A kind that states one of these inherits neither of the others.
 pub const BODY_KEYS: [&str; 3] = ["walker", "flyer", "rigid"];
 /// Likewise.
@@ -41,12 +42,15 @@ pub struct Kind {
     pub scale: Option<Scale>,
     pub heights: Option<Vec<Vec<f32>>>,
     pub size: Option<[f32; 2]>,
+    pub smooth: Option<bool>,
+    pub looks: Option<Looks>,
 
     pub color: Option<Color>,
     pub colors: Option<Vec<Color>>,
     pub checker: Option<Checker>,
     pub glow: Option<f32>,
     pub light: Option<f32>,
+    pub material: Option<MaterialFields>,
     pub scenery: Option<bool>,
     pub glass: Option<bool>,
     pub solid: Option<bool>,
@@ -92,6 +96,25 @@ pub struct Kind {
     pub imagination: Imagination,
 }
 
+impl Kind {
+    /// The meshes and pictures that it names.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let meshes = self.file.iter().chain(self.looks.iter().map(|looks| &looks.file));
+        meshes.chain(self.material.iter().flat_map(MaterialFields::files))
+    }
+}
+
+/// A mesh that eyes see in place of the shape.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Looks {
+    pub file: PathBuf,
+    pub scale: Option<Scale>,
+    pub turn_degrees: Option<f32>,
+    pub offset: Option<[f32; 3]>,
+}
+
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -126,6 +149,7 @@ pub struct Eyes {
     pub every: f64,
     pub offset: [f32; 3],
     pub camera: Camera,
+    pub rays: Option<RaysFields>,
     pub focus: Focus,
 }
 

@@ -4,7 +4,8 @@ use super::kind::Kind;
 use super::spawn::Spawn;
 use crate::floor;
 use mindseye_mind::Value;
-use mindseye_perception::{Awareness, Light, Model, Request};
+use mindseye_perception::{Awareness, Model, Request};
+use mindseye_world::LightFields;
 use mindseye_world::lenient::Entries;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -30,7 +31,7 @@ pub struct Root {
     pub ticks_per_second: Option<f64>,
     pub gravity: Option<f32>,
     #[serde(default)]
-    pub light: Light,
+    pub light: LightFields,
     #[serde(default)]
     pub sight: Sight,
     #[serde(default)]

@@ -4,7 +4,7 @@ struct Record {
     centre: vec3f,
     id: u32,
     rotation: vec4f,
-    // Half extents; (radius, half height, radius); or the scale of an ellipsoid or a mesh.
+    // A box's half extents. Any other shape has a frame of its own, in which its radius is 1, and this is that frame's scale.
     size: vec3f,
     shape: u32,
     // The entity lies within `rounding` of the box with these half extents.
@@ -20,11 +20,12 @@ struct Record {
     checker_color: u32,
     // 0 for no pattern.
     checker_size: f32,
-    mesh: u32,
+    // A mesh's index, or the bits of a capsule's half height in radii.
+    detail: u32,
     glow: f32,
     // Negative where the sun and the ambient light apply.
     light: f32,
-    scenery: u32,
+    flags: u32,
     moves: u32,
 }
 
@@ -39,13 +40,66 @@ struct Twist {
     spin: array<f32, 3>,
 }
 
+// These three lie in `assets`. Colours are packed, and textures are indices or NONE.
+struct Finish {
+    texture: u32,
+    emission_texture: u32,
+    flags: u32,
+    emission: u32,
+    repeat: vec2f,
+    offset: vec2f,
+    specular: f32,
+    shininess: f32,
+    opacity: f32,
+    cutoff: f32,
+    // At the time of the look.
+    glow: f32,
+    // What a flash adds to a pixel's `shift`, from 0 to 1.
+    flicker: f32,
+    unused: vec2u,
+}
+
+struct Source {
+    position: vec3f,
+    flags: u32,
+    // The way that it shines, at unit length; zero for a point.
+    direction: vec3f,
+    // Of the angle from a spot's axis; below −1 for a point.
+    min_cosine: f32,
+    diffuse: vec3f,
+    exponent: f32,
+    specular: vec3f,
+    // The three coefficients of its attenuation.
+    constant: f32,
+    ambient: vec3f,
+    linear: f32,
+    unused: vec3u,
+    quadratic: f32,
+}
+
+struct Ambience {
+    ambient: f32,
+    extinction: f32,
+    fog_color: u32,
+    fixed_pipeline: u32,
+    zenith: u32,
+    horizon: u32,
+    nadir: u32,
+    skybox: u32,
+    first_source: u32,
+    source_count: u32,
+    unused: vec2u,
+}
+
 struct View {
     position: vec3f,
     // The id of the body that it does not see, or 0.
     owner: u32,
     rotation: vec4f,
     // Bright, dark, red, green, yellow, blue, motion.
-    weights: array<f32, 8>,
+    weights: array<f32, 7>,
+    // The index of its Ambience.
+    lighting: u32,
     first_span: u32,
     span_count: u32,
     // Where its room in `projections` and `candidates` starts; it has one of each per slot of its spans.
@@ -84,10 +138,14 @@ struct Batch {
     towards_sun: vec3f,
     sun: f32,
     size: vec2u,
+    // These two and `projection` are the lens by which things are culled. Where there is a table of `rays`, that lens is
+    // a stand-in whose view holds them all.
     pixel_size: vec2f,
+    // The point of the image that lies on the line of gaze.
+    centre: vec2f,
     near: f32,
     far: f32,
-    panoramic: u32,
+    projection: u32,
     // Pixels added around each candidate's rectangle. Probes look between pixel centres, and need half a pixel.
     margin: f32,
     ambient: f32,
@@ -129,7 +187,12 @@ struct Batch {
     contrast: u32,
     // The greatest distance to a point in view.
     reach: f32,
-    spare: u32,
+    // Rays along each side of a pixel.
+    samples: u32,
+    // The index of its table of rays, or NONE.
+    rays: u32,
+    // If not 0, what is out of sight is a candidate too, without a footprint.
+    shadows: u32,
 }
 
 // The pixels that an entity may cover. Each range is first + (last << 16), and empty if first is above last.
@@ -165,6 +228,7 @@ struct Candidate {
     slot: u32,
     whole: u32,
     mesh: u32,
+    flags: u32,
 }
 
 @group(0) @binding(0) var<uniform> batch: Batch;
@@ -172,7 +236,8 @@ struct Candidate {
 @group(0) @binding(1) var<storage, read_write> records_to_place: array<Record>;
 // The record in each slot of the grid.
 @group(0) @binding(2) var<storage> order: array<u32>;
-@group(0) @binding(3) var<storage> meshes: array<vec4u>;
+// perception/src/gpu/assets.rs gives their layout.
+@group(0) @binding(3) var<storage> assets: array<vec4u>;
 @group(0) @binding(4) var<storage> views: array<View>;
 // Runs of slots, as start and end.
 @group(0) @binding(5) var<storage> spans: array<vec2u>;
@@ -209,14 +274,19 @@ fn axes(q: vec4f) -> mat3x3f {
     );
 }
 
+// The metres in one unit of a shape's frame.
+fn scale_of(record: u32) -> vec3f {
+    return select(records[record].size, vec3f(1.0), records[record].shape == BOX);
+}
+
 fn pixel_count() -> u32 {
     return batch.size.x * batch.size.y;
 }
 
-// The ray through a point of the image, in the eye's frame.
+// The ray through a point of a pinhole's or a panorama's image, in the eye's frame.
 fn ray_through(point: vec2f) -> vec3f {
-    let at = (point - vec2f(batch.size) / 2.0) * batch.pixel_size * vec2f(1.0, -1.0);
-    if batch.panoramic == 0u {
+    let at = (point - batch.centre) * batch.pixel_size * vec2f(1.0, -1.0);
+    if batch.projection != PANORAMIC {
         return vec3f(at, -1.0);
     }
     return vec3f(sin(at.x) * cos(at.y), sin(at.y), -cos(at.x) * cos(at.y));

@@ -12,9 +12,10 @@ var<workgroup> step_starts: array<u32, DEPTH_STEPS>;
 const RUN = 8u;
 var<workgroup> run_sizes: array<u32, DEPTH_STEPS / RUN>;
 
-// The pixels whose centres lie between two offsets, in pixels, from the middle of an axis.
-fn covered(low: f32, high: f32, size: u32) -> u32 {
-    let middle = f32(size) / 2.0 - 0.5;
+// The pixels whose centres lie between two offsets, in pixels, from the line of gaze along an axis.
+fn covered(low: f32, high: f32, axis: u32) -> u32 {
+    let size = batch.size[axis];
+    let middle = batch.centre[axis] - 0.5;
     let first = max(ceil(low + middle - batch.margin), 0.0);
     let last = min(floor(high + middle + batch.margin), f32(size - 1u));
     return select(EMPTY, u32(first) | (u32(last) << 16u), first <= last);
@@ -25,24 +26,28 @@ fn project(centre: vec3f, half: vec3f, rounding: f32) -> Footprint {
     var found = Footprint(EMPTY, EMPTY, EMPTY, 0.0);
     let low = centre - half;
     let high = centre + half;
-    if batch.panoramic == 0u {
+    if batch.projection != PANORAMIC {
         found.nearest = max(-high.z, batch.near);
         let farthest = min(-low.z, batch.far);
         if found.nearest <= farthest {
             var min_slope = min(low.xy / found.nearest, low.xy / farthest);
             var max_slope = max(high.xy / found.nearest, high.xy / farthest);
             let core = vec2f(-high.z + rounding, -low.z - rounding);
-            if core.x > 1e-6 {
+            if batch.projection == ORTHOGRAPHIC {
+                min_slope = low.xy;
+                max_slope = high.xy;
+            } else if core.x > 1e-6 {
                 // A ray of slope t that meets a ball passes its centre, sideways, by at most the radius × √(1 + t²).
-                let steepest = min(max(max_slope, -min_slope), vec2f(batch.size) * batch.pixel_size / 2.0);
+                let edge = max(batch.centre, vec2f(batch.size) - batch.centre) * batch.pixel_size;
+                let steepest = min(max(max_slope, -min_slope), edge);
                 let growth = rounding * (sqrt(1.0 + steepest * steepest) - 1.0);
                 min_slope = max(min_slope, min((low.xy - growth) / core.x, (low.xy - growth) / core.y));
                 max_slope = min(max_slope, max((high.xy + growth) / core.x, (high.xy + growth) / core.y));
             }
             let low_offset = min_slope / batch.pixel_size;
             let high_offset = max_slope / batch.pixel_size;
-            found.columns = covered(low_offset.x, high_offset.x, batch.size.x);
-            found.rows = covered(-high_offset.y, -low_offset.y, batch.size.y);
+            found.columns = covered(low_offset.x, high_offset.x, 0u);
+            found.rows = covered(-high_offset.y, -low_offset.y, 1u);
         }
         return found;
     }
@@ -56,7 +61,7 @@ fn project(centre: vec3f, half: vec3f, rounding: f32) -> Footprint {
     let level = max(vec2f(length(gap.xz), length(abs(centre.xz) + half.xz)), vec2f(1e-9));
     let lowest = min(atan2(low.y, level.x), atan2(low.y, level.y)) - SLACK;
     let highest = max(atan2(high.y, level.x), atan2(high.y, level.y)) + SLACK;
-    found.rows = covered(-highest / batch.pixel_size.y, -lowest / batch.pixel_size.y, batch.size.y);
+    found.rows = covered(-highest / batch.pixel_size.y, -lowest / batch.pixel_size.y, 1u);
     let sine = length(half.xz) / max(length(centre.xz), 1e-9);
     if sine >= 1.0 {
         found.columns = (batch.size.x - 1u) << 16u;
@@ -66,8 +71,8 @@ fn project(centre: vec3f, half: vec3f, rounding: f32) -> Footprint {
     let edges = azimuth + vec2f(-1.0, 1.0) * (asin(sine) + SLACK);
     let columns = edges / batch.pixel_size.x;
     let wrapped = (edges - select(-2.0 * PI, 2.0 * PI, azimuth > 0.0)) / batch.pixel_size.x;
-    found.columns = covered(columns.x, columns.y, batch.size.x);
-    found.wrapped_columns = covered(wrapped.x, wrapped.y, batch.size.x);
+    found.columns = covered(columns.x, columns.y, 0u);
+    found.wrapped_columns = covered(wrapped.x, wrapped.y, 0u);
     return found;
 }
 
@@ -87,11 +92,15 @@ fn find(view: u32, record: u32, projection: u32) {
     }
     let rounding = records[record].rounding;
     let half = mat3x3f(abs(turn[0]), abs(turn[1]), abs(turn[2])) * bounds + rounding;
-    // The padding covers rounding errors, so that culling never changes a pixel.
-    let found = project(centre, half + 1e-5 * (dot(abs(centre), vec3f(1.0)) + dot(half, vec3f(1.0))), rounding);
+    // With the padding, culling never changes a pixel.
+    var found = project(centre, half + PADDING * (dot(abs(centre), vec3f(1.0)) + dot(half, vec3f(1.0))), rounding);
     let in_view = found.rows != EMPTY && (found.columns != EMPTY || found.wrapped_columns != EMPTY);
     var ticket = NONE;
-    if in_view && records[record].whole != views[view].owner {
+    let is_seen = in_view && records[record].whole != views[view].owner;
+    if !is_seen {
+        found = Footprint(EMPTY, EMPTY, EMPTY, batch.far);
+    }
+    if (is_seen || batch.shadows != 0u) && (records[record].flags & HIDDEN) == 0u {
         let below_far = step_of(batch.far) - step_of(found.nearest);
         let depth_step = DEPTH_STEPS - 1u - min(below_far, DEPTH_STEPS - 1u);
         ticket = depth_step + DEPTH_STEPS * atomicAdd(&step_sizes[depth_step], 1u);
@@ -146,7 +155,8 @@ fn enlist(view: u32, record: u32, projection: u32, ticket: u32, count: u32) {
         first_ticket = atomicLoad(&projections[part].ticket);
     }
     let slot = place(select(first_ticket, ticket, first_ticket == NONE));
-    let scale = select(vec3f(1.0), 1.0 / entity.size, entity.shape == ELLIPSOID || entity.shape == MESH);
+    let scale = 1.0 / scale_of(record);
+    let round_size = vec3f(1.0, select(1.0, bitcast<f32>(entity.detail), entity.shape == CAPSULE), 1.0);
     let to_shape = transpose(axes(entity.rotation));
     let turn = to_shape * axes(views[view].rotation);
     let step_start = bitcast<f32>(step_of(found.nearest) << DEPTH_STEP_SHIFT);
@@ -155,8 +165,8 @@ fn enlist(view: u32, record: u32, projection: u32, ticket: u32, count: u32) {
         turn[1] * scale, select(step_start, 0.0, ticket % DEPTH_STEPS == 0u),
         turn[2] * scale, entity.id,
         to_shape * (views[view].position - entity.centre) * scale, record,
-        entity.size, entity.shape,
-        select(slot, NONE, entity.scenery != 0u), entity.whole, entity.mesh,
+        select(round_size, entity.size, entity.shape == BOX), entity.shape,
+        select(slot, NONE, (entity.flags & SCENERY) != 0u), entity.whole, entity.detail, entity.flags,
     );
     let words = mask_words(count);
     let masks = views[view].first_word + 1u;

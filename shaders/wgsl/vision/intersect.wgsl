@@ -9,6 +9,33 @@ struct Hit {
     triangle: u32,
 }
 
+// In the eye's frame. Without materials, all but its direction are those of `ray_from_eye`.
+struct Ray {
+    origin: vec3f,
+    direction: vec3f,
+    near: f32,
+    // The entity that it has just passed, and the rank after that of the triangle. What is flush with those and comes after
+    // them still counts, though it may lie just before `near`.
+    last_id: u32,
+    next_rank: u32,
+    // 1 if it runs the way that sight or light does, and −1 if against it. That tells front faces from back ones.
+    sense: f32,
+}
+
+fn ray_from_eye(direction: vec3f) -> Ray {
+    return Ray(vec3f(0.0), direction, batch.near, NONE, NONE, 1.0);
+}
+
+// The least depth at which a ray can meet what has this rank within a candidate. A primitive's is 0.
+fn near_for(ray: Ray, candidate: u32, rank: u32) -> f32 {
+    if !WITH_MATERIALS {
+        return ray.near;
+    }
+    let id = candidates[candidate].id;
+    let comes_after = id > ray.last_id || (id == ray.last_id && rank >= ray.next_rank);
+    return ray.near * select(1.0, 1.0 - 2.0 * FLUSH, comes_after);
+}
+
 fn hit_at(depth: f32, is_hit: bool, normal: vec3f) -> Hit {
     return Hit(select(HUGE, depth, is_hit), normal, 0u);
 }
@@ -67,32 +94,47 @@ fn hit_cylinder(origin: vec3f, ray: vec3f, size: vec3f) -> Hit {
     return hit_at(entry, path.z >= 0.0 && entry <= exit, normal);
 }
 
-fn hit_plane(origin: vec3f, ray: vec3f) -> Hit {
-    return hit_at(-origin.y / off_axis(ray).y, true, vec3f(0.0, select(-1.0, 1.0, origin.y > 0.0), 0.0));
+fn hit_plane(origin: vec3f, ray: vec3f, is_culled: bool) -> Hit {
+    return hit_at(-origin.y / off_axis(ray).y, !is_culled, vec3f(0.0, select(-1.0, 1.0, origin.y > 0.0), 0.0));
 }
 
 fn to_shape(candidate: u32) -> mat3x3f {
     return mat3x3f(candidates[candidate].x_axis, candidates[candidate].y_axis, candidates[candidate].z_axis);
 }
 
-// A mesh is searched only as far as `limit`.
-fn intersect(view: u32, candidate: u32, eye_ray: vec3f, limit: f32) -> Hit {
-    let origin = candidates[candidate].origin;
+// Where a ray starts, in a shape's frame.
+fn origin_in(candidate: u32, origin: vec3f) -> vec3f {
+    if WITH_MATERIALS {
+        return candidates[candidate].origin + to_shape(candidate) * origin;
+    }
+    return candidates[candidate].origin;
+}
+
+// The ray is in the shape's frame.
+fn hit_primitive(candidate: u32, origin: vec3f, way: vec3f, sense: f32) -> Hit {
     let size = candidates[candidate].size;
-    let ray = to_shape(candidate) * eye_ray;
     switch candidates[candidate].shape {
-        case BOX: { return hit_box(origin, ray, size); }
-        case ELLIPSOID: { return hit_sphere(origin, ray, 1.0); }
-        case CAPSULE: { return hit_capsule(origin, ray, size); }
-        case CYLINDER: { return hit_cylinder(origin, ray, size); }
-        case PLANE: { return hit_plane(origin, ray); }
+        case BOX: { return hit_box(origin, way, size); }
+        case ELLIPSOID: { return hit_sphere(origin, way, 1.0); }
+        case CAPSULE: { return hit_capsule(origin, way, size); }
+        case CYLINDER: { return hit_cylinder(origin, way, size); }
         default: {
-            if WITH_MESHES {
-                return hit_mesh(view, candidates[candidate].mesh, origin, ray, limit);
-            }
-            return hit_at(0.0, false, ray);
+            let is_one_sided = WITH_MATERIALS && (candidates[candidate].flags & ONE_SIDED) != 0u;
+            return hit_plane(origin, way, is_one_sided && sense * way.y > 0.0);
         }
     }
+}
+
+// A mesh is searched only as far as what is flush with `limit`.
+fn intersect(view: u32, candidate: u32, ray: Ray, limit: f32) -> Hit {
+    let origin = origin_in(candidate, ray.origin);
+    let way = to_shape(candidate) * ray.direction;
+    if WITH_MESHES && candidates[candidate].shape == MESH {
+        return hit_mesh(view, candidate, Ray(origin, way, ray.near, ray.last_id, ray.next_rank, ray.sense), limit);
+    }
+    var hit = hit_primitive(candidate, origin, way, ray.sense);
+    hit.depth = select(HUGE, hit.depth, hit.depth >= near_for(ray, candidate, 0u));
+    return hit;
 }
 
 var<private> shape_tests = 0u;
@@ -106,7 +148,7 @@ struct Traced {
 }
 
 // Follows a ray that passes through `pixel`. `sought` is the id of a body, or 0.
-fn trace(view: u32, pixel: vec2u, ray: vec3f, sought: u32) -> Traced {
+fn trace(view: u32, pixel: vec2u, ray: Ray, sought: u32) -> Traced {
     let table = views[view].first_word;
     let first = views[view].first_candidate;
     let words = mask_words(tables[table]);
@@ -133,10 +175,11 @@ fn trace(view: u32, pixel: vec2u, ray: vec3f, sought: u32) -> Traced {
         }
         shape_tests++;
         let hit = intersect(view, candidate, ray, select(best.hit.depth, batch.far, is_sought));
-        if hit.depth >= batch.near && hit.depth <= batch.far {
+        if hit.depth <= batch.far {
             best.on_sought |= is_sought;
-            var wins = hit.depth < best.hit.depth;
-            if hit.depth == best.hit.depth {
+            var wins = hit.depth < best.hit.depth * (1.0 + FLUSH);
+            // Of two that are flush, the lower id wins.
+            if wins && hit.depth >= best.hit.depth * (1.0 - FLUSH) {
                 wins = best.candidate == NONE || candidates[candidate].id <= candidates[best.candidate].id;
             }
             if wins {
@@ -145,7 +188,7 @@ fn trace(view: u32, pixel: vec2u, ray: vec3f, sought: u32) -> Traced {
         }
     }
     if WITH_MESHES && best.candidate != NONE && candidates[best.candidate].shape == MESH {
-        best.hit.normal = mesh_normal(candidates[best.candidate].mesh, best.hit.triangle, to_shape(best.candidate) * ray);
+        best.hit.normal = mesh_normal(best.candidate, best.hit.triangle, to_shape(best.candidate) * ray.direction);
     }
     return best;
 }

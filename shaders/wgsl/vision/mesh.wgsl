@@ -1,18 +1,23 @@
-// Rays against meshes.
-//
-// `meshes` starts with one entry per mesh: where its nodes, triangles, mappings (or NONE) and texture headers start.
-// A node takes two entries, a triangle three, and a mapping two; world/src/mesh/layout.rs gives their fields.
-// A texture's header is its width, its height, its wrapping (a byte per axis) and the entry where its texels start.
+// Rays against meshes. A node takes two entries of `assets`, and a triangle three; world/src/mesh/layout.rs has their fields.
+
+// The entry that says where a candidate's nodes, triangles, shadings (or NONE) and finishes start. Its centre follows.
+fn mesh_header(candidate: u32) -> u32 {
+    return 2u + 2u * candidates[candidate].mesh;
+}
+
+fn triangle_entry(candidate: u32, triangle: u32) -> u32 {
+    return assets[mesh_header(candidate)].y + 3u * triangle;
+}
 
 // The depth at which the ray enters a node's box, or HUGE.
-fn enter_node(node: u32, origin: vec3f, reciprocal: vec3f, limit: f32) -> f32 {
-    let a = (bitcast<vec3f>(meshes[node].xyz) - origin) * reciprocal;
-    let b = (bitcast<vec3f>(meshes[node + 1u].xyz) - origin) * reciprocal;
+fn enter_node(node: u32, origin: vec3f, reciprocal: vec3f, near: f32, limit: f32) -> f32 {
+    let a = (bitcast<vec3f>(assets[node].xyz) - origin) * reciprocal;
+    let b = (bitcast<vec3f>(assets[node + 1u].xyz) - origin) * reciprocal;
     let entries = min(a, b);
     let exits = max(a, b);
-    let entry = max(max(entries.x, entries.y), max(entries.z, batch.near));
-    // The slack keeps rounding from opening cracks between flat neighbours.
-    return select(HUGE, entry, entry <= 1.00001 * min(min(exits.x, exits.y), min(exits.z, limit)));
+    let entry = max(max(entries.x, entries.y), max(entries.z, near));
+    // The slack keeps rounding from opening cracks between flat neighbours, and lets what is flush through.
+    return select(HUGE, entry, entry <= (1.0 + PADDING) * min(min(exits.x, exits.y), min(exits.z, limit)));
 }
 
 // Which side of an edge the ray passes. Swapping the ends negates it exactly, so neighbours leave no gap.
@@ -20,7 +25,6 @@ fn edge_side(a: vec3f, b: vec3f, origin: vec3f, ray: vec3f) -> f32 {
     return dot(ray, cross((a + b) * 0.5 - origin, b - a));
 }
 
-// In proportion to the weights of a triangle's corners where the ray meets its plane.
 fn edge_sides(corners: mat3x3f, origin: vec3f, ray: vec3f) -> vec3f {
     return vec3f(
         edge_side(corners[1], corners[2], origin, ray),
@@ -31,9 +35,9 @@ fn edge_sides(corners: mat3x3f, origin: vec3f, ray: vec3f) -> vec3f {
 
 fn corners_at(entry: u32) -> mat3x3f {
     return mat3x3f(
-        bitcast<vec3f>(meshes[entry].xyz),
-        bitcast<vec3f>(meshes[entry + 1u].xyz),
-        bitcast<vec3f>(meshes[entry + 2u].xyz),
+        bitcast<vec3f>(assets[entry].xyz),
+        bitcast<vec3f>(assets[entry + 1u].xyz),
+        bitcast<vec3f>(assets[entry + 2u].xyz),
     );
 }
 
@@ -42,8 +46,9 @@ fn normal_of(corners: mat3x3f) -> vec3f {
 }
 
 // The depth at which the ray meets a triangle, or HUGE.
-fn hit_triangle(corners: mat3x3f, origin: vec3f, ray: vec3f) -> f32 {
-    let sides = edge_sides(corners, origin, ray);
+fn hit_triangle(candidate: u32, entry: u32, ray: Ray) -> f32 {
+    let corners = corners_at(entry);
+    let sides = edge_sides(corners, ray.origin, ray.direction);
     let least = min(sides.x, min(sides.y, sides.z));
     let greatest = max(sides.x, max(sides.y, sides.z));
     // The ray passes outside if they differ in sign, and sees the triangle edge on if all are 0.
@@ -51,29 +56,37 @@ fn hit_triangle(corners: mat3x3f, origin: vec3f, ray: vec3f) -> f32 {
         return HUGE;
     }
     let normal = normal_of(corners);
-    let slope = dot(normal, ray);
-    return select(HUGE, dot(normal, corners[0] - origin) / slope, slope != 0.0);
+    let slope = dot(normal, ray.direction);
+    if WITH_MATERIALS && ray.sense * slope > 0.0 {
+        if assets[entry + 1u].w != 0u || (candidates[candidate].flags & ONE_SIDED) != 0u {
+            return HUGE;
+        }
+    }
+    let depth = dot(normal, corners[0] - ray.origin) / slope;
+    return select(HUGE, depth, slope != 0.0 && depth >= near_for(ray, candidate, assets[entry].w));
 }
 
 // Walks the hierarchy, nearer child first. A stack would take a register for each entry, so `trail` has a bit for each
 // level above, set where the other child is still to be visited, and the way back there is from parent to parent.
-fn hit_mesh(view: u32, mesh: u32, origin: vec3f, ray: vec3f, limit: f32) -> Hit {
-    let nodes = meshes[mesh].x;
-    let triangles = meshes[mesh].y;
-    let reciprocal = 1.0 / off_axis(ray);
-    if enter_node(nodes, origin, reciprocal, limit) == HUGE {
+// The ray is in the mesh's frame.
+fn hit_mesh(view: u32, candidate: u32, ray: Ray, limit: f32) -> Hit {
+    let nodes = assets[mesh_header(candidate)].x;
+    let triangles = assets[mesh_header(candidate)].y;
+    let origin = ray.origin;
+    let reciprocal = 1.0 / off_axis(ray.direction);
+    let near = ray.near * (1.0 - 2.0 * FLUSH);
+    if enter_node(nodes, origin, reciprocal, near, limit) == HUGE {
         return hit_at(0.0, false, vec3f(0.0));
     }
-    // The next number above the limit, so that a hit at the limit counts.
-    var best = Hit(bitcast<f32>(bitcast<u32>(limit) + 1u), vec3f(0.0), NONE);
+    var best = Hit(limit, vec3f(0.0), NONE);
     var node = 0u;
     var trail = vec2u(0u);
     loop {
-        let first = meshes[nodes + 2u * node].w;
-        let count = meshes[nodes + 2u * node + 1u].w % (1u << NODE_COUNT_BITS);
+        let first = assets[nodes + 2u * node].w;
+        let count = assets[nodes + 2u * node + 1u].w % (1u << NODE_COUNT_BITS);
         if count == 0u {
-            let left = enter_node(nodes + 2u * first, origin, reciprocal, best.depth);
-            let right = enter_node(nodes + 2u * first + 2u, origin, reciprocal, best.depth);
+            let left = enter_node(nodes + 2u * first, origin, reciprocal, near, best.depth);
+            let right = enter_node(nodes + 2u * first + 2u, origin, reciprocal, near, best.depth);
             if min(left, right) < HUGE {
                 if trail.y >> 31u != 0u {
                     mark(view, CUT_SHORT);
@@ -85,8 +98,13 @@ fn hit_mesh(view: u32, mesh: u32, origin: vec3f, ray: vec3f, limit: f32) -> Hit 
             }
         }
         for (var triangle = first; triangle < first + count; triangle++) {
-            let depth = hit_triangle(corners_at(triangles + 3u * triangle), origin, ray);
-            if depth >= batch.near && depth < best.depth {
+            let depth = hit_triangle(candidate, triangles + 3u * triangle, ray);
+            var wins = depth < best.depth * (1.0 + FLUSH);
+            // Of two that are flush, the lower rank wins.
+            if wins && depth >= best.depth * (1.0 - FLUSH) && best.triangle != NONE {
+                wins = assets[triangles + 3u * triangle].w < assets[triangles + 3u * best.triangle].w;
+            }
+            if wins {
                 best.depth = depth;
                 best.triangle = triangle;
             }
@@ -95,7 +113,7 @@ fn hit_mesh(view: u32, mesh: u32, origin: vec3f, ray: vec3f, limit: f32) -> Hit 
             break;
         }
         while trail.x % 2u == 0u {
-            node = meshes[nodes + 2u * node + 1u].w >> NODE_COUNT_BITS;
+            node = assets[nodes + 2u * node + 1u].w >> NODE_COUNT_BITS;
             trail = (trail >> vec2u(1u)) | vec2u(trail.y << 31u, 0u);
         }
         trail.x--;
@@ -107,49 +125,7 @@ fn hit_mesh(view: u32, mesh: u32, origin: vec3f, ray: vec3f, limit: f32) -> Hit 
 }
 
 // It faces the ray.
-fn mesh_normal(mesh: u32, triangle: u32, ray: vec3f) -> vec3f {
-    let normal = normal_of(corners_at(meshes[mesh].y + 3u * triangle));
+fn mesh_normal(candidate: u32, triangle: u32, ray: vec3f) -> vec3f {
+    let normal = normal_of(corners_at(triangle_entry(candidate, triangle)));
     return -side_of(dot(normal, ray)) * normal;
-}
-
-fn wrap(at: f32, mode: u32) -> f32 {
-    return select(select(fract(at), saturate(at), mode == 1u), 1.0 - abs(2.0 * fract(at / 2.0) - 1.0), mode == 2u);
-}
-
-// The twin of `Texture::sample`.
-fn texel(header: vec4u, uv: vec2f, texels_per_pixel: f32) -> vec3f {
-    var size = header.xy;
-    var first = 0u;
-    for (var footprint = texels_per_pixel; footprint >= 2.0 && any(size > vec2u(1u)); footprint /= 2.0) {
-        first += size.x * size.y;
-        size = max(size / 2u, vec2u(1u));
-    }
-    let within = vec2f(wrap(uv.x, header.z & 0xffu), wrap(uv.y, header.z >> 8u));
-    let at = min(vec2u(within * vec2f(size)), size - 1u);
-    let index = first + at.y * size.x + at.x;
-    return unpack4x8unorm(meshes[header.w + index / 4u][index % 4u]).rgb;
-}
-
-// `origin` and `ray` are in the mesh's own frame, as for `hit_mesh`.
-fn mesh_color(mesh: u32, hit: Hit, origin: vec3f, ray: vec3f) -> vec3f {
-    let arrays = meshes[mesh];
-    let corners = arrays.y + 3u * hit.triangle;
-    let sides = abs(edge_sides(corners_at(corners), origin, ray));
-    let weights = sides / max(sides.x + sides.y + sides.z, 1e-37);
-    let color = mat3x3f(
-        unpack4x8unorm(meshes[corners].w).rgb,
-        unpack4x8unorm(meshes[corners + 1u].w).rgb,
-        unpack4x8unorm(meshes[corners + 2u].w).rgb,
-    ) * weights;
-    if arrays.z == NONE {
-        return color;
-    }
-    let first = bitcast<vec4f>(meshes[arrays.z + 2u * hit.triangle]);
-    let rest = meshes[arrays.z + 2u * hit.triangle + 1u];
-    if rest.z == NONE {
-        return color;
-    }
-    let uv = mat3x2f(first.xy, first.zw, bitcast<vec2f>(rest.xy)) * weights;
-    let footprint = hit.depth * length(ray) * batch.pixel_size.y;
-    return color * texel(meshes[arrays.w + rest.z], uv, footprint * bitcast<f32>(rest.w));
 }

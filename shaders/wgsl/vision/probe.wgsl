@@ -10,21 +10,19 @@ fn follow_ray(probe: Probe, index: u32) {
     let lattice = (vec2f(vec2u(index, index * PROBE_STRIDE % PROBE_RAYS)) + 0.5) / f32(PROBE_RAYS);
     var point = mix(probe.min, probe.max, lattice);
     // Across a panorama's seam, the rectangle goes on past the right edge.
-    if batch.panoramic != 0u && point.x >= f32(batch.size.x) {
+    if batch.projection == PANORAMIC && point.x >= f32(batch.size.x) {
         point.x -= 2.0 * PI / batch.pixel_size.x;
     }
+    let pixel = min(vec2u(point), batch.size - 1u);
+    let seen = look(probe.view, pixel, point, 1u, probe.whole);
     if point.x < 0.0 {
         return;
     }
-    let pixel = min(vec2u(point), batch.size - 1u);
-    let ray = ray_through(point);
-    let traced = trace(probe.view, pixel, ray, probe.whole);
-    atomicAdd(&on_target, u32(traced.on_sought));
-    if traced.candidate != NONE && candidates[traced.candidate].whole == probe.whole {
-        let shaded = shade(probe.view, ray, traced);
-        var response = ava(shaded.color, shaded.color);
+    atomicAdd(&on_target, u32(seen.on_sought));
+    if seen.candidate != NONE && candidates[seen.candidate].whole == probe.whole {
+        var response = ava(seen.color, seen.color);
         if batch.ava == 0u {
-            response = response_to(probe.view, cell_of(pixel), shaded.color, shift_of(shaded.flow));
+            response = response_to(probe.view, cell_of(pixel), seen.color, seen.shift);
         }
         atomicAdd(&unoccluded, 1u);
         atomicMax(&peak, bitcast<u32>(response));
@@ -33,10 +31,6 @@ fn follow_ray(probe: Probe, index: u32) {
 
 @compute @workgroup_size(PROBE_RAYS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let probe = probes[group.x];
-    let view = probe.view;
-    let first = views[view].first_candidate;
-    let count = tables[views[view].first_word];
     if thread == 0u {
         atomicStore(&on_target, 0u);
         atomicStore(&unoccluded, 0u);
@@ -45,7 +39,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         atomicStore(&outranked, 0u);
     }
     workgroupBarrier();
-    follow_ray(probe, thread);
+    follow_ray(probes[group.x], thread);
+    // These are read only now, since the ray needs every scalar register.
+    let probe = probes[group.x];
+    let view = probe.view;
+    let first = views[view].first_candidate;
+    let count = tables[views[view].first_word];
     for (var slot = thread; slot < count; slot += PROBE_RAYS) {
         if candidates[first + slot].whole == probe.whole && tables[tally_at(view, slot)] > 0u {
             atomicStore(&own_tally, tally_at(view, slot));

@@ -6,11 +6,6 @@ fn first_tally(view: u32) -> u32 {
     return table + tally_offset(atomicLoad(&shared_tables[table]), 0u);
 }
 
-// The point that a pixel shows, in the eye's frame and the tallies' units.
-fn point_at(at: vec2u, pixel: u32) -> vec3i {
-    return vec3i(round(ray_through(vec2f(at) + 0.5) * number(batch.depth + pixel) * batch.units_per_metre));
-}
-
 fn add_wide(low_word: u32, value: i32) {
     let before = atomicAdd(&shared_tables[low_word], bitcast<u32>(value));
     let carry = i32(before + bitcast<u32>(value) < before) + (value >> 31u);

@@ -21,10 +21,10 @@ struct Rays {
 
 // The same rays as `ray_through` gives.
 fn rays_of_block() -> Rays {
-    const CENTRES = vec4f(0.5, 1.5, 2.5, 3.5) - f32(SIDE) / 2.0;
-    let x = (f32(BLOCK_SIDE * block.x) + CENTRES) * batch.pixel_size.x;
-    let y = (f32(BLOCK_SIDE * block.y) + CENTRES) * -batch.pixel_size.y;
-    if batch.panoramic == 0u {
+    const CENTRES = vec4f(0.5, 1.5, 2.5, 3.5);
+    let x = (f32(BLOCK_SIDE * block.x) - batch.centre.x + CENTRES) * batch.pixel_size.x;
+    let y = (f32(BLOCK_SIDE * block.y) - batch.centre.y + CENTRES) * -batch.pixel_size.y;
+    if batch.projection != PANORAMIC {
         return Rays(x, ONES, y, ONES);
     }
     return Rays(sin(x), cos(x), sin(y), cos(y));

@@ -1,10 +1,11 @@
 //! An entity as a frame file gives it.
 
+use super::loader::Loader;
+use super::material::MaterialFields;
 use super::shape::{Scale, ShapeFields};
 use crate::color::Color;
 use crate::entity::{Checker, EVERY_WORLD, Entity};
-use crate::error::FileError;
-use crate::mesh::Mesh;
+
 use crate::world::World;
 use crate::{json, lenient};
 use mindseye_types::{Invalid, MeshId, NO_ROTATION};
@@ -26,6 +27,9 @@ pub struct EntityFields {
     file: Option<PathBuf>,
     vertices: Option<Vec<[f64; 3]>>,
     triangles: Option<Vec<[u32; 3]>>,
+    uvs: Option<Vec<[f32; 2]>>,
+    normals: Option<Vec<[f32; 3]>>,
+    smooth: Option<bool>,
     scale: Option<Scale>,
     heights: Option<Vec<Vec<f32>>>,
     size: Option<[f32; 2]>,
@@ -37,8 +41,10 @@ pub struct EntityFields {
     checker: Option<Checker>,
     glow: Option<f32>,
     light: Option<f32>,
+    material: Option<MaterialFields>,
     scenery: Option<bool>,
     glass: Option<bool>,
+    visible: Option<bool>,
     part_of: Option<u32>,
     world: Option<Value>,
     #[serde(default)]
@@ -48,19 +54,18 @@ pub struct EntityFields {
 /// Reads one entity as a frame file has it, without adding it. If `mesh` is given, the entity is an instance of that.
 pub fn read_entity(json: &str, mesh: Option<MeshId>, world: &mut World) -> Result<Entity, Invalid> {
     let mut fields: EntityFields = json::read(json, "")?;
-    let Some(mesh) = mesh else { return fields.build(world, |world, file| Ok(world.add_mesh(Mesh::load(file)?))) };
-    // The mesh takes the place of a file, which is never opened.
-    fields.file = Some(PathBuf::new());
-    fields.build(world, |_, _| Ok(mesh))
+    let mut loader = Loader::new(&Path::to_path_buf);
+    if let Some(mesh) = mesh {
+        // The mesh takes the place of a file, which is never opened.
+        fields.file = Some(PathBuf::new());
+        loader.meshes.insert(PathBuf::new(), mesh);
+    }
+    fields.build(world, &mut loader)
 }
 
 impl EntityFields {
-    /// `load` adds the mesh in a file to the world.
-    pub fn build(
-        self,
-        world: &mut World,
-        load: impl FnOnce(&mut World, &Path) -> Result<MeshId, FileError>,
-    ) -> Result<Entity, Invalid> {
+    /// Adds its mesh and its material to the world.
+    pub fn build(self, world: &mut World, loader: &mut Loader<'_>) -> Result<Entity, Invalid> {
         let sizes = ShapeFields {
             half_extents: self.half_extents,
             radius: self.radius,
@@ -69,11 +74,14 @@ impl EntityFields {
             file: self.file,
             vertices: self.vertices,
             triangles: self.triangles,
+            uvs: self.uvs,
+            normals: self.normals,
+            smooth: self.smooth,
             scale: self.scale.map(Scale::per_axis),
             heights: self.heights,
             size: self.size,
         };
-        let mut entity = Entity::new(self.id, sizes.build(&self.shape, world, load)?);
+        let mut entity = Entity::new(self.id, sizes.build(&self.shape, world, loader)?);
         entity.world = self.world.as_ref().map_or(Ok(0), world_number)?;
         entity.position = self.position;
         entity.rotation = self.rotation.unwrap_or(NO_ROTATION);
@@ -83,6 +91,11 @@ impl EntityFields {
         entity.surface.checker = self.checker;
         entity.surface.glow = self.glow.unwrap_or_default();
         entity.surface.light = self.light;
+        if let Some(fields) = &self.material {
+            let material = fields.build(loader).map_err(|error| error.within("material"))?;
+            entity.surface.material = Some(world.add_material(material)?);
+        }
+        entity.visible = self.visible.unwrap_or(true);
         entity.scenery = self.scenery.unwrap_or_default();
         entity.glass = self.glass.unwrap_or_default();
         entity.part_of = self.part_of;

@@ -1,6 +1,6 @@
 //! An eye as a frame file gives it.
 
-use crate::camera::Camera;
+use crate::camera::{Camera, RaysFields};
 use crate::eye::{Eye, Focus};
 use crate::lenient;
 use crate::world::World;
@@ -18,19 +18,24 @@ pub struct EyeFields {
     world: Option<u32>,
     #[cfg_attr(feature = "schema", schemars(with = "Option<Camera>"))]
     camera: Option<Map<String, Value>>,
+    rays: Option<RaysFields>,
     #[serde(default)]
     focus: Focus,
 }
 
 impl EyeFields {
     /// `camera` is the file's. The eye's own states only what differs from that.
-    pub fn build(self, id: u32, mut camera: Camera, world: &World) -> Result<Eye, Invalid> {
+    pub fn build(self, id: u32, mut camera: Camera, world: &mut World) -> Result<Eye, Invalid> {
         if let Some(changes) = &self.camera {
-            // The file's horizontal angle belongs to the file's lens.
+            // What only some lenses take belongs to the file's lens.
             if changes.keys().any(|key| check::same(key, "lens")) {
-                camera.fov_x_degrees = None;
+                let Camera { width, height, fov_y_degrees, near, far, samples, .. } = camera;
+                camera = Camera { samples, ..Camera::pinhole(width, height, fov_y_degrees).range(near, far) };
             }
             camera = lenient::overlay(&camera, changes, "camera")?;
+        }
+        if let Some(rays) = &self.rays {
+            camera = rays.camera(&Camera::default().range(camera.near, camera.far), world)?;
         }
         let eye = Eye {
             id,

@@ -2,23 +2,28 @@
 
 mod entity;
 mod eye;
+mod light;
+mod loader;
+mod material;
 mod shape;
 
 pub use entity::read_entity;
+pub use light::LightFields;
+pub use loader::Loader;
+pub use material::MaterialFields;
 pub use shape::{Scale, ShapeFields};
 
 use crate::camera::Camera;
-use crate::entity::Entity;
+use crate::entity::{EVERY_WORLD, Entity};
 use crate::error::FileError;
 use crate::eye::Eye;
-use crate::light::Light;
-use crate::mesh::Mesh;
+
 use crate::world::World;
 use crate::{json, text};
 use entity::EntityFields;
 use eye::EyeFields;
 use mindseye_types::{Invalid, check};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use std::path::Path;
 
@@ -45,9 +50,20 @@ struct FrameFields {
     #[serde(default)]
     camera: Camera,
     #[serde(default)]
-    light: Light,
+    light: LightFields,
+    #[serde(default)]
+    lights: Vec<OwnLight>,
     entities: Vec<EntityFields>,
     eyes: Vec<EyeFields>,
+}
+
+/// How one world's light differs from the file's.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct OwnLight {
+    world: u32,
+    light: LightFields,
 }
 
 /// The JSON Schema of frame files.
@@ -57,21 +73,18 @@ pub fn frame_schema(generator: schemars::SchemaGenerator) -> schemars::Schema {
 }
 
 impl Frame {
-    /// Reads a frame file, and the meshes that it names.
+    /// Reads a frame file, and the meshes and pictures that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::parse(&text::read(path.as_ref())?, path)
     }
 
-    /// Reads a frame from text. `path` names it in errors, and mesh files are relative to it.
+    /// Reads a frame from text. `path` names it in errors, and the files that it names are relative to it.
     pub fn parse(json: &str, path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let json = text::unmarked(json);
         let folder = path.parent().unwrap_or(Path::new(""));
         let frame = FrameFields::read(json).and_then(|fields| fields.build(folder));
-        frame.map_err(|error| match json::syntax_error(json) {
-            Some((offset, cause)) => FileError::new(path, cause).quoting(json, offset),
-            None => FileError::new(path, &error).quoting(json, json::locate(json, error.field())),
-        })
+        frame.map_err(|error| json::fault(path, json, &error))
     }
 }
 
@@ -95,14 +108,24 @@ impl FrameFields {
         check_version(self.version)?;
         self.camera.validate().map_err(|error| error.within("camera"))?;
         let mut world = World::new();
-        world.set_light(self.light).map_err(|error| error.within("light"))?;
+        let locate = |name: &Path| folder.join(name);
+        let mut loader = Loader::new(&locate);
+        let shared = self.light.over(world.lighting(EVERY_WORLD), &mut loader);
+        world.set_lighting(EVERY_WORLD, shared.map_err(|error| error.within("light"))?)?;
+        for (index, own) in self.lights.iter().enumerate() {
+            let lighting = own.light.over(world.lighting(own.world), &mut loader);
+            world.set_lighting(
+                own.world,
+                lighting.map_err(|error| error.within(format_args!("lights[{index}].light")))?,
+            )?;
+        }
 
-        let entities = build_entities(self.entities, folder, &mut world)?;
+        let entities = build_entities(self.entities, &mut loader, &mut world)?;
         add_wholes_first(entities, &mut world)?;
 
         let mut eyes = Vec::new();
         for (index, fields) in self.eyes.into_iter().enumerate() {
-            let eye = fields.build(index as u32, self.camera, &world);
+            let eye = fields.build(index as u32, self.camera, &mut world);
             eyes.push(eye.map_err(|error| error.within(format_args!("eyes[{index}]")))?);
         }
         Ok(Frame { world, eyes })
@@ -118,18 +141,11 @@ fn within_entity(error: Invalid, index: usize) -> Invalid {
     error.within(format_args!("entities[{index}]"))
 }
 
-/// Adds only their meshes to `world`, and those of each file once.
-fn build_entities(all: Vec<EntityFields>, folder: &Path, world: &mut World) -> Result<Vec<Entity>, Invalid> {
-    let mut loaded = FxHashMap::default();
-    let mut load_once = |world: &mut World, file: &Path| {
-        if !loaded.contains_key(file) {
-            loaded.insert(file.to_owned(), world.add_mesh(Mesh::load(folder.join(file))?));
-        }
-        Ok(loaded[file])
-    };
+/// Adds only their meshes and materials to `world`.
+fn build_entities(all: Vec<EntityFields>, loader: &mut Loader<'_>, world: &mut World) -> Result<Vec<Entity>, Invalid> {
     let mut entities = Vec::with_capacity(all.len());
     for (index, fields) in all.into_iter().enumerate() {
-        entities.push(fields.build(world, &mut load_once).map_err(|error| within_entity(error, index))?);
+        entities.push(fields.build(world, loader).map_err(|error| within_entity(error, index))?);
     }
     Ok(entities)
 }

@@ -1,8 +1,8 @@
 //! A mesh as both backends read it.
 
-use super::texture::Texture;
+use crate::material::Material;
 use bytemuck::{Pod, Zeroable};
-use std::sync::Arc;
+use glam::Vec3;
 
 /// A colour as one word, with red in the low byte.
 pub fn pack([red, green, blue]: [u8; 3]) -> u32 {
@@ -34,31 +34,56 @@ impl Node {
     }
 }
 
-/// A corner of a triangle.
+/// What tracing needs of a triangle. Its corners are relative to the mesh's centre.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Corner {
-    /// Relative to the mesh's centre.
-    pub position: [f32; 3],
-    /// See [`pack`].
+pub struct Triangle {
+    /// The first corner.
+    pub a: [f32; 3],
+    /// Of triangles that are flush, the one of the lowest rank is seen.
+    pub rank: u32,
+    /// The second corner.
+    pub b: [f32; 3],
+    /// 1 if it is not seen from behind, and else 0.
+    pub is_one_sided: u32,
+    /// The third corner.
+    pub c: [f32; 3],
+    /// See [`pack`]. Where the mesh has [`Shading`]s, their colours count instead.
     pub color: u32,
 }
 
-/// Where a triangle lies in its texture.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Mapping {
-    /// One per corner.
-    pub uvs: [[f32; 2]; 3],
-    /// An index into the mesh's textures, or `u32::MAX`.
-    pub texture: u32,
-    /// Texels along one unit of the mesh's own space; it picks the level of detail.
-    pub texels_per_unit: f32,
+impl Triangle {
+    /// Its three corners.
+    #[inline(always)]
+    pub fn corners(&self) -> [Vec3; 3] {
+        [self.a.into(), self.b.into(), self.c.into()]
+    }
 }
 
-impl Mapping {
-    /// For a triangle without a texture.
-    pub const NONE: Self = Self { uvs: [[0.0; 2]; 3], texture: u32::MAX, texels_per_unit: 0.0 };
+/// What varies over a triangle, corner by corner.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Shading {
+    /// See [`pack`]. The high byte is the opacity.
+    pub colors: [u32; 3],
+    /// An index into the mesh's materials.
+    pub material: u32,
+    /// See [`pack_normal`]. They are 0 on a flat triangle.
+    pub normals: [u32; 3],
+    /// 1 if its colours blend as amounts of light, and 0 if they blend as they are.
+    pub blends_linearly: u32,
+    /// Where it lies in a texture.
+    pub uvs: [[f32; 2]; 3],
+    /// 0 if it has no `uvs`, and else 1.
+    pub has_uvs: u32,
+    /// It fills the record up to a cache line.
+    pub unused: u32,
+}
+
+/// A direction in ten bits an axis, each of which counts from −1 at 1 to 1 at 1,023.
+pub fn pack_normal(normal: Vec3) -> u32 {
+    let steps = (normal.normalize_or_zero() * 511.0 + 512.5).as_uvec3();
+    steps.x | steps.y << 10 | steps.z << 20
 }
 
 /// A mesh's arrays.
@@ -69,9 +94,11 @@ pub struct Arrays<'a> {
     /// The hierarchy.
     pub nodes: &'a [Node],
     /// In the order of the leaves.
-    pub triangles: &'a [[Corner; 3]],
-    /// One per triangle, or none.
-    pub mappings: &'a [Mapping],
-    /// The pictures that `mappings` name.
-    pub textures: &'a [Arc<Texture>],
+    pub triangles: &'a [Triangle],
+    /// One per triangle; or none if each is flat, of one colour, and of the default material.
+    pub shadings: &'a [Shading],
+    /// Those that `shadings` name.
+    pub materials: &'a [Material],
+    /// Whether all triangles are white.
+    pub is_white: bool,
 }

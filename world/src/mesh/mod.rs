@@ -1,46 +1,47 @@
 //! Triangle meshes, each with its own bounding hierarchy.
 
-mod gltf_file;
+mod file;
+mod gltf;
+mod height_field;
+mod hierarchy;
 pub mod layout;
-mod obj_file;
+mod obj;
 mod part;
-mod texture;
+mod reshaping;
 
-pub use part::MeshPart;
-pub use texture::{Texture, TextureLayout, Wrap};
+pub use file::{MeshFile, side_files};
+pub(crate) use height_field::height_field;
+pub use part::{MeshPart, transform};
 
 use crate::error::FileError;
-use glam::{DVec3, Vec2, Vec3};
-use layout::{Corner, Mapping, Node};
+use crate::material::Material;
+use glam::{DVec3, Vec3};
+use layout::{Node, Shading, Triangle, pack, pack_normal};
 use mindseye_types::{Invalid, check};
-use obvhs::BvhBuildParams;
-use obvhs::aabb::Aabb;
-use obvhs::bvh2::builder::build_bvh2;
-use obvhs::bvh2::node::Bvh2Node;
-use std::path::{Path, PathBuf};
+use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
-/// The further files that a mesh file names and that exist, relative to its folder. Any other file has none.
-pub fn side_files(path: &Path) -> Vec<PathBuf> {
-    let mut names = match path.extension().and_then(|name| name.to_str()).map(str::to_lowercase).as_deref() {
-        Some("gltf" | "glb") => gltf_file::side_files(path),
-        Some("obj") => obj_file::side_files(path),
-        _ => Vec::new(),
-    };
-    names.retain(|name| path.with_file_name(name).is_file());
-    names
-}
+const WHITE: [u8; 3] = [255; 3];
 
 /// Triangles made ready for rays. A world stores a mesh once, however many entities use it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Mesh {
-    /// Corners are kept relative to this, so that precision holds for vertices far from their origin.
+    /// These six are those of [`layout::Arrays`].
     centre: DVec3,
     nodes: Vec<Node>,
-    triangles: Vec<[Corner; 3]>,
-    /// One per triangle, or none if there are no textures.
-    mappings: Vec<Mapping>,
-    textures: Vec<Arc<Texture>>,
+    triangles: Vec<Triangle>,
+    shadings: Vec<Shading>,
+    materials: Vec<Material>,
+    is_white: bool,
+    /// Each triangle's vertices, which are counted through all parts.
+    indices: Arc<[[u32; 3]]>,
+    vertex_count: usize,
+    /// The vertices of each part that came with normals. One that is flat so far needs no shadings until it bends.
+    smooth_vertices: Vec<Range<usize>>,
+    /// For each vertex, the first that has its place and its normal. They are found when the mesh first changes.
+    welds: Option<Arc<[u32]>>,
+    notes: Vec<String>,
 }
 
 impl Mesh {
@@ -49,113 +50,90 @@ impl Mesh {
 
     /// Reads a `.gltf`, `.glb` or `.obj` file, with the textures and materials that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let path = path.as_ref();
-        let parts = match path.extension().and_then(|name| name.to_str()).map(str::to_lowercase).as_deref() {
-            Some("gltf" | "glb") => gltf_file::read(path)?,
-            Some("obj") => obj_file::read(path)?,
-            _ => return Err(FileError::new(path, "a mesh file must end in .gltf, .glb or .obj")),
-        };
-        Self::new(&parts).map_err(|error| FileError::new(path, error))
+        MeshFile::read(path.as_ref())?.build()
     }
 
     /// A terrain of `size` metres along X and Z about the origin. `heights` has a row along X for each step in Z.
     pub fn height_field(heights: &[impl AsRef<[f32]>], size: [f32; 2]) -> Result<Self, Invalid> {
-        check::positive("size", &size)?;
-        let rows = heights.len();
-        let columns = heights.first().map_or(0, |row| row.as_ref().len());
-        check::that(rows >= 2 && columns >= 2, "heights", "needs at least two rows of two values")?;
-        let along = |index: usize, count: usize, size: f32| (index as f64 / (count - 1) as f64 - 0.5) * f64::from(size);
-        let mut part = MeshPart::default();
-        for (z, row) in heights.iter().map(AsRef::as_ref).enumerate() {
-            let field = format!("heights[{z}]");
-            let problem = format_args!("has {} values, but the first row has {columns}", row.len());
-            check::that(row.len() == columns, &field, problem)?;
-            check::finite(&field, row)?;
-            for (x, height) in row.iter().enumerate() {
-                part.vertices.push([along(x, columns, size[0]), f64::from(*height), along(z, rows, size[1])]);
-                if x > 0 && z > 0 {
-                    let here = (z * columns + x) as u32;
-                    let above = here - columns as u32;
-                    part.triangles.extend([[above - 1, here - 1, here], [above - 1, here, above]]);
-                }
-            }
-        }
-        Self::new(&[part])
+        Self::new(&[height_field(heights, size)?])
     }
 
-    /// A mesh from vertex and index arrays.
+    /// A mesh from vertex and index arrays. Where two parts are flush, the smaller one is seen.
     pub fn new(parts: &[MeshPart]) -> Result<Self, Invalid> {
         parts.iter().try_for_each(MeshPart::validate)?;
         let count = parts.iter().map(|part| part.triangles.len()).sum();
         check::that(count > 0, "triangles", "is empty: there is nothing to see")?;
         check::between("triangles", count, 1, Self::MOST_TRIANGLES)?;
-        let has_textures = parts.iter().any(|part| part.texture.is_some());
-        let centre = centre_of(parts);
-        let mut mesh = Self { centre, nodes: vec![], triangles: vec![], mappings: vec![], textures: vec![] };
-        for part in parts {
-            mesh.add_part(part);
-            if has_textures {
-                mesh.mappings.resize(mesh.triangles.len(), Mapping::NONE);
+        let used =
+            parts.iter().flat_map(|part| part.triangles.as_flattened().iter().map(|at| part.vertices[*at as usize]));
+        let mut mesh = Self { centre: centre_of(used), ..Self::default() };
+        let is_shaded = parts.iter().any(needs_shadings);
+        let mut indices = Vec::with_capacity(count);
+        for (part, first_rank) in parts.iter().zip(first_ranks(parts)) {
+            mesh.add_triangles(part, first_rank);
+            if is_shaded {
+                mesh.add_shadings(part);
             }
+            indices.extend(part.triangles.iter().map(|triangle| triangle.map(|at| at + mesh.vertex_count as u32)));
+            if !part.normals.is_empty() {
+                mesh.smooth_vertices.push(mesh.vertex_count..mesh.vertex_count + part.vertices.len());
+            }
+            mesh.vertex_count += part.vertices.len();
         }
-        mesh.build_hierarchy();
+        mesh.is_white = mesh.triangles.iter().all(|triangle| triangle.color == pack(WHITE));
+
+        let (nodes, order) = hierarchy::build(&mesh.triangles);
+        let order = || order.iter().map(|index| *index as usize);
+        mesh.nodes = nodes;
+        mesh.triangles = order().map(|index| mesh.triangles[index]).collect();
+        mesh.shadings = order().filter_map(|index| mesh.shadings.get(index).copied()).collect();
+        mesh.indices = order().map(|index| indices[index]).collect();
         Ok(mesh)
     }
 
-    /// Adds its triangles, and their mappings if it has a texture.
-    fn add_part(&mut self, part: &MeshPart) {
-        let texture = part.texture.as_ref().map(|texture| (self.texture_index(texture), texture));
-        for triangle in &part.triangles {
-            let vertices = triangle.map(|vertex| vertex as usize);
-            let corners = vertices.map(|vertex| Corner {
-                position: (DVec3::from(part.vertices[vertex]) - self.centre).as_vec3().into(),
-                color: layout::pack(part.colors.get(vertex).copied().unwrap_or([255; 3])),
-            });
-            self.triangles.push(corners);
-            if let Some((index, texture)) = texture {
-                let uvs = vertices.map(|vertex| part.uvs[vertex]);
-                let texels_per_unit = texels_per_unit(&corners, uvs, texture);
-                self.mappings.push(Mapping { uvs, texture: index, texels_per_unit });
-            }
+    fn add_triangles(&mut self, part: &MeshPart, first_rank: u32) {
+        let is_one_sided = part.material.cull_back_faces.into();
+        for (rank, triangle) in (first_rank..).zip(&part.triangles) {
+            let [a, b, c] = triangle.map(|vertex| self.relative(part.vertices[vertex as usize]));
+            let color = pack(part.colors.get(triangle[0] as usize).copied().unwrap_or(WHITE));
+            self.triangles.push(Triangle { a, rank, b, is_one_sided, c, color });
         }
     }
 
-    /// Adds the texture if it is new.
-    fn texture_index(&mut self, texture: &Arc<Texture>) -> u32 {
-        if let Some(index) = self.textures.iter().position(|known| Arc::ptr_eq(known, texture)) {
-            return index as u32;
-        }
-        self.textures.push(texture.clone());
-        self.textures.len() as u32 - 1
-    }
-
-    /// Builds the nodes, and puts the triangles in the order of the leaves.
-    fn build_hierarchy(&mut self) {
-        let bounds_of = |corners: &[Corner; 3]| Aabb::from_points(&corners.map(|corner| corner.position.into()));
-        let bounds: Vec<Aabb> = self.triangles.iter().map(bounds_of).collect();
-        let settings = BvhBuildParams { max_prims_per_leaf: 4, ..BvhBuildParams::medium_build() };
-        let tree = build_bvh2(&bounds, settings, &mut Default::default());
-        let convert = |node: &Bvh2Node| Node {
-            min: node.aabb().min.into(),
-            first: node.first_index,
-            max: node.aabb().max.into(),
-            count_and_parent: node.prim_count,
+    fn add_shadings(&mut self, part: &MeshPart) {
+        let color = |vertex: usize| {
+            let opacity = part.opacities.get(vertex).copied().unwrap_or(255);
+            pack(part.colors.get(vertex).copied().unwrap_or(WHITE)) | u32::from(opacity) << 24
         };
-        self.nodes = tree.nodes.iter().map(convert).collect();
-        for (index, node) in (0_u32..).zip(&tree.nodes).filter(|(_, node)| !node.is_leaf()) {
-            debug_assert!(Bvh2Node::is_left_sibling(node.first_index as usize));
-            for child in &mut self.nodes[node.first_index as usize..][..2] {
-                child.count_and_parent |= index << Node::COUNT_BITS;
-            }
+        let normal = |vertex: usize| part.normals.get(vertex).map_or(0, |normal| pack_normal((*normal).into()));
+        for vertices in part.triangles.iter().map(|triangle| triangle.map(|vertex| vertex as usize)) {
+            let colors = vertices.map(color);
+            self.shadings.push(Shading {
+                colors,
+                material: self.materials.len() as u32,
+                normals: vertices.map(normal),
+                blends_linearly: (part.blends_linearly && colors != [colors[0]; 3]).into(),
+                uvs: vertices.map(|vertex| part.uvs.get(vertex).copied().unwrap_or_default()),
+                has_uvs: part.has_uvs().into(),
+                unused: 0,
+            });
         }
-        let order = || tree.primitive_indices.iter().map(|index| *index as usize);
-        self.triangles = order().map(|index| self.triangles[index]).collect();
-        self.mappings = order().filter_map(|index| self.mappings.get(index).copied()).collect();
+        let texture = part.texture.clone().or_else(|| part.material.texture.clone());
+        self.materials.push(Material { texture, ..part.material.clone() });
+    }
+
+    fn relative(&self, vertex: [f64; 3]) -> [f32; 3] {
+        (DVec3::from(vertex) - self.centre).as_vec3().into()
     }
 
     /// The number of triangles.
     pub fn triangle_count(&self) -> usize {
         self.triangles.len()
+    }
+
+    /// What its file has that is not shown, in a sentence each.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 }
 
@@ -168,31 +146,42 @@ pub trait MeshLayout {
 impl MeshLayout for Mesh {
     #[inline]
     fn layout(&self) -> layout::Arrays<'_> {
-        let Self { centre, nodes, triangles, mappings, textures } = self;
-        layout::Arrays { centre: *centre, nodes, triangles, mappings, textures }
+        let Self { centre, ref nodes, ref triangles, ref shadings, ref materials, is_white, .. } = *self;
+        layout::Arrays { centre, nodes, triangles, shadings, materials, is_white }
     }
 }
 
-/// The middle of the box around the vertices that triangles use.
-fn centre_of(parts: &[MeshPart]) -> DVec3 {
-    let mut min = DVec3::MAX;
-    let mut max = DVec3::MIN;
-    for part in parts {
-        for &index in part.triangles.as_flattened() {
-            let vertex = DVec3::from(part.vertices[index as usize]);
-            min = min.min(vertex);
-            max = max.max(vertex);
-        }
-    }
+/// The middle of the box around some vertices.
+fn centre_of(vertices: impl Iterator<Item = [f64; 3]>) -> DVec3 {
+    let grow = |(min, max): (DVec3, DVec3), vertex: [f64; 3]| (min.min(vertex.into()), max.max(vertex.into()));
+    let (min, max) = vertices.fold((DVec3::MAX, DVec3::MIN), grow);
     (min + max) / 2.0
 }
 
-/// The root of the ratio of a triangle's area in its texture to that in space. The bounds keep a sliver's finite.
-fn texels_per_unit(corners: &[Corner; 3], uvs: [[f32; 2]; 3], texture: &Texture) -> f32 {
-    let [a, b, c] = corners.map(|corner| Vec3::from(corner.position));
-    let [p, q, r] = uvs.map(Vec2::from);
-    let [width, height] = texture.size();
-    let area_in_texels = (q - p).perp_dot(r - p).abs() * (width * height) as f32;
-    let area_in_space = (b - a).cross(c - a).length().max(1e-20);
-    (area_in_texels / area_in_space).sqrt().min(1e12)
+/// Whether anything varies over one of its triangles, or it has a material to speak of.
+fn needs_shadings(part: &MeshPart) -> bool {
+    let varies = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|vertex| part.colors.get(vertex as usize));
+        let normals = triangle.iter().filter_map(|vertex| part.normals.get(*vertex as usize));
+        let flat = || part.normal_of(*triangle).normalize_or_zero().as_vec3();
+        a != b
+            || a != c
+            || normals.into_iter().any(|normal| Vec3::from(*normal).normalize_or_zero().distance(flat()) > 1e-3)
+    };
+    let is_clear = part.opacities.iter().any(|opacity| *opacity < 255);
+    part.has_uvs() || is_clear || !part.material.is_plain() || part.triangles.iter().any(varies)
+}
+
+/// The rank of each part's first triangle. A poster is smaller than its wall, so the smallest part ranks first.
+fn first_ranks(parts: &[MeshPart]) -> Vec<u32> {
+    let area = |part: &MeshPart| part.triangles.iter().map(|triangle| part.normal_of(*triangle).length()).sum();
+    let mut by_area: Vec<(usize, f64)> = parts.iter().map(area).enumerate().collect();
+    by_area.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let mut ranks = vec![0; parts.len()];
+    let mut next = 0;
+    for (index, _) in by_area {
+        ranks[index] = next;
+        next += parts[index].triangles.len() as u32;
+    }
+    ranks
 }

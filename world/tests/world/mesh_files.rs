@@ -1,5 +1,5 @@
 use glam::{DVec3, Vec3};
-use mindseye_world::layout::Corner;
+
 use mindseye_world::{Frame, Mesh, MeshLayout, TextureLayout};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -7,14 +7,19 @@ use std::path::Path;
 /// The unit square's corners, in order round it.
 const SQUARE: [[i32; 3]; 4] = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]];
 
-fn place_of(corner: Corner, mesh: &Mesh) -> DVec3 {
-    Vec3::from(corner.position).as_dvec3() + mesh.layout().centre
+fn place_of(corner: Vec3, mesh: &Mesh) -> DVec3 {
+    corner.as_dvec3() + mesh.layout().centre
 }
 
 /// Every triangle's corners in the file's own space, with their colours, rounded and in a fixed order.
 fn triangles(mesh: &Mesh) -> Vec<[([i32; 3], u32); 3]> {
-    let describe = |corner: Corner| (place_of(corner, mesh).round().as_ivec3().to_array(), corner.color);
-    let mut all: Vec<_> = mesh.layout().triangles.iter().map(|corners| corners.map(describe)).collect();
+    let arrays = mesh.layout();
+    let describe = |(index, triangle): (usize, &mindseye_world::layout::Triangle)| {
+        let colors = arrays.shadings.get(index).map_or([triangle.color; 3], |shading| shading.colors);
+        [0, 1, 2]
+            .map(|at| (place_of(triangle.corners()[at], mesh).round().as_ivec3().to_array(), colors[at] & 0xff_ffff))
+    };
+    let mut all: Vec<_> = arrays.triangles.iter().enumerate().map(describe).collect();
     for corners in &mut all {
         corners.sort_unstable();
     }
@@ -29,10 +34,11 @@ fn places(mesh: &Mesh) -> Vec<[[i32; 3]; 3]> {
 /// The texel at the corner that lies at `place`, moved a little into the picture.
 fn texel_at(mesh: &Mesh, place: [f64; 3]) -> u32 {
     let arrays = mesh.layout();
-    for (corners, mapping) in arrays.triangles.iter().zip(arrays.mappings) {
-        if let Some(index) = corners.iter().position(|corner| place_of(*corner, mesh) == place.into()) {
-            let uv = mapping.uvs[index].map(|coordinate| 0.25 + coordinate / 2.0);
-            return arrays.textures[mapping.texture as usize].sample(uv, 0.0);
+    for (triangle, shading) in arrays.triangles.iter().zip(arrays.shadings) {
+        if let Some(index) = triangle.corners().iter().position(|corner| place_of(*corner, mesh) == place.into()) {
+            let [x, y] = shading.uvs[index].map(|coordinate| coordinate as usize);
+            let texture = arrays.materials[shading.material as usize].texture.as_ref().unwrap();
+            return texture.layout().texels[2 * y + x] & 0xff_ffff;
         }
     }
     panic!("no corner lies at {place:?}");
@@ -109,10 +115,12 @@ fn a_glb_with_a_node_hierarchy_is_flattened() {
         {"mesh": 0, "translation": [3, 0, 0]},
         {"mesh": 0, "name": "in no scene"},
     ]);
-    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-    let glb = gltf::Glb { header, json: document.to_string().into_bytes().into(), bin: Some(square_buffer().into()) };
+    let chunk = |kind: &[u8], data: &[u8]| [&(data.len() as u32).to_le_bytes(), kind, data].concat();
+    let chunks = [chunk(b"JSON", document.to_string().as_bytes()), chunk(b"BIN\0", &square_buffer())].concat();
+    let glb = [&b"glTF\x02\0\0\0"[..], &(12 + chunks.len() as u32).to_le_bytes(), &chunks].concat();
+    assert!(load("m.glb", &glb[..glb.len() - 9]).unwrap_err().contains("m.glb: is cut short"));
     let expected = [[[-2, 0, 10], [0, 0, 10], [0, 2, 10]], [[-2, 6, 10], [0, 6, 10], [0, 8, 10]]];
-    assert_eq!(places(&load("m.glb", glb.to_vec().unwrap()).unwrap()), expected);
+    assert_eq!(places(&load("m.glb", glb).unwrap()), expected);
 }
 
 #[test]
@@ -149,18 +157,18 @@ fn a_gltf_that_cannot_be_used_says_why() {
         ),
         (changed(|gltf| gltf["buffers"][0]["uri"] = json!("gone.bin")), "gone.bin"),
         (changed(|gltf| gltf["nodes"][0]["children"] = json!([0])), "its own ancestor"),
-        (changed(|gltf| gltf["accessors"][0]["count"] = json!(400)), "outside their buffer"),
-        (changed(|gltf| gltf["accessors"][0]["count"] = json!(0)), "accessor 0 has the wrong type, stride or count"),
         (
-            changed(|gltf| gltf["accessors"][0]["type"] = json!("VEC2")),
-            "accessor 0 has the wrong type, stride or count",
+            changed(|gltf| gltf["accessors"][0]["count"] = json!(400)),
+            "`accessors[0]` has 400 elements, but its view holds 4",
         ),
+        (changed(|gltf| gltf["accessors"][0]["count"] = json!(0)), "nothing to see"),
+        (changed(|gltf| gltf["accessors"][0]["type"] = json!("VEC2")), "`accessors[0]` has the type `VEC2`"),
         (
             changed(|gltf| gltf["meshes"][0]["primitives"][0]["attributes"]["POSITION"] = json!(9)),
-            "names accessor 9, which does not exist",
+            "`accessors[9]` is named, but does not exist",
         ),
         (changed(|gltf| gltf["meshes"][0]["primitives"][0]["mode"] = json!(0)), "nothing to see"),
-        ("not JSON".into(), "m.gltf: expected"),
+        ("not JSON".into(), "m.gltf:1:2: expected"),
     ] {
         let error = load("m.gltf", text).unwrap_err();
         assert!(error.contains(message), "{error}");
@@ -206,4 +214,172 @@ fn a_frame_reads_each_mesh_file_once_from_its_own_folder() {
     .unwrap();
     assert_eq!(frame.world.len(), 2);
     assert_eq!(frame.world.meshes().len(), 1);
+}
+
+fn changed_fan(change: impl FnOnce(&mut Value)) -> Mesh {
+    let mut document = fan();
+    change(&mut document);
+    load("m.gltf", document.to_string()).unwrap()
+}
+
+/// Adds an accessor of floats in a buffer of its own, and gives its index.
+fn add_floats(document: &mut Value, shape: &str, count: usize, floats: &[f32]) -> usize {
+    let bytes: String = floats.iter().flat_map(|it| it.to_le_bytes()).map(|byte| format!("%{byte:02x}")).collect();
+    let mut push = |list: &str, item: Value| {
+        let list = document[list].as_array_mut().unwrap();
+        list.push(item);
+        list.len() - 1
+    };
+    let buffer = push("buffers", json!({"uri": format!("data:application/octet-stream,{bytes}")}));
+    let view = push("bufferViews", json!({"buffer": buffer, "byteLength": 4 * floats.len()}));
+    push("accessors", json!({"bufferView": view, "componentType": 5126, "count": count, "type": shape}))
+}
+
+/// The least and the greatest corner.
+fn bounds(mesh: &Mesh) -> [[i32; 3]; 2] {
+    let corners: Vec<glam::IVec3> = places(mesh).into_iter().flatten().map(Into::into).collect();
+    [glam::IVec3::min, glam::IVec3::max].map(|pick| corners.iter().copied().reduce(pick).unwrap().into())
+}
+
+fn fronts(mesh: &Mesh) -> Vec<Vec3> {
+    mesh.layout().triangles.iter().map(|it| it.corners()).map(|[a, b, c]| (b - a).cross(c - a).normalize()).collect()
+}
+
+#[test]
+fn a_skin_stands_as_its_joints_do_and_not_as_its_node() {
+    let mesh = changed_fan(|gltf| {
+        // The top corners follow the second joint, which was bound at y = 1 and now stands at y = 5.
+        let joints = add_floats(gltf, "VEC4", 4, &[[0.0; 4], [0.0; 4], [1.0; 4], [1.0; 4]].concat());
+        let weights = add_floats(gltf, "VEC4", 4, &[0.5, 0.5, 0.0, 0.0].repeat(4));
+        let binds = [glam::Mat4::IDENTITY, glam::Mat4::from_translation(Vec3::NEG_Y)].map(|it| it.to_cols_array());
+        gltf["skins"] =
+            json!([{"joints": [1, 2], "inverseBindMatrices": add_floats(gltf, "MAT4", 2, &binds.concat())}]);
+        gltf["meshes"][0]["primitives"][0]["attributes"] =
+            json!({"POSITION": 0, "JOINTS_0": joints, "WEIGHTS_0": weights});
+        gltf["nodes"] = json!([
+            {"mesh": 0, "skin": 0, "translation": [90, 0, 0]},
+            {"translation": [0, 0, 2], "children": [2]},
+            {"translation": [0, 5, 0]},
+        ]);
+    });
+    assert_eq!(bounds(&mesh), [[0, 0, 2], [1, 5, 2]]);
+}
+
+#[test]
+fn morph_targets_sparse_accessors_and_instances_move_vertices() {
+    let morphed = changed_fan(|gltf| {
+        let change = add_floats(gltf, "VEC3", 1, &[0.0, 0.0, 8.0]);
+        let values = json!({"bufferView": gltf["accessors"][change]["bufferView"]});
+        let sparse =
+            json!({"count": 1, "indices": {"bufferView": 3, "byteOffset": 3, "componentType": 5121}, "values": values});
+        gltf["accessors"][change] = json!({"componentType": 5126, "count": 4.0, "type": "VEC3", "sparse": sparse});
+        gltf["meshes"][0]["primitives"][0]["targets"] = json!([{"POSITION": change}]);
+        gltf["meshes"][0]["weights"] = json!([1]);
+        gltf["nodes"][0]["weights"] = json!([0.5]);
+    });
+    assert_eq!(places(&morphed)[1], [[0, 0, 0], [1, 0, 0], [1, 1, 4]]);
+    let instanced = changed_fan(|gltf| {
+        let places = add_floats(gltf, "VEC3", 2, &[3.0, 0.0, 0.0, 7.0, 0.0, 0.0]);
+        gltf["nodes"][0]["extensions"] = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": places}}});
+        gltf["extensionsRequired"] = json!(["EXT_mesh_gpu_instancing", "KHR_mesh_quantization"]);
+    });
+    assert_eq!((instanced.triangle_count(), bounds(&instanced)), (4, [[3, 0, 0], [8, 1, 0]]));
+}
+
+#[test]
+fn nodes_are_placed_in_double_precision_and_unknown_keys_do_no_harm() {
+    let mesh = changed_fan(|gltf| {
+        gltf["nodes"] =
+            json!([{"translation": [0, -5e8, 0], "children": [1]}, {"mesh": 0, "translation": [0, 500_000_003, 0]}]);
+        gltf["meshes"][0]["primitives"][0]["attributes"]["_BATCHID"] = json!(3);
+        gltf["animations"] = json!([{"channels": [{"sampler": 0, "target": {"path": "pointer"}}]}]);
+    });
+    assert_eq!(bounds(&mesh), [[0, 3, 0], [1, 4, 0]]);
+}
+
+#[test]
+fn fronts_stay_fronts_in_strips_and_mirrors() {
+    let strip = square(json!({"attributes": {"POSITION": 0}, "indices": 3, "mode": 5}));
+    assert_eq!(fronts(&load("m.gltf", strip.to_string()).unwrap()), [Vec3::Z; 2]);
+    assert_eq!(fronts(&changed_fan(|gltf| gltf["nodes"][0]["scale"] = json!([-1, 1, 1]))), [Vec3::Z; 2]);
+}
+
+#[test]
+fn a_gltf_material_gives_its_alpha_its_sides_and_its_emission() {
+    let material_of = |mut material: Value| {
+        material["pbrMetallicRoughness"] = json!({"baseColorFactor": [1, 1, 1, 0.25]});
+        let mesh = changed_fan(|gltf| {
+            gltf["materials"] = json!([material]);
+            gltf["meshes"][0]["primitives"][0]["material"] = json!(0);
+        });
+        mesh.layout().materials[0].clone()
+    };
+    let opaque = material_of(json!({"emissiveFactor": [1, 0.2158605, 0]}));
+    assert!(opaque.opacity == 1.0 && opaque.cull_back_faces && opaque.emission == [255, 128, 0]);
+    let blended = material_of(json!({"alphaMode": "BLEND", "doubleSided": true}));
+    assert!(blended.opacity == 0.25 && !blended.cull_back_faces && !blended.cut_out);
+    let masked =
+        material_of(json!({"alphaMode": "MASK", "alphaCutoff": 0.2, "extensions": {"KHR_materials_unlit": {}}}));
+    assert!(masked.cut_out && masked.cutoff == 0.2 && masked.unlit);
+}
+
+fn area(mesh: &Mesh) -> f32 {
+    mesh.layout().triangles.iter().map(|it| it.corners()).map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
+}
+
+#[test]
+fn an_objs_concave_face_keeps_its_doorway_and_its_lines_are_noted() {
+    let wall = "v 0 0 0\nv 1 0 0\nv 1 2 0\nv 2 2 0\nv 2 0 0\nv 3 0 0\nv 3 3 0\nv 0 3 0\n";
+    let mesh = load("m.obj", format!("{wall}f 1 2 3 4 \\\r\n 5 6 7 8 # a wall\nl 1 2 3 4\n")).unwrap();
+    assert_eq!(area(&mesh), 9.0 - 2.0);
+    assert_eq!(fronts(&mesh), [Vec3::Z; 6]);
+    assert!(mesh.notes()[0].ends_with("m.obj: points, lines and curves have no area, and are left out"));
+    assert!(load("m.obj", format!("{wall}surf 0 1 0 1 1 2 3 4\n")).unwrap_err().contains("export them as polygons"));
+    assert!(load("m.obj", "v 0 0 0\nv 1,5 0 0\n").unwrap_err().contains("m.obj:2:1: `1,5` needs a decimal point"));
+}
+
+#[test]
+fn an_obj_is_read_as_other_programs_write_it() {
+    let clean = triangles(&load("m.obj", "v 0 0 0 1 1 1\nv 1 0 0 1 0 0\nv 0 1 0 0 0 1\nf 1 2 3\n").unwrap());
+    let variants: [&[u8]; 4] = [
+        b"# Geb\xe4ude C:\\\rv\t0 0 0\rv 1 0 0 1 0 0\rv 0 1 0 0 0 1\rf 1// 2// 3//",
+        b"f 1 2 3\nv 0 0 0 1.0\nv 1e0 0 0 255 0 0\nv +0 1. -0 0 0 255\n",
+        b"mtllib look.mtl look.mtl\nv 0 0 0\nv 1 0 0 1 0 0 1\nv 0 1 0 0 0 1 1\nusemtl (null)\nvn nan nan nan\nf -3//1 -2//1 -1//1\n",
+        b"mtllib C:\\Users\\me\\look.mtl\no a b\ng\ns off\nv 0 0 0\nv 1 0 0 1 0 0\nv 0 1 0 0 0 1\nvt 0.5\nf 1/1 2 3/1\n",
+    ];
+    for text in variants {
+        assert_eq!(triangles(&load("m.obj", text).unwrap()), clean, "{}", String::from_utf8_lossy(text));
+    }
+}
+
+#[test]
+fn an_mtl_has_greys_options_and_finishes() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("the look")).unwrap();
+    write_texture(&folder.path().join("the look"));
+    let library = "newmtl a b\nKd 0.5\nKs 0.25\nNs 90\nKe 0 1 0\nd -halo 0.5\nmap_Kd -s 2 4 1 -clamp on -o 0.5 -bm 1 my paint.png\n";
+    std::fs::write(folder.path().join("the look/a.mtl"), library).unwrap();
+    let path = folder.path().join("m.obj");
+    std::fs::write(&path, "mtllib the look/a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a b\nf 1/1 2/1 3/1\n")
+        .unwrap();
+    let mesh = Mesh::load(&path).unwrap();
+    let material = &mesh.layout().materials[0];
+    assert_eq!(triangles(&mesh)[0][0].1, 0x808080);
+    assert_eq!(
+        (material.specular, material.shininess, material.opacity, material.emission),
+        (0.25, 90.0, 0.5, [0, 255, 0])
+    );
+    // The picture's bottom edge, at v = 1 here, stays there.
+    assert_eq!((material.repeat, material.offset), ([2.0, 4.0], [0.5, -3.0]));
+    assert_eq!(material.texture.as_ref().unwrap().layout().wrap, [mindseye_world::Wrap::Clamp; 2]);
+    assert_eq!(mindseye_world::side_files(&path), ["the look/a.mtl", "the look/my paint.png"].map(Path::new));
+}
+
+#[test]
+fn an_objs_smoothing_groups_share_normals() {
+    let roof = "v 0 1 0\nv 0 1 1\nv 1 0 0\nv -1 0 0\n";
+    let smooth = load("m.obj", format!("{roof}s 1\nf 1 2 3\nf 2 1 4\n")).unwrap();
+    let straight_up = mindseye_world::layout::pack_normal(Vec3::Y);
+    assert_eq!(smooth.layout().shadings[0].normals[..2], [straight_up; 2]);
+    assert!(load("m.obj", format!("{roof}s 1\nf 1 2 3\ns 2\nf 2 1 4\n")).unwrap().layout().shadings.is_empty());
 }

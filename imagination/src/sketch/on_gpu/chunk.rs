@@ -91,9 +91,7 @@ impl Chunk {
     /// Gives the word at which they start.
     fn append<T: bytemuck::NoUninit>(&mut self, items: impl IntoIterator<Item = T>) -> u32 {
         let start = self.words.len();
-        for item in items {
-            self.words.extend(bytemuck::cast_slice::<T, u32>(&[item]));
-        }
+        items.into_iter().for_each(|item| self.words.extend_from_slice(bytemuck::cast_slice(&[item])));
         start as u32
     }
 
@@ -102,9 +100,9 @@ impl Chunk {
         let trial = &sketch.trial;
         let mut job =
             Job { playouts: playouts.len() as u32, first_length: NOBODY, first_velocity: NOBODY, ..sketch.job };
-        let controls =
-            |playout| (0..trial.sequences.longest).map(move |index| trial.sequences.controls(playout, index));
-        job.first_action = self.append(playouts.clone().flat_map(controls));
+        job.first_action = self.words.len() as u32;
+        self.words.resize(self.words.len() + VECTOR_WORDS * playouts.len() * trial.sequences.longest, 0);
+        trial.sequences.widen(playouts.clone(), bytemuck::cast_slice_mut(&mut self.words[job.first_action as usize..]));
         if !trial.sequences.lengths.is_empty() {
             job.first_length = self.append(playouts.clone().map(|playout| trial.steps(playout)));
         }

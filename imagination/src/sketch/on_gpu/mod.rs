@@ -20,10 +20,11 @@ pub fn play_on_gpu(
     let mut launched = Vec::new();
     let mut chunk = Chunk::default();
     let mut sources = Vec::new();
+    let mut allowance = gpu.allowance(Work::Sketches);
     for (index, sketch) in sketches.iter().enumerate().filter(|(_, sketch)| Chunk::can_play(sketch)) {
         let mut first = 0;
         while first < sketch.trial.count() {
-            let room = chunk.room_for(sketch, gpu.allowance(Work::Sketches));
+            let room = chunk.room_for(sketch, allowance);
             if room == 0 {
                 launched.push(launch(
                     gpu,
@@ -32,6 +33,7 @@ pub fn play_on_gpu(
                     std::mem::take(&mut sources),
                     sketches,
                 )?);
+                allowance = gpu.allowance(Work::Sketches);
                 continue;
             }
             let end = (first + room).min(sketch.trial.count());

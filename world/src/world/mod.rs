@@ -1,16 +1,20 @@
 //! The columns that hold all entities.
 
+mod assets;
+mod looks;
+mod motion;
+
+pub use motion::MotionColumns;
+
+use crate::camera::{Camera, RaysId};
 use crate::entity::{EVERY_WORLD, Entity, Surface};
-use crate::light::Light;
-use crate::mesh::Mesh;
+use crate::lighting::Lighting;
 use crate::revisions::{Change, Revisions};
-use glam::{Quat, Vec3};
-use mindseye_types::{Invalid, MeshId, MeshIndex, Shape, Spread, Workers, check};
-use rayon::prelude::*;
+use assets::Assets;
+use mindseye_types::{Invalid, MeshIndex, Shape, Workers, check};
 use rustc_hash::FxHashMap;
-use std::borrow::Cow;
+use std::iter::once;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Who an entity is, apart from its shape, place and look.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,14 +40,15 @@ pub struct Role {
 pub struct World {
     roles: Vec<Role>,
     shapes: Vec<Shape>,
+    scales: Vec<[f32; 3]>,
     surfaces: Vec<Surface>,
+    visible: Vec<bool>,
     tags: Vec<Vec<String>>,
     positions: Vec<[f32; 3]>,
     rotations: Vec<[f32; 4]>,
     velocities: Vec<[f32; 3]>,
     angular_velocities: Vec<[f32; 3]>,
-    meshes: Vec<Arc<Mesh>>,
-    light: Light,
+    assets: Assets,
     /// (world, id) to row.
     rows: FxHashMap<(u32, u32), u32>,
     /// In how many worlds each id is used, so that a shared entity can be checked against all of them at once.
@@ -72,20 +77,6 @@ impl World {
         self.roles.is_empty()
     }
 
-    /// Stores a mesh once, for any number of entities to use.
-    pub fn add_mesh(&mut self, mesh: impl Into<Arc<Mesh>>) -> MeshId {
-        self.meshes.push(mesh.into());
-        self.revisions.note(Change::Entities);
-        MeshId::from_index(self.meshes.len() as u32 - 1)
-    }
-
-    /// Sets the sun, sky and smoke.
-    pub fn set_light(&mut self, light: Light) -> Result<(), Invalid> {
-        light.validate()?;
-        self.light = light;
-        Ok(())
-    }
-
     /// The row of the entity that has this id in this world, shared entities included.
     pub fn row(&self, world: u32, id: u32) -> Option<usize> {
         self.rows.get(&(world, id)).or_else(|| self.rows.get(&(EVERY_WORLD, id))).map(|row| *row as usize)
@@ -94,8 +85,9 @@ impl World {
     fn validate(&self, entity: &Entity) -> Result<(), Invalid> {
         entity.validate()?;
         let unknown_mesh =
-            matches!(entity.shape, Shape::Mesh { mesh, .. } if mesh.index() as usize >= self.meshes.len());
-        check::that(!unknown_mesh, "mesh", "was not added to this world")
+            matches!(entity.shape, Shape::Mesh { mesh, .. } if mesh.index() as usize >= self.meshes().len());
+        check::that(!unknown_mesh, "mesh", "was not added to this world")?;
+        entity.surface.material.map_or(Ok(()), |material| self.check_material(material))
     }
 
     /// The body that a new part of `parent` belongs to: a part of a part belongs to the same whole.
@@ -122,6 +114,8 @@ impl World {
         self.rotations.push(check::rotation("rotation", entity.rotation)?);
         self.roles.push(Role { id, world, whole, scenery, glass });
         self.shapes.push(entity.shape);
+        self.scales.push(entity.scale);
+        self.visible.push(entity.visible);
         self.surfaces.push(entity.surface);
         self.tags.push(entity.tags);
         self.positions.push(entity.position);
@@ -146,6 +140,8 @@ impl World {
             id,
             world,
             shape: self.shapes[row],
+            scale: self.scales[row],
+            visible: self.visible[row],
             position: self.positions[row],
             rotation: self.rotations[row],
             velocity: self.velocities[row],
@@ -174,6 +170,8 @@ impl World {
         self.rotations[row] = check::rotation("rotation", entity.rotation)?;
         self.roles[row] = Role { scenery: entity.scenery, glass: entity.glass, ..self.roles[row] };
         self.shapes[row] = entity.shape;
+        self.scales[row] = entity.scale;
+        self.visible[row] = entity.visible;
         self.surfaces[row] = entity.surface;
         self.tags[row] = entity.tags;
         self.positions[row] = entity.position;
@@ -193,6 +191,8 @@ impl World {
             let row = self.rows.remove(&(world, id)).expect("parts are listed only while they exist") as usize;
             self.roles.swap_remove(row);
             self.shapes.swap_remove(row);
+            self.scales.swap_remove(row);
+            self.visible.swap_remove(row);
             self.surfaces.swap_remove(row);
             self.tags.swap_remove(row);
             self.positions.swap_remove(row);
@@ -210,9 +210,9 @@ impl World {
         Ok(())
     }
 
-    /// Removes all entities. Meshes and light stay.
+    /// Removes all entities. Meshes, materials, rays and light stay.
     pub fn clear(&mut self) {
-        *self = Self { meshes: std::mem::take(&mut self.meshes), light: self.light, ..Self::default() };
+        *self = Self { assets: std::mem::take(&mut self.assets), ..Self::default() };
         self.revisions.note(Change::Entities);
     }
 
@@ -232,7 +232,7 @@ impl World {
         rows.sort_by_key(|row| self.roles[*row].whole != self.roles[*row].id);
         let (shared, copied): (Vec<usize>, Vec<usize>) = rows.into_iter().partition(is_shared);
         check::between("count", count as usize, 1, (Self::MOST_ENTITIES - shared.len()) / copied.len().max(1))?;
-        let mut replicas = Self { meshes: self.meshes.clone(), light: self.light, ..Self::default() };
+        let mut replicas = Self { assets: self.assets.clone(), ..Self::default() };
         for &row in &shared {
             replicas.add(self.entity(row).in_world(EVERY_WORLD))?;
         }
@@ -243,88 +243,6 @@ impl World {
         }
         *self = replicas;
         self.revisions.note(Change::Entities);
-        Ok(())
-    }
-
-    fn check_column(&self, field: &str, first_row: usize, values: &[[f32; 3]]) -> Result<(), Invalid> {
-        let end = first_row.saturating_add(values.len());
-        let rows = self.len();
-        check::that(end <= rows, field, format_args!("would end at row {end}, but there are {rows} rows"))?;
-        if check::are_finite(values.as_flattened()) {
-            return Ok(());
-        }
-        values.iter().enumerate().try_for_each(|(index, value)| {
-            check::finite(field, value).or_else(|_| check::finite(&format!("{field}[{index}]"), value))
-        })
-    }
-
-    /// Gives the rotations at unit length, which they nearly always have already.
-    fn check_poses<'a>(
-        &self,
-        first_row: usize,
-        positions: &[[f32; 3]],
-        rotations: &'a [[f32; 4]],
-    ) -> Result<Cow<'a, [[f32; 4]]>, Invalid> {
-        let problem = format_args!("has {} rows, but `positions` has {}", rotations.len(), positions.len());
-        check::that(rotations.len() == positions.len(), "rotations", problem)?;
-        self.check_column("positions", first_row, positions)?;
-        if are_unit(rotations) {
-            return Ok(rotations.into());
-        }
-        let normalised = |(index, rotation): (usize, &[f32; 4])| {
-            check::rotation("", *rotation).or_else(|_| check::rotation(&format!("rotations[{index}]"), *rotation))
-        };
-        rotations.iter().enumerate().map(normalised).collect()
-    }
-
-    /// Places the entities from `first_row` on, and leaves their velocities as they are.
-    pub fn set_poses(
-        &mut self,
-        first_row: usize,
-        positions: &[[f32; 3]],
-        rotations: &[[f32; 4]],
-    ) -> Result<(), Invalid> {
-        let rotations = self.check_poses(first_row, positions, rotations)?;
-        self.positions[first_row..][..positions.len()].copy_from_slice(positions);
-        self.rotations[first_row..][..rotations.len()].copy_from_slice(&rotations);
-        self.revisions.note(Change::Poses);
-        Ok(())
-    }
-
-    /// As [`set_poses`](Self::set_poses), and gives each entity the velocities that take it there in `seconds`.
-    pub fn move_to(
-        &mut self,
-        first_row: usize,
-        positions: &[[f32; 3]],
-        rotations: &[[f32; 4]],
-        seconds: f32,
-    ) -> Result<(), Invalid> {
-        check::positive("seconds", &[seconds])?;
-        self.check_poses(first_row, positions, rotations)?;
-        for (row, (position, rotation)) in (first_row..).zip(positions.iter().zip(rotations)) {
-            self.velocities[row] = ((Vec3::from(*position) - Vec3::from(self.positions[row])) / seconds).into();
-            let turn = Quat::from_array(*rotation).normalize() * Quat::from_array(self.rotations[row]).conjugate();
-            // q and −q are one rotation; take the short way round.
-            let turn = if turn.w < 0.0 { -turn } else { turn };
-            let still = *rotation == self.rotations[row];
-            self.angular_velocities[row] = if still { [0.0; 3] } else { (turn.to_scaled_axis() / seconds).into() };
-        }
-        self.revisions.note(Change::Velocities);
-        self.set_poses(first_row, positions, rotations)
-    }
-
-    /// Sets the velocities of the entities from `first_row` on. `angular` may be empty, which leaves those as they are.
-    pub fn set_velocities(
-        &mut self,
-        first_row: usize,
-        linear: &[[f32; 3]],
-        angular: &[[f32; 3]],
-    ) -> Result<(), Invalid> {
-        self.check_column("linear", first_row, linear)?;
-        self.check_column("angular", first_row, angular)?;
-        self.velocities[first_row..][..linear.len()].copy_from_slice(linear);
-        self.angular_velocities[first_row..][..angular.len()].copy_from_slice(angular);
-        self.revisions.note(Change::Velocities);
         Ok(())
     }
 
@@ -368,25 +286,15 @@ impl World {
         &self.angular_velocities
     }
 
-    /// The meshes, in the order in which they were added.
-    pub fn meshes(&self) -> &[Arc<Mesh>] {
-        &self.meshes
+    /// Scales, by row.
+    pub fn scales(&self) -> &[[f32; 3]] {
+        &self.scales
     }
 
-    /// The sun, sky and smoke.
-    pub fn light(&self) -> &Light {
-        &self.light
+    /// Whether each row is visible.
+    pub fn visible(&self) -> &[bool] {
+        &self.visible
     }
-}
-
-/// A value for each row of a world.
-#[derive(Clone, Copy)]
-#[expect(missing_docs, reason = "each is the world's column of its name")]
-pub struct MotionColumns<'a> {
-    pub positions: &'a [[f32; 3]],
-    pub rotations: &'a [[f32; 4]],
-    pub velocities: &'a [[f32; 3]],
-    pub angular_velocities: &'a [[f32; 3]],
 }
 
 /// What the engine's own crates ask of a [`World`], beyond what users can.
@@ -399,6 +307,15 @@ pub trait WorldExt {
 
     /// [`World::set_poses`] and [`World::set_velocities`] for all rows, on workers. A refusal may leave some rows changed.
     fn set_motion(&mut self, workers: &impl Workers, columns: MotionColumns<'_>) -> Result<(), Invalid>;
+
+    /// The lighting that worlds share, under [`EVERY_WORLD`], and then each world's own.
+    fn lightings(&self) -> impl Iterator<Item = (u32, &Lighting)>;
+
+    /// A set of rays, at unit length.
+    fn rays(&self, id: RaysId) -> Option<&Arc<[[f32; 3]]>>;
+
+    /// [`Camera::validate`], and whether this world has the camera's rays.
+    fn validate_camera(&self, camera: &Camera) -> Result<(), Invalid>;
 }
 
 impl WorldExt for World {
@@ -412,37 +329,22 @@ impl WorldExt for World {
     }
 
     fn set_motion(&mut self, workers: &impl Workers, columns: MotionColumns<'_>) -> Result<(), Invalid> {
-        const SHARE: usize = 2048;
-        let MotionColumns { positions, rotations, velocities, angular_velocities } = columns;
-        let is_plain = AtomicBool::new(true);
-        let shares = (
-            self.positions.par_chunks_mut(SHARE),
-            self.rotations.par_chunks_mut(SHARE),
-            self.velocities.par_chunks_mut(SHARE),
-            self.angular_velocities.par_chunks_mut(SHARE),
-        );
-        shares.into_par_iter().enumerate().spread(workers, 1, |(share, stored)| {
-            let rows = share * SHARE..share * SHARE + stored.0.len();
-            let mut vectors = [(stored.0, positions), (stored.2, velocities), (stored.3, angular_velocities)];
-            let is_finite = |(_, new): &(_, &[[f32; 3]])| check::are_finite(new[rows.clone()].as_flattened());
-            if vectors.iter().all(is_finite) && are_unit(&rotations[rows.clone()]) {
-                vectors.iter_mut().for_each(|(stored, new)| stored.copy_from_slice(&new[rows.clone()]));
-                stored.1.copy_from_slice(&rotations[rows]);
-            } else {
-                is_plain.store(false, Ordering::Relaxed);
-            }
-        });
-        self.revisions.note(Change::Poses);
-        self.revisions.note(Change::Velocities);
-        if !is_plain.into_inner() {
-            self.set_poses(0, positions, rotations)?;
-            self.set_velocities(0, velocities, angular_velocities)?;
-        }
-        Ok(())
+        self.set_motion_on(workers, columns)
     }
-}
 
-/// It has no early exit, so that it runs in vectors.
-fn are_unit(rotations: &[[f32; 4]]) -> bool {
-    rotations.iter().fold(true, |all, rotation| all & check::is_unit(*rotation))
+    fn lightings(&self) -> impl Iterator<Item = (u32, &Lighting)> {
+        let Assets { lighting, own_lightings, .. } = &self.assets;
+        once((EVERY_WORLD, lighting)).chain(own_lightings.iter().map(|(world, lighting)| (*world, lighting)))
+    }
+
+    fn rays(&self, id: RaysId) -> Option<&Arc<[[f32; 3]]>> {
+        self.assets.rays.get(id.index() as usize)
+    }
+
+    fn validate_camera(&self, camera: &Camera) -> Result<(), Invalid> {
+        camera.validate()?;
+        let Some(id) = camera.rays else { return Ok(()) };
+        let count = self.rays(id).ok_or_else(|| Invalid::new("rays", "were not added to this world"))?.len();
+        check::that(count == camera.pixels(), "rays", format_args!("are {count}, for {} pixels", camera.pixels()))
+    }
 }
