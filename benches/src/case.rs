@@ -4,7 +4,7 @@ use crate::measurement::Measurement;
 use crate::plaza::plaza;
 use crate::timer::Timer;
 use crate::workload::Workload;
-use crate::{crowd, frame, playouts, robot, sight, worlds};
+use crate::{crowd, drawing, frame, playouts, robot, sight, worlds};
 use mindseye::perception::{Frame, Request};
 use mindseye::{Device, Error};
 use std::fmt;
@@ -89,6 +89,8 @@ impl Case {
             Workload::Crowd => crowd::crowd(&timer, self.batch, settings.seed),
             Workload::Worlds => worlds::worlds(&timer, self.batch, settings.seed),
             Workload::Frame => frame::frame(&timer, self.batch, settings.seed),
+            Workload::People => drawing::drawing(&timer, "crossing", self.batch, settings.seed),
+            Workload::Birds => drawing::drawing(&timer, "murmuration", self.batch, settings.seed),
         }
     }
 

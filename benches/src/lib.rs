@@ -6,6 +6,7 @@
 mod case;
 mod crowd;
 mod device_images;
+mod drawing;
 mod files;
 mod frame;
 pub mod guidelines;

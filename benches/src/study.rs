@@ -115,7 +115,7 @@ impl Study {
         self.runs.insert(place, Run { case, unit: case.workload.unit(), measurement: result.ok(), missing });
     }
 
-    /// Times every workload at several sizes, as far as two minutes allow. A case that fails does not lose the others.
+    /// Times every workload of the simulation at several sizes, as far as two minutes allow. A case that fails does not lose the others.
     /// `starting` is told each case, its place, and their number.
     pub fn add_all(&mut self, device: &Device, settings: &Settings, mut starting: impl FnMut(Case, usize, usize)) {
         let start = Instant::now();

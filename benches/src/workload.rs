@@ -22,6 +22,10 @@ pub enum Workload {
     Worlds,
     /// A robot's continuous controls among 20 people, with running costs.
     Robot,
+    /// The viewer's frames of the `crossing` demo, at 1920×1080.
+    People,
+    /// The same of the `murmuration` demo.
+    Birds,
 }
 
 impl Workload {
@@ -36,7 +40,12 @@ impl Workload {
         Self::Frame,
         Self::Worlds,
         Self::Robot,
+        Self::People,
+        Self::Birds,
     ];
+
+    /// Those that need no adapter, and are timed unless one is named.
+    pub const SIMULATING: &[Self] = Self::ALL.split_at(Self::ALL.len() - 2).0;
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
@@ -50,6 +59,8 @@ impl Workload {
             Self::Frame => "frame",
             Self::Worlds => "worlds",
             Self::Robot => "robot",
+            Self::People => "people",
+            Self::Birds => "birds",
         }
     }
 
@@ -61,6 +72,7 @@ impl Workload {
             Self::Robot => "playouts",
             Self::Crowd => "agent-ticks",
             Self::Frame => "answers",
+            Self::People | Self::Birds => "frames",
         }
     }
 
@@ -82,8 +94,8 @@ impl Workload {
     /// Its usual number of eyes, playouts, agents or guards.
     pub fn usual_batch(self) -> usize {
         match self {
-            Self::Vision | Self::Saliency | Self::Perception | Self::Crowd => 1024,
-            Self::Sketch | Self::Worlds | Self::Robot => 4096,
+            Self::Vision | Self::Saliency | Self::Perception | Self::Crowd | Self::People => 1024,
+            Self::Sketch | Self::Worlds | Self::Robot | Self::Birds => 4096,
             Self::Physics => 256,
             Self::Frame => 2000,
         }

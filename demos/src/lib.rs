@@ -19,25 +19,20 @@ impl Demo {
     pub fn source(&self) -> &'static str {
         self.source
     }
-
-    /// Writes its floor plan into it, so that it runs, and can be printed, without that file.
-    fn with_plan(self, file: &str, wkt: &str) -> Self {
-        Self {
-            source: self.source.replace(&format!("file = \"{file}\""), &format!("wkt = '''\n{wkt}'''")).leak(),
-            ..self
-        }
-    }
 }
 
-macro_rules! embedded {
-    ($($name:literal),*) => {
-        include_str!(concat!("../scenarios/", $($name),*))
-    };
+/// Writes a floor plan into a scenario, so that it runs, and can be printed, without that file.
+fn with_plan(source: &str, file: &str, wkt: &str) -> &'static str {
+    source.replace(&format!("file = \"{file}\""), &format!("wkt = '''\n{wkt}'''")).leak()
 }
 
 macro_rules! demos {
-    ($($name:literal $(with $plan:literal)?),*) => {
-        [$(Demo { name: $name, source: embedded!($name, ".toml") }$(.with_plan($plan, embedded!($plan)))?),*].into()
+    ($folder:literal: $($name:literal $(with $plan:literal)?),*) => {
+        vec![$({
+            let source = include_str!(concat!($folder, $name, ".toml"));
+            $(let source = with_plan(source, $plan, include_str!(concat!($folder, $plan)));)?
+            Demo { name: $name, source }
+        }),*]
     };
 }
 
@@ -45,6 +40,7 @@ macro_rules! demos {
 pub fn all() -> &'static [Demo] {
     static ALL: LazyLock<Vec<Demo>> = LazyLock::new(|| {
         demos![
+            "../scenarios/":
             "plaza", "cat-and-birds", "pack", "skittles", "murmuration", "evacuation" with "evacuation-hall.wkt",
             "fox-and-rabbit", "forum", "library", "leave-the-room", "crossing", "station" with "station-concourse.wkt"
         ]
@@ -62,14 +58,15 @@ pub fn sources() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
     all().iter().map(|demo| (demo.name, demo.source))
 }
 
-macro_rules! released {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../release-1/", $name, ".toml")))),*]
-    };
-}
-
-/// The name and TOML of each demo that has changed since the first release, as it was then. A sweep that began with one goes
+/// The name and TOML of each demo as the first release had it. A sweep that began with one goes
 /// on with it, so these files are never edited.
 pub fn earlier_sources() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
-    released!["plaza", "cat-and-birds", "pack", "murmuration", "fox-and-rabbit", "library"].into_iter()
+    static RELEASED: LazyLock<Vec<Demo>> = LazyLock::new(|| {
+        demos![
+            "../release-1/":
+            "plaza", "cat-and-birds", "pack", "skittles", "murmuration", "evacuation" with "evacuation-hall.wkt",
+            "fox-and-rabbit", "forum", "library", "leave-the-room"
+        ]
+    });
+    RELEASED.iter().map(|demo| (demo.name, demo.source))
 }

@@ -45,6 +45,11 @@ mod simulation;
 mod checkpoint;
 mod individuals;
 mod inspect;
+
+/// For the viewer and the benchmarks, and no part of the API.
+#[doc(hidden)]
+pub mod staging;
+
 pub mod output;
 pub mod sweep;
 

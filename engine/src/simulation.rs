@@ -123,6 +123,7 @@ impl Simulation {
         stopwatch.lap(Stage::Act);
 
         eyes.collect(bodies.things(), signs, minds, clock)?;
+        eyes.share_poses(bodies.world())?;
         stopwatch.lap(Stage::Sense);
         Ok(())
     }

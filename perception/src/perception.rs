@@ -8,9 +8,9 @@ use crate::prepare::prepare;
 use crate::request::{Outputs, Request};
 use crate::scene::Scene;
 use crate::{cpu, gpu};
-use mindseye_shaders::{Device, DeviceExt};
+use mindseye_shaders::{Device, DeviceExt, wgpu};
 use mindseye_types::{Invalid, check};
-use mindseye_world::{Camera, Eye, World};
+use mindseye_world::{Camera, Eye, Role, World};
 use rustc_hash::FxHashSet;
 
 /// Renders eyes in batches, and says what they notice.
@@ -106,7 +106,7 @@ impl Perception {
         eyes: &[Eye],
         request: &Request,
     ) -> Result<(), Invalid> {
-        self.scene.update(&self.device, world, |role| !role.glass);
+        self.scene.update(&self.device, world, is_seen);
         self.scene.set_time(world, request.time.unwrap_or(0.0));
         self.pass.request.clone_from(request);
         self.pass.budget = budget;
@@ -257,6 +257,18 @@ impl Perception {
         self.forget(|_| true);
         self.histories.extend(histories.0);
     }
+}
+
+/// Brings the GPU's copy of a world up to date before the next look would, and gives its poses, by row.
+pub fn resident_poses(perception: &mut Perception, world: &World) -> Result<Option<wgpu::Buffer>, Error> {
+    perception.check_turn()?;
+    let Perception { device, scene, gpu: Some(renderer), groups, .. } = perception else { return Ok(None) };
+    scene.update(device, world, is_seen);
+    Ok(device.try_gpu(|gpu| renderer.poses(gpu, scene, groups))?)
+}
+
+fn is_seen(role: &Role) -> bool {
+    !role.glass
 }
 
 /// Gives each group a batch of `looks`, and each eye its place.

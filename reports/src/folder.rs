@@ -38,7 +38,7 @@ impl OpenFile {
     }
 }
 
-fn temporary(path: &Path) -> PathBuf {
+pub(crate) fn temporary(path: &Path) -> PathBuf {
     path.with_added_extension(format!("{}.partial", std::process::id()))
 }
 
@@ -86,7 +86,8 @@ impl Folder {
         file.finish()
     }
 
-    pub(crate) fn write_png(&mut self, name: impl AsRef<Path>, picture: &image::RgbImage) -> Result<(), Error> {
+    /// Writes a whole picture.
+    pub fn write_png(&mut self, name: impl AsRef<Path>, picture: &image::RgbImage) -> Result<(), Error> {
         self.write(name, |file| picture.write_to(file, image::ImageFormat::Png).map_err(io::Error::other))
     }
 

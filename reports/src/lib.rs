@@ -9,14 +9,14 @@ pub mod film;
 mod folder;
 mod npy;
 pub mod pictures;
+mod ray_cast;
 pub mod recording;
 pub mod sweep;
 mod table;
-mod viewpoint;
 mod views;
 
-pub use drawing::heat;
+pub use drawing::{heat, ramp};
 pub use error::Error;
 pub use folder::Folder;
-pub use viewpoint::Viewpoint;
+pub use ray_cast::ray_cast;
 pub use views::write_views;

@@ -11,6 +11,7 @@ use crate::places::Site;
 use crate::rate::TickRate;
 use crate::source::{NamedFile, Source};
 use crate::spawns::{MAX_THINGS, Spawn};
+use crate::view::View;
 use mindseye_motion::{FloorPlan, PlanTransform};
 use mindseye_perception::Request;
 use mindseye_types::{Invalid, check};
@@ -47,6 +48,7 @@ pub struct Description {
     pub gravity: f32,
     /// The meshes and the light, without entities.
     pub base_world: World,
+    pub view: View,
     pub sight: Request,
     /// The most that a look gives.
     pub sightings: usize,
@@ -97,6 +99,8 @@ impl Description {
         };
         compile::check_conveyed(&vocabulary)?;
         let Kinds { mut kinds, mut events } = Kinds::compile(&file, &vocabulary, rate, &mut loader, &mut base_world)?;
+        let view = View::compile(&file.view, &taxonomy, base_world.lighting(EVERY_WORLD), &mut loader);
+        let view = view.map_err(|error| error.within("view"))?;
         locate_draws(&mut kinds, root);
         let (floor, transform) = floor_plan(&file, source)?;
         compile::relate(&mut kinds, floor.as_ref());
@@ -120,6 +124,7 @@ impl Description {
             rate,
             gravity,
             base_world,
+            view,
             sight,
             noticed_at: file.sight.noticed_at,
             sightings: file.sight.sightings,
@@ -255,7 +260,7 @@ fn named_files(file: &Root, source: &Source) -> Result<Vec<NamedFile>, Invalid> 
     let looks = file.kinds.iter().flat_map(|(_, kind)| kind.files());
     let tables = file.spawn.iter().flat_map(|spawn| [&spawn.from, &spawn.replay]);
     let plan = file.plan.iter().map(|plan| &plan.file);
-    let names = looks.chain(tables.chain(plan).flatten()).chain(file.light.files());
+    let names = looks.chain(tables.chain(plan).flatten()).chain(file.light.files()).chain(file.view.light.files());
     let files: Result<_, FileError> = names.map(|name| NamedFile::read(name, source.locate(name))).collect();
     files.map_err(|error| Invalid::new("file", format!("cannot be used: {error}")))
 }

@@ -10,7 +10,7 @@ use mindseye_imagination::{Finish, Flocking, Gait, Material, SolidMesh};
 use mindseye_mind::{AgentSpec, Amount};
 use mindseye_motion::Solid;
 use mindseye_types::Shape;
-use mindseye_world::{Camera, Entity, Focus};
+use mindseye_world::{Camera, Entity, Figure, Focus};
 
 /// Smoke leaves a walker at least this share of its speed, so that it still gets out.
 const MIN_SHARE_IN_SMOKE: f32 = 0.1;
@@ -98,6 +98,9 @@ pub struct Appearance {
     pub entity: Entity,
     /// What eyes see in place of the entity's shape.
     pub looks: Option<Shape>,
+    /// What people are shown in place of the shape, and the colours that they are shown, if there are any.
+    pub figure: Figure,
+    pub view_colors: Vec<[u8; 3]>,
     /// Each thing gets one of these at random.
     pub colors: Vec<[u8; 3]>,
     /// Whether moving things run into it.

@@ -33,6 +33,7 @@ mod rate;
 mod schema;
 mod source;
 mod spawns;
+mod view;
 
 pub use cost::CostFields;
 pub use description::{Description, Error};
@@ -50,6 +51,7 @@ pub use quest::{Aim, Nearness, Quest};
 pub use rate::TickRate;
 pub use source::{NamedFile, Source};
 pub use spawns::{MAX_THINGS, Spawn};
+pub use view::View;
 
 /// The JSON Schemas of the files that users write, by name.
 pub const SCHEMAS: [(&str, &str); 2] =

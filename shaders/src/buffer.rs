@@ -18,7 +18,12 @@ const MIN_BYTES: u64 = 1024;
 impl Buffer {
     /// A storage buffer. `what` is a plural that names its contents in errors.
     pub fn storage(gpu: &Gpu, what: &'static str) -> Self {
-        Self::new(gpu, what, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
+        Self::storage_for(gpu, what, Usage::empty())
+    }
+
+    /// A storage buffer that has a further use.
+    pub fn storage_for(gpu: &Gpu, what: &'static str, usage: Usage) -> Self {
+        Self::new(gpu, what, usage | Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
     }
 
     /// A uniform buffer.

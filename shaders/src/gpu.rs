@@ -111,6 +111,16 @@ impl Gpu {
         }
     }
 
+    /// For the renderer, which records commands of its own.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
+    /// See [`device`](Self::device).
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
     /// Runs `work` so that its errors come back as a value, even on a host's device, whose own callback must not get them.
     pub fn scoped<R>(&self, work: impl FnOnce() -> Result<R, DeviceError>) -> Result<R, DeviceError> {
         if !self.is_borrowed {

@@ -113,11 +113,14 @@ impl Kernel {
     }
 }
 
+/// How textures lie on shapes. The renderer lays them in the same way.
+pub const CHARTS: &str = include_str!("../wgsl/vision/chart.wgsl");
+
 /// The two ways to `look` along a ray. A driver would take long to compile the second only to drop it.
 const PLAIN_LOOK: &[&str] = &[include_str!("../wgsl/vision/plain.wgsl")];
 const LAYERED_LOOK: &[&str] = &[
     include_str!("../wgsl/vision/lens.wgsl"),
-    include_str!("../wgsl/vision/chart.wgsl"),
+    CHARTS,
     include_str!("../wgsl/vision/texture.wgsl"),
     include_str!("../wgsl/vision/light.wgsl"),
     include_str!("../wgsl/vision/surface.wgsl"),

@@ -1,6 +1,6 @@
 //! What the host and the kernels of `wgsl/sketch/` agree on. The WGSL explains the fields.
 
-use crate::twin::{Layout, shared_constants, twin};
+use crate::{Layout, shared_constants, twin};
 
 shared_constants! {
     /// The invocations of a workgroup, and so the most movers in a sketch.

@@ -12,8 +12,9 @@ pub struct Layout {
 }
 
 /// Declares a struct that has a twin of the same name in WGSL, with the field offsets that a test compares.
+#[macro_export]
 macro_rules! twin {
-    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $kind:ty,)* }) => {
+    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $kind:ty),* $(,)? }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
         #[repr(C)]
@@ -24,7 +25,8 @@ macro_rules! twin {
 
         impl $name {
             /// The name, size and field offsets that the WGSL twin must have.
-            pub const LAYOUT: $crate::twin::Layout = $crate::twin::Layout {
+            #[allow(dead_code, reason = "a test reads it")]
+            pub const LAYOUT: $crate::Layout = $crate::Layout {
                 name: stringify!($name),
                 size: size_of::<$name>(),
                 fields: &[$((stringify!($field), std::mem::offset_of!($name, $field))),*],
@@ -32,9 +34,9 @@ macro_rules! twin {
         }
     };
 }
-pub(crate) use twin;
 
 /// Declares constants for Rust, and `constants()`, which spells the same ones in WGSL.
+#[macro_export]
 macro_rules! shared_constants {
     ($($(#[$doc:meta])* $name:ident: $kind:ident = $value:expr;)*) => {
         $($(#[$doc])* pub const $name: $kind = $value;)*
@@ -44,4 +46,3 @@ macro_rules! shared_constants {
         }
     };
 }
-pub(crate) use shared_constants;

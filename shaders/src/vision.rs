@@ -1,6 +1,6 @@
 //! What the host and the vision kernels agree on. `wgsl/vision/common.wgsl` explains the fields.
 
-use crate::twin::{Layout, shared_constants, twin};
+use crate::{Layout, shared_constants, twin};
 use std::mem::offset_of;
 
 pub use crate::cell_grid::CellGrid;

@@ -8,6 +8,7 @@ mod color;
 mod entity;
 mod error;
 mod eye;
+mod figure;
 mod frame;
 mod grid;
 pub mod json;
@@ -28,6 +29,7 @@ pub use color::Color;
 pub use entity::{Checker, EVERY_WORLD, Entity, Surface};
 pub use error::FileError;
 pub use eye::{Eye, Focus};
+pub use figure::Figure;
 #[cfg(feature = "schema")]
 pub use frame::frame_schema;
 pub use frame::{Frame, LightFields, Loader, MaterialFields, Scale, ShapeFields, read_entity};

@@ -1,6 +1,11 @@
 //! The files that the commands write. docs/command-line.md describes them.
 
+#[cfg(feature = "films")]
+mod film;
 mod moments;
+
+#[cfg(feature = "films")]
+pub use film::{Film, FilmCamera, FilmOptions};
 
 use crate::error::Error;
 use crate::simulation::Simulation;
@@ -55,38 +60,5 @@ impl Recording {
     /// Draws the last state, and gives all files their names.
     pub fn finish(self, simulation: &Simulation) -> Result<(), Error> {
         Ok(self.files.finish(&moments::moment(simulation, &self.setup), &moments::ending(simulation))?)
-    }
-}
-
-/// Films a simulation from above. It needs the default feature `films`.
-#[cfg(feature = "films")]
-pub struct Film(reports::film::Film);
-
-#[cfg(feature = "films")]
-impl Film {
-    /// Starts with the simulation's present state. The extension picks the format. A film of `ticks` ticks plays in real time
-    /// up to 40 s, and a longer one is sped up.
-    pub fn start(path: impl AsRef<Path>, simulation: &Simulation, ticks: u64) -> Result<Self, Error> {
-        let scenario = simulation.scenario();
-        let inputs: Vec<&Path> = scenario.files().collect();
-        let shot = reports::film::Shot {
-            viewpoint: reports::Viewpoint::over(simulation.bounds()),
-            first_tick: simulation.ticks(),
-            ticks,
-            ticks_per_second: scenario.ticks_per_second(),
-        };
-        let mut film = Self(reports::film::Film::start(path.as_ref(), &inputs, simulation.device(), shot)?);
-        film.add(simulation)?;
-        Ok(film)
-    }
-
-    /// Adds the tick that has just run, if a frame is due.
-    pub fn add(&mut self, simulation: &Simulation) -> Result<(), Error> {
-        Ok(self.0.add(simulation.world(), simulation.ticks())?)
-    }
-
-    /// Closes the file, however many frames it has got, and gives it its name.
-    pub fn finish(self) -> Result<(), Error> {
-        Ok(self.0.finish()?)
     }
 }

@@ -10,11 +10,14 @@ use crate::percepts::{eye_of, percept};
 use crate::things::{TARGET_TAG, Things, id_of, row_of};
 use crate::threats::{Alarms, Threats};
 use glam::Vec3;
-use mindseye_perception::{Device, Eye, Look, Looks, Perception, Request, draw_sightings};
+use mindseye_perception::{Device, Eye, Look, Looks, Perception, Request, World, draw_sightings, resident_poses};
 use mindseye_scenario::{Body, Channel, Faculty, Kind};
+use mindseye_shaders::wgpu;
 use mindseye_types::{Purpose, Senses, Spread};
+use mindseye_world::WorldExt;
 use rayon::prelude::*;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 pub struct Eyes {
@@ -41,6 +44,9 @@ pub struct Eyes {
     pub look_count: u64,
     /// The wall-clock time within `perception`.
     pub perception_time: Duration,
+    /// Whether a renderer shares the GPU's copy of the poses; and that copy, with the revision of the world that it shows.
+    shares_poses: AtomicBool,
+    resident_poses: Option<(wgpu::Buffer, u64)>,
 }
 
 impl Eyes {
@@ -64,6 +70,8 @@ impl Eyes {
             looks: Looks::default(),
             look_count: 0,
             perception_time: Duration::ZERO,
+            shares_poses: AtomicBool::new(false),
+            resident_poses: None,
         }
     }
 
@@ -146,6 +154,22 @@ impl Eyes {
         Ok(())
     }
 
+    /// The GPU's copy of the world's poses, if that is up to date. Once it has been asked for, it is so after each tick
+    /// that has looks.
+    pub fn resident_poses(&self, world: &World) -> Option<wgpu::Buffer> {
+        self.shares_poses.store(true, Ordering::Relaxed);
+        self.resident_poses.clone().filter(|(_, revision)| *revision == world.revisions().poses).map(|(poses, _)| poses)
+    }
+
+    /// Uploads at the end of a tick what the next would upload at its start, if a renderer can use that.
+    pub fn share_poses(&mut self, world: &World) -> Result<(), Error> {
+        if *self.shares_poses.get_mut() && !self.looking.is_empty() {
+            let poses = resident_poses(&mut self.perception, world)?;
+            self.resident_poses = poses.map(|poses| (poses, world.revisions().poses));
+        }
+        Ok(())
+    }
+
     /// Takes in what the looks do beside giving percepts. This is serial, so a scenario that has none of it is spared.
     fn record(&mut self, things: &Things, signs: &Signs, minds: &mut Minds, clock: Clock) {
         let kinds = &things.scenario.kinds;
@@ -181,7 +205,7 @@ fn update_alarm(alarms: &mut Alarms, things: &Things, row: usize, look: &Look<'_
 
 /// The rows and places of what a look brings to mind. A target gets through by awareness alone, so that minds and
 /// noticed.csv agree on who noticed it.
-fn noticed<'a>(things: &'a Things, look: Look<'a>) -> impl Iterator<Item = (usize, Vec3)> + 'a {
+pub fn noticed<'a>(things: &'a Things, look: Look<'a>) -> impl Iterator<Item = (usize, Vec3)> + 'a {
     let sightings = look.sightings().iter().map(|seen| (row_of(seen.id), Vec3::from(seen.position)));
     let aware =
         look.targets().iter().filter(|target| target.pixels > 0.0 && target.awareness >= things.scenario.noticed_at);

@@ -7,5 +7,5 @@ mod signs;
 
 pub use ears::Ears;
 pub use exposures::{ExposureRecord, Noticing};
-pub use eyes::Eyes;
+pub use eyes::{Eyes, noticed};
 pub use signs::Signs;

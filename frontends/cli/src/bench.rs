@@ -14,7 +14,7 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// What to time [default: everything, at several sizes, within two minutes].
+    /// What to time [default: all but `people` and `birds`, at several sizes, within two minutes].
     #[arg(value_parser = workload(), ignore_case = true)]
     workload: Option<Workload>,
     /// Look at this frame file in place of the plaza.
@@ -65,8 +65,7 @@ impl Arguments {
     /// Refuses options that the workload would ignore.
     fn check_workload(&self) -> Result<(), Invalid> {
         let Some(workload) = self.workload else { return Ok(()) };
-        let takes_agents =
-            workload.takes_a_frame() || matches!(workload, Workload::Crowd | Workload::Frame | Workload::Worlds);
+        let takes_agents = !workload.takes_playouts();
         let problem = format_args!("does not apply to `{}`", workload.name());
         check::that(self.frame.is_none() || workload.takes_a_frame(), "--frame", problem)?;
         check::that(self.cells.is_none() || workload.takes_cells(), "--cells", problem)?;
@@ -126,7 +125,7 @@ fn measure(arguments: &Arguments, device: &Device, settings: &Settings) -> Resul
         study.add_all(device, settings, announce);
         return Ok(study);
     }
-    let workloads = arguments.workload.as_ref().map_or(Workload::ALL, std::slice::from_ref);
+    let workloads = arguments.workload.as_ref().map_or(Workload::SIMULATING, std::slice::from_ref);
     for (index, workload) in workloads.iter().enumerate() {
         let batch = if workload.takes_playouts() { arguments.playouts } else { arguments.agents };
         let usual = Case::new(*workload, batch, settings);

@@ -4,6 +4,7 @@ mod bench;
 mod catalogue;
 mod check;
 mod explain;
+mod film;
 mod guidelines;
 mod interruption;
 mod options;

@@ -1,5 +1,6 @@
 //! `mindseye run`
 
+use crate::film::FilmArguments;
 use crate::interruption::{self, is_interrupted};
 use crate::options::Start;
 use crate::printing::{Printout, counted, note, progress, say};
@@ -48,9 +49,8 @@ struct Course {
     /// Also write pedpy.txt: the trajectories in plan coordinates, as PedPy loads them.
     #[arg(long, requires = "out")]
     pedpy: bool,
-    /// Write an animated .png or .gif.
-    #[arg(long, value_name = "FILE")]
-    film: Option<PathBuf>,
+    #[command(flatten)]
+    film: FilmArguments,
     /// Save the state here: at the end, at intervals, and on Ctrl-C.
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
@@ -135,7 +135,7 @@ impl<'a> Files<'a> {
             let plain = Recording::start(Folder::create(out, &inputs)?, simulation, course.every.unwrap_or(0.0))?;
             recording = Some(if course.pedpy { plain.with_pedpy(simulation)? } else { plain });
         }
-        let film = course.film.as_ref().map(|path| Film::start(path, simulation, ticks)).transpose()?;
+        let film = course.film.start(simulation, ticks)?;
         Ok(Self { course, recording, film, last_saved: Instant::now(), time_spent: Duration::ZERO })
     }
 
@@ -189,7 +189,7 @@ impl<'a> Files<'a> {
             _ => Ok(()),
         };
         outcome.and(saved).and(recorded).and(filmed)?;
-        Ok([out.clone(), film.clone(), checkpoint].into_iter().flatten().collect())
+        Ok([out.clone(), film.path.clone(), checkpoint].into_iter().flatten().collect())
     }
 }
 

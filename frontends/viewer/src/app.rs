@@ -1,14 +1,15 @@
 //! The window: its panels, and what passes between them and the simulation.
 
+use crate::coloring::Coloring;
+use crate::display::Display;
 use crate::inspector::Inspector;
-use crate::painter::Painter;
 use crate::runner::{Command, Runner};
 use crate::sidebar::Sidebar;
 use crate::snapshot::Snapshot;
 use crate::source::{FileVersion, Source};
 use crate::theme::{self, RED, note};
 use crate::toolbar::{Input, Toolbar};
-use crate::world_view::WorldView;
+use crate::world_view::{Camera, WorldView};
 use eframe::egui::{self, CentralPanel, Panel, ScrollArea, Ui};
 use mindseye::perception::Perception;
 use mindseye::{Backend, Device, DeviceOptions, Error, Faculty};
@@ -29,6 +30,8 @@ pub struct App {
     /// The newest. It stays when a load or a tick fails.
     snapshot: Option<Arc<Snapshot>>,
     error: Option<String>,
+    /// Where the last screenshot went.
+    saved: Option<String>,
     device_name: String,
     title: String,
 
@@ -38,7 +41,7 @@ pub struct App {
     inspector: Inspector,
 }
 
-/// Pictures are rendered on a thread of their own, so that they never wait behind a tick.
+/// One agent's view is rendered sooner than a GPU could answer.
 fn separate_perception() -> Result<Perception, Error> {
     let mut options = DeviceOptions::default();
     options.backend = Backend::Cpu;
@@ -48,14 +51,15 @@ fn separate_perception() -> Result<Perception, Error> {
 
 impl App {
     pub fn new(
-        window: &egui::Context,
+        creation: &eframe::CreationContext<'_>,
         source: Source,
         without: &[Faculty],
         device: Device,
     ) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+        let window = &creation.egui_ctx;
         theme::apply(window);
         let device_name = device.to_string();
-        let painter = Painter::spawn(separate_perception()?, window.clone())?;
+        let display = Display::new(creation.wgpu_render_state.as_ref().ok_or("it has no device")?)?;
         let mut app = Self {
             runner: Runner::spawn(device, separate_perception()?, window.clone())?,
             source: source.clone(),
@@ -64,11 +68,12 @@ impl App {
             is_loading: false,
             snapshot: None,
             error: None,
+            saved: None,
             device_name,
             title: String::new(),
             sidebar: Sidebar::new(&source),
             toolbar: Toolbar::new(),
-            world_view: WorldView::new(painter),
+            world_view: WorldView::new(display),
             inspector: Inspector::default(),
         };
         app.load(source);
@@ -85,6 +90,7 @@ impl App {
     fn load(&mut self, source: Source) {
         self.file_version = source.file_version();
         self.is_loading = true;
+        self.saved = None;
         self.source = source.clone();
         self.send(Command::Load(source, self.without.clone()));
     }
@@ -103,9 +109,8 @@ impl App {
         if old_run.is_none_or(|old| !Arc::ptr_eq(old, &snapshot.run)) {
             self.sidebar.reset(&snapshot.run);
         }
-        // Someone who edits a file keeps their point of view.
-        if old_run.is_none_or(|old| old.name != snapshot.run.name) {
-            self.world_view.reset();
+        if let Err(error) = self.world_view.take_in(&snapshot, self.snapshot.as_deref()) {
+            self.error = Some(error.to_string());
         }
         self.snapshot = Some(snapshot);
     }
@@ -118,14 +123,15 @@ impl App {
     }
 
     fn show_sidebar(&mut self, ui: &mut Ui) {
-        if let Some(source) = self.sidebar.show(ui, &self.source, self.snapshot.as_deref()) {
+        if let Some(source) = self.sidebar.show(ui, &self.source, &mut self.without, self.snapshot.as_deref()) {
             self.load(source);
         }
         note(ui, &self.device_name);
     }
 
     fn show_inspector(&mut self, ui: &mut Ui) {
-        self.inspector.show(ui, self.snapshot.as_ref().and_then(|snapshot| snapshot.selected.as_ref()));
+        let Some(snapshot) = &self.snapshot else { return };
+        self.inspector.show(ui, snapshot.selected.as_ref(), snapshot.chosen.as_ref());
     }
 
     fn show_toolbar(&mut self, ui: &mut Ui) {
@@ -134,17 +140,30 @@ impl App {
                 Input::Restart => self.reload(),
                 Input::Speed(speed) => self.send(Command::Speed(speed)),
                 Input::Step => self.send(Command::Step),
+                Input::Select(agent) => self.send(Command::Select(agent)),
+                Input::Color(coloring) => self.send(Command::Color(coloring)),
+                Input::Screenshot => self.save_screenshot(),
             }
         }
         if self.is_loading {
             ui.spinner();
+        } else if let Some(saved) = &self.saved {
+            note(ui, saved);
+        }
+    }
+
+    fn save_screenshot(&mut self) {
+        let Some(snapshot) = &self.snapshot else { return };
+        match self.world_view.display.save(&snapshot.run.name) {
+            Ok(path) => self.saved = Some(format!("saved {}", path.display())),
+            Err(error) => self.error = Some(error.to_string()),
         }
     }
 
     fn show_world(&mut self, ui: &mut Ui) {
         let Some(snapshot) = &self.snapshot else { return };
         match self.world_view.show(ui, snapshot) {
-            Ok(Some(agent)) => self.send(Command::Select(agent)),
+            Ok(Some(rows)) => self.send(Command::Choose(rows)),
             Ok(None) => {}
             Err(error) => self.error = Some(error.to_string()),
         }
@@ -154,8 +173,19 @@ impl App {
         let Some(snapshot) = &self.snapshot else { return };
         let selected = snapshot.selected.as_ref().map_or("nobody", |agent| &agent.name);
         let has_stopped = self.toolbar.is_paused() && snapshot.pace.is_none();
-        let pause = if has_stopped { format!(" · paused at {:.2} s", snapshot.time) } else { String::new() };
-        let title = format!("{} · {selected}{pause} · Mindseye", snapshot.run.name);
+        let WorldView { camera, layers, .. } = &self.world_view;
+        let parts = [
+            (true, snapshot.run.title.clone()),
+            (true, selected.into()),
+            (*camera == Camera::Following, "following".into()),
+            (*camera == Camera::Riding, "riding".into()),
+            (self.toolbar.coloring != Coloring::Own, format!("by {}", self.toolbar.coloring)),
+            (layers.density, "density".into()),
+            (layers.trails, "trails".into()),
+            (has_stopped, format!("paused at {:.2} s", snapshot.time)),
+            (true, "Mindseye".into()),
+        ];
+        let title = parts.into_iter().filter_map(|(holds, part)| holds.then_some(part)).collect::<Vec<_>>().join(" · ");
         if title != self.title {
             window.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
             self.title = title;
@@ -173,7 +203,11 @@ impl eframe::App for App {
         Panel::right("inspector").resizable(false).exact_size(360.0).show(ui, |ui| {
             ScrollArea::vertical().show(ui, |ui| self.show_inspector(ui));
         });
-        Panel::top("toolbar").exact_size(38.0).show(ui, |ui| ui.horizontal_centered(|ui| self.show_toolbar(ui)));
+        Panel::top("toolbar").show(ui, |ui| {
+            ui.add_space(4.0);
+            self.show_toolbar(ui);
+            ui.add_space(2.0);
+        });
         if let Some(error) = &self.error {
             Panel::top("error").show(ui, |ui| ui.colored_label(RED, error));
         }

@@ -1,7 +1,7 @@
 //! The right panel: what the selected agent sees, notices, wants and plans.
 
-use crate::snapshot::{AgentSnapshot, Memory, Pictures};
-use crate::theme::{BLUE, FAINT, GOLD, GREEN, RED, VIOLET, heading, meter, note, sighting_color, title};
+use crate::snapshot::{AgentSnapshot, Chosen, Memory, Pictures};
+use crate::theme::{BLUE, FAINT, GOLD, GREEN, RED, VIOLET, grouped, heading, meter, note, sighting_color, title};
 use eframe::egui::{self, Color32, ColorImage, Rect, RichText, Stroke, TextureHandle, TextureOptions, Ui, vec2};
 use mindseye::{Explanation, StepStatus, Topic};
 use std::sync::Arc;
@@ -23,7 +23,10 @@ struct Textures {
 }
 
 impl Inspector {
-    pub fn show(&mut self, ui: &mut Ui, agent: Option<&AgentSnapshot>) {
+    pub fn show(&mut self, ui: &mut Ui, agent: Option<&AgentSnapshot>, chosen: Option<&Chosen>) {
+        if let Some(chosen) = chosen {
+            show_noticers(ui, chosen);
+        }
         ui.add_space(8.0);
         let Some(agent) = agent else { return note(ui, "Click an agent to look into its mind.") };
         title(ui, &agent.name);
@@ -53,6 +56,12 @@ impl Inspector {
     }
 }
 
+fn show_noticers(ui: &mut Ui, chosen: &Chosen) {
+    heading(ui, &format!("{} is noticed by {}", chosen.thing.name, grouped(chosen.count as u64)));
+    let names: Vec<&str> = chosen.noticers.iter().take(MAX_MEMORIES).map(|noticer| noticer.name.as_str()).collect();
+    ui.add(egui::Label::new(RichText::new(names.join(", ")).color(RED)).truncate());
+}
+
 /// The view and its saliency map side by side or, for a wide view, one above the other.
 fn show_pictures(ui: &mut Ui, agent: &AgentSnapshot, textures: &Textures) {
     heading(ui, "View and saliency");
@@ -79,9 +88,9 @@ fn show_pictures(ui: &mut Ui, agent: &AgentSnapshot, textures: &Textures) {
 fn show_sightings(ui: &mut Ui, agent: &AgentSnapshot) {
     heading(ui, "Sightings");
     for rank in 0..SIGHTING_LINES {
-        if let Some((name, sighting)) = agent.sightings.get(rank) {
+        if let Some((seen, sighting)) = agent.sightings.get(rank) {
             let value = format!("{:.2} at {:.1} m", sighting.salience, sighting.distance);
-            meter(ui, name, &value, sighting.salience, sighting_color(rank));
+            meter(ui, &seen.name, &value, sighting.salience, sighting_color(rank));
         } else {
             meter(ui, "", "", 0.0, BLUE);
         }

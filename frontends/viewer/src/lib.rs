@@ -1,12 +1,15 @@
 //! A window on a running scenario.
 //!
-//! Three threads keep it responsive however slow a tick is: one simulates, one paints the world, and one runs the window.
+//! It stays responsive however slow a tick is. One thread simulates, and the window's own draws, on a device of its own: in
+//! one queue with a large crowd's looks, each frame would wait for those.
 
 mod app;
+mod coloring;
+mod display;
 mod inspector;
 mod latest;
+mod noticing;
 mod overlay;
-mod painter;
 mod runner;
 mod session;
 mod sidebar;
@@ -38,9 +41,9 @@ fn run_window(source: Source, without: &[Faculty], device: Device) -> Result<(),
         return Err("there is no display to open a window on".into());
     }
     let viewport = ViewportBuilder::default().with_inner_size([1440.0, 860.0]).with_min_inner_size([900.0, 500.0]);
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let options = eframe::NativeOptions { viewport, wgpu_options: display::wgpu_options(), ..Default::default() };
     let create: eframe::AppCreator<'_> =
-        Box::new(|creation| Ok(Box::new(app::App::new(&creation.egui_ctx, source, without, device)?)));
+        Box::new(|creation| Ok(Box::new(app::App::new(creation, source, without, device)?)));
     // winit panics where one of the system's libraries is missing.
     match catch_unwind(AssertUnwindSafe(|| eframe::run_native("Mindseye", options, create))) {
         Ok(result) => result.map_err(|error| format!("no window could be opened: {error}")),

@@ -1,8 +1,9 @@
 //! The thread that simulates.
 
+use crate::coloring::Coloring;
 use crate::latest::Latest;
 use crate::session::Session;
-use crate::snapshot::{Pace, Snapshot};
+use crate::snapshot::Snapshot;
 use crate::source::Source;
 use eframe::egui;
 use mindseye::perception::Perception;
@@ -23,6 +24,9 @@ pub enum Command {
     Speed(Option<f32>),
     Step,
     Select(u32),
+    /// The rows under a click, the nearest first.
+    Choose(Vec<usize>),
+    Color(Coloring),
 }
 
 /// How the last load went, or why the simulation stopped.
@@ -61,6 +65,7 @@ impl Runner {
             snapshots: snapshots.clone(),
             status: status.clone(),
             session: None,
+            coloring: Coloring::Own,
             clock: Clock::new(),
             last_snapshot: Instant::now(),
         };
@@ -89,6 +94,7 @@ struct Worker {
     snapshots: Latest<Arc<Snapshot>>,
     status: Latest<Status>,
     session: Option<Session>,
+    coloring: Coloring,
     clock: Clock,
     last_snapshot: Instant,
 }
@@ -123,11 +129,9 @@ impl Worker {
                 self.clock.restart();
             }
             Command::Step => self.tick()?,
-            Command::Select(agent) => {
-                if let Some(session) = &mut self.session {
-                    session.select(agent);
-                }
-            }
+            Command::Select(agent) => self.session.iter_mut().for_each(|session| session.select(agent)),
+            Command::Choose(rows) => self.session.iter_mut().for_each(|session| session.choose(&rows)),
+            Command::Color(coloring) => self.coloring = coloring,
         }
         self.publish()
     }
@@ -160,8 +164,9 @@ impl Worker {
     }
 
     fn publish(&mut self) -> Result<(), Error> {
-        let Some(session) = &self.session else { return Ok(()) };
-        self.snapshots.put(session.snapshot(self.clock.pace(), &mut self.perception)?.into());
+        let Some(session) = &mut self.session else { return Ok(()) };
+        let pace = self.clock.pace(session.tick_seconds());
+        self.snapshots.put(session.snapshot(pace, &self.coloring, &mut self.perception)?.into());
         self.last_snapshot = Instant::now();
         Ok(())
     }
@@ -173,19 +178,20 @@ struct Clock {
     speed: Option<f32>,
     /// When the next tick is to start.
     due: Instant,
-    /// Its `wall_seconds` are 0 until the first tick.
-    pace: Pace,
+    last_tick: Instant,
+    /// From one tick to the next, of late. They are 0 until the first.
+    wall_seconds: f32,
 }
 
 impl Clock {
     fn new() -> Self {
         let now = Instant::now();
-        Self { speed: Some(1.0), due: now, pace: Pace { last_tick: now, wall_seconds: 0.0 } }
+        Self { speed: Some(1.0), due: now, last_tick: now, wall_seconds: 0.0 }
     }
 
     fn restart(&mut self) {
         self.due = Instant::now();
-        self.pace.last_tick = self.due;
+        self.last_tick = self.due;
     }
 
     /// Notes that a tick of so many simulated seconds has just ended.
@@ -195,12 +201,12 @@ impl Clock {
         // A simulation that is behind does not try to catch up.
         self.due = (self.due + Duration::from_secs_f32(period)).max(now);
 
-        let Pace { last_tick, wall_seconds } = self.pace;
-        let smoothed = wall_seconds + SMOOTHING * ((now - last_tick).as_secs_f32() - wall_seconds);
-        self.pace = Pace { last_tick: now, wall_seconds: smoothed.max(period) };
+        let taken = (now - std::mem::replace(&mut self.last_tick, now)).as_secs_f32();
+        self.wall_seconds = (self.wall_seconds + SMOOTHING * (taken - self.wall_seconds)).max(period);
     }
 
-    fn pace(&self) -> Option<Pace> {
-        (self.speed.is_some() && self.pace.wall_seconds > 0.0).then_some(self.pace)
+    /// The simulated seconds in a second, of late. `None` while paused.
+    fn pace(&self, tick_seconds: f32) -> Option<f32> {
+        self.speed.map(|speed| speed.min(tick_seconds / self.wall_seconds))
     }
 }

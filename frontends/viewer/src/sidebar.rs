@@ -4,7 +4,7 @@ use crate::snapshot::{RunInfo, Snapshot};
 use crate::source::Source;
 use crate::theme::{BLUE, GOLD, grouped, heading, meter, note, title};
 use eframe::egui::{self, Ui};
-use mindseye::Parameter;
+use mindseye::{Faculty, Parameter};
 use std::path::PathBuf;
 
 const FIELD_SIZE: [f32; 2] = [90.0, 20.0];
@@ -29,8 +29,14 @@ impl Sidebar {
         self.drafts = run.parameters.iter().map(Parameter::value).collect();
     }
 
-    /// Gives what to load, if the user has chosen something.
-    pub fn show(&mut self, ui: &mut Ui, source: &Source, snapshot: Option<&Snapshot>) -> Option<Source> {
+    /// Gives what to load, if the user has chosen something or has changed what agents are `without`.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        source: &Source,
+        without: &mut Vec<Faculty>,
+        snapshot: Option<&Snapshot>,
+    ) -> Option<Source> {
         ui.add_space(8.0);
         title(ui, "Mindseye");
         heading(ui, "Scenarios");
@@ -42,8 +48,10 @@ impl Sidebar {
         heading(ui, "Parameters");
         let changed =
             egui::Grid::new("parameters").show(ui, |ui| self.show_parameters(ui, source, &snapshot.run)).inner;
+        heading(ui, "Faculties");
+        let has_switched = ui.horizontal_wrapped(|ui| show_faculties(ui, without)).inner;
         show_progress(ui, snapshot);
-        chosen.or(changed)
+        chosen.or(changed).or_else(|| has_switched.then(|| source.clone()))
     }
 
     fn show_scenarios(&self, ui: &mut Ui, source: &Source) -> Option<Source> {
@@ -88,6 +96,20 @@ fn edit(ui: &mut Ui, parameter: &Parameter, draft: &mut String) -> bool {
         }
     });
     has_chosen
+}
+
+/// Gives whether one has been switched on or off.
+fn show_faculties(ui: &mut Ui, without: &mut Vec<Faculty>) -> bool {
+    let mut has_switched = false;
+    for faculty in Faculty::ALL {
+        let mut has_it = !without.contains(faculty);
+        if ui.checkbox(&mut has_it, faculty.name()).changed() {
+            without.retain(|other| other != faculty);
+            without.extend((!has_it).then_some(faculty));
+            has_switched = true;
+        }
+    }
+    has_switched
 }
 
 fn show_progress(ui: &mut Ui, snapshot: &Snapshot) {

@@ -1,104 +1,125 @@
 //! The middle of the window: the world, and the camera that the pointer steers.
 
+use crate::display::Display;
 use crate::overlay::Overlay;
-use crate::painter::{Painter, Painting, Shot};
 use crate::snapshot::Snapshot;
-use eframe::egui::{self, Color32, PointerButton, Pos2, Rect, Response, TextureHandle, TextureOptions, Ui, pos2};
+use eframe::egui::{self, Color32, PointerButton, Pos2, Rect, Response, Ui, pos2};
 use glam::{Quat, Vec3};
 use mindseye::Error;
-use mindseye_reports::Viewpoint;
+use mindseye::staging::Subject;
+use mindseye_render::{Layers, Renderer, Shot, Viewpoint};
 use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
 
-/// A world with more agents than this starts from closer by, so that they can be told apart:
-/// from this many metres, or a seventh of the way out if that is more.
-const CROWD: usize = 100;
-const CROWD_DISTANCE: f32 = 45.0;
+/// A click picks what is nearest within this many points.
+const CLICK_RADIUS: f32 = 16.0;
+/// A jump to an event ends at most this many metres from it.
+const JUMP_DISTANCE: f32 = 25.0;
 /// The points to drag for a turn of one radian, and to scroll for a zoom by e.
 const POINTS_PER_RADIAN: f32 = 200.0;
 const POINTS_PER_ZOOM: f32 = 300.0;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Camera {
+    Free,
+    /// It stays on the selected agent.
+    Following,
+    /// It is in that agent's eyes.
+    Riding,
+}
+
 pub struct WorldView {
-    /// Whether the camera stays on the selected agent.
-    pub follows: bool,
-    /// `None` until a run's first snapshot is shown.
-    viewpoint: Option<Viewpoint>,
-    painter: Painter,
-    shown: Option<(Shot, TextureHandle)>,
+    pub camera: Camera,
+    pub layers: Layers,
+    pub display: Display,
+    /// Where the camera stands when it does not ride.
+    viewpoint: Viewpoint,
+    /// The simulated time on screen. It runs from that of the tick before the last snapshot's to that snapshot's own.
+    time: f64,
+    earlier_time: f64,
+    /// The selected agent at the earlier time.
+    earlier: Option<Subject>,
 }
 
 impl WorldView {
-    pub fn new(painter: Painter) -> Self {
-        Self { follows: true, viewpoint: None, painter, shown: None }
+    pub fn new(display: Display) -> Self {
+        let viewpoint = Viewpoint::over(None);
+        Self {
+            camera: Camera::Free,
+            layers: Layers::default(),
+            display,
+            viewpoint,
+            time: 0.0,
+            earlier_time: 0.0,
+            earlier: None,
+        }
     }
 
-    /// Starts again from the default point of view.
-    pub fn reset(&mut self) {
-        self.viewpoint = None;
-        self.follows = true;
+    /// Goes on from the `last` snapshot to a new one.
+    pub fn take_in(&mut self, snapshot: &Snapshot, last: Option<&Snapshot>) -> Result<(), Error> {
+        // Someone who edits a file or a parameter keeps their point of view.
+        if last.is_none_or(|last| last.run.name != snapshot.run.name) {
+            self.viewpoint = snapshot.run.opening.viewpoint;
+            self.camera = if snapshot.run.opening.follows { Camera::Following } else { Camera::Free };
+        }
+        let last = last.filter(|last| Arc::ptr_eq(&last.run, &snapshot.run));
+        if last.is_none_or(|last| last.time != snapshot.time) {
+            self.earlier_time = last.unwrap_or(snapshot).time;
+            self.earlier = last.and_then(|last| last.selected.as_ref()).map(|agent| agent.subject);
+        }
+        self.display.take_in(snapshot)
     }
 
     pub fn show_all(&mut self, snapshot: &Snapshot) {
-        self.viewpoint = Some(snapshot.run.overview);
-        self.follows = false;
+        self.viewpoint = Viewpoint { yaw: self.viewpoint.yaw, ..snapshot.run.opening.overview };
+        self.camera = Camera::Free;
     }
 
-    /// Gives the agent that was clicked on, if any.
-    pub fn show(&mut self, ui: &mut Ui, snapshot: &Arc<Snapshot>) -> Result<Option<u32>, Error> {
+    /// Goes to a place, and follows whoever is selected from then on.
+    pub fn jump_to(&mut self, place: Vec3) {
+        self.viewpoint =
+            Viewpoint { centre: place, distance: self.viewpoint.distance.min(JUMP_DISTANCE), ..self.viewpoint };
+        self.camera = Camera::Following;
+    }
+
+    /// Gives the rows under a click, if there was one.
+    pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot) -> Result<Option<Vec<usize>>, Error> {
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), egui::Sense::click_and_drag());
-        if let Some(painting) = self.painter.take() {
-            self.put_up(ui, painting?);
-        }
-        let shot = self.next_shot(ui, &response, snapshot);
-        self.paint_if_needed(shot, response.dragged());
-
-        let Some((shot, texture)) = &self.shown else { return Ok(None) };
-        let whole_texture = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-        ui.painter_at(rect).image(texture.id(), rect, whole_texture, Color32::WHITE);
-        let overlay = Overlay::new(ui, rect, shot);
-        overlay.draw();
-        let click = response.interact_pointer_pos().filter(|_| response.clicked());
-        Ok(click.and_then(|pointer| overlay.agent_at(pointer)))
-    }
-
-    fn put_up(&mut self, ui: &Ui, Painting { shot, picture }: Painting) {
-        if let Some((old_shot, texture)) = &mut self.shown {
-            texture.set(picture, TextureOptions::LINEAR);
-            *old_shot = shot;
-        } else {
-            self.shown = Some((shot, ui.ctx().load_texture("world", picture, TextureOptions::LINEAR)));
-        }
-    }
-
-    /// Moves the camera, and gives what should now be on screen.
-    fn next_shot(&mut self, ui: &Ui, response: &Response, snapshot: &Arc<Snapshot>) -> Shot {
-        let viewpoint = self.viewpoint.unwrap_or_else(|| self.start_on(snapshot));
+        self.run_clock(ui, snapshot);
+        let subject = snapshot.selected.as_ref().map(|agent| agent.subject.at(self.time, self.earlier));
+        let scale = ui.pixels_per_point().min(Renderer::LONGEST_SIDE as f32 / rect.size().max_elem());
         let mut shot = Shot {
-            snapshot: snapshot.clone(),
-            viewpoint: self.steer(viewpoint, ui, response),
-            size: (response.rect.size() * ui.pixels_per_point()).max(egui::Vec2::splat(1.0)).into(),
-            rewind: snapshot.pace.map_or(0.0, |pace| pace.remaining() * snapshot.run.tick_seconds),
-            is_still: false,
+            viewpoint: self.viewpoint,
+            size: [rect.width(), rect.height()].map(|side| ((side * scale) as u32).max(1)),
+            time: self.time,
+            rider: None,
+            layers: self.layers,
         };
-        if self.follows
-            && let Some(agent) = &snapshot.selected
-            && let Some(position) = shot.position(agent.id)
-        {
-            shot.viewpoint.centre = position;
+        if let Some(subject) = subject.filter(|_| self.camera == Camera::Riding) {
+            shot.viewpoint = Viewpoint::from_eye(subject.eye, subject.gaze).fitted(shot.size);
+            shot.rider = Some(subject.row());
+        } else {
+            self.viewpoint = self.steer(self.viewpoint, ui, &response);
+            if let Some(subject) = subject.filter(|_| self.camera == Camera::Following) {
+                self.viewpoint.centre = subject.position;
+            }
+            shot.viewpoint = self.viewpoint.fitted(shot.size);
         }
-        self.viewpoint = Some(shot.viewpoint);
-        shot
+
+        let whole_texture = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+        ui.painter_at(rect).image(self.display.draw(shot)?, rect, whole_texture, Color32::WHITE);
+        Overlay::new(ui, rect, &shot, snapshot).draw(subject);
+        let click = response.interact_pointer_pos().filter(|_| response.clicked());
+        click.map(|at| self.display.pick(((at - rect.min) * scale).into(), (CLICK_RADIUS * scale) as u32)).transpose()
     }
 
-    /// A run's first viewpoint. It follows the selected agent unless it shows the whole world.
-    fn start_on(&mut self, snapshot: &Snapshot) -> Viewpoint {
-        let mut viewpoint = snapshot.run.overview;
-        let closer = CROWD_DISTANCE.max(viewpoint.distance / 7.0);
-        self.follows = snapshot.agents.len() > CROWD && closer < viewpoint.distance;
-        if self.follows {
-            viewpoint.distance = closer;
+    /// The time on screen goes at the simulation's pace, and waits where a tick is late.
+    fn run_clock(&mut self, ui: &Ui, snapshot: &Snapshot) {
+        let passed = snapshot.pace.map_or(f32::MAX, |pace| pace * ui.input(|input| input.stable_dt));
+        self.time = (self.time + f64::from(passed)).clamp(self.earlier_time, snapshot.time);
+        if self.time < snapshot.time {
+            ui.ctx().request_repaint();
         }
-        viewpoint
     }
 
     /// Orbits, pans and zooms as the pointer says.
@@ -106,12 +127,13 @@ impl WorldView {
         let drag = response.drag_delta();
         if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
             viewpoint.yaw -= drag.x / POINTS_PER_RADIAN;
-            viewpoint.pitch = (viewpoint.pitch + drag.y / POINTS_PER_RADIAN).clamp(0.03, FRAC_PI_2);
+            viewpoint.pitch = (viewpoint.pitch + drag.y / POINTS_PER_RADIAN).clamp(lowest_pitch(&viewpoint), FRAC_PI_2);
         } else if drag != egui::Vec2::ZERO {
             let along_the_ground = Vec3::new(drag.x, 0.0, drag.y / viewpoint.pitch.sin().max(0.3));
-            let metres_per_point = viewpoint.span() / response.rect.height();
+            let size = [response.rect.width(), response.rect.height()].map(|side| side as u32);
+            let metres_per_point = viewpoint.fitted(size).span() / response.rect.height();
             viewpoint.centre -= Quat::from_rotation_y(viewpoint.yaw) * along_the_ground * metres_per_point;
-            self.follows = false;
+            self.camera = Camera::Free;
         }
         if response.hovered() {
             let zoom = ui.input(|input| (input.smooth_scroll_delta().y / POINTS_PER_ZOOM).exp() * input.zoom_delta());
@@ -119,17 +141,9 @@ impl WorldView {
         }
         viewpoint
     }
+}
 
-    /// A shot that differs from the one on screen is painted quickly. Once all has come to rest, it is painted well.
-    fn paint_if_needed(&mut self, shot: Shot, is_dragging: bool) {
-        match &self.shown {
-            Some((shown, _)) if shown.shows_the_same(&shot) => {
-                let is_at_rest = shot.snapshot.pace.is_none() && !is_dragging;
-                if is_at_rest && !shown.is_still {
-                    self.painter.offer(Shot { is_still: true, ..shot });
-                }
-            }
-            _ => self.painter.offer(shot),
-        }
-    }
+/// The camera may look up at a flock, but not from under the ground.
+fn lowest_pitch(viewpoint: &Viewpoint) -> f32 {
+    0.03 - (viewpoint.centre.y / viewpoint.distance).clamp(0.0, 0.9).asin()
 }

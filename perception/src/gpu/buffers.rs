@@ -103,6 +103,10 @@ impl Buffers {
         }
     }
 
+    pub fn poses(&self) -> &Buffer {
+        &self.poses.buffer
+    }
+
     /// In the order of their binding numbers.
     pub fn with<'a>(&'a self, inputs: &'a Inputs) -> [&'a Buffer; 14] {
         [

@@ -19,7 +19,7 @@ use crate::scene::Scene;
 use buffers::Buffers;
 use chunk::{Chunk, HostBuffers, Launch};
 use frames::Frames;
-use mindseye_shaders::{Device, DeviceError, Gpu, Piece, Readback, Work};
+use mindseye_shaders::{Device, DeviceError, Gpu, Piece, Readback, Work, wgpu};
 use mindseye_types::Spread;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -129,6 +129,12 @@ impl Renderer {
             self.frames.forget_all(|key| keys.contains(key));
         }
         Ok(std::mem::take(&mut self.left_over))
+    }
+
+    /// Uploads what has changed in the scene, and gives the buffer of its poses.
+    pub fn poses(&mut self, gpu: &Gpu, scene: &Scene, groups: &[CameraGroup]) -> Result<wgpu::Buffer, DeviceError> {
+        self.buffers.upload(&self.device, gpu, scene, groups)?;
+        Ok(self.buffers.poses().raw().clone())
     }
 
     fn launch_waiting(&mut self, gpu: &Gpu) -> Result<(), DeviceError> {

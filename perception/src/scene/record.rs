@@ -4,7 +4,7 @@ use glam::{DVec3, Mat3A, Quat, Vec3, Vec3A};
 use mindseye_shaders::vision::{self, Pose, Record, Twist};
 use mindseye_types::{MeshIndex, Shape};
 use mindseye_world::layout::pack;
-use mindseye_world::{Material, Mesh, MeshLayout, World};
+use mindseye_world::{Material, Mesh, MeshLayout, World, WorldExt};
 
 /// Stands in for a plane's size, far beyond any camera's range.
 pub const UNBOUNDED: f32 = 1e12;
@@ -83,24 +83,9 @@ pub fn unplaced(world: &World, row: usize, mesh_flags: &[u32]) -> Record {
     }
 }
 
-/// From an entity's position to its record's centre: a mesh is stored about its own middle.
-#[inline]
-fn mesh_offset(world: &World, row: usize) -> Option<DVec3> {
-    // This spares most worlds a column.
-    if world.meshes().is_empty() {
-        return None;
-    }
-    let Shape::Mesh { mesh, scale } = world.shapes()[row] else { return None };
-    let middle = world.meshes()[mesh.index() as usize].layout().centre;
-    let rotation = Quat::from_array(world.rotations()[row]).as_dquat().normalize();
-    Some(rotation * (middle * (Vec3::from(scale) * Vec3::from(world.scales()[row])).as_dvec3()))
-}
-
 #[inline]
 pub fn pose(world: &World, row: usize) -> Pose {
-    let position = world.positions()[row];
-    let shifted = |offset: DVec3| (Vec3::from(position).as_dvec3() + offset).as_vec3().into();
-    Pose { centre: mesh_offset(world, row).map_or(position, shifted), rotation: world.rotations()[row] }
+    Pose { centre: world.centre(row), rotation: world.rotations()[row] }
 }
 
 #[inline]
@@ -111,7 +96,7 @@ pub fn twist(world: &World, row: usize) -> Twist {
         return Twist { velocity, spin };
     }
     let swung = |offset: DVec3| (Vec3::from(velocity) + Vec3::from(spin).cross(offset.as_vec3())).into();
-    Twist { velocity: mesh_offset(world, row).map_or(velocity, swung), spin }
+    Twist { velocity: world.mesh_offset(row).map_or(velocity, swung), spin }
 }
 
 /// The twin of `wgsl/vision/place.wgsl`.

@@ -1,20 +1,19 @@
-//! The two file formats. Neither keeps a frame in memory once it is written.
+//! The file formats. None keeps a frame in memory once it is written.
 
+use super::ffmpeg::Ffmpeg;
 use image::RgbImage;
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
-const WIDTH: u16 = 720;
-const HEIGHT: u16 = 480;
-pub const SIZE: [u32; 2] = [WIDTH as u32, HEIGHT as u32];
 /// How a GIF's palette is chosen, from 1, the best, to 30, the fastest.
 const PALETTE_SPEED: i32 = 20;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Png,
     Gif,
+    Mp4,
 }
 
 impl Format {
@@ -22,6 +21,7 @@ impl Format {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "png" | "apng" => Some(Self::Png),
             "gif" => Some(Self::Gif),
+            "mp4" => Some(Self::Mp4),
             _ => None,
         }
     }
@@ -31,38 +31,47 @@ enum Writer {
     /// The PNG writer does not give its file back, so there is a second handle on it.
     Png(png::Writer<BufWriter<File>>, File),
     Gif(gif::Encoder<BufWriter<File>>),
+    Mp4(Ffmpeg),
 }
 
 pub struct Encoder {
     writer: Writer,
-    /// The hundredths of a second that each frame is shown for.
+    /// Each side fits 16 bits.
+    size: [u32; 2],
+    /// The hundredths of a second that each frame of a PNG or a GIF is shown for.
     delay: u16,
     frames: u32,
 }
 
 impl Encoder {
-    pub fn new(file: BufWriter<File>, format: Format, delay: u16) -> io::Result<Self> {
+    /// `file` is open at `path`. Each frame is shown for `seconds`.
+    pub fn new(file: BufWriter<File>, path: &Path, format: Format, size: [u32; 2], seconds: f64) -> io::Result<Self> {
+        let delay = (100.0 * seconds).round() as u16;
         let writer = match format {
             Format::Png => {
                 let handle = file.get_ref().try_clone()?;
-                Writer::Png(write_png_header(file, u32::MAX, delay)?, handle)
+                Writer::Png(write_png_header(file, size, u32::MAX, delay)?, handle)
             }
             Format::Gif => {
-                let mut writer = gif::Encoder::new(file, WIDTH, HEIGHT, &[]).map_err(io::Error::other)?;
+                let mut writer =
+                    gif::Encoder::new(file, size[0] as u16, size[1] as u16, &[]).map_err(io::Error::other)?;
                 writer.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
                 Writer::Gif(writer)
             }
+            Format::Mp4 => Writer::Mp4(Ffmpeg::start(path, size, seconds.recip())?),
         };
-        Ok(Self { writer, delay, frames: 0 })
+        Ok(Self { writer, size, delay, frames: 0 })
     }
 
-    /// `picture` must be of [`SIZE`].
+    /// `picture` must be of its size.
     pub fn add(&mut self, picture: &RgbImage) -> io::Result<()> {
         self.frames += 1;
         match &mut self.writer {
             Writer::Png(writer, _) => writer.write_image_data(picture).map_err(io::Error::other),
+            Writer::Mp4(ffmpeg) => ffmpeg.add(picture),
             Writer::Gif(writer) => {
-                let mut frame = gif::Frame::from_rgb_speed(WIDTH, HEIGHT, picture, PALETTE_SPEED);
+                let mut frame =
+                    gif::Frame::from_rgb_speed(self.size[0] as u16, self.size[1] as u16, picture, PALETTE_SPEED);
                 frame.delay = self.delay;
                 writer.write_frame(&frame).map_err(io::Error::other)
             }
@@ -72,12 +81,13 @@ impl Encoder {
     pub fn finish(self) -> io::Result<()> {
         match self.writer {
             Writer::Gif(writer) => writer.into_inner().map_err(io::Error::other)?.flush(),
+            Writer::Mp4(mut ffmpeg) => ffmpeg.finish(),
             Writer::Png(writer, mut file) => {
                 writer.finish()?;
                 // The header counts the frames, which are known only now, since a run may be interrupted.
                 // So it is written again, by a writer that would end the picture right there if it were dropped.
                 file.rewind()?;
-                std::mem::forget(write_png_header(&mut file, self.frames, self.delay)?);
+                std::mem::forget(write_png_header(&mut file, self.size, self.frames, self.delay)?);
                 Ok(())
             }
         }
@@ -85,8 +95,13 @@ impl Encoder {
 }
 
 /// Its length is the same for any number of frames.
-fn write_png_header<W: Write>(file: W, frames: u32, delay: u16) -> io::Result<png::Writer<W>> {
-    let mut encoder = png::Encoder::new(file, WIDTH.into(), HEIGHT.into());
+fn write_png_header<W: Write>(
+    file: W,
+    [width, height]: [u32; 2],
+    frames: u32,
+    delay: u16,
+) -> io::Result<png::Writer<W>> {
+    let mut encoder = png::Encoder::new(file, width, height);
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_animated(frames, 0)?;
     encoder.set_frame_delay(delay, 100)?;
@@ -103,9 +118,10 @@ mod tests {
     fn an_animated_png_has_just_the_frames_that_it_was_given() {
         for shades in [&[7][..], &[0, 100, 200]] {
             let file = tempfile::NamedTempFile::new().unwrap();
-            let mut encoder = Encoder::new(BufWriter::new(file.reopen().unwrap()), Format::Png, 5).unwrap();
+            let mut encoder =
+                Encoder::new(BufWriter::new(file.reopen().unwrap()), file.path(), Format::Png, [6, 4], 0.05).unwrap();
             for shade in shades {
-                encoder.add(&RgbImage::from_pixel(SIZE[0], SIZE[1], Rgb([*shade; 3]))).unwrap();
+                encoder.add(&RgbImage::from_pixel(6, 4, Rgb([*shade; 3]))).unwrap();
             }
             encoder.finish().unwrap();
 

@@ -3,18 +3,17 @@
 use super::moment::{Details, Moment, Onlooker, row_of};
 use crate::drawing::{Canvas, FAINT, GAP, INK, LETTER_WIDTH, LINE_HEIGHT, SHOWN_SIGHTINGS, TILE, sighting_color};
 use crate::error::Error;
-use crate::viewpoint::Viewpoint;
+use crate::ray_cast::ray_cast;
 use glam::Vec3;
 use image::RgbImage;
 use mindseye_perception::{Eye, Look, Outputs, Perception};
+use mindseye_render::Viewpoint;
 
 /// The agents shown are those nearest to these spots, on different sides of the middle so that their views differ.
 const SPOTS: [Vec3; 3] = [Vec3::new(-0.4, 0.0, 0.3), Vec3::new(0.0, 0.0, -0.2), Vec3::new(0.4, 0.0, 0.3)];
 const LABELS: [&str; SPOTS.len()] = ["A", "B", "C"];
 /// In a larger world the picture shows only this far around its middle, so that agents can be told apart.
 const MAX_RADIUS: f32 = 26.0;
-/// Rays along each side of a pixel.
-const SAMPLES: u32 = 2;
 
 const TITLE_HEIGHT: u32 = LINE_HEIGHT + 2 * GAP;
 /// Each agent's panel has its view, its saliency map and 26 letters of text.
@@ -31,7 +30,7 @@ pub fn draw(moment: &Moment<'_>, details: &Details<'_>) -> Result<RgbImage, Erro
     let mut perception = Perception::new(details.device);
     let request = details.sight.clone().outputs(Outputs::COLOR | Outputs::SALIENCY | Outputs::SIGHTINGS);
     let looks = perception.look(moment.world, &eyes, &request)?;
-    let world = viewpoint.render(&mut perception, moment.world, [WORLD_WIDTH, WORLD_HEIGHT], SAMPLES)?;
+    let world = ray_cast(&mut perception, moment.world, &viewpoint, [WORLD_WIDTH, WORLD_HEIGHT], None)?;
 
     let panel_left = WORLD_WIDTH + 2 * GAP;
     let width = if onlookers.is_empty() { panel_left } else { panel_left + PANEL_WIDTH };

@@ -8,7 +8,7 @@ use glam::{DMat4, DVec3, Quat, Vec3};
 use mindseye_imagination::SolidMesh;
 use mindseye_motion::Solid;
 use mindseye_types::{Invalid, MeshIndex, Shape, check};
-use mindseye_world::{Entity, FileError, Loader, MeshFile, Scale, ShapeFields, World, transform};
+use mindseye_world::{Entity, Figure, FileError, Loader, MeshFile, Scale, ShapeFields, World, transform};
 
 /// `None` for a kind without a `shape`. Its meshes and its material are added to `world`.
 pub fn compile(
@@ -61,9 +61,21 @@ pub fn compile(
         Shape::Mesh { mesh, scale } if solid => Some(SolidMesh::new(&world.meshes()[mesh.index() as usize], scale)?),
         _ => None,
     };
-    let appearance = Appearance { entity, looks, colors, solid, mesh };
+    let figure = figure(fields, looks.unwrap_or(shape), body)?;
+    let view_colors = fields.view_colors.iter().map(|color| color.0).collect();
+    let appearance = Appearance { entity, looks, figure, view_colors, colors, solid, mesh };
     check_solid(&appearance, shape_name, body)?;
     Ok(Some(appearance))
+}
+
+/// A bare capsule that walks is a person.
+fn figure(fields: &fields::Kind, seen: Shape, body: &Body) -> Result<Figure, Invalid> {
+    let is_bare = fields.material.is_none() && fields.checker.is_none();
+    let is_person = is_bare && matches!((seen, body), (Shape::Capsule { .. }, Body::Walker(_)));
+    let figure = fields.figure.unwrap_or(if is_person { Figure::Person } else { Figure::None });
+    let has_a_size = !matches!(seen, Shape::Mesh { .. } | Shape::Plane);
+    check::that(has_a_size || figure == Figure::None, "figure", "must be `none` for a mesh, `looks` or a plane")?;
+    Ok(figure)
 }
 
 /// By default the mesh stands where `solid` does, and its front, which glTF has at +Z, faces the way that it goes.

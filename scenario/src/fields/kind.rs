@@ -6,7 +6,7 @@ use super::mind;
 use mindseye_imagination::{Flocking, Gait};
 use mindseye_perception::{Camera, Checker, Focus};
 use mindseye_world::lenient::Entries;
-use mindseye_world::{Color, MaterialFields, RaysFields, Scale};
+use mindseye_world::{Color, Figure, MaterialFields, RaysFields, Scale};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
@@ -44,9 +44,12 @@ pub struct Kind {
     pub size: Option<[f32; 2]>,
     pub smooth: Option<bool>,
     pub looks: Option<Looks>,
+    pub figure: Option<Figure>,
 
     pub color: Option<Color>,
     pub colors: Option<Vec<Color>>,
+    #[serde(default)]
+    pub view_colors: Vec<Color>,
     pub checker: Option<Checker>,
     pub glow: Option<f32>,
     pub light: Option<f32>,

@@ -33,6 +33,8 @@ pub struct Root {
     #[serde(default)]
     pub light: LightFields,
     #[serde(default)]
+    pub view: View,
+    #[serde(default)]
     pub sight: Sight,
     #[serde(default)]
     pub hearing: Hearing,
@@ -83,6 +85,20 @@ impl Default for Sight {
             half_angle_degrees,
         }
     }
+}
+
+/// How the viewer and films open. Nothing in it changes a run.
+#[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct View {
+    pub centre: Option<[f32; 3]>,
+    pub distance: Option<f32>,
+    pub yaw_degrees: Option<f32>,
+    pub pitch_degrees: Option<f32>,
+    pub select: Option<String>,
+    pub follow: Option<bool>,
+    pub light: LightFields,
 }
 
 #[derive(Default, Deserialize)]

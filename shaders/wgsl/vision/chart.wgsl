@@ -54,15 +54,22 @@ fn round_chart(shape: u32, point: vec3f, normal: vec3f, half_height: f32) -> Cha
     return Chart(vec2f(u, v), vec3f(point.z, 0.0, -point.x) / (2.0 * PI * level * level), vec3f(0.0, slope, 0.0), 0u);
 }
 
+// A shape in its own frame: its `size` there, as a `Candidate` has it, and the metres in a unit of that frame.
+struct Form {
+    shape: u32,
+    size: vec3f,
+    scale: vec3f,
+}
+
 // For all but a mesh's own coordinates. `point` is from the entity's origin, and `normal` is a unit.
-fn shape_chart(candidate: u32, point: vec3f, normal: vec3f, is_cube: bool, is_projected: bool) -> Chart {
-    let shape = candidates[candidate].shape;
-    let size = candidates[candidate].size;
+fn shape_chart(form: Form, point: vec3f, normal: vec3f, is_cube: bool, is_projected: bool) -> Chart {
+    let shape = form.shape;
+    let size = form.size;
     let is_in_metres = is_projected || shape == PLANE || shape == MESH;
     if !(is_cube || is_in_metres || shape == BOX) {
         return round_chart(shape, point, normal, size.y);
     }
-    let scale = select(1.0 / (size + vec3f(0.0, f32(shape == CAPSULE), 0.0)), scale_of(candidates[candidate].record), is_in_metres);
+    let scale = select(1.0 / (size + vec3f(0.0, f32(shape == CAPSULE), 0.0)), form.scale, is_in_metres);
     var scaled = point * scale;
     if is_in_metres && !is_cube {
         return rescaled(flat_chart(scaled), scale);

@@ -108,7 +108,9 @@ fn chart_at(spot: Spot, finish: Finish, is_cube: bool) -> Chart {
         if spot.triangle != NONE {
             point += bitcast<vec3f>(assets[mesh_header(spot.candidate) + 1u].xyz);
         }
-        chart = shape_chart(spot.candidate, point, spot.flat_normal, is_cube, is_projected);
+        let scale = scale_of(candidates[spot.candidate].record);
+        let form = Form(candidates[spot.candidate].shape, candidates[spot.candidate].size, scale);
+        chart = shape_chart(form, point, spot.flat_normal, is_cube, is_projected);
     }
     if is_cube {
         return chart;

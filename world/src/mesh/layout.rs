@@ -86,6 +86,11 @@ pub fn pack_normal(normal: Vec3) -> u32 {
     steps.x | steps.y << 10 | steps.z << 20
 }
 
+/// The reverse of [`pack_normal`], at any length.
+pub fn unpack_normal(word: u32) -> Vec3 {
+    (glam::UVec3::new(word, word >> 10, word >> 20) & 1023).as_vec3() - 512.0
+}
+
 /// A mesh's arrays.
 #[derive(Clone, Copy, Debug)]
 pub struct Arrays<'a> {

@@ -9,8 +9,10 @@ pub use motion::MotionColumns;
 use crate::camera::{Camera, RaysId};
 use crate::entity::{EVERY_WORLD, Entity, Surface};
 use crate::lighting::Lighting;
+use crate::mesh::MeshLayout;
 use crate::revisions::{Change, Revisions};
 use assets::Assets;
+use glam::{DVec3, Quat, Vec3};
 use mindseye_types::{Invalid, MeshIndex, Shape, Workers, check};
 use rustc_hash::FxHashMap;
 use std::iter::once;
@@ -302,6 +304,12 @@ pub trait WorldExt {
     /// When each of its parts last changed.
     fn revisions(&self) -> Revisions;
 
+    /// From a mesh's position to its middle, about which it is stored. `None` for any other shape.
+    fn mesh_offset(&self, row: usize) -> Option<DVec3>;
+
+    /// A row's position, or its mesh's middle.
+    fn centre(&self, row: usize) -> [f32; 3];
+
     /// The rows of a body's parts, without the whole's own.
     fn parts(&self, row: usize) -> impl Iterator<Item = usize>;
 
@@ -321,6 +329,24 @@ pub trait WorldExt {
 impl WorldExt for World {
     fn revisions(&self) -> Revisions {
         self.revisions
+    }
+
+    #[inline]
+    fn mesh_offset(&self, row: usize) -> Option<DVec3> {
+        // This spares most worlds a column.
+        if self.meshes().is_empty() {
+            return None;
+        }
+        let Shape::Mesh { mesh, scale } = self.shapes[row] else { return None };
+        let middle = self.meshes()[mesh.index() as usize].layout().centre;
+        let rotation = Quat::from_array(self.rotations[row]).as_dquat().normalize();
+        Some(rotation * (middle * (Vec3::from(scale) * Vec3::from(self.scales[row])).as_dvec3()))
+    }
+
+    #[inline]
+    fn centre(&self, row: usize) -> [f32; 3] {
+        let position = self.positions[row];
+        self.mesh_offset(row).map_or(position, |offset| (Vec3::from(position).as_dvec3() + offset).as_vec3().into())
     }
 
     fn parts(&self, row: usize) -> impl Iterator<Item = usize> {

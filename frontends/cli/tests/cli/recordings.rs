@@ -43,7 +43,61 @@ fn a_film_has_a_frame_for_each_tick() {
     assert_eq!(frames.len(), 5);
     assert_eq!(frames[0].delay, 10);
     assert!(frames[0].buffer != frames[4].buffer);
-    desk.assert_refuses(&format!("{PLAZA} --film a.mp4"), "must end in .png, .apng or .gif");
+    desk.assert_refuses(&format!("{PLAZA} --film a.avi"), "must end in .png, .apng, .gif or .mp4");
+}
+
+/// A red walker who has a blue post straight ahead.
+const ERRAND: &str = "seconds = 1
+    kinds.post = { shape = 'box', half_extents = [1, 3, 1], color = '#0000ff' }
+    kinds.walker = { shape = 'sphere', radius = 0.5, color = '#ff0000', walker = {} }
+    spawn = [{ kind = 'post', at = [20, 0] }, { kind = 'walker', at = [0, 0], heading_degrees = -90 }]";
+
+#[test]
+fn each_camera_shows_what_it_should_with_an_adapter_and_without() {
+    let desk = Desk::new();
+    desk.write("errand.toml", ERRAND);
+    for (backend, has_adapter) in [("gpu", true), ("cpu", true), ("cpu", false)] {
+        let film = |camera: &str| {
+            let options =
+                format!("--backend {backend} --film a.gif --film-size 90x60 --film-fps 2 --film-camera {camera}");
+            let mut command = desk.command(&format!("run errand.toml {options}"));
+            if !has_adapter {
+                command.env("WGPU_BACKEND", "noop");
+            }
+            let output = command.output().unwrap();
+            assert!(output.status.success());
+            assert_eq!(String::from_utf8_lossy(&output.stderr).contains("as eyes see them"), !has_adapter);
+            let mut options = gif::DecodeOptions::new();
+            options.set_color_output(gif::ColorOutput::RGBA);
+            let frames = options.read_info(File::open(desk.path("a.gif")).unwrap()).unwrap().into_iter();
+            let frames: Vec<_> = frames.map(Result::unwrap).collect();
+            assert_eq!((frames.len(), frames[0].width, frames[0].height, frames[0].delay), (3, 90, 60, 50));
+            // The rows above have the clock.
+            [0, 2].map(|frame| frames[frame].buffer[4 * 90 * 28..].to_vec())
+        };
+        let middle = |pixels: &[u8]| [0, 1, 2].map(|channel| pixels[4 * (2 * 90 + 45) + channel] > 100);
+        assert_eq!(middle(&film("follow")[1]), [true, false, false]);
+        assert_eq!(middle(&film("eyes")[1]), [false, false, true]);
+        let moved = |[first, last]: [Vec<u8>; 2]| first.iter().zip(last).filter(|(a, b)| a.abs_diff(*b) > 60).count();
+        assert!(moved(film("fixed")) < 5 && moved(film("orbit")) > 20);
+    }
+    desk.assert_refuses("run errand.toml --film a.gif --film-camera eyes --film-agent 1", "is 1, which is no agent");
+    desk.assert_refuses("run errand.toml --film a.gif --film-size 5x5", "film size");
+}
+
+#[test]
+fn an_mp4_goes_through_ffmpeg_which_is_missed_before_the_run() {
+    let desk = Desk::new();
+    desk.json(&format!("{PLAZA} --seconds 1 --film films/a:b.mp4 --film-size 64x48"));
+    let mut probe = std::process::Command::new("ffprobe");
+    probe.args("-v error -of csv=p=0 -show_entries stream=width,height,r_frame_rate,nb_frames".split(' '));
+    let facts = probe.arg(desk.path("films/a:b.mp4")).output().expect("ffprobe did not start").stdout;
+    assert_eq!(String::from_utf8_lossy(&facts).trim(), "64,48,30/1,31");
+
+    let mut endless = desk.command(&format!("{PLAZA} --ticks 100000000 --film films/b.mp4"));
+    crate::assert_fails(endless.env("PATH", ""), 2, "needs `ffmpeg`, which is not on the PATH");
+    desk.assert_refuses(&format!("{PLAZA} --film films/b.mp4 --film-size 65x48"), "an even width and height");
+    assert_eq!(desk.files("films"), ["a:b.mp4"]);
 }
 
 #[cfg(unix)]

@@ -29,7 +29,9 @@ fn the_report_draws_itself_in_chromium_and_text_stays_text() {
     let plaza = String::from_utf8(desk.command("demos plaza").output().unwrap().stdout).unwrap();
     desk.write(
         "s.toml",
-        plaza.replace("kinds.stall", &format!("kinds.'{kind}'")).replace("\"stall\"", &format!("'{kind}'")),
+        plaza
+            .replace("kinds.stall", &format!("kinds.'{kind}'"))
+            .replace("kind = \"stall\"", &format!("kind = '{kind}'")),
     );
     let meals = desk.json("run s.toml --set agents=20 --seconds 40 --backend cpu --out out")["events"]["eat"].clone();
     let mut chromium = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
@@ -100,14 +102,19 @@ mod viewer {
         }
     }
 
+    /// Where the sidebar has the field of the first parameter, and the box of the first faculty.
+    const PARAMETER: [u32; 2] = [100, 420];
+    const FACULTY: [u32; 2] = [15, 490];
+
     /// A cat in the middle, between two dogs.
     const PETS: &str = "seconds = 1
-        kinds.cat = { shape = 'sphere', radius = 1, eyes = {}, needs.rest = { intensity = 1 } }
+        parameters.size.default = 1
+        kinds.cat = { shape = 'sphere', radius = '$size', eyes = {}, needs.rest = { intensity = 1 } }
         kinds.dog = { shape = 'sphere', radius = 1, walker = {} }
         spawn = [{ kind = 'cat', position = [0, 1, 0] }, { kind = 'dog', position = [-3, 1, 0] }, { kind = 'dog', position = [3, 1, 0] }]";
 
     #[test]
-    fn it_runs_pauses_steps_selects_and_reloads() {
+    fn it_pauses_selects_follows_switches_layers_and_takes_changes() {
         let desk = Desk::new();
         desk.write("pets.toml", PETS);
         let screen = Screen::start();
@@ -122,18 +129,34 @@ mod viewer {
         screen.xdotool("key period");
         screen.wait_for_title(&format!("paused at {:.2} s", time + 0.1));
 
-        // The picture is 822 points high, and spans 9.1 m: the left dog is 271 points from its middle.
+        // The picture is 850 points wide, and spans 12.7 m: the left dog is 200 points from its middle.
+        let click = |x: u32, y: u32| screen.with_window(&format!("mousemove --window %1 {x} {y} click 1"));
         wait_until("a click that selects", || {
-            screen.with_window("mousemove --window %1 384 449 click 1");
+            click(455, 462);
             screen.title().contains("dog 2")
         });
+        let keys = [("f", "dog 2 · following"), ("d", "density"), ("t", "density · trails"), ("c", "by motive")];
+        for (key, title) in keys {
+            screen.xdotool(&format!("key {key}"));
+            screen.wait_for_title(title);
+        }
+        // The camera is on that dog now, so the cat is as far to the right of the middle.
+        click(855, 462);
+        screen.wait_for_title("cat 1 · following");
+        screen.xdotool("key p");
+        wait_until("a screenshot", || desk.path("pets-1.png").exists());
+        assert_eq!(image::open(desk.path("pets-1.png")).unwrap().width(), 850);
+        screen.xdotool("key e");
+        screen.wait_for_title("riding");
+
+        click(PARAMETER[0], PARAMETER[1]);
+        screen.xdotool("sleep 0.5 key End BackSpace 2 Return");
+        screen.wait_for_title("pets, size=2");
+        click(FACULTY[0], FACULTY[1]);
+        screen.wait_for_title("size=2, without eyes");
 
         desk.write("pets.toml", PETS.replace("cat", "lynx").replace("dog", "wolf"));
-        // A click that was still on its way may select the wolf.
-        wait_until("a reload", || {
-            let title = screen.title();
-            title.contains("lynx 1 · paused at 0.00 s") || title.contains("wolf 2 · paused at 0.00 s")
-        });
+        screen.wait_for_title("lynx 1 · riding · by motive · density · trails · paused at 0.00 s");
     }
 
     #[test]
