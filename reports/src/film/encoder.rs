@@ -1,7 +1,7 @@
-//! The file formats. None keeps a frame in memory once it is written.
+//! The file formats. None keeps more than its last frame in memory.
 
 use super::ffmpeg::Ffmpeg;
-use image::RgbImage;
+use image::{Pixel, Rgb, RgbImage};
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
@@ -30,7 +30,8 @@ impl Format {
 enum Writer {
     /// The PNG writer does not give its file back, so there is a second handle on it.
     Png(png::Writer<BufWriter<File>>, File),
-    Gif(gif::Encoder<BufWriter<File>>),
+    /// With the last picture, which the next is drawn over.
+    Gif(gif::Encoder<BufWriter<File>>, Option<RgbImage>),
     Mp4(Ffmpeg),
 }
 
@@ -56,7 +57,7 @@ impl Encoder {
                 let mut writer =
                     gif::Encoder::new(file, size[0] as u16, size[1] as u16, &[]).map_err(io::Error::other)?;
                 writer.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-                Writer::Gif(writer)
+                Writer::Gif(writer, None)
             }
             Format::Mp4 => Writer::Mp4(Ffmpeg::start(path, size, seconds.recip())?),
         };
@@ -69,9 +70,10 @@ impl Encoder {
         match &mut self.writer {
             Writer::Png(writer, _) => writer.write_image_data(picture).map_err(io::Error::other),
             Writer::Mp4(ffmpeg) => ffmpeg.add(picture),
-            Writer::Gif(writer) => {
-                let mut frame =
-                    gif::Frame::from_rgb_speed(self.size[0] as u16, self.size[1] as u16, picture, PALETTE_SPEED);
+            Writer::Gif(writer, last) => {
+                let mut pixels = changes(last.replace(picture.clone()).as_ref(), picture);
+                let [width, height] = self.size.map(|side| side as u16);
+                let mut frame = gif::Frame::from_rgba_speed(width, height, &mut pixels, PALETTE_SPEED);
                 frame.delay = self.delay;
                 writer.write_frame(&frame).map_err(io::Error::other)
             }
@@ -80,7 +82,7 @@ impl Encoder {
 
     pub fn finish(self) -> io::Result<()> {
         match self.writer {
-            Writer::Gif(writer) => writer.into_inner().map_err(io::Error::other)?.flush(),
+            Writer::Gif(writer, _) => writer.into_inner().map_err(io::Error::other)?.flush(),
             Writer::Mp4(mut ffmpeg) => ffmpeg.finish(),
             Writer::Png(writer, mut file) => {
                 writer.finish()?;
@@ -92,6 +94,14 @@ impl Encoder {
             }
         }
     }
+}
+
+/// The picture in RGBA, clear wherever it is as it was. That makes a film from a fixed camera several times smaller.
+fn changes(last: Option<&RgbImage>, picture: &RgbImage) -> Vec<u8> {
+    let changed = |(x, y, pixel): (u32, u32, &Rgb<u8>)| {
+        if last.is_some_and(|last| last[(x, y)] == *pixel) { [0; 4] } else { pixel.to_rgba().0 }
+    };
+    picture.enumerate_pixels().flat_map(changed).collect()
 }
 
 /// Its length is the same for any number of frames.
@@ -112,7 +122,7 @@ fn write_png_header<W: Write>(
 mod tests {
     use super::*;
     use image::codecs::png::PngDecoder;
-    use image::{AnimationDecoder, Rgb};
+    use image::AnimationDecoder;
 
     #[test]
     fn an_animated_png_has_just_the_frames_that_it_was_given() {

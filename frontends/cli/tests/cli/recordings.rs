@@ -72,8 +72,15 @@ fn each_camera_shows_what_it_should_with_an_adapter_and_without() {
             let frames = options.read_info(File::open(desk.path("a.gif")).unwrap()).unwrap().into_iter();
             let frames: Vec<_> = frames.map(Result::unwrap).collect();
             assert_eq!((frames.len(), frames[0].width, frames[0].height, frames[0].delay), (3, 90, 60, 50));
-            // The rows above have the clock.
-            [0, 2].map(|frame| frames[frame].buffer[4 * 90 * 28..].to_vec())
+            let mut shown = vec![0; 4 * 90 * 60];
+            let mut show = |frame: &gif::Frame| {
+                let pixels = shown.chunks_mut(4).zip(frame.buffer.chunks(4));
+                pixels.filter(|(_, new)| new[3] > 0).for_each(|(old, new)| old.copy_from_slice(new));
+                // The rows above have the clock.
+                shown[4 * 90 * 28..].to_vec()
+            };
+            let [first, _, last] = [0, 1, 2].map(|frame| show(&frames[frame]));
+            [first, last]
         };
         let middle = |pixels: &[u8]| [0, 1, 2].map(|channel| pixels[4 * (2 * 90 + 45) + channel] > 100);
         assert_eq!(middle(&film("follow")[1]), [true, false, false]);
