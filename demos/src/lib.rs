@@ -42,7 +42,8 @@ pub fn all() -> &'static [Demo] {
         demos![
             "../scenarios/":
             "plaza", "cat-and-birds", "pack", "skittles", "murmuration", "evacuation" with "evacuation-hall.wkt",
-            "fox-and-rabbit", "forum", "library", "leave-the-room", "crossing", "station" with "station-concourse.wkt"
+            "fox-and-rabbit", "forum", "library", "leave-the-room", "crossing", "station" with "station-concourse.wkt",
+            "forage"
         ]
     });
     &ALL

@@ -46,7 +46,11 @@ mod checkpoint;
 mod individuals;
 mod inspect;
 
-/// For the viewer and the benchmarks, and no part of the API.
+mod copies;
+
+// These two are for the frontends and the benchmarks, and no part of the API.
+#[doc(hidden)]
+pub mod bindings;
 #[doc(hidden)]
 pub mod staging;
 

@@ -79,7 +79,7 @@ impl Thinker {
     fn think(&mut self, bodies: &Bodies, clock: Clock, events: &mut Vec<EventRecord>) -> Result<Option<Intent>, Error> {
         let row = self.row;
         let things = bodies.things();
-        if !things.present[row] {
+        if !things.present[row] || things.commands.contains_key(&row) {
             return Ok(None);
         }
         // The first thought does not wait for a turn, so that a delay is kept to the tick.

@@ -42,6 +42,12 @@ impl Simulation {
         Ok(simulation)
     }
 
+    /// Starts its scenario again, from a seed. After an error it is as it was.
+    pub fn reset(&mut self, seed: u64) -> Result<(), Error> {
+        *self = Self::new(self.scenario.clone(), &self.device, seed)?;
+        Ok(())
+    }
+
     /// Without a check of the starts, which a checkpoint replaces.
     pub(crate) fn spawn(scenario: Scenario, device: &Device, seed: u64) -> Result<Self, Error> {
         let device = device.prepared_for(&kernels::needed_by(&scenario.description))?.with_rescue();
@@ -71,31 +77,36 @@ impl Simulation {
     /// If the GPU is lost or exhausted, the tick is finished on the CPU and gives [`Error::Device`], as all later ones do.
     /// The state is whole, and can be [saved](Self::save) and resumed on another device.
     pub fn tick(&mut self) -> Result<(), Error> {
-        mindseye_shaders::process::claim()?;
-        self.check_device()?;
-        self.run_stages()?;
-        for event in &self.minds.events {
-            self.event_counts[usize::from(event.record.event)] += 1;
-        }
-        self.clock = self.clock.next();
-        self.check_device()
+        self.begin_tick()?;
+        self.eyes.submit(&self.bodies, self.clock)?;
+        self.think_and_act()?;
+        self.eyes.collect(self.bodies.things(), &self.signs, &mut self.minds, self.clock)?;
+        self.eyes.share_poses(self.bodies.world())?;
+        self.end_tick()
     }
 
-    /// Only `bodies` changes the world.
-    fn run_stages(&mut self) -> Result<(), Error> {
-        let Self { device, bodies, eyes, ears, signs, minds, imaginers, foresight, stopwatch, .. } = self;
+    /// A GPU works in order, so what this tick needs of it comes before the looks, which only the next one needs.
+    pub(crate) fn begin_tick(&mut self) -> Result<(), Error> {
+        mindseye_shaders::process::claim()?;
+        self.check_device()?;
+        let Self { bodies, eyes, minds, imaginers, foresight, stopwatch, .. } = self;
         let clock = self.clock;
         minds.events.clear();
         stopwatch.start();
 
-        // A GPU works in order, so what this tick needs of it comes before the looks, which only the next one needs.
         imaginers.wait_for_answers(clock)?;
         foresight.look_ahead(bodies.things(), minds, clock)?;
         stopwatch.lap(Stage::Imagine);
         bodies.steer_flyers(&eyes.alarms, clock)?;
         stopwatch.lap(Stage::Act);
+        eyes.choose(bodies.things(), minds, clock);
+        Ok(())
+    }
 
-        eyes.submit(bodies, minds, clock)?;
+    /// Only `bodies` changes the world. Gives the rows that have come into it.
+    pub(crate) fn think_and_act(&mut self) -> Result<Vec<usize>, Error> {
+        let Self { device, bodies, eyes, ears, signs, minds, imaginers, foresight, stopwatch, .. } = self;
+        let clock = self.clock;
         ears.listen(bodies, signs, minds, clock)?;
         stopwatch.lap(Stage::Sense);
 
@@ -114,18 +125,24 @@ impl Simulation {
         minds.events.extend(bodies.take_events());
         let outcomes = bodies.complete_quests(&imaginers.rows, clock)?;
         minds.settle(bodies.things(), &outcomes);
-        for row in bodies.take_arrivals() {
+        let arrivals = bodies.take_arrivals();
+        for row in arrivals.iter().copied() {
             eyes.welcome(row);
             minds.welcome(bodies.things(), row, clock);
             imaginers.welcome(row);
             foresight.welcome(row);
         }
         stopwatch.lap(Stage::Act);
+        Ok(arrivals)
+    }
 
-        eyes.collect(bodies.things(), signs, minds, clock)?;
-        eyes.share_poses(bodies.world())?;
-        stopwatch.lap(Stage::Sense);
-        Ok(())
+    pub(crate) fn end_tick(&mut self) -> Result<(), Error> {
+        self.stopwatch.lap(Stage::Sense);
+        for event in &self.minds.events {
+            self.event_counts[usize::from(event.record.event)] += 1;
+        }
+        self.clock = self.clock.next();
+        self.check_device()
     }
 
     fn check_device(&self) -> Result<(), Error> {

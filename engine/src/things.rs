@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, Vec3Swizzles};
 use mindseye_mind::saved::Names;
 use mindseye_mind::{AgentSpec, EventRecord};
-use mindseye_motion::{Fixture, Flocking, PlacedMesh, Solid, WalkerState};
+use mindseye_motion::{Action, Fixture, Flocking, PlacedMesh, Solid, WalkerState};
 use mindseye_scenario::{Appearance, Body, Description, Kind, Spawn};
 use mindseye_shaders::sketch::SKIN;
 use mindseye_types::{KindId, Movement, Shape, Traits, Way, heading_of};
@@ -91,6 +91,8 @@ pub struct Things {
     pub angular_velocities: Vec<Vec3>,
     /// What its mind last told it to do.
     pub movements: Vec<Movement>,
+    /// By row: the actions that the caller holds agents to. Their minds rest meanwhile.
+    pub commands: BTreeMap<usize, Action>,
     /// Whether it ran into an obstacle, or made little way in the direction that it was told to go.
     pub blocked: Vec<bool>,
     /// It is empty if there are no walkers.
@@ -124,6 +126,7 @@ impl Things {
             velocities: vec![Vec3::ZERO; count],
             angular_velocities: vec![Vec3::ZERO; count],
             movements: vec![Movement::Stand; count],
+            commands: BTreeMap::new(),
             blocked: vec![false; count],
             walking: vec![WalkerState::default(); if has_walkers { count } else { 0 }],
             present: vec![false; count],

@@ -58,6 +58,8 @@ struct Job {
     time: f64,
     /// An earlier round, whose memory is used again.
     round: Round,
+    /// The worlds whose eyes forget before it.
+    resets: Vec<u32>,
 }
 
 /// Perception that never blocks its caller. [`submit`](Self::submit) a frame, and [`poll`](Self::poll) in a later one.
@@ -72,6 +74,7 @@ pub struct Lookout {
     newest: Round,
     /// The round before, whose memory the next one takes.
     spare: Round,
+    resets: Vec<u32>,
 }
 
 fn stopped() -> Error {
@@ -100,6 +103,7 @@ impl Lookout {
             is_busy: false,
             newest: Round::default(),
             spare: Round::default(),
+            resets: Vec::new(),
         })
     }
 
@@ -130,10 +134,16 @@ impl Lookout {
             request: request.clone().at(time),
             time,
             round: std::mem::take(&mut self.spare),
+            resets: std::mem::take(&mut self.resets),
         };
         self.jobs.as_ref().and_then(|jobs| jobs.send(job).ok()).ok_or_else(stopped)?;
         self.is_busy = true;
         Ok(true)
+    }
+
+    /// Has the eyes of a world forget their histories before the next round; see [`Perception::reset_world`].
+    pub fn reset_world(&mut self, world: u32) {
+        self.resets.push(world);
     }
 
     /// The round that was submitted, once; `None` while it is under way, or if there is none.
@@ -203,7 +213,8 @@ impl Worker {
     }
 
     fn serve(&mut self, job: Job) -> Result<Round, Error> {
-        let Job { world, eyes, priorities, request, time, mut round } = job;
+        let Job { world, eyes, priorities, request, time, mut round, resets } = job;
+        resets.into_iter().for_each(|world| self.perception.reset_world(world));
         let start = Instant::now();
         let waits = self.waits(&eyes, time)?;
         round.order = by_urgency(&waits, &priorities);

@@ -2,6 +2,7 @@
 
 use crate::compile::{self, Events, Kinds, Vocabulary};
 use crate::document::{Fault, Node};
+use crate::environment::Environment;
 use crate::faculty::Faculty;
 use crate::fields::root::Root;
 use crate::heritage;
@@ -49,6 +50,7 @@ pub struct Description {
     /// The meshes and the light, without entities.
     pub base_world: World,
     pub view: View,
+    pub environment: Environment,
     pub sight: Request,
     /// The most that a look gives.
     pub sightings: usize,
@@ -111,6 +113,7 @@ impl Description {
         let things = count_things(&spawns);
         check::that(things <= MAX_THINGS, "spawn", format_args!("makes {things} things; the limit is {MAX_THINGS}"))?;
         check_knowledge(&kinds, &spawns)?;
+        let environment = file.environment.checked(&kinds, &events.0).map_err(|error| error.within("environment"))?;
         for faculty in &source.without {
             kinds.iter_mut().for_each(|kind| faculty.take_from(kind));
         }
@@ -125,6 +128,7 @@ impl Description {
             gravity,
             base_world,
             view,
+            environment,
             sight,
             noticed_at: file.sight.noticed_at,
             sightings: file.sight.sightings,

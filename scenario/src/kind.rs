@@ -65,6 +65,8 @@ pub struct Encounter {
     pub within: f32,
     /// The other must move at least this fast.
     pub above_speed: f32,
+    /// Whether the other is taken out of the world.
+    pub removes: bool,
     pub event: u16,
 }
 
@@ -184,6 +186,15 @@ impl Kind {
     /// What moving things run into, if it is a solid mesh or height field.
     pub fn solid_mesh(&self) -> Option<&SolidMesh> {
         self.appearance.as_ref()?.mesh.as_ref()
+    }
+
+    /// How many controls a caller drives it by: forward and left, and for a rigid body also up. 0 if it cannot be driven.
+    pub fn controls(&self) -> usize {
+        match self.body {
+            Body::Walker(_) => 2,
+            Body::Rigid(Some(_)) => 3,
+            _ => 0,
+        }
     }
 
     /// Whether its things move or sense of their own accord.

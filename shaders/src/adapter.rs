@@ -37,12 +37,26 @@ pub fn adapters() -> Vec<Adapter> {
 pub fn enumerate() -> Vec<wgpu::Adapter> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+    adapters.sort_by_cached_key(|adapter| (rank(&adapter.get_info()), adapter.get_info().device_pci_bus_id));
+    adapters
+}
+
+/// A card may be listed once for each API. Those of one rank are different cards.
+fn rank(info: &wgpu::AdapterInfo) -> (u8, u8) {
+    let kind = match info.device_type {
         wgpu::DeviceType::DiscreteGpu => 0,
         wgpu::DeviceType::IntegratedGpu => 1,
         wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
         wgpu::DeviceType::Cpu => 3,
-    });
+    };
+    (kind, info.backend as u8)
+}
+
+/// Puts the `card`th of those that share the first one's rank in front.
+fn start_at<T, R: PartialEq>(mut adapters: Vec<T>, card: usize, rank: impl Fn(&T) -> R) -> Vec<T> {
+    if let Some(equals) = adapters.chunk_by_mut(|a, b| rank(a) == rank(b)).next() {
+        equals.rotate_left(card % equals.len());
+    }
     adapters
 }
 
@@ -56,22 +70,28 @@ pub enum Choice {
 
 pub fn choose(options: &DeviceOptions) -> Result<Choice, DeviceError> {
     let is_hardware = |adapter: &wgpu::Adapter| Adapter::from_info(adapter.get_info()).hardware;
+    let in_turn = || start_at(enumerate(), options.card, |adapter| rank(&adapter.get_info()));
     match (options.backend, &options.adapter) {
         (Backend::Cpu, None) => Ok(Choice::Cpu),
         (Backend::Cpu, Some(_)) => Err(Invalid::new("adapter", "does not apply to the `cpu` backend").into()),
-        (Backend::Auto, None) => Ok(Choice::FirstOf(enumerate().into_iter().filter(is_hardware).collect())),
-        (Backend::Gpu, None) => Ok(Choice::Only(enumerate().into_iter().next().ok_or(DeviceError::NoAdapter)?)),
-        (_, Some(wanted)) => Ok(Choice::Only(find_by_name(wanted)?)),
+        (Backend::Auto, None) => Ok(Choice::FirstOf(in_turn().into_iter().filter(is_hardware).collect())),
+        (Backend::Gpu, None) => Ok(Choice::Only(in_turn().into_iter().next().ok_or(DeviceError::NoAdapter)?)),
+        (_, Some(wanted)) => Ok(Choice::Only(find_by_name(in_turn(), wanted)?)),
     }
 }
 
 /// The most capable adapter whose name contains `wanted`, in any case.
-fn find_by_name(wanted: &str) -> Result<wgpu::Adapter, Invalid> {
-    let mut adapters = enumerate();
+fn find_by_name(mut adapters: Vec<wgpu::Adapter>, wanted: &str) -> Result<wgpu::Adapter, Invalid> {
     let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
     let Some(index) = names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase())) else {
         let known = check::suggestion(wanted, names.iter().map(String::as_str));
         return Err(Invalid::new("adapter", format!("is `{wanted}`, which no adapter is called; {known}")));
     };
     Ok(adapters.swap_remove(index))
+}
+
+#[test]
+fn cards_take_turns_and_a_lesser_adapter_gets_none() {
+    let first = |card| start_at(vec![("a", 0), ("b", 0), ("c", 0), ("software", 3)], card, |(_, rank)| *rank)[0].0;
+    assert_eq!([0, 1, 2, 3, 4].map(first), ["a", "b", "c", "a", "b"]);
 }

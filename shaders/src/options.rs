@@ -47,6 +47,8 @@ pub struct DeviceOptions {
     pub backend: Backend,
     /// A part of the adapter's name, in any case. With it, `Auto` means `Gpu`.
     pub adapter: Option<String>,
+    /// Which card to take where several are equally capable, counted from 0 in the order of the PCI bus, and round again.
+    pub card: usize,
     /// The number of worker threads; one per core if absent.
     pub threads: Option<usize>,
     /// A cap on SIMD instructions.

@@ -23,6 +23,7 @@ pub struct Checker {
 
 /// How an entity looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Surface {
     /// Its colour. It multiplies a mesh's own colours.

@@ -19,6 +19,8 @@ mod material;
 mod mesh;
 pub mod picture;
 mod revisions;
+#[cfg(feature = "snapshot")]
+pub mod snapshot;
 pub mod table;
 pub mod text;
 mod texture;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 /// A source of light, as in OpenGL: directional with a `direction`, a point with a `position`, and a spot with both.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Lamp {
     /// Where it is.
@@ -84,6 +85,7 @@ impl Lamp {
 
 /// All the light of a world: a [`Light`], and what it lacks.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Lighting {
     /// The sun, the ambient light, the sky's colour and the smoke.
@@ -97,6 +99,7 @@ pub struct Lighting {
     /// The sky's colour straight down; the horizon's if absent.
     pub nadir: Option<[u8; 3]>,
     /// A [cube](Texture::cube) that takes the place of the sky's colours.
+    #[cfg_attr(feature = "snapshot", serde(with = "crate::snapshot::shared"))]
     pub skybox: Option<Arc<Texture>>,
     /// Lights as OpenGL's fixed pipeline does: meshes at their corners, and with the lit colour cut off at white before the
     /// texture multiplies it.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 /// A material that a world holds; many entities may share it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 pub struct MaterialId(u32);
 
 impl MeshIndex for MaterialId {
@@ -21,6 +22,7 @@ impl MeshIndex for MaterialId {
 
 /// A glow that comes and goes with the time of the look. Eyes see its flicker as they see motion.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -57,10 +59,12 @@ impl Flash {
 
 /// What a surface has beyond its colour. The default is opaque, matt and bare.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Material {
     /// It multiplies the colour and the opacity. A flat one is wrapped round the shape, or follows a mesh's `uvs`. A cube
     /// is seen from the shape's origin.
+    #[cfg_attr(feature = "snapshot", serde(with = "crate::snapshot::shared"))]
     pub texture: Option<Arc<Texture>>,
     /// Lays the textures by position in metres, whatever the shape: a flat one along local X and Z.
     pub projected: bool,
@@ -77,6 +81,7 @@ pub struct Material {
     /// A colour that is added to whatever the surface shows.
     pub emission: [u8; 3],
     /// It multiplies the emission, and lies as `texture` does.
+    #[cfg_attr(feature = "snapshot", serde(with = "crate::snapshot::shared"))]
     pub emission_texture: Option<Arc<Texture>>,
     /// It shows its colour as it is, in any light.
     pub unlit: bool,

@@ -28,6 +28,14 @@ pub(crate) enum Change {
 }
 
 impl Revisions {
+    /// Those of a world that is no copy of any other.
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn fresh() -> Self {
+        let mut revisions = Self::default();
+        revisions.note(Change::Entities);
+        revisions
+    }
+
     pub(crate) fn note(&mut self, change: Change) {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         let next = NEXT.fetch_add(1, Ordering::Relaxed);

@@ -9,6 +9,7 @@ use std::path::Path;
 
 /// What a texture shows beyond 0 and 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -24,6 +25,7 @@ pub enum Wrap {
 
 /// One of the copies of a texture's face, each of which is half the size of the last.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 pub struct MipLevel {
     /// Width and height.
     pub size: [u32; 2],
@@ -35,6 +37,7 @@ pub struct MipLevel {
 ///
 /// A distant surface reads a blend of two smaller copies, so that fine detail neither shimmers nor turns into salient noise.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 pub struct Texture {
     wrap: [Wrap; 2],
     is_smooth: bool,

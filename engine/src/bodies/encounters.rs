@@ -4,9 +4,11 @@ use crate::things::{AgentEvent, POINT_RADIUS, Pair, Things, id_of};
 use glam::Vec3Swizzles;
 use mindseye_mind::EventRecord;
 use mindseye_motion::SolidMesh;
+use mindseye_scenario::Encounter;
 use mindseye_shaders::{Device, DeviceExt};
 use mindseye_world::{Disc, Grid};
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 
 /// Bodies are kept from overlapping, so those this near are touching.
 const TOUCHING: f32 = 0.005;
@@ -40,10 +42,12 @@ impl Encounters {
         }
     }
 
-    /// Adds an event for each pair that was not near in the tick before.
-    pub fn find(&mut self, device: &Device, things: &mut Things, events: &mut Vec<AgentEvent>) {
+    /// Adds an event for each pair that was not near in the tick before, and gives the rows that are to be removed.
+    /// Of two who would remove one thing, the first does.
+    pub fn find(&mut self, device: &Device, things: &mut Things, events: &mut Vec<AgentEvent>) -> BTreeSet<usize> {
+        let mut removed = BTreeSet::new();
         if self.rows.is_empty() {
-            return;
+            return removed;
         }
         self.present.clear();
         self.present.extend(self.others.iter().filter(|row| things.present[**row]));
@@ -55,11 +59,16 @@ impl Encounters {
         let mut pairs: Vec<Pair> = device.install(|| each.collect());
         pairs.sort_unstable();
         for pair in pairs.iter().filter(|pair| !things.encounters.contains(pair)) {
-            let event = things.kind(pair.row).encounters[pair.encounter].event;
+            let Encounter { event, removes, .. } = things.kind(pair.row).encounters[pair.encounter];
+            if removes && (removed.contains(&pair.row) || !removed.insert(pair.other)) {
+                continue;
+            }
             let record = EventRecord { event, target: Some(id_of(pair.other)) };
             events.push(AgentEvent { agent: pair.row, position: things.positions[pair.row], record });
         }
+        pairs.retain(|pair| !removed.contains(&pair.row) && !removed.contains(&pair.other));
         things.encounters = pairs.into_iter().collect();
+        removed
     }
 
     fn pairs(&self, things: &Things, row: usize) -> Vec<Pair> {

@@ -88,7 +88,7 @@ impl RigidBodies {
         for (index, row) in self.rows.iter().copied().enumerate().filter(|(_, row)| things.present[*row]) {
             let Some(gait) = gait_of(things, row) else { continue };
             let action = match things.movements[row] {
-                Movement::Stand => Action::REST,
+                Movement::Stand => things.commands.get(&row).copied().unwrap_or(Action::REST),
                 Movement::Imagine { .. } => imagined(row).unwrap_or(Action::REST),
                 Movement::Go { heading, pace } | Movement::GoTo { heading, pace, .. } => {
                     head_for(&gait, level_facing(things.rotations[row]), facing(heading).into(), pace, seconds)

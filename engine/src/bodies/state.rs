@@ -15,7 +15,7 @@ use crate::spawn::{self, Start};
 use crate::things::{AgentEvent, Return, TARGET_TAG, Things, id_of};
 use glam::Vec3;
 use mindseye_mind::EventRecord;
-use mindseye_motion::{Flocking, Obstacles, WalkerState};
+use mindseye_motion::{Action, Flocking, Obstacles, WalkerState};
 use mindseye_scenario::{Body, Description, Kind};
 use mindseye_shaders::Device;
 use mindseye_types::Movement;
@@ -124,6 +124,17 @@ impl Bodies {
         self.things.flockings.insert(kind, flocking);
     }
 
+    /// Holds a row to an action, or gives it back to its mind.
+    pub fn command(&mut self, row: usize, action: Option<Action>) {
+        let before = match action {
+            Some(action) => self.things.commands.insert(row, action),
+            None => self.things.commands.remove(&row),
+        };
+        if before.or(action).is_some() {
+            self.things.movements[row] = Movement::Stand;
+        }
+    }
+
     /// The rows that have come into the world, by birth or by returning, since this was last called.
     pub fn take_arrivals(&mut self) -> Vec<usize> {
         std::mem::take(&mut self.arrivals)
@@ -169,6 +180,7 @@ impl Bodies {
             *walking = WalkerState::default();
         }
         things.startles.remove(&row);
+        things.commands.remove(&row);
         if let Some(ticks) = things.spawn(row).returns_after {
             things.returns.push(Return { tick: clock.tick + ticks, row });
         }

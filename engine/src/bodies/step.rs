@@ -6,6 +6,8 @@ use crate::clock::Clock;
 use crate::error::Error;
 use crate::threats::Alarms;
 use mindseye_motion::{Action, Terrain};
+use mindseye_scenario::Body;
+use mindseye_types::Movement;
 
 impl Bodies {
     /// Has the flyers choose their velocities. They react to the world as the tick found it, as they do in playouts.
@@ -20,6 +22,7 @@ impl Bodies {
         let seconds = clock.step_seconds();
         self.flyers.advance(&self.device, &mut self.things, &self.obstacles, &self.arrivals, seconds);
         self.follow_scripts(clock.next())?;
+        self.steer_commanded_walkers(seconds);
         self.walk(&imagined, seconds);
         self.knock_aside();
         if let Some(rigid) = &mut self.rigid {
@@ -27,8 +30,21 @@ impl Bodies {
             rigid.advance(&mut self.things, others, imagined, seconds)?;
         }
         self.bring_in_due(clock)?;
-        self.encounters.find(&self.device, &mut self.things, &mut self.events);
+        for row in self.encounters.find(&self.device, &mut self.things, &mut self.events) {
+            self.remove(row, clock)?;
+        }
         self.show_poses()
+    }
+
+    fn steer_commanded_walkers(&mut self, seconds: f32) {
+        let things = &mut self.things;
+        for (row, action) in &things.commands {
+            if let Body::Walker(gait) = &things.kind(*row).body {
+                let [forward, left, _] = action.controls();
+                let heading = things.heading(*row) + left * gait.turn_degrees.to_radians() * seconds;
+                things.movements[*row] = Movement::Go { heading, pace: forward.max(0.0) };
+            }
+        }
     }
 
     fn walk(&mut self, imagined: &(impl Fn(usize) -> Option<Action> + Sync), seconds: f32) {

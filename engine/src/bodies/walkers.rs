@@ -26,6 +26,7 @@ pub struct Walkers {
 fn wish(things: &Things, row: usize, imagined: Option<Action>) -> Option<Wish> {
     let kind = things.kind(row);
     let Body::Walker(gait) = &kind.body else { unreachable!("it is a walker") };
+    let imagined = imagined.filter(|_| !things.commands.contains_key(&row));
     let (direction, pace, route) = match (imagined.map(Action::controls), things.movements[row]) {
         (Some([forward, left, _]), _) => {
             let controls = Vec2::new(-left, -forward);

@@ -33,13 +33,29 @@ impl Simulation {
     /// Writes all that it takes to go on from this tick. The file is replaced whole, or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (mut folder, name) = Folder::around(path.as_ref(), &self.scenario.files().collect::<Vec<_>>())?;
-        let sections = version_2::encode(&saving::origin(self), &saving::state(self), saving::thinkers(self));
         folder.write(name, |file| {
-            container::write(file, &sections)?;
+            self.write_checkpoint(file)?;
             // Otherwise a power cut could leave the new name on data that never reached the disk.
             file.get_ref().sync_all()
         })?;
         Ok(folder.commit()?)
+    }
+
+    pub(crate) fn write_checkpoint(&self, out: &mut impl std::io::Write) -> std::io::Result<()> {
+        container::write(out, &version_2::encode(&saving::origin(self), &saving::state(self), saving::thinkers(self)))
+    }
+
+    /// A copy that goes on by itself, exactly as this one would.
+    pub fn fork(&self) -> Result<Self, Error> {
+        let mut fork = Self::spawn(self.scenario.clone(), &self.device, self.clock.seed)?;
+        fork.restore(
+            Path::new("the fork"),
+            self.clock.tick,
+            saving::state(self),
+            Box::new(saving::thinkers(self).map(Ok)),
+        )?;
+        fork.first_agents = self.first_agents;
+        Ok(fork)
     }
 
     /// Whether a file starts as a checkpoint does.
@@ -55,9 +71,19 @@ impl Simulation {
     /// As [`resume`](Self::resume), for a scenario that names extensions of your own.
     pub fn resume_with(path: impl AsRef<Path>, device: &Device, extensions: &Extensions) -> Result<Self, Error> {
         let path = path.as_ref();
-        let fault = |cause: String| FileError::new(path, cause);
         let bytes = std::fs::read(path).map_err(|error| FileError::new(path, error))?;
-        let file = Container::open(&bytes).map_err(fault)?;
+        Self::read_checkpoint(&bytes, path, device, extensions)
+    }
+
+    /// `path` names it in messages, and moved files are looked for from there.
+    pub(crate) fn read_checkpoint(
+        bytes: &[u8],
+        path: &Path,
+        device: &Device,
+        extensions: &Extensions,
+    ) -> Result<Self, Error> {
+        let fault = |cause: String| FileError::new(path, cause);
+        let file = Container::open(bytes).map_err(fault)?;
         let origin =
             if file.version == 1 { version_1::origin(&file) } else { version_2::origin(&file) }.map_err(fault)?;
 

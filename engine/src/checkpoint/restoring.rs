@@ -186,6 +186,11 @@ fn things(saved: saved::Things, mut things: Things) -> Result<Things, Misfit> {
         flocking.validate().map_err(|error| error.to_string())?;
         things.flockings.insert(index_of("kind", kind, &scenario.kind_names)?, flocking);
     }
+    for (id, controls) in &saved.commands {
+        let row = row(&things, *id)?;
+        require(things.kind(row).controls() > 0, "a driven agent")?;
+        things.commands.insert(row, Action::from_controls(*controls).map_err(|error| error.to_string())?);
+    }
     meetings(&saved, &mut things)?;
     let saved::Things { colors, positions, rotations, velocities, angular_velocities, blocked, present, .. } = saved;
     Ok(Things { colors, positions, rotations, velocities, angular_velocities, blocked, present, ..things })

@@ -104,6 +104,9 @@ pub struct Things {
     pub queues: Vec<Queue>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub startles: Vec<Startle>,
+    /// The id and the controls of each agent that the caller drives.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<(u32, [f32; 3])>,
 }
 
 /// Two things that have come near, and have not parted yet.

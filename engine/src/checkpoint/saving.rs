@@ -150,6 +150,7 @@ pub fn things(things: &Things) -> saved::Things {
         encounters: things.encounters.iter().map(encounter).collect(),
         queues: things.queues.iter().map(|(row, it)| queue(*row, it)).collect(),
         startles: things.startles.iter().map(|(row, it)| startle(*row, it)).collect(),
+        commands: things.commands.iter().map(|(row, action)| (id_of(*row), action.controls())).collect(),
     }
 }
 

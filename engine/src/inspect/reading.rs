@@ -135,17 +135,17 @@ impl Simulation {
     pub fn summary(&self) -> impl Serialize + use<> {
         let stage_seconds = self.stage_times().map(|(name, time)| (name, time.as_secs_f64()));
         serde_json::json!({
-                   "ticks": self.ticks(),
-                   "seconds": self.time(),
-                   "agents": self.first_agents,
-                   "seed": self.seed(),
-                   "without": self.scenario.lacking().map(Faculty::name).collect::<Vec<_>>(),
-        "plan_origin": self.scenario.plan_origin(),
-                   "backend": self.device.backend().to_string(),
-                   "state_hash": format!("{:016x}", self.state_hash()),
-                   "events": self.event_counts().collect::<BTreeMap<_, _>>(),
-                   "counts": self.tallies().collect::<BTreeMap<_, _>>(),
-                   "stage_seconds": stage_seconds.collect::<BTreeMap<_, _>>(),
-               })
+            "ticks": self.ticks(),
+            "seconds": self.time(),
+            "agents": self.first_agents,
+            "seed": self.seed(),
+            "without": self.scenario.lacking().map(Faculty::name).collect::<Vec<_>>(),
+            "plan_origin": self.scenario.plan_origin(),
+            "backend": self.device.backend().to_string(),
+            "state_hash": format!("{:016x}", self.state_hash()),
+            "events": self.event_counts().collect::<BTreeMap<_, _>>(),
+            "counts": self.tallies().collect::<BTreeMap<_, _>>(),
+            "stage_seconds": stage_seconds.collect::<BTreeMap<_, _>>(),
+        })
     }
 }

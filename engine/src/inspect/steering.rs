@@ -2,7 +2,7 @@
 
 use crate::simulation::Simulation;
 use mindseye_mind::{AgentSpec, Mind};
-use mindseye_motion::Flocking;
+use mindseye_motion::{Action, Flocking};
 use mindseye_types::{Invalid, Percept, Senses, check};
 
 impl Simulation {
@@ -36,6 +36,23 @@ impl Simulation {
         let index = names().position(|name| check::same(name, need)).ok_or_else(unknown)?;
         mind.set_intensity(index, intensity);
         Ok(())
+    }
+
+    /// Takes a walker, or a body with a gait, from its mind and holds it to an action. That lasts until the next call for it,
+    /// or until it leaves the world. `None` gives it back to its mind.
+    ///
+    /// A walker goes forward at that share of its speed, never backward, and turns left at that share of its turning rate.
+    pub fn drive(&mut self, agent: u32, action: Option<Action>) -> Result<(), Invalid> {
+        let row = self.drivable_row(agent)?;
+        self.bodies.command(row, action);
+        Ok(())
+    }
+
+    pub(crate) fn drivable_row(&self, agent: u32) -> Result<usize, Invalid> {
+        let things = self.bodies.things();
+        let problem = || format!("is {agent}, which is no walker, or body with a gait, that is in the world");
+        let row = things.row(agent).filter(|row| things.present[*row] && things.kind(*row).controls() > 0);
+        row.ok_or_else(|| Invalid::new("agent", problem()))
     }
 
     /// The index of a kind of flyer, and how it flies.

@@ -35,7 +35,8 @@ impl Ears {
         let things = bodies.things();
         let ear = |row: &usize| {
             let kind = things.kind(*row);
-            let ears = kind.ears.filter(|_| things.present[*row] && clock.is_turn(*row, kind.thinks_every))?;
+            let is_awake = things.present[*row] && !things.commands.contains_key(row);
+            let ears = kind.ears.filter(|_| is_awake && clock.is_turn(*row, kind.thinks_every))?;
             let mut receptor = Receptor::new(StimulusType::HEARING, things.positions[*row].into(), ears.nimbus);
             receptor.owner = Some(id_of(*row));
             receptor.threshold = ears.threshold;

@@ -13,7 +13,7 @@ use glam::Vec3;
 use mindseye_perception::{Device, Eye, Look, Looks, Perception, Request, World, draw_sightings, resident_poses};
 use mindseye_scenario::{Body, Channel, Faculty, Kind};
 use mindseye_shaders::wgpu;
-use mindseye_types::{Purpose, Senses, Spread};
+use mindseye_types::{Purpose, Senses, Spread, Stream};
 use mindseye_world::WorldExt;
 use rayon::prelude::*;
 use std::sync::LazyLock;
@@ -81,15 +81,15 @@ impl Eyes {
         self.alarms.remove(&row);
     }
 
-    /// Starts the looks of the agents whose turn it is.
-    pub fn submit(&mut self, bodies: &Bodies, minds: &Minds, clock: Clock) -> Result<(), Error> {
-        let things = bodies.things();
+    /// Lists the eyes of the agents whose turn it is.
+    pub fn choose(&mut self, things: &Things, minds: &Minds, clock: Clock) {
         if self.lookers.is_empty() {
-            return Ok(());
+            return;
         }
         self.threats.update(things);
         let is_due = |row: usize| {
-            things.present[row] && things.kind(row).eyes.is_some_and(|eyes| clock.is_turn(row, eyes.every))
+            let has_a_use = self.has_targets || !things.commands.contains_key(&row);
+            things.present[row] && has_a_use && things.kind(row).eyes.is_some_and(|eyes| clock.is_turn(row, eyes.every))
         };
         let max_radius = LazyLock::new(|| {
             let rows = things.rows(|kind| kind.draws.radius.is_some());
@@ -114,44 +114,68 @@ impl Eyes {
         let eye = |row: &usize| eye_of(things, *row, minds.of(*row)).expect("lookers have eyes");
         self.rows.par_iter().map(eye).spread_into(device, 1024, &mut self.looking);
         self.alarms.retain(|row, _| !(is_due(*row) && is_calm(*row)));
-        if self.looking.is_empty() {
-            return Ok(());
-        }
         self.look_count += self.looking.len() as u64;
-        let request = things.scenario.sight.clone().at(clock.time());
+    }
+
+    /// What the eyes ask for, at a time in seconds.
+    pub fn request(&self, things: &Things, time: f64) -> Request {
+        let request = things.scenario.sight.clone().at(time);
         let request = if self.has_targets { request.target_tag(TARGET_TAG) } else { request };
         // It asks for all that is visible, to draw from.
         let lacks_saliency = things.scenario.lacks(Faculty::Saliency);
-        let request =
-            if lacks_saliency { request.most_sightings(Request::MOST_SIGHTINGS).threshold(0.0) } else { request };
+        if lacks_saliency { request.most_sightings(Request::MOST_SIGHTINGS).threshold(0.0) } else { request }
+    }
+
+    /// Starts the looks of those that were chosen.
+    pub fn submit(&mut self, bodies: &Bodies, clock: Clock) -> Result<(), Error> {
+        if self.looking.is_empty() {
+            return Ok(());
+        }
         let start = Instant::now();
-        self.perception.submit(bodies.world(), &self.looking, &request)?;
+        self.perception.submit(bodies.world(), &self.looking, &self.request(bodies.things(), clock.time()))?;
         self.perception_time += start.elapsed();
         Ok(())
     }
 
-    /// Hands the sightings to the minds, which read them from the next tick on.
+    /// Finishes the looks, and takes them in.
     pub fn collect(&mut self, things: &Things, signs: &Signs, minds: &mut Minds, clock: Clock) -> Result<(), Error> {
         if self.looking.is_empty() {
             return Ok(());
         }
         let start = Instant::now();
-        self.perception.collect(&mut self.looks)?;
+        let mut looks = std::mem::take(&mut self.looks);
+        self.perception.collect(&mut looks)?;
         self.perception_time += start.elapsed();
-
         if things.scenario.lacks(Faculty::Saliency) {
-            let random = |eye: usize| clock.random(self.rows[eye], Purpose::Glance);
-            draw_sightings(&mut self.looks, things.scenario.sightings, random);
+            draw_sightings(&mut looks, things.scenario.sightings, |eye| self.glance(eye, clock));
         }
+        self.take_in(|eye| looks.eye(eye), things, signs, minds, clock);
+        self.looks = looks;
+        Ok(())
+    }
+
+    /// What one of those that are looking draws its sightings by, if it lacks saliency.
+    pub fn glance(&self, eye: usize, clock: Clock) -> Stream {
+        clock.random(self.rows[eye], Purpose::Glance)
+    }
+
+    /// Hands the sightings to the minds, which read them from the next tick on. `look_of` takes an index into `looking`.
+    pub fn take_in<'a>(
+        &mut self,
+        look_of: impl Fn(usize) -> Look<'a> + Sync,
+        things: &'a Things,
+        signs: &Signs,
+        minds: &mut Minds,
+        clock: Clock,
+    ) {
         for row in &self.rows {
             self.has_looked[*row] = true;
         }
-        self.record(things, signs, minds, clock);
-        let look_of = |agent: usize| Some(self.looks.eye(self.indices[agent]? as usize));
+        self.record(&look_of, things, signs, minds, clock);
+        let look_of = |agent: usize| Some(look_of(self.indices[agent]? as usize));
         minds.receive_all(self.perception.device(), look_of, |agent, look| {
             noticed(things, look).map(move |(row, position)| percept(things, agent, row, position, Senses::SIGHT))
         });
-        Ok(())
     }
 
     /// The GPU's copy of the world's poses, if that is up to date. Once it has been asked for, it is so after each tick
@@ -171,14 +195,21 @@ impl Eyes {
     }
 
     /// Takes in what the looks do beside giving percepts. This is serial, so a scenario that has none of it is spared.
-    fn record(&mut self, things: &Things, signs: &Signs, minds: &mut Minds, clock: Clock) {
+    fn record<'a>(
+        &mut self,
+        look_of: impl Fn(usize) -> Look<'a>,
+        things: &'a Things,
+        signs: &Signs,
+        minds: &mut Minds,
+        clock: Clock,
+    ) {
         let kinds = &things.scenario.kinds;
         let has_signs = kinds.iter().any(|kind| !kind.shows.is_empty());
         let has_alarms = kinds.iter().any(|kind| matches!(kind.body, Body::Flyer(..)) && kind.eyes.is_some());
         if !(has_signs || has_alarms || self.has_targets) {
             return;
         }
-        for (eye, look) in self.looking.iter().zip(self.looks.iter()) {
+        for (eye, look) in self.looking.iter().zip((0..).map(look_of)) {
             let agent = row_of(eye.id);
             update_alarm(&mut self.alarms, things, agent, &look);
             exposures::add(&mut self.exposures, things, eye, &look, clock);

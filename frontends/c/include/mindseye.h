@@ -8,6 +8,12 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+// In place of a material's number: none.
+#define MINDSEYE_NO_MATERIAL 4294967295
+
+// In place of a world's number: all of them.
+#define MINDSEYE_EVERY_WORLD 4294967295
+
 // What a call came to. Anything negative is an error, which `mindseye_error_message` explains.
 typedef enum MindseyeStatus {
   // It is done.
@@ -53,12 +59,12 @@ typedef enum MindseyeBackend {
 // Threads that look, and their last results.
 typedef struct MindseyeLookout MindseyeLookout;
 
-// Entities, meshes and daylight.
+// Entities, meshes, materials and light, in one world or in many numbered ones. A function without a number means world 0.
 typedef struct MindseyeWorld MindseyeWorld;
 
 // A point of view. It looks along its local -Z, with +Y up. Start from `mindseye_eye_default`.
 typedef struct MindseyeEye {
-  // Names it from one round to the next. No two may have the same.
+  // Names it from one round to the next. No two in one world may have the same.
   uint32_t id;
   // The entity that it never sees, or 0.
   uint32_t owner;
@@ -210,6 +216,9 @@ enum MindseyeStatus mindseye_lookout_new(const struct MindseyeOptions *options, 
 enum MindseyeStatus mindseye_lookout_set_cells(struct MindseyeLookout *lookout,
                                                uint32_t cells);
 
+// Has the eyes in the world of this number forget their awareness before the next round.
+enum MindseyeStatus mindseye_lookout_reset(struct MindseyeLookout *lookout, uint32_t number);
+
 // Waits for a round that is under way, and frees the lookout. Null is fine.
 void mindseye_lookout_free(struct MindseyeLookout *lookout);
 
@@ -220,11 +229,53 @@ enum MindseyeStatus mindseye_lookout_submit(struct MindseyeLookout *lookout,
                                             size_t eye_count,
                                             const struct MindseyeRequest *request);
 
+// As `mindseye_lookout_submit`, with the number of each eye's world; null puts them all in world 0.
+enum MindseyeStatus mindseye_lookout_submit_in(struct MindseyeLookout *lookout,
+                                               const struct MindseyeWorld *world,
+                                               const uint32_t *numbers,
+                                               const struct MindseyeEye *eyes,
+                                               size_t eye_count,
+                                               const struct MindseyeRequest *request);
+
 // Gives the submitted round, once, if it is done; and otherwise `NOT_READY`. With `wait` it blocks until it is done. A mistake in
 // an eye or in the request is reported here.
 enum MindseyeStatus mindseye_lookout_poll(struct MindseyeLookout *lookout,
                                           bool wait,
                                           struct MindseyeRound *round);
+
+// Sets the colours of `count` entities from `first_row` on, with three bytes each.
+enum MindseyeStatus mindseye_world_set_colors(struct MindseyeWorld *world,
+                                              size_t first_row,
+                                              const uint8_t *colors,
+                                              size_t count);
+
+// Stretches `count` entities from `first_row` on, from the size that they were added with, by three floats each.
+enum MindseyeStatus mindseye_world_set_scales(struct MindseyeWorld *world,
+                                              size_t first_row,
+                                              const float *scales,
+                                              size_t count);
+
+// Shows or hides `count` entities from `first_row` on.
+enum MindseyeStatus mindseye_world_set_visible(struct MindseyeWorld *world,
+                                               size_t first_row,
+                                               const bool *visible,
+                                               size_t count);
+
+// Gives `count` entities from `first_row` on a material each, or `MINDSEYE_NO_MATERIAL`.
+enum MindseyeStatus mindseye_world_set_materials(struct MindseyeWorld *world,
+                                                 size_t first_row,
+                                                 const uint32_t *materials,
+                                                 size_t count);
+
+// Stores a material, and gives its number. `keys` is a JSON object, as a frame file's `material` is.
+enum MindseyeStatus mindseye_world_add_material(struct MindseyeWorld *world, const char *keys, uint32_t *material);
+
+// Replaces a material for all entities that have it.
+enum MindseyeStatus mindseye_world_set_material(struct MindseyeWorld *world, uint32_t material, const char *keys);
+
+// Changes the light of the world of this number; or, with `MINDSEYE_EVERY_WORLD`, of those that have none of their own.
+// `keys` is a JSON object, as a frame file's `light` is. What it leaves out stays.
+enum MindseyeStatus mindseye_world_set_light(struct MindseyeWorld *world, uint32_t number, const char *keys);
 
 // A grey box of 2 m at the origin, which still needs an id.
 struct MindseyeEntity mindseye_entity_default(void);
@@ -246,11 +297,27 @@ enum MindseyeStatus mindseye_world_add_mesh(struct MindseyeWorld *world,
 // Adds an entity in the next row. A whole must come before its parts.
 enum MindseyeStatus mindseye_world_add(struct MindseyeWorld *world, const struct MindseyeEntity *entity);
 
+// As `mindseye_world_add`, to the world of this number, or to `MINDSEYE_EVERY_WORLD`.
+enum MindseyeStatus mindseye_world_add_in(struct MindseyeWorld *world,
+                                          uint32_t number,
+                                          const struct MindseyeEntity *entity);
+
 // Removes an entity and its parts. The last row moves into each one that is freed.
 enum MindseyeStatus mindseye_world_remove(struct MindseyeWorld *world, uint32_t id);
 
+// As `mindseye_world_remove`, from the world of this number. An entity that all worlds share leaves them all.
+enum MindseyeStatus mindseye_world_remove_in(struct MindseyeWorld *world, uint32_t number, uint32_t id);
+
+// Turns the world into `count` numbered worlds that cannot see each other. Scenery is stored once, in the first rows, and
+// each world's other entities follow in one run of rows, in the order that they were added.
+enum MindseyeStatus mindseye_world_replicate(struct MindseyeWorld *world,
+                                             uint32_t count);
+
 // Gives the row of an entity.
 enum MindseyeStatus mindseye_world_row(const struct MindseyeWorld *world, uint32_t id, size_t *row);
+
+// As `mindseye_world_row`, in the world of this number.
+enum MindseyeStatus mindseye_world_row_in(const struct MindseyeWorld *world, uint32_t number, uint32_t id, size_t *row);
 
 // Places `count` entities from `first_row` on, with three and four floats each. If `seconds` is not 0, they get the velocities
 // that take them there in that time, which eyes see as motion.
@@ -260,6 +327,9 @@ enum MindseyeStatus mindseye_world_set_poses(struct MindseyeWorld *world,
                                              const float *rotations,
                                              size_t count,
                                              float seconds);
+
+// Stops everything in the world of this number, so that eyes see no motion after a teleport.
+enum MindseyeStatus mindseye_world_clear_motion(struct MindseyeWorld *world, uint32_t number);
 
 #ifdef __cplusplus
 }  // extern "C"

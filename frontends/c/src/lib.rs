@@ -5,8 +5,10 @@
 
 mod boundary;
 mod lookout;
+mod looks;
 mod world;
 
 pub use boundary::*;
 pub use lookout::*;
+pub use looks::*;
 pub use world::*;

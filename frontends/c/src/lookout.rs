@@ -43,7 +43,7 @@ pub struct MindseyeOptions {
 /// A point of view. It looks along its local -Z, with +Y up. Start from `mindseye_eye_default`.
 #[repr(C)]
 pub struct MindseyeEye {
-    /// Names it from one round to the next. No two may have the same.
+    /// Names it from one round to the next. No two in one world may have the same.
     pub id: u32,
     /// The entity that it never sees, or 0.
     pub owner: u32,
@@ -294,6 +294,15 @@ pub extern "C" fn mindseye_lookout_set_cells(lookout: Option<&mut MindseyeLookou
     })
 }
 
+/// Has the eyes in the world of this number forget their awareness before the next round.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_lookout_reset(lookout: Option<&mut MindseyeLookout>, number: u32) -> MindseyeStatus {
+    guard(|| {
+        given("lookout", lookout)?.lookout.get_mut()?.reset_world(number);
+        Ok(MindseyeStatus::Ok)
+    })
+}
+
 /// Waits for a round that is under way, and frees the lookout. Null is fine.
 #[unsafe(no_mangle)]
 pub extern "C" fn mindseye_lookout_free(lookout: Option<Box<MindseyeLookout>>) {
@@ -312,6 +321,20 @@ pub unsafe extern "C" fn mindseye_lookout_submit(
     eye_count: usize,
     request: Option<&MindseyeRequest>,
 ) -> MindseyeStatus {
+    // SAFETY: the caller vouches for the arrays.
+    unsafe { mindseye_lookout_submit_in(lookout, world, std::ptr::null(), eyes, eye_count, request) }
+}
+
+/// As `mindseye_lookout_submit`, with the number of each eye's world; null puts them all in world 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mindseye_lookout_submit_in(
+    lookout: Option<&mut MindseyeLookout>,
+    world: Option<&MindseyeWorld>,
+    numbers: *const u32,
+    eyes: *const MindseyeEye,
+    eye_count: usize,
+    request: Option<&MindseyeRequest>,
+) -> MindseyeStatus {
     guard(|| {
         let MindseyeLookout { lookout, cells, .. } = given("lookout", lookout)?;
         let lookout = lookout.get_mut()?;
@@ -321,7 +344,11 @@ pub unsafe extern "C" fn mindseye_lookout_submit(
         let eyes = unsafe { array("eyes", eyes, eye_count)? };
         // SAFETY: likewise.
         let targets = unsafe { array("targets", request.targets, request.target_count)? };
-        let (eyes, priorities): (Vec<Eye>, Vec<f32>) = eyes.iter().map(|eye| (Eye::from(eye), eye.priority)).unzip();
+        // SAFETY: likewise.
+        let numbers = if numbers.is_null() { &[] } else { unsafe { array("numbers", numbers, eye_count)? } };
+        let (mut eyes, priorities): (Vec<Eye>, Vec<f32>) =
+            eyes.iter().map(|eye| (Eye::from(eye), eye.priority)).unzip();
+        eyes.iter_mut().zip(numbers).for_each(|(eye, number)| eye.world = *number);
         let wanted = request.with_targets(targets).cells(*cells);
         let has_started = lookout.submit(&world.0, &eyes, &priorities, &wanted, request.time)?;
         Ok(if has_started { MindseyeStatus::Ok } else { MindseyeStatus::NotReady })

@@ -5,7 +5,11 @@ use mindseye_perception::{Entity, Invalid, Mesh, MeshId, MeshPart, Shape, World}
 use mindseye_types::MeshIndex;
 use std::mem::MaybeUninit;
 
-/// Entities, meshes and daylight.
+/// In place of a world's number: all of them.
+pub const MINDSEYE_EVERY_WORLD: u32 = 0xffff_ffff;
+const _: () = assert!(MINDSEYE_EVERY_WORLD == mindseye_perception::EVERY_WORLD);
+
+/// Entities, meshes, materials and light, in one world or in many numbered ones. A function without a number means world 0.
 pub struct MindseyeWorld(pub(crate) World);
 
 /// What `MindseyeEntity.size` means.
@@ -132,9 +136,19 @@ pub extern "C" fn mindseye_world_add(
     world: Option<&mut MindseyeWorld>,
     entity: Option<&MindseyeEntity>,
 ) -> MindseyeStatus {
+    mindseye_world_add_in(world, 0, entity)
+}
+
+/// As `mindseye_world_add`, to the world of this number, or to `MINDSEYE_EVERY_WORLD`.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_world_add_in(
+    world: Option<&mut MindseyeWorld>,
+    number: u32,
+    entity: Option<&MindseyeEntity>,
+) -> MindseyeStatus {
     guard(|| {
         let world = given("world", world)?;
-        world.0.add(given("entity", entity)?.to_entity()?)?;
+        world.0.add(given("entity", entity)?.to_entity()?.in_world(number))?;
         Ok(MindseyeStatus::Ok)
     })
 }
@@ -142,8 +156,24 @@ pub extern "C" fn mindseye_world_add(
 /// Removes an entity and its parts. The last row moves into each one that is freed.
 #[unsafe(no_mangle)]
 pub extern "C" fn mindseye_world_remove(world: Option<&mut MindseyeWorld>, id: u32) -> MindseyeStatus {
+    mindseye_world_remove_in(world, 0, id)
+}
+
+/// As `mindseye_world_remove`, from the world of this number. An entity that all worlds share leaves them all.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_world_remove_in(world: Option<&mut MindseyeWorld>, number: u32, id: u32) -> MindseyeStatus {
     guard(|| {
-        given("world", world)?.0.remove(0, id)?;
+        given("world", world)?.0.remove(number, id)?;
+        Ok(MindseyeStatus::Ok)
+    })
+}
+
+/// Turns the world into `count` numbered worlds that cannot see each other. Scenery is stored once, in the first rows, and
+/// each world's other entities follow in one run of rows, in the order that they were added.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_world_replicate(world: Option<&mut MindseyeWorld>, count: u32) -> MindseyeStatus {
+    guard(|| {
+        given("world", world)?.0.replicate(count)?;
         Ok(MindseyeStatus::Ok)
     })
 }
@@ -155,9 +185,20 @@ pub extern "C" fn mindseye_world_row(
     id: u32,
     row: Option<&mut MaybeUninit<usize>>,
 ) -> MindseyeStatus {
+    mindseye_world_row_in(world, 0, id, row)
+}
+
+/// As `mindseye_world_row`, in the world of this number.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_world_row_in(
+    world: Option<&MindseyeWorld>,
+    number: u32,
+    id: u32,
+    row: Option<&mut MaybeUninit<usize>>,
+) -> MindseyeStatus {
     guard(|| {
         let missing = || Invalid::new("id", format!("is {id}, which no entity has"));
-        let found = given("world", world)?.0.row(0, id).ok_or_else(missing)?;
+        let found = given("world", world)?.0.row(number, id).ok_or_else(missing)?;
         given("row", row)?.write(found);
         Ok(MindseyeStatus::Ok)
     })
@@ -185,6 +226,15 @@ pub unsafe extern "C" fn mindseye_world_set_poses(
         } else {
             world.move_to(first_row, positions, rotations, seconds)?;
         }
+        Ok(MindseyeStatus::Ok)
+    })
+}
+
+/// Stops everything in the world of this number, so that eyes see no motion after a teleport.
+#[unsafe(no_mangle)]
+pub extern "C" fn mindseye_world_clear_motion(world: Option<&mut MindseyeWorld>, number: u32) -> MindseyeStatus {
+    guard(|| {
+        given("world", world)?.0.clear_motion(&[number]);
         Ok(MindseyeStatus::Ok)
     })
 }

@@ -65,6 +65,34 @@ int main(void) {
     assert(mindseye_world_row(world, 7, &row) == 0 && row == 0 && mindseye_world_remove(world, 7) == 0);
     assert(mindseye_lookout_submit(lookout, world, eyes, 1, &request) == MINDSEYE_STATUS_OK);
     REFUSED(mindseye_lookout_poll(lookout, true, &round), "`target` is 7");
+
+    // Five worlds of one box: as added, green, half the size, hidden, and removed under a sky of its own.
+    MindseyeWorld *worlds = mindseye_world_new();
+    box.shape = MINDSEYE_SHAPE_BOX;
+    assert(mindseye_world_add(worlds, &box) == 0 && mindseye_world_replicate(worlds, 5) == 0);
+    uint32_t unlit;
+    REFUSED(mindseye_world_add_material(worlds, "{\"unlitt\": true}", &unlit), "unlit");
+    assert(mindseye_world_add_material(worlds, "{\"unlit\": true}", &unlit) == 0);
+    assert(mindseye_world_set_materials(worlds, 0, (uint32_t[]){unlit, unlit, MINDSEYE_NO_MATERIAL}, 3) == 0);
+    assert(mindseye_world_row_in(worlds, 1, 8, &row) == 0 && row == 1);
+    assert(mindseye_world_set_colors(worlds, row, (uint8_t[]){0, 99, 0}, 1) == 0);
+    assert(mindseye_world_set_scales(worlds, 2, (float[]){0.5, 0.5, 1}, 1) == 0);
+    assert(mindseye_world_set_visible(worlds, 3, (bool[]){false}, 1) == 0);
+    assert(mindseye_world_remove_in(worlds, 4, 8) == 0 && mindseye_world_clear_motion(worlds, 4) == 0);
+    assert(mindseye_world_set_light(worlds, 4, "{\"sky\": \"#010203\"}") == 0 && mindseye_lookout_reset(lookout, 0) == 0);
+    MindseyeEye five[] = {eyes[0], eyes[0], eyes[0], eyes[0], eyes[0]};
+    request = (MindseyeRequest){.images = true};
+    assert(mindseye_lookout_submit_in(lookout, worlds, (uint32_t[]){0, 1, 2, 3, 4}, five, 5, &request) == 0);
+    assert(mindseye_lookout_poll(lookout, true, &round) == MINDSEYE_STATUS_OK && round.look_count == 5);
+    for (look = round.looks; look < round.looks + 5; look++) {
+        int pixels = 0;
+        for (int pixel = 0; pixel < 64 * 64; pixel++) pixels += look->id[pixel] == 8;
+        assert(pixels == ((int[]){256, 256, 64, 0, 0})[look->eye]);
+        const char *middle = (const char *[]){"\xc8\0\0", "\0\x63\0", NULL, NULL, "\1\2\3"}[look->eye];
+        assert(!middle || !memcmp(look->color + 3 * (32 * 64 + 32), middle, 3));
+    }
+    mindseye_world_free(worlds);
+
     mindseye_lookout_free(lookout);
     mindseye_lookout_free(NULL);
     mindseye_world_free(world);

@@ -1,11 +1,16 @@
 """Eyes, attention, memory and imagination for every agent in a crowd.
 
 `World` and `Eyes` add perception to a simulation of your own; `Imagination` plays controls out, and a `Planner` searches
-them; `run`, `Simulation` and `sweep` run scenarios. `mindseye.mujoco` mirrors a MuJoCo model.
+them; `run`, `Simulation` and `sweep` run scenarios. `mindseye.mujoco` mirrors a MuJoCo model, and `mindseye.envs` has
+environments for reinforcement learning.
 """
 
-from ._eyes import FEATURES, TARGET_FEATURES, Camera, Eyes, Looks, saliency
+import os
+import sys
+
+from ._eyes import Camera, Eyes, saliency
 from ._image import Image
+from ._looks import FEATURES, TARGET_FEATURES, Looks
 from ._outcomes import Outcomes, Rollouts, States
 from ._planning import Candidate, Plan, Planner, Pool
 from ._playouts import Imagination
@@ -14,6 +19,10 @@ from ._sweep import sweep
 from ._texture import Texture
 from ._things import Cost, Thing
 from ._world import World
+
+# Mesa's layer for picking a display's GPU prints errors where there is no desktop. Adapters are picked here anyway.
+if sys.platform == "linux" and not os.environ.keys() & {"XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"}:
+    os.environ.setdefault("NODEVICE_SELECT", "1")
 
 __all__ = [
     "FEATURES",

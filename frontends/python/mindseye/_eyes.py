@@ -2,40 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import Array, Backend, array, bytes_of, choice, column, numbers, to_json
+from ._looks import Looks, Output, finish, for_native, layouts, room, rooms
+from ._threads import one_thread_at_a_time
 from ._world import World
 
-#: The last axis of `Looks.sightings`. The point is the mean of those seen, and the box is in pixels.
-FEATURES = ("x", "y", "z", "distance", "salience", "pixels", "left", "top", "right", "bottom")
-#: The last axis of `Looks.targets`.
-TARGET_FEATURES = ("pixels", "unoccluded", "salience", "awareness")
-
 Model = Literal["contrast", "ava"]
-Output = Literal["sightings", "color", "depth", "id", "normals", "motion", "saliency"]
-
-
-class _Layout(NamedTuple):
-    """What an array has for each pixel, or for each eye."""
-
-    shape: tuple[int, ...]
-    dtype: type
-
-
-_IMAGES = {
-    "color": _Layout((3,), np.uint8),
-    "depth": _Layout((), np.float32),
-    "id": _Layout((), np.uint32),
-    "normals": _Layout((3,), np.float32),
-    "motion": _Layout((2,), np.float32),
-    "saliency": _Layout((), np.float32),
-}
-_NATIVE_ARRAYS = (*_IMAGES, "sightings", "sighting_ids", "targets")
 
 
 @dataclass(frozen=True)
@@ -73,48 +51,10 @@ class _Lens:
             keys.update(lens="rays", width=rays.shape[-2], height=len(rays) if rays.ndim == 3 else 1)
         self.native = _native.Lens(world._native, to_json(keys), rays, first_eye)
         self.shape = (int(keys["height"]), int(keys["width"]))
+        self._arguments = (world, camera, first_eye)
 
-
-class Looks:
-    """What eyes saw. Every array starts with the axes (worlds, eyes), and is there only if it was asked for."""
-
-    sightings: Array
-    """(…, k, 10) float32, the best first and padded with zeros; `FEATURES` names the last axis."""
-    sighting_ids: Array
-    """(…, k) uint32; 0 for padding."""
-    mask: Array
-    """(…, k) bool; false for padding."""
-    targets: Array
-    """(…, targets, 4) float32; `TARGET_FEATURES` names the last axis."""
-    color: Array
-    """(…, height, width, 3) uint8, with the top row first."""
-    depth: Array
-    """(…, height, width) float32; 0 where nothing was hit."""
-    id: Array
-    """(…, height, width) uint32; 0 where nothing was hit."""
-    normals: Array
-    """(…, height, width, 3) float32, in the world's frame."""
-    motion: Array
-    """(…, height, width, 2) float32, in pixels per second to the right and down."""
-    saliency: Array
-    """(…, height, width) float32, from 0 to 1."""
-
-    def __init__(self, **arrays: Array) -> None:
-        """For `out=`: arrays of your own, by name."""
-        for name in arrays:
-            choice("Looks", name, *_NATIVE_ARRAYS, "mask")
-        vars(self).update(arrays)
-
-    def __repr__(self) -> str:
-        return f"Looks({', '.join(f'{name}={values.shape}' for name, values in vars(self).items())})"
-
-
-def _room(name: str, given: Any, shape: tuple[int, ...], dtype: type) -> Array:
-    if given is None:
-        return np.empty(shape, dtype)
-    if not (isinstance(given, np.ndarray) and (given.shape, given.dtype) == (shape, dtype) and given.flags.carray):
-        raise ValueError(f"`{name}` must be a writable, contiguous array of {np.dtype(dtype)} with the shape {shape}")
-    return given
+    def __reduce__(self) -> tuple[type, tuple[World, Camera, int]]:
+        return _Lens, self._arguments
 
 
 def _side(cells: int) -> int:
@@ -123,6 +63,7 @@ def _side(cells: int) -> int:
     return int(cells)
 
 
+@one_thread_at_a_time
 class Eyes:
     """Eyes that share one camera.
 
@@ -149,26 +90,17 @@ class Eyes:
     ) -> None:
         self._world = world
         self._lens = _Lens(world, camera or Camera())
-        self._sightings = sightings
-        device = _native.Device(backend, threads, adapter)
-        model_name = to_json(choice("model", model, "contrast", "ava"))
-        self._native = _native.Eyes(device, model_name, _side(cells), sightings, threshold)
+        self._device = (backend, threads, adapter)
+        self._settings = (to_json(choice("model", model, "contrast", "ava")), _side(cells), sightings, threshold)
+        self._native = _native.Eyes(_native.Device(*self._device), *self._settings)
 
-    def _layouts(self, outputs: Iterable[Output], targets: int) -> dict[str, _Layout]:
-        """The arrays that a look will fill, each without its first two axes."""
-        layouts = {}
-        for output in outputs:
-            name = choice("outputs", output, "sightings", *_IMAGES)
-            if name == "sightings":
-                layouts["sightings"] = _Layout((self._sightings, len(FEATURES)), np.float32)
-                layouts["sighting_ids"] = _Layout((self._sightings,), np.uint32)
-                layouts["mask"] = _Layout((self._sightings,), bool)
-            else:
-                pixel = _IMAGES[name]
-                layouts[name] = _Layout((*self._lens.shape, *pixel.shape), pixel.dtype)
-        if targets:
-            layouts["targets"] = _Layout((targets, len(TARGET_FEATURES)), np.float32)
-        return layouts
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_native": self._native.pickle()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._native = _native.Eyes(_native.Device(*self._device), *self._settings)
+        self._native.unpickle(state["_native"])
 
     def look(
         self,
@@ -180,6 +112,7 @@ class Eyes:
         frame: Literal["world", "eye"] = "world",
         targets: ArrayLike = (),
         time: float | None = None,
+        worlds: ArrayLike | None = None,
         out: Looks | None = None,
     ) -> Looks:
         """Looks at the world as it is now.
@@ -190,38 +123,37 @@ class Eyes:
             frame: The frame of the sightings' points.
             targets: The ids of bodies to measure in every view.
             time: In seconds. With it, each eye's awareness of the targets builds up from look to look, and things flash.
+            worlds: The numbers of the worlds to look at, or a boolean for each. The first axis of the poses and of the results
+                is then over those.
             out: Its arrays are written over, and it is returned. Without it, the arrays are new and never change.
         """
         axes = self._world._axes
-        worlds = self._world.worlds
-        places = axes.vectors(column("positions", positions, worlds, "eyes", 3))
+        chosen = self._world._chosen(worlds)
+        count = self._world._count(chosen)
+        places = axes.vectors(column("positions", positions, count, "eyes", 3))
         eyes = places.shape[1]
-        turns = axes.rotations("rotations", column("rotations", rotations, worlds, ("eyes", eyes), 4))
+        turns = axes.rotations("rotations", column("rotations", rotations, count, ("eyes", eyes), 4))
         bodies = np.zeros(eyes, np.uint32) if owners is None else array("owners", owners, np.uint32, (("eyes", eyes),))
         watched = array("targets", targets, np.uint32, ("targets",)).tolist()
-
-        layouts = self._layouts([outputs] if isinstance(outputs, str) else outputs, len(watched))
-        looks = Looks() if out is None else out
-        arrays = {
-            name: _room(f"out.{name}", vars(looks).get(name), (worlds, eyes, *layout.shape), layout.dtype)
-            for name, layout in layouts.items()
-        }
+        arrays = rooms(layouts(outputs, self._lens.shape, self._native.max_sightings, len(watched)), (count, eyes), out)
 
         in_eye_frame = choice("frame", frame, "world", "eye") == "eye"
-        wanted = {name: arrays.get(name) for name in _NATIVE_ARRAYS}
-        lens = self._lens.native
-        self._native.look(self._world._native, lens, places, turns, bodies, watched, time, in_eye_frame, wanted)
+        scene = (self._world._native, self._lens.native, chosen)
+        self._native.look(*scene, places, turns, bodies, watched, time, in_eye_frame, for_native(arrays))
+        self._world._note_look(chosen)
         for name in arrays.keys() & {"sightings", "normals"}:
             axes.restore(arrays[name])
-        if "mask" in arrays:
-            np.not_equal(arrays["sighting_ids"], 0, out=arrays["mask"])
-        vars(looks).update(arrays)
-        return looks
+        return finish(arrays, out)
 
     def reset(self, worlds: ArrayLike | None = None) -> None:
-        """Forgets the awareness, and `ava`'s last frames, of the eyes in these worlds or in all."""
-        chosen = np.arange(self._world.worlds) if worlds is None else worlds
-        self._native.reset(array("worlds", chosen, np.uint32, ("worlds",), ()).reshape(-1).tolist())
+        """Forgets the awareness, and `ava`'s last frames, of the eyes in these worlds or in all.
+
+        It also does `World.reset`, unless the velocities are those of `set_velocities`.
+        """
+        chosen = self._world._chosen(np.arange(self._world.worlds) if worlds is None else worlds) or []
+        self._native.reset(chosen)
+        if not self._world._has_given_velocities:
+            self._world.reset(chosen)
 
 
 def saliency(
@@ -241,7 +173,7 @@ def saliency(
     """
     shapes = [("height", "width", 3), ("pictures", "height", "width", 3)]
     pixels = array("images", bytes_of("images", images), np.uint8, *shapes)
-    maps = _room("out", out, pixels.shape[:-1], np.float32)
+    maps = room("out", out, pixels.shape[:-1], np.float32)
     model_name = to_json(choice("model", model, "contrast", "ava"))
     pictures = pixels if pixels.ndim == 4 else pixels[None]
     _native.saliency(_native.Device(backend, threads, None), pictures, model_name, _side(cells), sequence, maps)

@@ -6,8 +6,10 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._arrays import Array, Axes, array, numbers
 from ._outcomes import Rollouts, States
+from ._threads import one_thread_at_a_time
 
 
+@one_thread_at_a_time
 class Image:
     """A mental image with its costs, which `Imagination.compile` makes. At first it has one start: the things' own."""
 

@@ -11,6 +11,7 @@ from . import _native
 from ._arrays import Array, array, choice, to_json
 from ._image import Image, three
 from ._things import Model, Motion
+from ._threads import one_thread_at_a_time
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Plan:
     """(starts,): their costs. An aim adds the seconds taken and the metres missed, and a failure 1 to 2 million."""
 
 
+@one_thread_at_a_time
 class Planner:
     """Searches for an image's best controls, each time starting from its last plan.
 
@@ -82,6 +84,7 @@ class Candidate:
         self._labels = {"of": of, "heeds": heeds}
 
 
+@one_thread_at_a_time
 class Pool:
     """Gives each thing of an image with one start the candidate that has predicted it best; at first, the first.
 

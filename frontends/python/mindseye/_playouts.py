@@ -12,6 +12,7 @@ from ._arrays import Axes, Backend, Quaternions, Up, array, choice, to_json
 from ._image import Image
 from ._outcomes import Outcomes, read_outcomes
 from ._things import Cost, Thing, describe
+from ._threads import one_thread_at_a_time
 
 Tier = Literal["auto", "sketch", "physics"]
 
@@ -21,6 +22,7 @@ _BATCH_SECONDS = 0.1
 _BATCH_POSITIONS = 1 << 22
 
 
+@one_thread_at_a_time
 class Imagination:
     """Plays action sequences out. `up` and `quaternions` are as for `World`; the actor faces where an eye looks."""
 

@@ -5,13 +5,15 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, Backend, array
+from ._arrays import Array, Backend, array, choice
+from ._looks import Looks, Output, finish, for_native, layouts, rooms
+from ._threads import one_thread_at_a_time
 
 FilePath = str | PathLike[str]
 Parameters = Mapping[str, object]
@@ -70,6 +72,7 @@ class Mind:
     explanation: str
 
 
+@one_thread_at_a_time
 class Simulation:
     """A running scenario: a TOML file, or a demo by its name. As in the file, +Y is up."""
 
@@ -84,16 +87,37 @@ class Simulation:
         threads: int | None = None,
     ) -> None:
         loaded = load(scenario, parameters, without)
-        self._native = _native.Simulation(loaded, _native.Device(backend, threads, None), seed)
+        self._hold(_native.Simulation(loaded, _native.Device(backend, threads, None), seed), (backend, threads))
+
+    def _hold(self, native: _native.Simulation, device: tuple[Backend, int | None]) -> "Simulation":
+        self._native = native
+        self._device = device
+        self._eyes = native.eyes()
+        return self
+
+    def __getstate__(self) -> tuple[bytes, tuple[Backend, int | None]]:
+        return self._native.pickle(), self._device
+
+    def __setstate__(self, state: tuple[bytes, tuple[Backend, int | None]]) -> None:
+        checkpoint, device = state
+        self._hold(_native.Simulation.unpickle(checkpoint, _native.Device(*device, None)), device)
 
     @classmethod
     def resume(cls, checkpoint: FilePath, *, backend: Backend = "auto", threads: int | None = None) -> "Simulation":
         """Goes on from what `save` or the command line wrote."""
-        simulation = cls.__new__(cls)
-        simulation._native, notices = _native.Simulation.resume(checkpoint, _native.Device(backend, threads, None))
+        native, notices = _native.Simulation.resume(checkpoint, _native.Device(backend, threads, None))
         for notice in notices:
             warnings.warn(notice, stacklevel=2)
-        return simulation
+        return cls.__new__(cls)._hold(native, (backend, threads))
+
+    def fork(self) -> "Simulation":
+        """A copy that goes on by itself, exactly as this one would. The two share their threads."""
+        return type(self).__new__(type(self))._hold(self._native.fork(), self._device)
+
+    def reset(self, seed: int | None = None) -> None:
+        """Starts again, from this seed or from the one that it had. All agents are their minds' again."""
+        self._native.reset(seed)
+        self._eyes.reset([0])
 
     def save(self, checkpoint: FilePath) -> None:
         """Writes a checkpoint, whole or not at all."""
@@ -102,6 +126,38 @@ class Simulation:
     def step(self, ticks: int = 1) -> list[Event]:
         """Advances, and gives what happened. After Ctrl-C it stands between two ticks, and can go on."""
         return [Event(**event) for event in self._native.step(_count(ticks), True)]
+
+    def drive(self, agents: ArrayLike, actions: ArrayLike) -> None:
+        """Takes agents from their minds, and holds each to an action until the next call for it.
+
+        `actions` are shaped (agents, 2) or (agents, 3): forward, left, and for a rigid body up. Each is cut to between -1 and 1. A
+        walker goes at that share of its speed, never backward, and turns at that share of its turning rate.
+        """
+        ids = _ids(agents)
+        count = ("agents", len(ids))
+        self._native.drive(ids, controls(array("actions", actions, np.float32, (count, 2), (count, 3))))
+
+    def release(self, agents: ArrayLike) -> None:
+        """Gives agents back to their minds."""
+        self._native.drive(_ids(agents), None)
+
+    def look(
+        self,
+        agents: ArrayLike,
+        outputs: Output | Iterable[Output] = "sightings",
+        *,
+        frame: Literal["world", "eye"] = "world",
+        out: Looks | None = None,
+    ) -> Looks:
+        """What these agents see now, in arrays whose first axis is over them. Looking changes nothing in the run."""
+        ids = _ids(agents)
+        arrays = rooms(layouts(outputs, self._native.view_shape(ids), self._eyes.max_sightings), (len(ids),), out)
+        self._native.look(self._eyes, ids, choice("frame", frame, "world", "eye") == "eye", for_native(arrays))
+        return finish(arrays, out)
+
+    def ids_of(self, kind: str) -> Array:
+        """The agents of this very kind that are in the world."""
+        return self._native.ids_of(kind)
 
     @property
     def ticks(self) -> int:
@@ -160,6 +216,17 @@ class Simulation:
     def summary(self) -> dict[str, Any]:
         """What `mindseye run --json` would print now."""
         return dict(json.loads(self._native.summary()))
+
+
+def _ids(agents: ArrayLike) -> list[int]:
+    return array("agents", agents, np.uint32, ("agents",), ()).reshape(-1).tolist()
+
+
+def controls(actions: Array) -> Array:
+    """Three for each action, within their range."""
+    padded = np.zeros((*actions.shape[:-1], 3), np.float32)
+    padded[..., : actions.shape[-1]] = actions.clip(-1, 1)
+    return padded
 
 
 def _count(ticks: int) -> int:

@@ -5,6 +5,7 @@ import csv
 import os
 import secrets
 import tempfile
+import time
 import warnings
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ Result = tuple[list[tuple[str, float]], str | None]
 
 #: How often a run is started again after its worker was lost.
 _RETRIES = 3
+#: How long a cluster that adds nodes by itself gets to bring one that can do a run.
+_PATIENCE_SECONDS = 900
 
 
 @dataclass(frozen=True)
@@ -37,14 +40,22 @@ class _Parcel:
     threads: int
 
 
-def _measure(parcel: _Parcel, run: str) -> Result:
+def _card(number: int) -> int:
+    """Ray names a task's card in CUDA's variables, which Vulkan does not read. Without one, runs take a node's cards in turn."""
+    import ray
+
+    return next((int(card) for card in ray.get_gpu_ids() if str(card).isdigit()), number)
+
+
+def _measure(parcel: _Parcel, run: str, number: int) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         for name, contents in parcel.files.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(contents)
         path = Path(folder, parcel.scenario) if parcel.files else parcel.scenario
         scenario = load(path, parcel.parameters, parcel.without, parcel.earlier_demo)
-        measures, error = scenario.measure(run, parcel.seconds, _native.Device(parcel.backend, parcel.threads, None))
+        device = _native.Device(parcel.backend, parcel.threads, None, _card(number))
+        measures, error = scenario.measure(run, parcel.seconds, device)
         return measures, error and error.replace(folder, parcel.root)
 
 
@@ -86,6 +97,24 @@ def _local_ray(cpus: int | None) -> Iterator[None]:
             _forget_ray_token()
 
 
+def _wait_for_a_node(needs: dict[str, int]) -> None:
+    """Ray itself would keep a task that no node can take for ever."""
+    import ray
+
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        nodes = [node for node in ray.nodes() if node["Alive"]]
+        if any(all(node["Resources"].get(name, 0) >= need for name, need in needs.items()) for node in nodes):
+            return
+        wanted = " and ".join(f"{need} {name}" for name, need in needs.items() if need)
+        problem = f"a run needs {wanted}, which no node of this Ray has; see `threads` and `backend`"
+        # An autoscaler labels the nodes that it manages.
+        if time.monotonic() > deadline or not any("ray.io/node-group" in node.get("Labels", {}) for node in nodes):
+            raise ValueError(problem)
+        warnings.warn(f"{problem}. The sweep waits {_PATIENCE_SECONDS} s for the cluster to add one", stacklevel=1)
+        time.sleep(5)
+
+
 def _on_ray(
     parcel: _Parcel, runs: list[str], address: str | None, workers: int | None
 ) -> Generator[tuple[str, Result], None, None]:
@@ -103,13 +132,16 @@ def _on_ray(
         connection = _local_ray(workers and workers * parcel.threads)
     else:
         connection = ray.init(address)
-    task = ray.remote(num_cpus=parcel.threads, num_gpus=int(parcel.backend == "gpu"), max_retries=_RETRIES)(_measure)
+    needs = {"CPU": parcel.threads, "GPU": int(parcel.backend == "gpu")}
+    task = ray.remote(num_cpus=needs["CPU"], num_gpus=needs["GPU"], max_retries=_RETRIES)(_measure)
     with connection:
         shared = ray.put(parcel)
-        waiting = {task.remote(shared, run): run for run in runs}
+        waiting = {task.remote(shared, run, number): run for number, run in enumerate(runs)}
         try:
             while waiting:
-                (done,), _ = ray.wait(list(waiting))
+                while not (finished := ray.wait(list(waiting), timeout=2)[0]):
+                    _wait_for_a_node(needs)
+                (done,) = finished
                 try:
                     result = ray.get(done)
                 except ray.exceptions.RayError as error:

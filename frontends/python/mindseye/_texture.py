@@ -34,3 +34,9 @@ class Texture:
         faces[..., : found.shape[-1]] = found
         wrapping = to_json(choice("wrap", wrap, "repeat", "clamp", "mirror"))
         self._native = _native.Texture(faces, cube or found.ndim == 4, wrapping, smooth)
+
+    def __getstate__(self) -> bytes:
+        return self._native.pickle()
+
+    def __setstate__(self, state: bytes) -> None:
+        self._native = _native.Texture.unpickle(state)

@@ -9,6 +9,8 @@ pub struct Failure(PyErr);
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
+pub type Column<'py, T> = Bound<'py, numpy::PyArray1<T>>;
+
 impl From<Failure> for PyErr {
     fn from(failure: Failure) -> Self {
         failure.0

@@ -21,13 +21,21 @@ fn log(notice: &str) {
 #[pymethods]
 impl Device {
     #[new]
-    fn new(py: Python<'_>, backend: &str, threads: Option<usize>, adapter: Option<String>) -> Result<Self> {
+    #[pyo3(signature = (backend, threads, adapter, card = 0))]
+    fn new(
+        py: Python<'_>,
+        backend: &str,
+        threads: Option<usize>,
+        adapter: Option<String>,
+        card: usize,
+    ) -> Result<Self> {
         let is_meant = |known: &Backend| known.to_string().eq_ignore_ascii_case(backend);
         let unknown = || Invalid::new("backend", format!("is `{backend}`; expected `auto`, `gpu` or `cpu`"));
         let mut options = DeviceOptions::default();
         options.backend = [Backend::Auto, Backend::Gpu, Backend::Cpu].into_iter().find(is_meant).ok_or_else(unknown)?;
         options.threads = threads;
         options.adapter = adapter;
+        options.card = card;
         options.on_notice = Some(log);
         Ok(Self(Bound::new(py.detach(|| mindseye::Device::open(&options))?)))
     }

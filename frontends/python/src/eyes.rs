@@ -9,6 +9,7 @@ use mindseye::perception::{
 };
 use mindseye_shaders::process::Bound;
 use mindseye_types::check;
+use mindseye_world::snapshot;
 use numpy::{PyReadonlyArrayDyn as Array, PyReadwriteArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
@@ -20,7 +21,7 @@ type Out<'py, T> = Option<PyReadwriteArrayDyn<'py, T>>;
 /// The arrays that are wanted.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-struct Arrays<'py> {
+pub struct Arrays<'py> {
     color: Out<'py, u8>,
     depth: Out<'py, f32>,
     id: Out<'py, u32>,
@@ -121,6 +122,7 @@ pub struct Eyes {
     perception: Bound<Perception>,
     looks: Looks,
     request: Request,
+    #[pyo3(get)]
     max_sightings: usize,
 }
 
@@ -132,6 +134,62 @@ fn features(sighting: &Sighting, eye: &Eye, in_eye_frame: bool) -> [f32; 10] {
     }
     let [left, top, right, bottom] = sighting.bounds.map(|pixel| pixel as f32);
     [point.x, point.y, point.z, sighting.distance, sighting.salience, sighting.pixels as f32, left, top, right, bottom]
+}
+
+impl Eyes {
+    /// Eyes that ask for what a simulation's do.
+    pub fn like(simulation: &mindseye::Simulation) -> Self {
+        Self {
+            perception: Bound::new(Perception::new(simulation.device())),
+            looks: Looks::default(),
+            request: simulation.sight().clone(),
+            max_sightings: mindseye::bindings::description(simulation.scenario()).sightings,
+        }
+    }
+
+    /// The eyes must have one camera.
+    #[expect(clippy::too_many_arguments, reason = "they are those of the method in Python")]
+    pub fn look_through(
+        &mut self,
+        py: Python<'_>,
+        world: &mindseye::perception::World,
+        eyes: &[Eye],
+        targets: &[u32],
+        time: Option<f64>,
+        in_eye_frame: bool,
+        mut out: Arrays<'_>,
+    ) -> Result<()> {
+        let mut request = targets.iter().copied().fold(self.request.clone().outputs(out.outputs()), Request::target);
+        if let Some(time) = time {
+            request = request.at(time);
+        }
+
+        let mut out = out.unwritten()?;
+        let perception = self.perception.get_mut()?;
+        let pixels = eyes.first().map_or(0, |eye| eye.camera.pixels());
+        for eyes in eyes.chunks(views_at_a_time(pixels)) {
+            let sheets = out.take_images(eyes.len() * pixels);
+            py.detach(|| {
+                perception.submit(world, eyes, &request)?;
+                perception.collect_into(&mut self.looks, sheets)
+            })?;
+            for (eye, look) in eyes.iter().zip(self.looks.iter()) {
+                let rows = take(&mut out.sightings, self.max_sightings);
+                let ids = take(&mut out.sighting_ids, self.max_sightings);
+                for (rank, (row, id)) in rows.iter_mut().zip(ids).enumerate() {
+                    let sighting = look.sightings().get(rank);
+                    *row = sighting.map_or([0.0; 10], |sighting| features(sighting, eye, in_eye_frame));
+                    *id = sighting.map_or(0, |sighting| sighting.id);
+                }
+                for (row, id) in take(&mut out.targets, targets.len()).iter_mut().zip(targets) {
+                    let target = look.target(*id);
+                    *row = [target.pixels, target.unoccluded, target.salience, target.awareness];
+                }
+            }
+            py.check_signals()?;
+        }
+        Ok(())
+    }
 }
 
 #[pymethods]
@@ -162,13 +220,14 @@ impl Eyes {
         py: Python<'_>,
         world: PyRef<'_, World>,
         lens: &Lens,
+        worlds: Option<Vec<u32>>,
         positions: Array<'_, f32>,
         rotations: Array<'_, f32>,
         owners: Array<'_, u32>,
         targets: Vec<u32>,
         time: Option<f64>,
         in_eye_frame: bool,
-        mut out: Arrays<'_>,
+        out: Arrays<'_>,
     ) -> Result<()> {
         let owners: &[u32] = rows(&owners)?;
         let poses = rows(&positions)?.iter().zip(rows(&rotations)?);
@@ -176,43 +235,24 @@ impl Eyes {
         for (index, (position, rotation)) in poses.enumerate() {
             let id = index % owners.len();
             let mut eye = Eye::new(lens.first_eye + id as u32, lens.camera).at(*position).turned(*rotation);
-            eye.world = (index / owners.len()) as u32;
+            let place = index / owners.len();
+            eye.world = worlds.as_ref().map_or(place as u32, |worlds| worlds[place]);
             eye.owner = Some(owners[id]).filter(|owner| *owner != 0);
             eyes.push(eye);
         }
-        let mut request = targets.iter().copied().fold(self.request.clone().outputs(out.outputs()), Request::target);
-        if let Some(time) = time {
-            request = request.at(time);
-        }
+        self.look_through(py, &world.world, &eyes, &targets, time, in_eye_frame, out)
+    }
 
-        let mut out = out.unwritten()?;
-        let perception = self.perception.get_mut()?;
-        let world = &world.world;
-        for eyes in eyes.chunks(views_at_a_time(lens.camera.pixels())) {
-            let sheets = out.take_images(eyes.len() * lens.camera.pixels());
-            py.detach(|| {
-                perception.submit(world, eyes, &request)?;
-                perception.collect_into(&mut self.looks, sheets)
-            })?;
-            for (eye, look) in eyes.iter().zip(self.looks.iter()) {
-                let rows = take(&mut out.sightings, self.max_sightings);
-                let ids = take(&mut out.sighting_ids, self.max_sightings);
-                for (rank, (row, id)) in rows.iter_mut().zip(ids).enumerate() {
-                    let sighting = look.sightings().get(rank);
-                    *row = sighting.map_or([0.0; 10], |sighting| features(sighting, eye, in_eye_frame));
-                    *id = sighting.map_or(0, |sighting| sighting.id);
-                }
-                for (row, id) in take(&mut out.targets, targets.len()).iter_mut().zip(&targets) {
-                    let target = look.target(*id);
-                    *row = [target.pixels, target.unoccluded, target.salience, target.awareness];
-                }
-            }
-            py.check_signals()?;
-        }
+    fn pickle(&self) -> Result<Vec<u8>> {
+        Ok(snapshot::encode(&self.perception.get()?.histories()))
+    }
+
+    fn unpickle(&mut self, histories: &[u8]) -> Result<()> {
+        self.perception.get_mut()?.set_histories(snapshot::decode(histories)?);
         Ok(())
     }
 
-    fn reset(&mut self, worlds: Vec<u32>) -> Result<()> {
+    pub fn reset(&mut self, worlds: Vec<u32>) -> Result<()> {
         let perception = self.perception.get_mut()?;
         for world in worlds {
             perception.reset_world(world);

@@ -1,12 +1,15 @@
 //! `mindseye._native`. It takes arrays that are already contiguous and of the right type; the Python beside it sees to that.
 
 mod boundary;
+mod columns;
+mod copies;
 mod device;
 mod eyes;
 mod image;
 mod planning;
 mod playouts;
 mod scenarios;
+mod simulation;
 mod texture;
 mod things;
 mod world;
@@ -22,8 +25,8 @@ fn demos() -> Vec<(&'static str, &'static str)> {
 mod _native {
     #[pymodule_export]
     use super::{
-        demos, device::Device, eyes::Eyes, eyes::Lens, eyes::saliency, image::Image, image::Rollouts,
-        planning::Planner, planning::Pool, playouts::Imagination, scenarios::Scenario, scenarios::Simulation,
-        scenarios::Sweep, texture::Texture, world::World,
+        copies::Copies, demos, device::Device, eyes::Eyes, eyes::Lens, eyes::saliency, image::Image, image::Rollouts,
+        planning::Planner, planning::Pool, playouts::Imagination, scenarios::Scenario, scenarios::Sweep,
+        simulation::Simulation, texture::Texture, world::World,
     };
 }

@@ -1,19 +1,15 @@
-//! Scenarios, running simulations, and sweeps.
+//! Scenarios and sweeps.
 
 use crate::boundary::{Result, settings};
 use crate::device::Device;
 use mindseye::sweep::{self, Measures, Run};
-use mindseye::{Agent, Faculty, Invalid, Remembered};
-use mindseye_shaders::process::Bound;
-use numpy::{IntoPyArray, PyArray1};
+use mindseye::{Faculty, Invalid};
 use pyo3::prelude::*;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-type Column<'py, T> = pyo3::Bound<'py, PyArray1<T>>;
-
 #[pyclass(frozen)]
-pub struct Scenario(mindseye::Scenario);
+pub struct Scenario(pub mindseye::Scenario);
 
 #[pymethods]
 impl Scenario {
@@ -103,141 +99,5 @@ impl Sweep {
             sweep.write()?;
         }
         Ok(())
-    }
-}
-
-#[pyclass]
-pub struct Simulation(Bound<mindseye::Simulation>);
-
-/// Python gets it as a dictionary.
-#[derive(IntoPyObject)]
-struct Event {
-    tick: u64,
-    time: f64,
-    name: String,
-    agent: u32,
-    target: Option<u32>,
-    position: [f32; 3],
-}
-
-#[pyclass(frozen, get_all)]
-struct Clock {
-    ticks: u64,
-    ticks_per_second: f64,
-    /// The scenario's own, in seconds.
-    duration: f64,
-}
-
-impl Simulation {
-    fn agent(&self, id: u32) -> Result<Agent<'_>> {
-        let absent = || Invalid::new("agent", format!("is {id}, which is no agent that is in the world"));
-        Ok(self.0.get()?.agent(id).ok_or_else(absent)?)
-    }
-}
-
-#[pymethods]
-impl Simulation {
-    #[new]
-    fn new(py: Python<'_>, scenario: &Scenario, device: &Device, seed: u64) -> Result<Self> {
-        let device = device.0.get()?;
-        Ok(Self(Bound::new(py.detach(|| mindseye::Simulation::new(scenario.0.clone(), device, seed))?)))
-    }
-
-    #[staticmethod]
-    fn resume(py: Python<'_>, path: PathBuf, device: &Device) -> Result<(Self, Vec<String>)> {
-        let device = device.0.get()?;
-        let simulation = py.detach(|| mindseye::Simulation::resume(path, device))?;
-        let notices = simulation.notices().to_vec();
-        Ok((Self(Bound::new(simulation)), notices))
-    }
-
-    fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
-        let simulation = self.0.get()?;
-        Ok(py.detach(|| simulation.save(path))?)
-    }
-
-    fn step(&mut self, py: Python<'_>, ticks: u64, keeps_events: bool) -> Result<Vec<Event>> {
-        let simulation = self.0.get_mut()?;
-        let mut events = Vec::new();
-        for _ in 0..ticks {
-            py.detach(|| simulation.tick())?;
-            if keeps_events {
-                events.extend(simulation.events().map(|event| Event {
-                    tick: simulation.ticks(),
-                    time: simulation.time(),
-                    name: event.name.into(),
-                    agent: event.agent,
-                    target: event.target,
-                    position: event.position,
-                }));
-            }
-            py.check_signals()?;
-        }
-        Ok(events)
-    }
-
-    fn clock(&self) -> Result<Clock> {
-        let simulation = self.0.get()?;
-        let scenario = simulation.scenario();
-        Ok(Clock {
-            ticks: simulation.ticks(),
-            ticks_per_second: scenario.ticks_per_second(),
-            duration: scenario.seconds(),
-        })
-    }
-
-    fn summary(&self) -> Result<String> {
-        Ok(serde_json::json!(self.0.get()?.summary()).to_string())
-    }
-
-    fn ids<'py>(&self, py: Python<'py>) -> Result<Column<'py, u32>> {
-        Ok(self.0.get()?.agents().map(|agent| agent.id()).collect::<Vec<_>>().into_pyarray(py))
-    }
-
-    /// Four numbers for each agent: its position and its heading.
-    fn poses<'py>(&self, py: Python<'py>) -> Result<Column<'py, f32>> {
-        let poses = self.0.get()?.agents().flat_map(|agent| agent.position().into_iter().chain([agent.heading()]));
-        Ok(poses.collect::<Vec<_>>().into_pyarray(py))
-    }
-
-    fn levels<'py>(&self, py: Python<'py>, name: &str) -> Result<Column<'py, f32>> {
-        let levels = self.0.get()?.agents().map(|agent| agent.level(name).unwrap_or(f32::NAN));
-        Ok(levels.collect::<Vec<_>>().into_pyarray(py))
-    }
-
-    fn kind_of(&self, id: u32) -> Result<String> {
-        let unknown = || Invalid::new("entity", format!("is {id}, which is no entity's id"));
-        Ok(self.0.get()?.kind_of(id).ok_or_else(unknown)?.into())
-    }
-
-    /// As JSON.
-    fn mind(&self, id: u32) -> Result<String> {
-        let agent = self.agent(id)?;
-        let memory = |Remembered { id, kind, position, time, long_term, .. }: Remembered<'_>| {
-            serde_json::json!({
-                "id": id,
-                "kind": kind,
-                "position": position,
-                "time": time,
-                "long_term": long_term,
-            })
-        };
-        let mind = serde_json::json!({
-            "motive": agent.motive(),
-            "target": agent.target(),
-            "needs": agent.needs().collect::<Vec<_>>(),
-            "feelings": agent.feelings().collect::<Vec<_>>(),
-            "memories": agent.memories().map(memory).collect::<Vec<_>>(),
-            "explanation": agent.explain().map(|explanation| explanation.to_string()).unwrap_or_default(),
-        });
-        Ok(mind.to_string())
-    }
-
-    fn tell(&mut self, agent: u32, entity: u32, position: [f32; 3]) -> Result<()> {
-        Ok(self.0.get_mut()?.tell(agent, entity, position)?)
-    }
-
-    fn set_need(&mut self, agent: u32, need: &str, intensity: f32) -> Result<()> {
-        Ok(self.0.get_mut()?.set_need(agent, need, intensity)?)
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::boundary::{Result, rows, settings};
 use mindseye::perception;
+use mindseye_world::snapshot;
 use numpy::{PyReadonlyArrayDyn as Array, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use std::sync::Arc;
@@ -27,5 +28,14 @@ impl Texture {
             false => face(0),
         })?;
         Ok(Self(Arc::new(texture.smooth(is_smooth))))
+    }
+
+    fn pickle(&self) -> Vec<u8> {
+        snapshot::encode(&self.0)
+    }
+
+    #[staticmethod]
+    fn unpickle(bytes: &[u8]) -> Result<Self> {
+        Ok(Self(snapshot::decode(bytes)?))
     }
 }

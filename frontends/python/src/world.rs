@@ -1,22 +1,26 @@
-//! Many worlds with the same entities.
+//! Many worlds, and the columns that change them.
 
 use crate::boundary::{Result, rows, settings};
+use crate::columns::Columns;
 use crate::texture::Texture;
-use mindseye::perception::{self, EVERY_WORLD, Lighting, MaterialId, Mesh, MeshId, MeshPart, Shape};
-use mindseye_types::{MeshIndex, check};
-use mindseye_world::{LightFields, Loader, MaterialFields, WorldExt, read_entity};
+use mindseye::perception::{self, EVERY_WORLD, Lighting, MaterialId, Mesh, MeshId, MeshPart, Role, Shape};
+use mindseye_types::{Invalid, MeshIndex, check};
+use mindseye_world::{LightFields, Loader, MaterialFields, WorldExt, read_entity, snapshot};
 use numpy::PyReadonlyArrayDyn as Array;
 use pyo3::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+/// Some worlds' numbers, or else all.
+type Worlds = Option<Vec<u32>>;
+
 #[pyclass]
+#[derive(Serialize, Deserialize)]
 pub struct World {
     pub world: perception::World,
-    pub worlds: u32,
-    /// For each entity that can move, its row in world 0. Its rows in the other worlds follow that.
-    first_rows: Vec<usize>,
+    columns: Columns,
     /// The meshes of which each world has a copy. The other worlds' follow that of world 0.
     own_meshes: BTreeSet<u32>,
 }
@@ -33,16 +37,8 @@ struct MeshArrays<'py> {
 }
 
 impl World {
-    /// A copy of a column, with the movable entities' values replaced by `values`, which are shaped (worlds, entities).
-    fn spread<T: Copy>(&self, column: &[T], name: &str, values: &[T]) -> Result<Vec<T>> {
-        check::that(values.len() == self.worlds as usize * self.first_rows.len(), name, "has the wrong shape")?;
-        let mut column = column.to_vec();
-        for (world, values) in values.chunks(self.first_rows.len().max(1)).enumerate() {
-            for (first, value) in self.first_rows.iter().zip(values) {
-                column[first + world] = *value;
-            }
-        }
-        Ok(column)
+    fn all_worlds(&self) -> Vec<u32> {
+        (0..self.columns.worlds).collect()
     }
 
     /// The number of a mesh, as one world has it.
@@ -79,7 +75,20 @@ impl World {
     #[new]
     fn new(worlds: u32) -> Result<Self> {
         check::between("worlds", worlds as usize, 1, perception::World::MOST_ENTITIES)?;
-        Ok(Self { world: perception::World::new(), worlds, first_rows: Vec::new(), own_meshes: BTreeSet::new() })
+        Ok(Self { world: perception::World::new(), columns: Columns::new(worlds), own_meshes: BTreeSet::new() })
+    }
+
+    fn pickle(&self, py: Python<'_>) -> Vec<u8> {
+        py.detach(|| snapshot::encode(self))
+    }
+
+    #[staticmethod]
+    fn unpickle(py: Python<'_>, bytes: &[u8]) -> Result<Self> {
+        Ok(py.detach(|| snapshot::decode(bytes))?)
+    }
+
+    fn ids(&self) -> Vec<u32> {
+        self.columns.ids().collect()
     }
 
     fn add_mesh(&mut self, py: Python<'_>, arrays: MeshArrays<'_>, is_smooth: bool, per_world: bool) -> Result<u32> {
@@ -92,7 +101,7 @@ impl World {
         let first = self.world.add_mesh(mesh.clone()).index();
         if per_world {
             self.own_meshes.insert(first);
-            (1..self.worlds).for_each(|_| _ = self.world.add_mesh(mesh.clone()));
+            (1..self.columns.worlds).for_each(|_| _ = self.world.add_mesh(mesh.clone()));
         }
         Ok(first)
     }
@@ -126,7 +135,7 @@ impl World {
     }
 
     /// Changes the light of some worlds, or else of all.
-    fn set_light(&mut self, worlds: Option<Vec<u32>>, keys: &str, skybox: Option<PyRef<'_, Texture>>) -> Result<()> {
+    fn set_light(&mut self, worlds: Worlds, keys: &str, skybox: Option<PyRef<'_, Texture>>) -> Result<()> {
         let fields: LightFields = settings("light", keys)?;
         let mut loader = Loader::new(&Path::to_path_buf);
         let mut changed: Vec<(u32, Lighting)> = Vec::new();
@@ -142,7 +151,7 @@ impl World {
     /// Both are shaped (worlds, lamps, 3). A lamp takes only what it has of the two.
     fn move_lamps(&mut self, positions: Array<'_, f32>, directions: Array<'_, f32>) -> Result<()> {
         let positions: &[[f32; 3]] = rows(&positions)?;
-        let count = (positions.len() / self.worlds as usize).max(1);
+        let count = (positions.len() / self.columns.worlds as usize).max(1);
         let mut changed = Vec::new();
         for (world, (positions, directions)) in (0..).zip(positions.chunks(count).zip(rows(&directions)?.chunks(count)))
         {
@@ -161,7 +170,7 @@ impl World {
 
     /// Gives an entity, in every world, the shape and the surface of another.
     fn restyle(&mut self, like: &str, mesh: Option<u32>, material: Option<u32>) -> Result<()> {
-        for like in self.copies(like, mesh, material, &Vec::from_iter(0..self.worlds))? {
+        for like in self.copies(like, mesh, material, &self.all_worlds())? {
             self.world.edit(like.world, like.id, |entity| {
                 entity.shape = like.shape;
                 entity.surface = like.surface;
@@ -171,34 +180,43 @@ impl World {
         Ok(())
     }
 
-    fn set_colors(&mut self, colors: Array<'_, u8>) -> Result<()> {
+    fn set_colors(&mut self, worlds: Worlds, colors: Array<'_, u8>) -> Result<()> {
         let before: Vec<_> = self.world.surfaces().iter().map(|surface| surface.color).collect();
-        let colors = self.spread(&before, "colors", rows(&colors)?)?;
+        let colors = self.columns.spread(&before, worlds.as_deref(), rows(&colors)?)?;
         Ok(self.world.set_colors(0, &colors)?)
     }
 
     /// −1 is none.
-    fn set_materials(&mut self, materials: Array<'_, i32>) -> Result<()> {
+    fn set_materials(&mut self, worlds: Worlds, materials: Array<'_, i32>) -> Result<()> {
         let before: Vec<_> = self.world.surfaces().iter().map(|surface| surface.material).collect();
         let id = |number: &i32| u32::try_from(*number).ok().map(MaterialId::from_index);
         let given: Vec<_> = rows(&materials)?.iter().map(id).collect();
-        let materials = self.spread(&before, "materials", &given)?;
+        let materials = self.columns.spread(&before, worlds.as_deref(), &given)?;
         Ok(self.world.set_materials(0, &materials)?)
     }
 
-    fn set_scales(&mut self, scales: Array<'_, f32>) -> Result<()> {
-        let scales = self.spread(self.world.scales(), "scales", rows(&scales)?)?;
+    fn set_scales(&mut self, worlds: Worlds, scales: Array<'_, f32>) -> Result<()> {
+        let scales = self.columns.spread(self.world.scales(), worlds.as_deref(), rows(&scales)?)?;
         Ok(self.world.set_scales(0, &scales)?)
     }
 
-    fn set_visible(&mut self, visible: Array<'_, bool>) -> Result<()> {
-        let visible = self.spread(self.world.visible(), "visible", visible.as_slice().map_err(PyErr::from)?)?;
+    fn set_visible(&mut self, worlds: Worlds, visible: Array<'_, bool>) -> Result<()> {
+        let given = visible.as_slice().map_err(PyErr::from)?;
+        let visible = self.columns.spread(self.world.visible(), worlds.as_deref(), given)?;
         Ok(self.world.set_visible(0, &visible)?)
     }
 
     /// Adds all of the entities, or none.
-    fn add(&mut self, entities: Vec<String>, mesh: Option<u32>, material: Option<u32>, fixed: bool) -> Result<()> {
-        let worlds = if fixed { vec![EVERY_WORLD] } else { (0..self.worlds).collect() };
+    fn add(
+        &mut self,
+        worlds: Worlds,
+        entities: Vec<String>,
+        mesh: Option<u32>,
+        material: Option<u32>,
+        fixed: bool,
+    ) -> Result<()> {
+        let worlds = worlds.unwrap_or_else(|| if fixed { vec![EVERY_WORLD] } else { self.all_worlds() });
+        check::that(!worlds.is_empty(), "world", "is empty")?;
         let before = self.world.len();
         let room = perception::World::MOST_ENTITIES - before;
         check::that(
@@ -217,32 +235,69 @@ impl World {
             return Err(error);
         }
         if !fixed {
-            self.first_rows.extend((before..self.world.len()).step_by(worlds.len()));
+            self.columns.extend(&self.world, before, &worlds);
         }
+        Ok(())
+    }
+
+    /// Removes all of the entities, with their parts, or none.
+    fn remove(&mut self, worlds: Worlds, ids: BTreeSet<u32>) -> Result<()> {
+        let is_from_all = worlds.is_none();
+        let worlds: BTreeSet<u32> = BTreeSet::from_iter(worlds.unwrap_or_else(|| self.all_worlds()));
+        let is_meant = |role: &&Role| ids.contains(&role.id) || ids.contains(&role.whole);
+        let is_within = |role: &&Role| role.world == EVERY_WORLD || worlds.contains(&role.world);
+        let leaving: Vec<Role> = self.world.roles().iter().filter(is_meant).filter(is_within).copied().collect();
+        let mut known: BTreeSet<u32> = leaving.iter().map(|role| role.id).collect();
+        known.extend(self.columns.ids().filter(|id| is_from_all && ids.contains(id)));
+        if let Some(id) = ids.difference(&known).next() {
+            return Err(Invalid::new("ids", format!("has {id}, which is in none of these worlds")).into());
+        }
+        if let Some(shared) = leaving.iter().find(|role| role.world == EVERY_WORLD && !is_from_all) {
+            return Err(Invalid::new("ids", format!("has {}, which all worlds share", shared.id)).into());
+        }
+        for Role { world, id, .. } in leaving {
+            // A part may have gone with its whole.
+            if self.world.row(world, id).is_some() {
+                self.world.remove(world, id)?;
+            }
+        }
+        self.columns.follow_removal(&self.world, |id| is_from_all && known.contains(&id));
         Ok(())
     }
 
     fn set_poses(
         &mut self,
+        worlds: Worlds,
         positions: Array<'_, f32>,
         rotations: Option<Array<'_, f32>>,
         seconds: Option<f32>,
     ) -> Result<()> {
-        let positions = self.spread(self.world.positions(), "positions", rows(&positions)?)?;
+        let Self { world, columns, .. } = self;
+        let worlds = worlds.as_deref();
+        let positions = columns.spread(world.positions(), worlds, rows(&positions)?)?;
         let rotations = match rotations {
-            Some(rotations) => self.spread(self.world.rotations(), "rotations", rows(&rotations)?)?,
-            None => self.world.rotations().to_vec(),
+            Some(rotations) => columns.spread(world.rotations(), worlds, rows(&rotations)?)?,
+            None => world.rotations().to_vec(),
         };
-        match seconds {
-            Some(seconds) => self.world.move_to(0, &positions, &rotations, seconds)?,
-            None => self.world.set_poses(0, &positions, &rotations)?,
+        let Some(seconds) = seconds else { return Ok(world.set_poses(0, &positions, &rotations)?) };
+        let before = worlds.map(|_| (world.velocities().to_vec(), world.angular_velocities().to_vec()));
+        world.move_to(0, &positions, &rotations, seconds)?;
+        // The other worlds have not stood still, but are only not heard of.
+        if let Some((linear, angular)) = before {
+            let linear = columns.replace(&linear, worlds, |_, row| world.velocities()[row]);
+            let angular = columns.replace(&angular, worlds, |_, row| world.angular_velocities()[row]);
+            world.set_velocities(0, &linear, &angular)?;
         }
         Ok(())
     }
 
-    fn set_velocities(&mut self, linear: Array<'_, f32>, angular: Array<'_, f32>) -> Result<()> {
-        let linear = self.spread(self.world.velocities(), "linear", rows(&linear)?)?;
-        let angular = self.spread(self.world.angular_velocities(), "angular", rows(&angular)?)?;
+    fn set_velocities(&mut self, worlds: Worlds, linear: Array<'_, f32>, angular: Array<'_, f32>) -> Result<()> {
+        let linear = self.columns.spread(self.world.velocities(), worlds.as_deref(), rows(&linear)?)?;
+        let angular = self.columns.spread(self.world.angular_velocities(), worlds.as_deref(), rows(&angular)?)?;
         Ok(self.world.set_velocities(0, &linear, &angular)?)
+    }
+
+    fn clear_motion(&mut self, worlds: Vec<u32>) {
+        self.world.clear_motion(&worlds);
     }
 }

@@ -7,6 +7,7 @@ import urllib.request
 from pathlib import Path
 
 import mindseye
+from mindseye import _sweep
 import psutil
 import pytest
 
@@ -125,3 +126,8 @@ def test_a_sweep_of_a_demo_that_has_changed_since_goes_on_with_the_demo_as_it_wa
     with pytest.warns(UserWarning, match="earlier release's demo"):
         rows = mindseye.sweep("cat-and-birds", parameters={"playouts": 16}, seconds=1, seeds=2, out=tmp_path)
     assert [row["seed"] for row in rows] == [1, 2] and (tmp_path / "runs.jsonl").read_text().count("\n") == 3
+
+
+def test_a_run_that_no_node_can_take_is_refused_and_not_waited_for(tmp_path, only_loopback):
+    with _sweep._local_ray(1), pytest.raises(ValueError, match="a run needs 3 CPU, which no node of this Ray has"):
+        mindseye.sweep("library", out=tmp_path, seeds=1, ray=True, threads=3)

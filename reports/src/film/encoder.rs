@@ -121,8 +121,8 @@ fn write_png_header<W: Write>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use image::codecs::png::PngDecoder;
     use image::AnimationDecoder;
+    use image::codecs::png::PngDecoder;
 
     #[test]
     fn an_animated_png_has_just_the_frames_that_it_was_given() {

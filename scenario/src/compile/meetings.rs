@@ -17,6 +17,7 @@ pub fn encounter(fields: &fields::Encounter, scope: Scope<'_>, events: &mut Even
         with: scope.matching_kinds("with", &fields.with)?,
         within: fields.within,
         above_speed: fields.above_speed,
+        removes: fields.removes,
         event: events.index(&fields.event)?,
     })
 }

@@ -214,6 +214,8 @@ pub struct Encounter {
     pub within: f32,
     #[serde(default)]
     pub above_speed: f32,
+    #[serde(default)]
+    pub removes: bool,
     pub event: String,
 }
 

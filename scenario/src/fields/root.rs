@@ -2,6 +2,7 @@
 
 use super::kind::Kind;
 use super::spawn::Spawn;
+use crate::environment::Environment;
 use crate::floor;
 use mindseye_mind::Value;
 use mindseye_perception::{Awareness, Model, Request};
@@ -38,6 +39,8 @@ pub struct Root {
     pub sight: Sight,
     #[serde(default)]
     pub hearing: Hearing,
+    #[serde(default)]
+    pub environment: Environment,
     #[serde(default)]
     pub kinds: Entries<Kind>,
     #[serde(default)]

@@ -11,6 +11,7 @@ pub fn pack([red, green, blue]: [u8; 3]) -> u32 {
 
 /// A box in a mesh's hierarchy. Node 0 is the root.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Node {
     /// The lowest corner.
@@ -36,6 +37,7 @@ impl Node {
 
 /// What tracing needs of a triangle. Its corners are relative to the mesh's centre.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Triangle {
     /// The first corner.
@@ -62,6 +64,7 @@ impl Triangle {
 
 /// What varies over a triangle, corner by corner.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Shading {
     /// See [`pack`]. The high byte is the opacity.

@@ -26,6 +26,7 @@ const WHITE: [u8; 3] = [255; 3];
 
 /// Triangles made ready for rays. A world stores a mesh once, however many entities use it.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 pub struct Mesh {
     /// These six are those of [`layout::Arrays`].
     centre: DVec3,

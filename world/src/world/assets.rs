@@ -14,7 +14,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 pub struct Assets {
+    #[cfg_attr(feature = "snapshot", serde(with = "crate::snapshot::shared"))]
     meshes: Vec<Arc<Mesh>>,
     materials: Vec<Material>,
     pub rays: Vec<Arc<[[f32; 3]]>>,

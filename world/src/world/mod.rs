@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 /// Who an entity is, apart from its shape, place and look.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Role {
     /// Its id.
@@ -39,6 +40,7 @@ pub struct Role {
 /// Each entity has a row in every column. Rows are given out in order and stay until something is removed.
 /// Every change is checked first, so a refused one leaves the world as it was.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
 pub struct World {
     roles: Vec<Role>,
     shapes: Vec<Shape>,
@@ -57,6 +59,7 @@ pub struct World {
     id_uses: FxHashMap<u32, u32>,
     /// (world, whole) to the ids of its parts.
     parts: FxHashMap<(u32, u32), Vec<u32>>,
+    #[cfg_attr(feature = "snapshot", serde(skip, default = "Revisions::fresh"))]
     revisions: Revisions,
 }
 

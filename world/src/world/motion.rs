@@ -5,6 +5,7 @@ use crate::revisions::Change;
 use glam::{Quat, Vec3};
 use mindseye_types::{Invalid, Spread, Workers, check};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -103,6 +104,16 @@ impl World {
         self.angular_velocities[first_row..][..angular.len()].copy_from_slice(angular);
         self.revisions.note(Change::Velocities);
         Ok(())
+    }
+
+    /// Stops all that these worlds do not share with others, so that eyes see no motion after a teleport.
+    pub fn clear_motion(&mut self, worlds: &[u32]) {
+        let worlds: FxHashSet<u32> = worlds.iter().copied().collect();
+        for (row, _) in self.roles.iter().enumerate().filter(|(_, role)| worlds.contains(&role.world)) {
+            self.velocities[row] = [0.0; 3];
+            self.angular_velocities[row] = [0.0; 3];
+        }
+        self.revisions.note(Change::Velocities);
     }
 
     pub(super) fn set_motion_on(&mut self, workers: &impl Workers, columns: MotionColumns<'_>) -> Result<(), Invalid> {

@@ -94,6 +94,7 @@ fn things(old: types::Columns, converter: Converter<'_>) -> Result<saved::Things
         encounters: Vec::new(),
         queues: Vec::new(),
         startles: Vec::new(),
+        commands: Vec::new(),
     })
 }
 

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arrays import Array, array, numbers
-from .._eyes import Camera, Eyes, Looks, _Lens
+from .._eyes import Camera, Eyes, _Lens
+from .._looks import Looks
 from .._world import World
-from ._cameras import camera_of, clip_planes, fingerprint
+from ._cameras import FREE, camera_of, clip_planes, fingerprint, free_pose
 from ._deformables import Deformables
 from ._geoms import Geoms
 from ._lights import Lights, is_drawn
@@ -59,7 +60,7 @@ class Mirror:
 
     Args:
         worlds: How many `MjData` are mirrored at once.
-        cameras: Names or ids; all by default.
+        cameras: Names, ids, or a free `MjvCamera`, which is read at each sync; all of the model's by default.
         near, far: The range of depths; MuJoCo's clip planes by default.
         groups: The geom groups that are seen.
         hide_own_body: Whether a camera sees through its own root body.
@@ -74,7 +75,7 @@ class Mirror:
         model: mujoco.MjModel,
         worlds: int = 1,
         *,
-        cameras: Sequence[str | int] | None = None,
+        cameras: Sequence[str | int | mujoco.MjvCamera] | None = None,
         width: int = 64,
         height: int = 64,
         near: float | None = None,
@@ -98,8 +99,10 @@ class Mirror:
         self._deformables.add(self.world, data, seen_groups, self._geoms.wholes, materials)
         self._lights = None if materials is None else Lights(model, self.world, materials, shadows=shadows)
 
-        self._cameras = [model.camera(camera).id for camera in (range(model.ncam) if cameras is None else cameras)]
-        roots = model.body_rootid[model.cam_bodyid[self._cameras]]
+        chosen = list(range(model.ncam) if cameras is None else cameras)
+        self._free_cameras = {eye: camera for eye, camera in enumerate(chosen) if isinstance(camera, mujoco.MjvCamera)}
+        self._cameras = [FREE if eye in self._free_cameras else model.camera(it).id for eye, it in enumerate(chosen)]
+        roots = [None if camera == FREE else model.body_rootid[model.cam_bodyid[camera]] for camera in self._cameras]
         self._owners = np.array([self._geoms.wholes.get(root, 0) * hide_own_body for root in roots], np.uint32)
         self._camera = Camera(width, height, samples=samples)
         self._range = (near, far)
@@ -112,7 +115,7 @@ class Mirror:
 
     @property
     def cameras(self) -> list[int]:
-        """The id of each eye's camera."""
+        """The id of each eye's camera, or -1 for a free one."""
         return list(self._cameras)
 
     def _follow_cameras(self) -> None:
@@ -157,22 +160,29 @@ class Mirror:
         geoms = ("ngeom", self._model.ngeom)
         cameras = ("ncam", self._model.ncam)
 
-        def matrices(name: str, value: ArrayLike, items: tuple[str, int], chosen: list[int]) -> Array:
+        def matrices(name: str, value: ArrayLike, items: tuple[str, int]) -> Array:
             found = array(name, value, np.float64, (worlds, items, 9), (worlds, items, 3, 3))
-            return found.reshape(*found.shape[:2], 3, 3)[:, chosen]
+            return found.reshape(*found.shape[:2], 3, 3)
 
         def of_lights(name: str, value: ArrayLike | None) -> Array | None:
             return None if value is None else array(name, value, np.float32, (worlds, ("nlight", self._model.nlight), 3))
 
-        places = array("cam_xpos", cam_xpos, np.float32, (worlds, cameras, 3))[:, self._cameras]
+        def of_eyes(values: Array) -> Array:
+            # The row that is added comes last, where the id of a free camera leads.
+            return np.concatenate([values, np.zeros((len(values), 1, *values.shape[2:]))], axis=1)[:, self._cameras]
+
+        places = of_eyes(array("cam_xpos", cam_xpos, np.float32, (worlds, cameras, 3)))
+        frames = of_eyes(matrices("cam_xmat", cam_xmat, cameras))
+        for eye, camera in self._free_cameras.items():
+            places[:, eye], frames[:, eye] = free_pose(camera)
         # MuJoCo's cameras look along -Z with +Y up, and with Z up ours look along +Y.
-        turns = _quaternions(matrices("cam_xmat", cam_xmat, cameras, self._cameras)[..., [0, 2, 1]] * [1, -1, 1])
+        turns = _quaternions(frames[..., [0, 2, 1]] * [1, -1, 1])
         shown = self._geoms.shown
         # Flexes and skins come last, and stay at the origin.
         positions = np.zeros((self.world.worlds, self.world.entities, 3), np.float32)
         rotations = np.full((*positions.shape[:2], 4), [0, 0, 0, 1], np.float32)
         positions[:, : len(shown)] = array("geom_xpos", geom_xpos, np.float32, (worlds, geoms, 3))[:, shown]
-        rotations[:, : len(shown)] = _quaternions(matrices("geom_xmat", geom_xmat, geoms, shown))
+        rotations[:, : len(shown)] = _quaternions(matrices("geom_xmat", geom_xmat, geoms)[:, shown])
         lights = (of_lights("light_xpos", light_xpos), of_lights("light_xdir", light_xdir))
 
         self._geoms.follow_model()
@@ -183,16 +193,22 @@ class Mirror:
         self._places = places
         self._turns = turns
 
+    def reset(self, worlds: ArrayLike | None = None) -> None:
+        """As `Eyes.reset`, at the start of an episode: the next sync is no motion."""
+        self._eyes.reset(worlds)
+
     def look(self, *, out: Looks | None = None, **arguments: Any) -> Looks:
         """As `Eyes.look`, from the cameras. In the eye's frame, x is to the right, y ahead and z up."""
         eyes = self._eyes
+        worlds = self.world._chosen(arguments.get("worlds"))
+        places, turns = (poses if worlds is None else poses[worlds] for poses in (self._places, self._turns))
         if len(self._lenses) <= 1:
             eyes._lens = self._lenses[0][1] if self._lenses else eyes._lens
-            return eyes.look(self._places, self._turns, owners=self._owners, out=out, **arguments)
+            return eyes.look(places, turns, owners=self._owners, out=out, **arguments)
         looks = Looks() if out is None else out
         for chosen, lens in self._lenses:
             eyes._lens = lens
-            part = eyes.look(self._places[:, chosen], self._turns[:, chosen], owners=self._owners[chosen], **arguments)
+            part = eyes.look(places[:, chosen], turns[:, chosen], owners=self._owners[chosen], **arguments)
             for name, values in vars(part).items():
                 shape = (len(values), len(self._cameras), *values.shape[2:])
                 vars(looks).setdefault(name, np.empty(shape, values.dtype))[:, chosen] = values
