@@ -34,26 +34,10 @@ jobs:
         with:
           python-version: "3.11"
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - name: Build the binary, the C library and the wheel
-        run: |
-          cargo build --release --locked -p mindseye-cli -p mindseye-c
-          python -m pip install maturin
-          maturin build --release --out dist
-          cp frontends/c/include/mindseye.h LICENSE-MIT LICENSE-APACHE dist
-          for name in mindseye mindseye.exe libmindseye_c.so libmindseye_c.dylib mindseye_c.dll mindseye_c.dll.lib; do
-            if [ -f "target/release/$name" ]; then cp "target/release/$name" dist; fi
-          done
-      - name: Run the binary and the wheel
-        run: |
-          target/release/mindseye run plaza --ticks 10 --backend cpu
-          python -m pip install dist/*.whl
-          python -c "import mindseye; print(mindseye.run('plaza', ticks=10, backend='cpu'))"
-      - name: Build and run the C example
-        if: runner.os != 'Windows'
-        run: cc frontends/c/examples/guard.c -Idist -Ldist -lmindseye_c -Wl,-rpath,"$PWD/dist" -o guard && ./guard
-      - name: Build and run the C example on Windows
-        if: runner.os == 'Windows'
-        run: clang frontends/c/examples/guard.c -Idist dist/mindseye_c.dll.lib -o guard.exe && PATH="$PWD/dist:$PATH" ./guard.exe
+      - run: python -m pip install maturin ziglang cargo-zigbuild
+      - run: scripts/dist
+      - run: maturin sdist --out dist
+        if: runner.os == 'Linux'
       - uses: actions/upload-artifact@v4
         with:
           name: mindseye-${{ runner.os }}

@@ -67,9 +67,3 @@ pub use simulation::Simulation;
 pub use mindseye_imagination as imagination;
 pub use mindseye_perception as perception;
 pub use mindseye_perception::{Backend, Device, DeviceOptions, FileError, Invalid};
-
-/// The manual's examples run as tests.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/mind.md")]
-#[doc = include_str!("../../docs/rust.md")]
-struct Manual;

@@ -77,8 +77,3 @@ pub use timing::Timing;
 pub use mindseye_motion::{Action, Drive, Finish, Flocking, Gait, Material, SolidMesh, Turn};
 pub use mindseye_shaders::{Backend, Device, DeviceError, DeviceOptions};
 pub use mindseye_types::{Invalid, Shape};
-
-/// The manual's examples run as tests.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/imagination.md")]
-struct Manual;

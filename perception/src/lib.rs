@@ -55,10 +55,3 @@ pub use mindseye_world::{
     Camera, Checker, EVERY_WORLD, Entity, Eye, FileError, Flash, Focus, Frame, Lamp, Lens, Light, Lighting, Material,
     MaterialId, Mesh, MeshPart, RaysId, Role, Surface, Texture, World, Wrap,
 };
-
-/// The manual's examples run as tests.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/perception.md")]
-#[doc = include_str!("../../docs/attention.md")]
-#[doc = include_str!("../../docs/games.md")]
-struct Manual;

@@ -10,7 +10,7 @@ use crate::process;
 use crate::profile::Profile;
 use crate::warm_up::warm_up;
 use fearless_simd::Level;
-use mindseye_types::check;
+use mindseye_types::{IS_UNOPTIMISED, check};
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -72,6 +72,7 @@ impl Device {
         check::between("threads", threads, 1, MAX_THREADS)?;
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
+            .stack_size(if IS_UNOPTIMISED { 64 << 20 } else { 2 << 20 })
             .thread_name(|index| format!("mindseye-{index}"))
             .build()
             .map_err(|error| DeviceError::Failed(format!("worker threads did not start: {error}")))?;

@@ -17,7 +17,7 @@ pub use messages::{Act, Intent, KindId, Movement, Percept, Route, Senses, Traits
 pub use random::{Purpose, Stream};
 pub use shape::{MeshId, MeshIndex, Shape};
 pub use shortest_paths::{Graph, ShortestPaths};
-pub use spread::{Spread, ThisThread, Workers};
+pub use spread::{IS_UNOPTIMISED, Spread, ThisThread, Workers};
 
 /// The rotation that changes nothing.
 pub const NO_ROTATION: [f32; 4] = [0.0, 0.0, 0.0, 1.0];

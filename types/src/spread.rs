@@ -6,6 +6,9 @@
 use rayon::iter::plumbing::{Producer, ProducerCallback};
 use rayon::prelude::*;
 
+/// Without optimisation, the frame of one function in SIMD takes up to 4 MB. Workers then have stacks for that, and do every loop.
+pub const IS_UNOPTIMISED: bool = matches!(env!("OPT_LEVEL").as_bytes(), b"0");
+
 /// Worker threads.
 pub trait Workers: Sync {
     /// `None` if there are none.
@@ -25,7 +28,7 @@ impl Workers for ThisThread {
 pub trait Spread: IndexedParallelIterator {
     /// Does `work` for each item. The calling thread does it itself if there are fewer than two grains.
     fn spread(self, workers: &impl Workers, grain: usize, work: impl Fn(Self::Item) + Sync + Send) {
-        match workers.pool().filter(|_| self.len() >= 2 * grain) {
+        match workers.pool().filter(|_| IS_UNOPTIMISED || self.len() >= 2 * grain) {
             Some(pool) => pool.install(|| self.with_min_len(grain).for_each(work)),
             None => self.with_producer(InOrder(work)),
         }
@@ -34,7 +37,7 @@ pub trait Spread: IndexedParallelIterator {
     /// Replaces the contents of `results` by the items, in their order.
     fn spread_into(self, workers: &impl Workers, grain: usize, results: &mut Vec<Self::Item>) {
         results.clear();
-        match workers.pool().filter(|_| self.len() >= 2 * grain) {
+        match workers.pool().filter(|_| IS_UNOPTIMISED || self.len() >= 2 * grain) {
             Some(pool) => pool.install(|| self.with_min_len(grain).collect_into_vec(results)),
             None => self.with_producer(InOrder(|item| results.push(item))),
         }

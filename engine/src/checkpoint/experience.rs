@@ -1,6 +1,6 @@
 //! An agent's experience of models. It is live by the index of a candidate, and saved by its model's and its kind's names.
 
-use super::saved::{Learned, Mean, ModelRecord, recast};
+use mindseye_checkpoint::saved::{Learned, Mean, ModelRecord, recast};
 use mindseye_imagination::Experience;
 use mindseye_mind::saved::{Misfit, require};
 use mindseye_scenario::ImaginationSpec;

@@ -1,7 +1,7 @@
 //! Finding the files that a checkpoint's scenario names, after folders have moved.
 
-use super::saved::{File, Origin};
 use crate::error::Error;
+use mindseye_checkpoint::saved::{File, Origin};
 use mindseye_scenario::{Description, Source};
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
@@ -31,32 +31,30 @@ fn part_path(file: &Path, part: &str) -> PathBuf {
     if part.is_empty() { file.into() } else { file.with_file_name(part) }
 }
 
-impl File {
-    fn is_at(&self, path: &Path) -> bool {
-        self.parts.iter().all(|part| {
-            let path = part_path(path, &part.path);
-            path.is_file() && std::fs::read(path).is_ok_and(|bytes| xxh3_64(&bytes) == part.checksum)
-        })
-    }
+fn is_at(file: &File, path: &Path) -> bool {
+    file.parts.iter().all(|part| {
+        let path = part_path(path, &part.path);
+        path.is_file() && std::fs::read(path).is_ok_and(|bytes| xxh3_64(&bytes) == part.checksum)
+    })
+}
 
-    /// Writes the checkpoint's copy to a temporary folder. `None` if it has none, or if a part would lie outside that folder.
-    fn unpack(&self, name: &Path) -> std::io::Result<Option<(PathBuf, TempDir)>> {
-        let stays_inside = |part: &str| {
-            let steps = || Path::new(part).components();
-            steps().filter(|step| *step == Component::ParentDir).count() <= DEPTH
-                && !steps().any(|step| matches!(step, Component::RootDir | Component::Prefix(_)))
-        };
-        let is_whole = self.parts.iter().all(|part| part.contents.is_some() && stays_inside(&part.path));
-        let Some(file_name) = name.file_name().filter(|_| is_whole) else { return Ok(None) };
-        let folder = TempDir::with_prefix("mindseye-")?;
-        let path = folder.path().join("copy/".repeat(DEPTH)).join(file_name);
-        for part in &self.parts {
-            let path = part_path(&path, &part.path);
-            std::fs::create_dir_all(path.parent().unwrap_or(folder.path()))?;
-            std::fs::write(path, part.contents.as_deref().map_or(&[][..], Vec::as_slice))?;
-        }
-        Ok(Some((path, folder)))
+/// Writes the checkpoint's copy to a temporary folder. `None` if it has none, or if a part would lie outside that folder.
+fn unpack(file: &File, name: &Path) -> std::io::Result<Option<(PathBuf, TempDir)>> {
+    let stays_inside = |part: &str| {
+        let steps = || Path::new(part).components();
+        steps().filter(|step| *step == Component::ParentDir).count() <= DEPTH
+            && !steps().any(|step| matches!(step, Component::RootDir | Component::Prefix(_)))
+    };
+    let is_whole = file.parts.iter().all(|part| part.contents.is_some() && stays_inside(&part.path));
+    let Some(file_name) = name.file_name().filter(|_| is_whole) else { return Ok(None) };
+    let folder = TempDir::with_prefix("mindseye-")?;
+    let path = folder.path().join("copy/".repeat(DEPTH)).join(file_name);
+    for part in &file.parts {
+        let path = part_path(&path, &part.path);
+        std::fs::create_dir_all(path.parent().unwrap_or(folder.path()))?;
+        std::fs::write(path, part.contents.as_deref().map_or(&[][..], Vec::as_slice))?;
     }
+    Ok(Some((path, folder)))
 }
 
 impl Places {
@@ -68,7 +66,7 @@ impl Places {
         let ends = || (0..steps.len()).rev().map(|first| steps[first..].iter().collect::<PathBuf>());
         let moved = self.checkpoint.ancestors().skip(1).flat_map(|folder| ends().map(move |end| folder.join(end)));
         let wanted = || self.files.iter().filter(|file| file.name.as_ref().is_none_or(|own| Path::new(own) == name));
-        std::iter::once(old.clone()).chain(moved).find(|path| wanted().any(|file| file.is_at(path)))
+        std::iter::once(old.clone()).chain(moved).find(|path| wanted().any(|file| is_at(file, path)))
     }
 }
 
@@ -86,7 +84,7 @@ pub fn find(checkpoint: &Path, origin: &Origin) -> Result<Found, Error> {
         if places.copies.contains_key(name) || places.search(name).is_some() {
             continue;
         }
-        let copy = file.unpack(name).map_err(|cause| Error::Write { path: std::env::temp_dir(), cause })?;
+        let copy = unpack(file, name).map_err(|cause| Error::Write { path: std::env::temp_dir(), cause })?;
         let Some(copy) = copy else { continue };
         places.copies.insert(name.into(), copy);
         let old = places.folder.join(name);

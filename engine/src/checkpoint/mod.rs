@@ -1,21 +1,17 @@
-//! Checkpoints. docs/checkpoints.md describes the format.
-//!
-//! Live state is turned into the types of `saved`, and back. A file of version 1 is converted to those same types.
+//! Turning a running simulation into a checkpoint's records, and back. A file of version 1 is converted to those same records.
 
-mod container;
 mod experience;
 mod files;
 mod rebuilt_plan;
 mod restoring;
-mod saved;
 mod saving;
 mod version_1;
-mod version_2;
 
 use crate::error::Error;
 use crate::scenario::Scenario;
 use crate::simulation::Simulation;
-use container::Container;
+use mindseye_checkpoint::container::{self, Container};
+use mindseye_checkpoint::version_2;
 use mindseye_reports::Folder;
 use mindseye_scenario::{Extensions, Source};
 use mindseye_shaders::{Device, DeviceExt};
@@ -42,7 +38,10 @@ impl Simulation {
     }
 
     pub(crate) fn write_checkpoint(&self, out: &mut impl std::io::Write) -> std::io::Result<()> {
-        container::write(out, &version_2::encode(&saving::origin(self), &saving::state(self), saving::thinkers(self)))
+        container::write(
+            out,
+            &version_2::encode(&saving::origin(self), &saving::state(self), &mut saving::thinkers(self)),
+        )
     }
 
     /// A copy that goes on by itself, exactly as this one would.

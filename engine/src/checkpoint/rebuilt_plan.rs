@@ -2,10 +2,10 @@
 //!
 //! The plan's rows come last, so no other id changes. They are taken from the scenario, and the old walls are forgotten.
 
-use super::saved::{self, State};
 use super::saving;
 use crate::things::{Things, id_of};
 use glam::Vec3Swizzles;
+use mindseye_checkpoint::saved::{self, State};
 use mindseye_scenario::Body;
 use std::ops::Range;
 

@@ -1,6 +1,5 @@
 //! From saved state to live state. All of it is checked against the scenario, so that no file can make a tick panic.
 
-use super::saved::{self, Thinkers, recast};
 use super::saving::{self, DrawnColumn};
 use super::{experience, rebuilt_plan};
 use crate::bodies::Bodies;
@@ -11,6 +10,7 @@ use crate::senses::{ExposureRecord, Eyes, Noticing, Signs};
 use crate::simulation::Simulation;
 use crate::things::{Pair, Queue, Return, Service, Startle, Things, id_of, row_of};
 use glam::{Quat, Vec2};
+use mindseye_checkpoint::saved::{self, Thinkers, recast};
 use mindseye_mind::Mind;
 use mindseye_mind::saved::{Misfit, Names, Quest, index_of, is_in_range, require};
 use mindseye_motion::{Action, Detour, Flocking, Retreat, Turn, WalkerState};

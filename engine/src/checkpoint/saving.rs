@@ -1,11 +1,11 @@
 //! From live state to saved state.
 
 use super::experience;
-use super::saved::{self, recast};
 use crate::imagining::{Belief, Imaginer};
 use crate::minds::Thinker;
 use crate::simulation::Simulation;
 use crate::things::{Pair, Queue, Service, Startle, Things, id_of};
+use mindseye_checkpoint::saved::{self, recast};
 use mindseye_motion::{Action, Turn, WalkerState};
 use mindseye_scenario::NamedFile;
 use mindseye_types::{KindId, Movement, Route};

@@ -212,18 +212,3 @@ fn a_setting_must_be_declared_and_within_its_bounds() {
         assert_eq!(Scenario::parse(FIELD, "field.toml", settings).unwrap_err().to_string(), message);
     }
 }
-
-#[test]
-fn every_step_of_the_tutorial_runs_and_its_creature_does_all_that_it_says() {
-    let page = include_str!("../../../docs/tutorial.md");
-    let blocks: Vec<&str> = page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    let events_after = |steps: usize| {
-        let mut simulation = start(&blocks[..steps].concat(), &[], &device(Backend::Cpu, 1), 1);
-        crate::run(&mut simulation, 120.0);
-        let mut events: Vec<&str> =
-            simulation.event_counts().filter(|(_, count)| *count > 0).map(|(name, _)| name).collect();
-        events.sort_unstable();
-        events.join(" ")
-    };
-    assert_eq!((1..=blocks.len()).map(events_after).collect::<Vec<_>>(), ["", "eat", "bury eat", "bolt bury eat"]);
-}

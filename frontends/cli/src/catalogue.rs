@@ -1,4 +1,4 @@
-//! `mindseye demos` and `mindseye devices`
+//! `mindseye demos`, `mindseye devices` and `mindseye licenses`
 
 use crate::printing::Printout;
 use mindseye::perception::{Adapter, adapters};
@@ -46,4 +46,9 @@ pub fn devices() -> Result<Printout, Error> {
     let auto = Device::new(Backend::Auto)?.backend();
     text += &format!("`auto` takes {auto}");
     Ok(Printout { text, json: json!({"cpu": cpu.to_string(), "adapters": listed, "auto": auto.to_string()}) })
+}
+
+pub fn licenses() -> Printout {
+    let notices = include_str!("../THIRD-PARTY-NOTICES");
+    Printout { text: notices.into(), json: json!({"notices": notices}) }
 }

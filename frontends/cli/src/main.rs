@@ -68,6 +68,9 @@ enum Command {
     },
     /// List the graphics adapters, and say which backend `auto` takes.
     Devices,
+    /// Print the licences of the libraries and fonts that are built in.
+    #[command(alias = "licences")]
+    Licenses,
 }
 
 /// Mesa's layer for picking a display's GPU prints errors where there is no desktop. Adapters are picked here anyway.
@@ -97,6 +100,7 @@ fn main() -> ExitCode {
         Command::Demos { name: Some(name) } => catalogue::demo(&name),
         Command::Demos { name: None } => catalogue::demos(),
         Command::Devices => catalogue::devices(),
+        Command::Licenses => Ok(catalogue::licenses()),
     };
     match printout.and_then(|printout| printout.print(json)) {
         Ok(()) if interruption::is_interrupted() => ExitCode::from(interruption::EXIT_CODE),

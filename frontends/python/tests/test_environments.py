@@ -16,11 +16,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 LANES = """seconds = 3
 environment = { kind = "Runner", rewards = { take = 2, fall = -7 }, ends = ["fall"] }
 kinds.coin = { shape = "sphere", radius = 0.25, color = "#ff0000", solid = false }
-kinds.pit = { is = "thing" }
-kinds.thing = { shape = "sphere", radius = 0.25, solid = false }
+kinds.pit = { shape = "sphere", radius = 0.25, solid = false }
 spawn = [
     { kind = "runner", at = [0, 0], heading_degrees = 0 }, { kind = "runner", at = [9, 0], heading_degrees = 0 },
-    { kind = "coin", at = [0, -1.4] }, { kind = "pit", at = [0, -3.4] },
+    { kind = "coin", at = [0, 1.4] }, { kind = "pit", at = [0, 3.4] },
 ]
 [kinds.runner]
 shape = "sphere"

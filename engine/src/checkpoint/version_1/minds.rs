@@ -1,8 +1,8 @@
 //! Converts the minds of version 1.
 
-use super::types;
-use crate::checkpoint::saved::Thinker;
 use crate::things::{Things, id_of};
+use mindseye_checkpoint::saved::Thinker;
+use mindseye_checkpoint::version_1 as types;
 use mindseye_mind::AgentSpec;
 use mindseye_mind::saved::{self, Misfit, require};
 use mindseye_scenario::Kind;

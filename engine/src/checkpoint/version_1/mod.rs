@@ -4,24 +4,19 @@
 //! turned into names here, which relies on a scenario still being compiled in that order; the stored fixtures hold it.
 
 mod minds;
-mod types;
 
-use super::container::{Container, unreadable};
 use super::experience;
-use super::saved::{self, Thinkers, recast};
 use crate::things::Things;
 use glam::{Quat, Vec3};
 use minds::{Converter, at};
+use mindseye_checkpoint::container::Container;
+use mindseye_checkpoint::saved::{self, Thinkers, recast};
+use mindseye_checkpoint::version_1 as types;
 use mindseye_mind::saved::{Misfit, Quest};
-use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
-fn read<T: DeserializeOwned>(file: &Container<'_>, name: &str) -> Result<T, String> {
-    postcard::from_bytes(file.section(name)?).map_err(|error| unreadable(name, error))
-}
-
 pub fn origin(file: &Container<'_>) -> Result<saved::Origin, String> {
-    let types::Origin { path, source, settings, checksums, seed, ticks } = read(file, "origin")?;
+    let types::Origin { path, source, settings, checksums, seed, ticks } = types::origin(file)?;
     let part = |checksum| saved::FilePart { path: String::new(), checksum, contents: None };
     let files = checksums.into_iter().map(|checksum| saved::File { name: None, parts: vec![part(checksum)] });
     Ok(saved::Origin { path, source, settings, without: Vec::new(), files: files.collect(), seed, ticks })
@@ -30,12 +25,10 @@ pub fn origin(file: &Container<'_>) -> Result<saved::Origin, String> {
 /// `things` are those of its scenario, for their kinds.
 pub fn state<'a>(file: &Container<'_>, things: &'a Things) -> Result<(saved::State, Thinkers<'a>), String> {
     let converter = Converter { things };
-    let columns: types::Columns = read(file, "bodies")?;
-    let imaginers: Vec<types::Imaginer> = read(file, "imagination")?;
-    let thinkers: Vec<types::Thinker> = read(file, "minds")?;
+    let types::State { columns, imaginers, thinkers, counts: old_counts, exposures, eyes } = types::state(file)?;
     let state = saved::State {
-        counts: counts(read(file, "counts")?, things)?,
-        sight: sight(&columns, read(file, "exposures")?, &read(file, "eyes")?)?,
+        counts: counts(old_counts, things)?,
+        sight: sight(&columns, exposures, &eyes)?,
         things: self::things(columns, converter)?,
         imaginers: imaginers.iter().map(|old| imaginer(old, converter)).collect::<Result<_, _>>()?,
         solver: file.sections.get("rapier").map(|bytes| ByteBuf::from(*bytes)),

@@ -1,8 +1,8 @@
 //! Sections from version 2 on: each has its own version, and then a list of records as MessagePack with named fields,
 //! compressed by zlib.
 
-use super::container::{Container, unreadable};
-use super::saved::{Origin, State, Thinker, Thinkers};
+use crate::container::{Container, unreadable};
+use crate::saved::{Origin, State, Thinker, Thinkers};
 use flate2::Compression;
 use flate2::bufread::ZlibDecoder;
 use flate2::write::ZlibEncoder;
@@ -28,7 +28,11 @@ fn section<T: Serialize>(name: &'static str, records: impl IntoIterator<Item = T
     (name, encoder.finish().expect("it is written to memory"))
 }
 
-pub fn encode(origin: &Origin, state: &State, thinkers: impl Iterator<Item = Thinker>) -> Vec<(&'static str, Vec<u8>)> {
+pub fn encode(
+    origin: &Origin,
+    state: &State,
+    thinkers: &mut dyn Iterator<Item = Thinker>,
+) -> Vec<(&'static str, Vec<u8>)> {
     vec![
         section("origin", [origin]),
         section("counts", [&state.counts]),

@@ -1,8 +1,39 @@
 //! The types that version 1 was written from, frozen. It is postcard, which has no names: only the order of fields and
 //! variants counts, and none may be added, moved or changed. Nothing but the conversion uses them.
 
+use crate::container::{Container, unreadable};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+
+fn read<T: DeserializeOwned>(file: &Container<'_>, name: &str) -> Result<T, String> {
+    postcard::from_bytes(file.section(name)?).map_err(|error| unreadable(name, error))
+}
+
+pub fn origin(file: &Container<'_>) -> Result<Origin, String> {
+    read(file, "origin")
+}
+
+pub fn state(file: &Container<'_>) -> Result<State, String> {
+    Ok(State {
+        columns: read(file, "bodies")?,
+        imaginers: read(file, "imagination")?,
+        thinkers: read(file, "minds")?,
+        counts: read(file, "counts")?,
+        exposures: read(file, "exposures")?,
+        eyes: read(file, "eyes")?,
+    })
+}
+
+/// The sections but for the origin and Rapier's.
+pub struct State {
+    pub columns: Columns,
+    pub imaginers: Vec<Imaginer>,
+    pub thinkers: Vec<Thinker>,
+    pub counts: Counts,
+    pub exposures: Exposures,
+    pub eyes: Histories,
+}
 
 pub type Vector = [f32; 3];
 /// For each trait in the order of their names: 0 if it is absent, or else 1 more than its value in 250ths.
