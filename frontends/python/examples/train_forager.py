@@ -72,5 +72,6 @@ plt.plot(np.arange(1, GENERATIONS + 1), curve, marker=".", label="candidates, wh
 plt.axhline(trained, color="tab:green", label="trained, on new seeds")
 plt.axhline(chance, color="grey", linestyle="--", label="random actions")
 plt.gca().set(xlabel="generation", ylabel="reward per forager and episode", xticks=range(0, GENERATIONS + 1, 5))
+plt.ylim(top=1.15 * max(trained, *curve))
 plt.legend(loc="center right")
 plt.savefig(sys.argv[1] if len(sys.argv) > 1 else "train_forager.png")
