@@ -5,7 +5,7 @@ use crate::plaza::plaza;
 use crate::timer::Timer;
 use crate::workload::Workload;
 use crate::{crowd, drawing, frame, playouts, robot, sight, worlds};
-use mindseye::perception::{Frame, Request};
+use mindseye::perception::{Frame, Model, Request};
 use mindseye::{Device, Error};
 use std::fmt;
 use std::time::Duration;
@@ -35,6 +35,12 @@ pub struct Case {
     pub starts: Option<usize>,
     /// The side of the saliency grid, for the workloads that take one.
     pub cells: Option<u32>,
+    /// For those workloads: the model, unless it is the default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<Model>,
+    /// For `saliency`: the pictures' width and height, unless they have a pixel per cell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<[u32; 2]>,
     /// Whether the images of `vision` stay on the GPU.
     pub on_device: bool,
     /// Whether `crowd` is the `crossing` demo, whose people also imagine.
@@ -52,6 +58,8 @@ impl Case {
                 batch: frame.eyes.len(),
                 starts: None,
                 cells,
+                model: None,
+                size: None,
                 on_device: false,
                 whole_loop: false,
             },
@@ -61,6 +69,8 @@ impl Case {
                 batch: batch.unwrap_or(workload.usual_batch()),
                 starts: (workload == Workload::Robot).then_some(1),
                 cells,
+                model: None,
+                size: None,
                 on_device: false,
                 whole_loop: false,
             },
@@ -77,11 +87,12 @@ impl Case {
     pub fn measure(self, device: &Device, settings: &Settings) -> Result<Measurement, Error> {
         let timer = Timer { device, min_duration: settings.duration };
         let cells = self.cells.unwrap_or(Request::DEFAULT_CELLS);
+        let model = self.model.unwrap_or_default();
         match self.workload {
             Workload::Vision if self.on_device => sight::vision_on_device(&timer, self.scene(settings)?),
             Workload::Vision => sight::vision(&timer, self.scene(settings)?),
-            Workload::Saliency => sight::saliency(&timer, self.scene(settings)?, cells),
-            Workload::Perception => sight::perception(&timer, self.scene(settings)?, cells),
+            Workload::Saliency => sight::saliency(&timer, self.scene(settings)?, cells, model, self.size),
+            Workload::Perception => sight::perception(&timer, self.scene(settings)?, cells, model),
             Workload::Sketch => playouts::sketch(&timer, self.batch, settings.seed),
             Workload::Physics => playouts::physics(&timer, self.batch, settings.seed),
             Workload::Robot => robot::robot(&timer, self.starts.unwrap_or(1), self.batch, settings.seed),
@@ -112,14 +123,16 @@ impl Case {
 
 impl fmt::Display for Case {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let view = self.view.map(|side| format!(" of {side}×{side}")).unwrap_or_default();
+        let size = self.size.or(self.view.map(|side| [side; 2]));
+        let view = size.map(|[width, height]| format!(" of {width}×{height}")).unwrap_or_default();
+        let model = self.model.map(|model| format!(", {model:?}").to_lowercase()).unwrap_or_default();
         let cells = self.cells.filter(|cells| *cells != Request::DEFAULT_CELLS);
         let cells = cells.map(|cells| format!(", {cells} cells")).unwrap_or_default();
         let place = if self.on_device { ", on device" } else { "" };
         let extent = if self.whole_loop { ", whole loop" } else { "" };
         let starts = self.starts.map(|starts| format!("{starts} × ")).unwrap_or_default();
         out.pad(&format!(
-            "{} {starts}{}{view}{cells}{place}{extent}",
+            "{} {starts}{}{view}{cells}{model}{place}{extent}",
             self.workload.name(),
             indicatif::HumanCount(self.batch as u64)
         ))

@@ -152,8 +152,8 @@ fn check_views(measurement: &mut Measurement, frame: &Frame, views: &[View]) -> 
     Ok(())
 }
 
-pub fn perception(timer: &Timer<'_>, frame: Frame, cells: u32) -> Result<Measurement, Error> {
-    let request = Request::new(Outputs::SIGHTINGS).cells(cells);
+pub fn perception(timer: &Timer<'_>, frame: Frame, cells: u32, model: Model) -> Result<Measurement, Error> {
+    let request = Request::new(Outputs::SIGHTINGS).cells(cells).model(model);
     let mut looks = Looks::default();
     let (mut measurement, frame) = time_looks(timer, frame, &request, &mut looks)?;
     let expected = expected_looks(&frame, &request)?;
@@ -174,26 +174,33 @@ pub fn perception(timer: &Timer<'_>, frame: Frame, cells: u32) -> Result<Measure
     Ok(measurement)
 }
 
-/// The pictures have a pixel per cell.
-pub fn saliency(timer: &Timer<'_>, mut frame: Frame, cells: u32) -> Result<Measurement, Error> {
+/// Without a `size`, the pictures have a pixel per cell.
+pub fn saliency(
+    timer: &Timer<'_>,
+    mut frame: Frame,
+    cells: u32,
+    model: Model,
+    size: Option<[u32; 2]>,
+) -> Result<Measurement, Error> {
     require_eyes(&frame)?;
+    let [width, height] = size.unwrap_or([cells; 2]);
     for Eye { camera, .. } in &mut frame.eyes {
-        camera.width = cells;
-        camera.height = cells;
+        camera.width = width;
+        camera.height = height;
     }
     let looks = Perception::new(timer.device).look(&frame.world, &frame.eyes, &Request::new(Outputs::COLOR))?;
-    let pictures = looks.iter().map(|look| Picture::new(cells, cells, look.color().as_flattened()));
+    let pictures = looks.iter().map(|look| Picture::new(width, height, look.color().as_flattened()));
     let pictures = pictures.collect::<Result<Vec<_>, _>>()?;
     let mut saliency = Saliency::new(timer.device).cells(cells);
     let mut maps = Vec::new();
     let mut measurement = timer.time(pictures.len(), || {
-        saliency.analyse(&pictures, Model::Contrast, &mut maps)?;
+        saliency.analyse(&pictures, model, &mut maps)?;
         Ok(pictures.len() as f64)
     })?;
 
     let mut expected = Vec::new();
     let sampled: Vec<Picture<'_>> = sample(pictures.len()).map(|index| pictures[index]).collect();
-    Saliency::new(&plain_device()?).cells(cells).analyse(&sampled, Model::Contrast, &mut expected)?;
+    Saliency::new(&plain_device()?).cells(cells).analyse(&sampled, model, &mut expected)?;
     let pairs = || sample(pictures.len()).map(|index| &maps[index]).zip(&expected);
     let values = pairs().flat_map(|(got, expected)| got.values().iter().zip(expected.values()));
     measurement.require("values agree with the CPU's plainest path", 1.0, values.map(|(a, b)| (a - b).abs() < 2e-3))?;

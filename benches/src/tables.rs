@@ -158,7 +158,9 @@ pub fn write_csv(study: &Study, file: impl std::io::Write) -> csv::Result<()> {
     let header = fixed.split(',').chain(figures.iter().copied()).map(String::from);
     let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(file);
     let header = header.chain(stages.iter().map(|stage| format!("{stage}_ms")));
-    table.write_record(header.chain(["cells", "on_device", "starts", "whole_loop"].map(String::from)))?;
+    table.write_record(
+        header.chain(["cells", "on_device", "starts", "whole_loop", "model", "size"].map(String::from)),
+    )?;
 
     for run in &study.runs {
         let mut numbers = vec![None; 4 + figures.len() + stages.len()];
@@ -169,7 +171,7 @@ pub fn write_csv(study: &Study, file: impl std::io::Write) -> csv::Result<()> {
             numbers.extend(figures.iter().map(|name| measurement.figures.get(name).copied()));
             numbers.extend(stages.iter().map(|name| stage_ms.get(name).copied()));
         }
-        let Case { workload, batch, view, starts, cells, on_device, whole_loop } = run.case;
+        let Case { workload, batch, view, starts, cells, on_device, whole_loop, model, size } = run.case;
         let machine = (&study.commit, &study.processor, &study.device, &study.driver, study.threads, study.seed);
         table.serialize((
             workload,
@@ -183,6 +185,8 @@ pub fn write_csv(study: &Study, file: impl std::io::Write) -> csv::Result<()> {
             on_device,
             starts,
             whole_loop,
+            model,
+            size.map(|[width, height]| format!("{width}x{height}")),
         ))?;
     }
     Ok(table.flush()?)

@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| targets::run(bytes));
 mod targets {
     use mindseye::perception::{Camera, Entity, Eye, Frame, Mesh, Outputs, Perception, Request, Shape, World};
     use mindseye::{Backend, Device, DeviceOptions, Scenario, Simulation};
-    use mindseye_reports::pictures::Fixations;
+    use mindseye_reports::scores::Fixations;
     use std::path::PathBuf;
     use std::sync::LazyLock;
 

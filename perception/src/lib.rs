@@ -34,6 +34,7 @@ mod resample;
 mod scene;
 mod stimuli;
 mod targets;
+mod weights;
 
 pub use error::Error;
 pub use history::Histories;

@@ -2,7 +2,7 @@
 
 use mindseye_shaders::vision::{CellGrid, MAX_SIDE};
 use mindseye_types::{Invalid, check};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use std::ops::BitOr;
 
 /// A set of results. What is not asked for is not computed, or at least never leaves the device.
@@ -48,7 +48,7 @@ impl BitOr for Outputs {
 }
 
 /// A saliency model.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -58,6 +58,17 @@ pub enum Model {
     Contrast,
     /// The AVA paper's formula, which judges each pixel alone.
     Ava,
+    /// A small network, trained on where people looked in photographs. It reads the colours and `contrast`'s map, on 64 cells.
+    Learned,
+}
+
+impl Model {
+    /// The grid of `cells`, if the model can work on it.
+    pub(crate) fn grid(self, cells: u32) -> Result<CellGrid, Invalid> {
+        let grid = CellGrid::new(cells)?;
+        let problem = format_args!("is {cells}, but the `learned` model needs {MAX_SIDE}");
+        check::that(self != Self::Learned || grid == CellGrid::FINEST, "cells", problem).map(|()| grid)
+    }
 }
 
 /// How fast an eye becomes aware of a target, and loses it again.
@@ -220,7 +231,7 @@ impl Request {
 
     /// Refuses settings that cannot be used.
     pub fn validate(&self) -> Result<(), Invalid> {
-        CellGrid::new(self.cells)?;
+        self.model.grid(self.cells)?;
         check::between("most_sightings", self.max_sightings, 1, Self::MOST_SIGHTINGS)?;
         check::between("threshold", self.threshold, 0.0, 1.0)?;
         check::that(self.time.is_none_or(f64::is_finite), "time", "must be finite")?;
@@ -257,7 +268,11 @@ impl Request {
     }
 
     pub(crate) fn needs_contrast(&self) -> bool {
-        self.model == Model::Contrast && self.needs_saliency()
+        self.model != Model::Ava && self.needs_saliency()
+    }
+
+    pub(crate) fn needs_network(&self) -> bool {
+        self.model == Model::Learned && self.needs_saliency()
     }
 
     pub(crate) fn needs_tallies(&self) -> bool {

@@ -1,81 +1,107 @@
 //! Between an image of any size and the grid of cells that `contrast` works on.
 
+use fearless_simd::{Simd, prelude::*, u8x16};
+use fearless_simd_macros::simd;
+use glam::DVec4;
 use mindseye_shaders::vision::{self, CellGrid};
 use mindseye_world::layout::pack;
+use std::ops::Range;
 
 pub const MAX_SIDE: usize = vision::MAX_SIDE as usize;
 pub const MAX_CELLS: usize = vision::MAX_CELLS as usize;
 
-/// What a pixel and a cell have in common along one axis.
-struct Overlap {
-    pixel: usize,
-    cell: usize,
-    /// In pixels over the grid's side.
-    length: u32,
+/// The pixels under a cell, along one axis. Lengths are in pixels over the grid's side, so they are whole numbers.
+#[derive(Clone)]
+struct Cover {
+    pixels: Range<usize>,
+    /// The cell's own extent.
+    extent: Range<usize>,
+    side: usize,
 }
 
-/// The cells that a pixel overlaps, on an axis of `size` pixels.
-fn overlaps(pixel: usize, size: usize, side: usize) -> impl Iterator<Item = Overlap> {
-    let start = pixel * side;
-    let end = start + side;
-    (start / size..end.div_ceil(size)).map(move |cell| {
-        let length = end.min((cell + 1) * size) - start.max(cell * size);
-        Overlap { pixel, cell, length: length as u32 }
-    })
+impl Cover {
+    #[inline(always)]
+    fn new(cell: usize, size: usize, side: usize) -> Self {
+        let extent = cell * size..(cell + 1) * size;
+        Self { pixels: extent.start / side..extent.end.div_ceil(side), extent, side }
+    }
+
+    /// What one of its pixels has in common with the cell.
+    #[inline(always)]
+    fn overlap(&self, pixel: usize) -> u32 {
+        (self.extent.end.min((pixel + 1) * self.side) - self.extent.start.max(pixel * self.side)) as u32
+    }
 }
 
-/// Averages three bytes a pixel over each cell's area. It gives the same bytes as `wgsl/vision/pool.wgsl`.
-pub fn pool<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], grid: CellGrid, cells: &mut [u32]) {
+/// Averages the first three of each pixel's `N` bytes over each cell's area. It gives the same bytes as `wgsl/vision/pool.wgsl`.
+#[simd]
+pub fn pool<S: Simd, const N: usize>(simd: S, pixels: &[[u8; N]], width: usize, grid: CellGrid, cells: &mut [u32]) {
     let side = grid.side();
     let height = pixels.len() / width;
+    let bytes = |pixel: [u8; N]| [pixel[0], pixel[1], pixel[2]];
     if [width, height] == [side; 2] {
-        for (cell, pixel) in cells.iter_mut().zip(pixels) {
-            *cell = pack(bytes(*pixel));
-        }
-    } else if [width, height].iter().all(|size| size.is_power_of_two() && *size <= 64 * side) {
+        pack_all(simd, pixels, cells);
+    } else if [width, height].iter().all(|size| size.is_power_of_two() && *size <= 2 * side) {
         pool_aligned(pixels, width, bytes, grid, cells);
     } else {
-        pool_any(pixels, width, bytes, grid, cells);
+        pool_any(pixels, width, grid, cells);
     }
 }
 
-/// [`pool`] for any size. It goes down the image, and sums one row of cells at a time.
-fn pool_any<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], grid: CellGrid, cells: &mut [u32]) {
+/// Makes a word of each pixel, four at a time. Their number is a multiple of that.
+#[inline(always)]
+fn pack_all<S: Simd, const N: usize>(simd: S, pixels: &[[u8; N]], words: &mut [u32]) {
+    // An index that is out of range gives 0.
+    let spread = u8x16::from_fn(simd, |byte| if byte % 4 == 3 { 0xff } else { (byte / 4 * N + byte % 4) as u8 });
+    let bytes = pixels.as_flattened();
+    let (last, quads) = words[..pixels.len()].as_chunks_mut::<4>().0.split_last_mut().expect("a grid has cells");
+    for (quad, bytes) in quads.iter_mut().zip(bytes.array_windows::<16>().step_by(4 * N)) {
+        *quad = bytemuck::cast(u8x16::load_array_ref(simd, bytes).swizzle_dyn_precise(spread).to_array());
+    }
+    // Sixteen bytes from there may reach past the end.
+    for (word, pixel) in last.iter_mut().zip(&pixels[pixels.len() - 4..]) {
+        *word = pack([pixel[0], pixel[1], pixel[2]]);
+    }
+}
+
+/// [`pool`] for any size. The rows under a row of cells are summed first, since that runs in whole vectors.
+#[inline(always)]
+fn pool_any<const N: usize>(pixels: &[[u8; N]], width: usize, grid: CellGrid, cells: &mut [u32]) {
     let side = grid.side();
     let height = pixels.len() / width;
-    let across: Vec<Overlap> = (0..width).flat_map(|x| overlaps(x, width, side)).collect();
-    let mut open_row = 0;
-    let mut sums = [[0u64; 3]; MAX_SIDE];
+    let across: Vec<Cover> = (0..side).map(|cell| Cover::new(cell, width, side)).collect();
     let scale = 1.0 / pixels.len() as f64;
-    let mut close = |row: usize, sums: &mut [[u64; 3]; MAX_SIDE]| {
-        for (cell, sum) in cells[row * side..][..side].iter_mut().zip(sums) {
-            // The quarter keeps the product clear of whole numbers, so this equals an integer division.
-            let mean =
-                std::mem::take(sum).map(|sum| (((sum + pixels.len() as u64 / 2) as i64 as f64 + 0.25) * scale) as u8);
-            *cell = pack(mean);
-        }
-    };
-    for (y, row) in pixels.chunks_exact(width).enumerate() {
-        let mut line = [[0u32; 3]; MAX_SIDE];
-        for Overlap { pixel, cell, length } in &across {
-            for (sum, byte) in line[*cell].iter_mut().zip(bytes(row[*pixel])) {
-                *sum += u32::from(byte) * length;
+    // The quarter keeps the product clear of whole numbers, so that the mean equals an integer division.
+    let rounding = (pixels.len() / 2) as f64 + 0.25;
+    // With one to spare, four channels can be read at any pixel.
+    let mut columns = vec![0_u32; N * width + 1];
+    for (cell_row, cells) in cells[..grid.cells()].chunks_exact_mut(side).enumerate() {
+        let down = Cover::new(cell_row, height, side);
+        columns.fill(0);
+        for y in down.pixels.clone() {
+            let length = down.overlap(y) as u16;
+            for (sum, byte) in columns.iter_mut().zip(pixels[y * width..][..width].as_flattened()) {
+                *sum += u32::from(u16::from(*byte) * length);
             }
         }
-        for Overlap { cell: cell_row, length, .. } in overlaps(y, height, side) {
-            if cell_row != open_row {
-                close(open_row, &mut sums);
-                open_row = cell_row;
+        let column = |x: usize| {
+            DVec4::from(columns[N * x..].first_chunk().expect("there is one to spare").map(|sum| f64::from(sum as i32)))
+        };
+        for (cell, cover) in cells.iter_mut().zip(&across) {
+            let first = cover.pixels.start;
+            let last = cover.pixels.end - 1;
+            // All these sums are whole numbers below 2⁵³, and so exact.
+            let mut sum = (first + 1..last).map(column).sum::<DVec4>() * side as f64;
+            sum += column(first) * f64::from(cover.overlap(first));
+            if last > first {
+                sum += column(last) * f64::from(cover.overlap(last));
             }
-            for (sum, part) in sums.as_flattened_mut().iter_mut().zip(line[..side].as_flattened()) {
-                *sum += u64::from(*part) * u64::from(length);
-            }
+            *cell = pack(((sum + rounding) * scale).truncate().to_array().map(|mean| mean as i32 as u8));
         }
     }
-    close(open_row, &mut sums);
 }
 
-/// [`pool`] where each cell has whole pixels or lies within one, so that shares are equal and a mean is a shift.
+/// [`pool`] for a small view, where each cell has whole pixels or lies within one, so that shares are equal and a mean is a shift.
 fn pool_aligned<T: Copy>(pixels: &[T], width: usize, bytes: impl Fn(T) -> [u8; 3], grid: CellGrid, cells: &mut [u32]) {
     let side = grid.side();
     let height = pixels.len() / width;
@@ -128,23 +154,30 @@ impl Between {
 }
 
 /// Stretches a square map of cells over an image, with linear interpolation.
+#[inline(always)]
 pub fn stretch(cells: &[f32], width: usize, image: &mut [f32]) {
     let side = cells.len().isqrt();
     let height = image.len() / width;
     if [width, height] == [side; 2] {
         return image.copy_from_slice(cells);
     }
+    // Each row of cells is widened once. A row of the image then lies between two of those, and runs in whole vectors.
     let columns: Vec<_> = (0..width).map(|x| Between::new(x, width, side)).collect();
-    let mut line = [0.0; MAX_SIDE];
+    let mut lines = [(usize::MAX, vec![0.0; width]), (usize::MAX, vec![0.0; width])];
     for (y, row) in image.chunks_exact_mut(width).enumerate() {
         let rows = Between::new(y, height, side);
-        let above = &cells[rows.before * side..][..side];
-        let below = &cells[rows.after * side..][..side];
-        for (value, (above, below)) in line.iter_mut().zip(above.iter().zip(below)) {
-            *value = rows.mix(*above, *below);
+        for wanted in [rows.before, rows.after] {
+            let (held, line) = &mut lines[wanted % 2];
+            if std::mem::replace(held, wanted) != wanted {
+                let cells = &cells[wanted * side..][..side];
+                line.iter_mut()
+                    .zip(&columns)
+                    .for_each(|(value, at)| *value = at.mix(cells[at.before], cells[at.after]));
+            }
         }
-        for (value, column) in row.iter_mut().zip(&columns) {
-            *value = column.mix(line[column.before], line[column.after]).min(1.0);
+        for (value, (above, below)) in row.iter_mut().zip(lines[rows.before % 2].1.iter().zip(&lines[rows.after % 2].1))
+        {
+            *value = rows.mix(*above, *below).min(1.0);
         }
     }
 }

@@ -7,10 +7,12 @@ mod error;
 #[cfg(feature = "films")]
 pub mod film;
 mod folder;
+mod listing;
 mod npy;
 pub mod pictures;
 mod ray_cast;
 pub mod recording;
+pub mod scores;
 pub mod sweep;
 mod table;
 mod views;

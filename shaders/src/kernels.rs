@@ -1,7 +1,7 @@
 //! Every kernel: its source, and the bindings that it uses.
 
 use crate::vision::CellGrid;
-use crate::{sketch, vision};
+use crate::{network, sketch, vision};
 
 /// What a kernel is compiled for. A part of tracing that is never reached would still take registers from every ray.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,11 +14,13 @@ pub struct Variant {
     pub materials: bool,
     /// `SIDE` in WGSL, and the constants that follow from it.
     pub grid: CellGrid,
+    /// Which layer of the `learned` model its constants describe.
+    pub layer: usize,
 }
 
 impl Variant {
     /// With everything compiled in, on the finest grid.
-    pub const WHOLE: Self = Self { meshes: true, motion: true, materials: true, grid: CellGrid::FINEST };
+    pub const WHOLE: Self = Self { meshes: true, motion: true, materials: true, grid: CellGrid::FINEST, layer: 0 };
 }
 
 /// A compute shader whose entry point is `main`.
@@ -53,6 +55,9 @@ impl Kernel {
     /// The variants for which the host compiles it.
     fn variants(&self) -> Vec<Variant> {
         let is_among = |kernels: &[&Kernel]| kernels.iter().any(|kernel| kernel.name == self.name);
+        if is_among(&[&LAYER]) {
+            return (0..network::LAYERS).map(|layer| Variant { layer, ..Variant::WHOLE }).collect();
+        }
         let choices = |varies: bool| if varies { &[false, true][..] } else { &[true] };
         let has_cells = is_among(&[&POOL, &CONTRAST, &SMOOTH, &TALLY, &PROBE]);
         let mut variants = Vec::new();
@@ -63,6 +68,7 @@ impl Kernel {
                     motion,
                     materials: !self.traces(),
                     grid,
+                    layer: 0,
                 }));
             }
             variants.extend(self.traces().then_some(Variant { grid, ..Variant::WHOLE }));
@@ -82,6 +88,9 @@ impl Kernel {
         if self.name == RENDER.name && self.variant.motion && !has_materials {
             label += "+motion";
         }
+        if self.name == LAYER.name {
+            label += &self.variant.layer.to_string();
+        }
         if self.variant.grid != CellGrid::FINEST {
             label += &format!("@{}", self.variant.grid.side());
         }
@@ -97,15 +106,17 @@ impl Kernel {
 
     /// The whole WGSL text.
     pub fn source(&self) -> String {
-        let Variant { meshes, motion, materials, grid } = self.variant;
+        let Variant { meshes, motion, materials, grid, layer } = self.variant;
+        let is_learned = self.name == LAYER.name || self.name == FEATURES.name;
         let looking = match (self.traces(), materials) {
             (false, _) => &[],
             (true, false) => PLAIN_LOOK,
             (true, true) => LAYERED_LOOK,
         };
         format!(
-            "const WITH_MESHES = {meshes};\nconst WITH_MOTION = {motion};\nconst WITH_MATERIALS = {materials};\n{}{}{}{}",
+            "const WITH_MESHES = {meshes};\nconst WITH_MOTION = {motion};\nconst WITH_MATERIALS = {materials};\n{}{}{}{}{}",
             grid.constants(),
+            if is_learned { network::constants(layer) } else { String::new() },
             (self.constants)(),
             self.files.concat(),
             looking.concat()
@@ -161,6 +172,8 @@ kernels! {
     POOL = vision / pool + [common] binds [0, 10, 11];
     CONTRAST = vision / contrast + [common, response, sums, block, tally_block] binds [0, 4, 9, 10, 11];
     SMOOTH = vision / smooth_map + [common, response] binds [0, 10, 11];
+    FEATURES = vision / features + [common, response] binds [0, 10];
+    LAYER = vision / layer + [common] binds [0, 10, 14];
     AVA = vision / ava + [common, response] binds [0, 10];
     KEEP_FRAME = vision / keep_frame + [common] binds [0, 10, 11];
     TALLY = vision / tally + [common, lens, response, sums] binds [0, 3, 4, 9, 10];

@@ -11,6 +11,7 @@ mod fallback;
 mod gpu;
 pub mod kernels;
 pub mod lanes;
+pub mod network;
 mod options;
 mod pacing;
 pub mod process;

@@ -361,6 +361,9 @@ twin! {
         samples: u32,
         rays: u32,
         shadows: u32,
+        network: u32,
+        unused: u32,
+        unused_pair: [u32; 2],
     }
 }
 
@@ -381,6 +384,7 @@ impl Batch {
             response: NONE,
             map: NONE,
             context: NONE,
+            network: NONE,
             findings: NONE,
             visible: NONE,
             two: 2,

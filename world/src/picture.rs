@@ -43,7 +43,7 @@ pub fn size(path: &Path) -> Result<[usize; 2], FileError> {
 }
 
 /// Reads a PNG or JPEG file, turned as it is shown.
-pub(crate) fn read_upright(path: &Path) -> Result<DynamicImage, FileError> {
+pub fn read_upright(path: &Path) -> Result<DynamicImage, FileError> {
     let (decoder, orientation) = open(path).map_err(|error| FileError::new(path, error))?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(|error| FileError::new(path, error))?;
     picture.apply_orientation(orientation);

@@ -18,6 +18,7 @@ pub fn cases() -> Vec<Case> {
             compare_maps(devices, Model::Contrast, 32, &[[32, 32], [333, 101]])
         }),
         Case::new("pictures on 16 cells", |devices| compare_maps(devices, Model::Contrast, 16, &[[16, 16], [64, 64]])),
+        Case::new("pictures with learned", |devices| compare_maps(devices, Model::Learned, 64, &SIZES)),
         Case::new("pictures with ava", |devices| compare_maps(devices, Model::Ava, 64, &SIZES)),
         Case::new("a picture of one pixel with ava", |devices| compare_maps(devices, Model::Ava, 64, &[[1, 1]])),
     ]

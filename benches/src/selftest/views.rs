@@ -67,6 +67,8 @@ pub fn cases() -> Vec<Case> {
         Views::new(Scene { is_reshaped: true, ..dressed }, 12, pinhole(90, 16, 90.0))
             .with_own_rays()
             .named("90x16 lidars among reshaped meshes"),
+        Views::new(Scene::MOVING, 7, pinhole(64, 64, 90.0)).learned().with_targets().named("64x64 views with learned"),
+        Views::new(Scene::STILL, 5, pinhole(75, 41, 90.0)).learned().with_targets().named("75x41 views with learned"),
         Views::new(Scene::MOVING, 15, pinhole(45, 30, 90.0)).with_ava().with_targets().named("45x30 views with ava"),
         Views::new(Scene::MOVING, 2053, pinhole(1, 1, 10.0)).with_ava().named("1x1 views with ava"),
     ]
@@ -102,6 +104,10 @@ impl Views {
         Self { model: Model::Ava, ..self }
     }
 
+    fn learned(self) -> Self {
+        Self { model: Model::Learned, ..self }
+    }
+
     fn on_cells(self, cells: u32) -> Self {
         Self { cells, ..self }
     }
@@ -124,7 +130,7 @@ impl Views {
 
     /// Whether the saliency depends on more than the colours: on how surfaces move, and on each eye's focus.
     fn sees_flow(&self) -> bool {
-        self.model == Model::Contrast && self.scene.moves
+        self.model != Model::Ava && self.scene.moves
     }
 
     fn request(&self) -> Request {

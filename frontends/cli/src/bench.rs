@@ -1,6 +1,6 @@
 //! `mindseye bench`
 
-use crate::options::{DeviceArguments, cells};
+use crate::options::{DeviceArguments, ModelName, cells, size};
 use crate::printing::{Printout, note, progress, say};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mindseye::perception::Frame;
@@ -32,6 +32,12 @@ pub struct Arguments {
     /// The side of the saliency grid of `saliency` and `perception`, and of the plaza's views: 16, 32 or 64 [default: 64].
     #[arg(long, value_name = "N", value_parser = cells, requires = "workload")]
     cells: Option<u32>,
+    /// The saliency model of `saliency` and `perception` [default: contrast].
+    #[arg(long, value_enum, ignore_case = true, requires = "workload")]
+    model: Option<ModelName>,
+    /// The size of the pictures of `saliency`. There are then as many as make four million pixels, unless --agents says.
+    #[arg(long, value_name = "WxH", value_parser = size, requires = "workload")]
+    size: Option<[u32; 2]>,
     /// Leave the images of `vision` on the GPU, and only wait for them.
     #[arg(long, requires = "workload")]
     on_device: bool,
@@ -69,6 +75,8 @@ impl Arguments {
         let problem = format_args!("does not apply to `{}`", workload.name());
         check::that(self.frame.is_none() || workload.takes_a_frame(), "--frame", problem)?;
         check::that(self.cells.is_none() || workload.takes_cells(), "--cells", problem)?;
+        check::that(self.model.is_none() || workload.takes_cells(), "--model", problem)?;
+        check::that(self.size.is_none() || workload == Workload::Saliency, "--size", problem)?;
         check::that(!self.on_device || workload == Workload::Vision, "--on-device", problem)?;
         check::that(!self.whole_loop || workload == Workload::Crowd, "--whole-loop", problem)?;
         check::that(self.playouts.is_none() || workload.takes_playouts(), "--playouts", problem)?;
@@ -128,8 +136,13 @@ fn measure(arguments: &Arguments, device: &Device, settings: &Settings) -> Resul
     let workloads = arguments.workload.as_ref().map_or(Workload::SIMULATING, std::slice::from_ref);
     for (index, workload) in workloads.iter().enumerate() {
         let batch = if workload.takes_playouts() { arguments.playouts } else { arguments.agents };
-        let usual = Case::new(*workload, batch, settings);
+        let pictures = arguments
+            .size
+            .map(|[width, height]| (1_u32 << 22).div_ceil(width.saturating_mul(height).max(4096)) as usize);
+        let usual = Case::new(*workload, batch.or(pictures), settings);
         let case = Case {
+            model: arguments.model.map(Into::into),
+            size: arguments.size,
             on_device: arguments.on_device,
             whole_loop: arguments.whole_loop,
             starts: arguments.starts.or(usual.starts),

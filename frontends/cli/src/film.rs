@@ -1,5 +1,6 @@
 //! The options of `mindseye run` that make a film.
 
+use crate::options::size;
 use crate::printing::note;
 use mindseye::output::{Film, FilmCamera, FilmOptions};
 use mindseye::{Error, Simulation};
@@ -31,14 +32,6 @@ pub struct FilmArguments {
     /// Frames a second [default: 30 for an .mp4, and else one a tick up to 20].
     #[arg(long, value_name = "N", requires = "film")]
     film_fps: Option<f64>,
-}
-
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    let sides = text.split_once(['x', 'X', '×']).map(|(width, height)| [width, height].map(|side| side.trim().parse()));
-    match sides {
-        Some([Ok(width), Ok(height)]) => Ok([width, height]),
-        _ => Err("expected a width and a height, such as 1280x720"),
-    }
 }
 
 impl FilmArguments {

@@ -12,6 +12,7 @@ mod perceive;
 mod printing;
 mod run;
 mod saliency;
+mod score;
 mod selftest;
 mod sweep;
 mod view;
@@ -50,6 +51,8 @@ enum Command {
     Perceive(perceive::Arguments),
     /// Find what stands out in pictures, or in the frames of a film.
     Saliency(saliency::Arguments),
+    /// Score any model's saliency maps against human fixations.
+    Score(score::Arguments),
     /// Time one workload, or all of them.
     Bench(bench::Arguments),
     /// Check every GPU kernel on an adapter against the CPU path.
@@ -93,6 +96,7 @@ fn main() -> ExitCode {
         Command::Explain(arguments) => explain::run(arguments),
         Command::Perceive(arguments) => perceive::run(arguments),
         Command::Saliency(arguments) => saliency::run(arguments),
+        Command::Score(arguments) => score::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Selftest(arguments) => selftest::run(arguments, json),
         Command::Check(arguments) => check::run(arguments),

@@ -58,6 +58,8 @@ pub enum ModelName {
     Contrast,
     /// The AVA paper's formula.
     Ava,
+    /// A small network, trained on where people looked.
+    Learned,
 }
 
 impl From<ModelName> for Model {
@@ -65,6 +67,7 @@ impl From<ModelName> for Model {
         match name {
             ModelName::Contrast => Self::Contrast,
             ModelName::Ava => Self::Ava,
+            ModelName::Learned => Self::Learned,
         }
     }
 }
@@ -130,4 +133,13 @@ fn borrowed(settings: &[(String, String)]) -> Vec<(&str, &str)> {
 /// A file wins over a demo of the same name.
 pub fn find_scenario(path: &Path, settings: &[(String, String)]) -> Result<Scenario, Error> {
     Scenario::find(path, mindseye_demos::sources(), &borrowed(settings))
+}
+
+/// Parses a size in pixels.
+pub fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let sides = text.split_once(['x', 'X', '×']).map(|(width, height)| [width, height].map(|side| side.trim().parse()));
+    match sides {
+        Some([Ok(width), Ok(height)]) => Ok([width, height]),
+        _ => Err("expected a width and a height, such as 1280x720"),
+    }
 }

@@ -5,7 +5,8 @@ use crate::printing::{Printout, counted, note, progress};
 use mindseye::Error;
 use mindseye::perception::Request;
 use mindseye_reports::Folder;
-use mindseye_reports::pictures::{Fixations, GazeScore, Listing, Options, Scores, analyse};
+use mindseye_reports::pictures::{Listing, Options, analyse};
+use mindseye_reports::scores::{Fixations, score};
 use serde_json::json;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -27,7 +28,7 @@ pub struct Arguments {
     /// Read the images as the frames of a film, so that change counts as motion.
     #[arg(long)]
     sequence: bool,
-    /// Score the maps against a CSV file with the columns image, x and y.
+    /// Score the maps against a CSV file with the columns image, x and y, as `score` does.
     #[arg(long, value_name = "FILE")]
     fixations: Option<PathBuf>,
     #[command(flatten)]
@@ -40,12 +41,8 @@ pub fn run(arguments: Arguments) -> Result<Printout, Error> {
         let count = passed_over.len();
         note(format_args!("passed over {count} entries that are not pictures, such as {}", first.display()));
     }
-    let options = Options {
-        model: arguments.model.into(),
-        cells: arguments.cells,
-        is_sequence: arguments.sequence,
-        fixations: arguments.fixations.as_ref().map(Fixations::load).transpose()?,
-    };
+    let options = Options { model: arguments.model.into(), cells: arguments.cells, is_sequence: arguments.sequence };
+    let fixations = arguments.fixations.as_ref().map(Fixations::load).transpose()?;
     let device = arguments.device.open()?;
 
     let start = Instant::now();
@@ -62,19 +59,17 @@ pub fn run(arguments: Arguments) -> Result<Printout, Error> {
         start.elapsed().as_secs_f64(),
         arguments.out.display()
     );
-    let json = json!({"images": pictures.len(), "objects": summary.objects, "backend": device.backend().to_string()});
-    let mut printout = Printout { text, json };
-    if let Some(scores) = summary.scores {
-        add_scores(&mut printout, scores);
+    let mut printout = Printout { text, json: json!({}) };
+    if let Some(fixations) = fixations {
+        let scores = score(&device, summary.entries(&pictures, &arguments.out), fixations, None, Some(&arguments.out))?;
+        scores.notices.iter().for_each(note);
+        printout.text += &scores.to_string();
+        printout.json = scores.to_json();
+        printout.json["scores"] = printout.json["baselines"].clone();
+        printout.json["scores"]["model"] = printout.json["models"]["model"].clone();
     }
+    printout.json["images"] = json!(pictures.len());
+    printout.json["objects"] = json!(summary.objects);
+    printout.json["backend"] = json!(device.backend().to_string());
     Ok(printout)
-}
-
-fn add_scores(Printout { text, json }: &mut Printout, scores: Scores) {
-    *text += &format!("{:<12} {:>6} {:>13} {:>6}\n", "", "AUC", "shuffled AUC", "NSS");
-    for (name, GazeScore { auc, shuffled_auc, nss }) in [("model", scores.model), ("centre_bias", scores.centre_bias)] {
-        let shuffled = shuffled_auc.map_or("-".into(), |score| format!("{score:.3}"));
-        *text += &format!("{:<12} {auc:>6.3} {shuffled:>13} {nss:>6.2}\n", name.replace('_', " "));
-        json["scores"][name] = json!({"auc": auc, "shuffled_auc": shuffled_auc, "nss": nss});
-    }
 }

@@ -8,12 +8,13 @@ environments for reinforcement learning.
 import os
 import sys
 
-from ._eyes import Camera, Eyes, saliency
+from ._eyes import Camera, Eyes
 from ._image import Image
 from ._looks import FEATURES, TARGET_FEATURES, Looks
 from ._outcomes import Outcomes, Rollouts, States
 from ._planning import Candidate, Plan, Planner, Pool
 from ._playouts import Imagination
+from ._saliency import saliency, score
 from ._simulation import Event, Memory, Mind, Simulation, demos, run
 from ._sweep import sweep
 from ._texture import Texture
@@ -50,5 +51,6 @@ __all__ = [
     "demos",
     "run",
     "saliency",
+    "score",
     "sweep",
 ]

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, Backend, array, bytes_of, choice, column, numbers, to_json
-from ._looks import Looks, Output, finish, for_native, layouts, room, rooms
+from ._arrays import Backend, array, choice, column, numbers, to_json
+from ._looks import Looks, Output, finish, for_native, layouts, rooms
 from ._threads import one_thread_at_a_time
 from ._world import World
 
-Model = Literal["contrast", "ava"]
+Model = Literal["contrast", "ava", "learned"]
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,11 @@ class _Lens:
         return _Lens, self._arguments
 
 
-def _side(cells: int) -> int:
+def model_and_cells(model: Model, cells: int) -> tuple[str, int]:
+    """As the native part takes them."""
     if cells not in (16, 32, 64):
         raise ValueError(f"`cells` must be 16, 32 or 64, but is {cells!r}")
-    return int(cells)
+    return to_json(choice("model", model, "contrast", "ava", "learned")), int(cells)
 
 
 @one_thread_at_a_time
@@ -91,7 +92,7 @@ class Eyes:
         self._world = world
         self._lens = _Lens(world, camera or Camera())
         self._device = (backend, threads, adapter)
-        self._settings = (to_json(choice("model", model, "contrast", "ava")), _side(cells), sightings, threshold)
+        self._settings = (*model_and_cells(model, cells), sightings, threshold)
         self._native = _native.Eyes(_native.Device(*self._device), *self._settings)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -154,27 +155,3 @@ class Eyes:
         self._native.reset(chosen)
         if not self._world._has_given_velocities:
             self._world.reset(chosen)
-
-
-def saliency(
-    images: ArrayLike,
-    *,
-    model: Model = "contrast",
-    cells: int = 64,
-    sequence: bool = False,
-    backend: Backend = "auto",
-    threads: int | None = None,
-    out: Array | None = None,
-) -> Array:
-    """Gives maps from 0 to 1 for RGB pictures shaped (height, width, 3), or (pictures, height, width, 3).
-
-    Pictures are bytes, or floats from 0 to 1. With `sequence` they are the frames of a film, and change counts as motion.
-    `cells` is the side of the saliency grid: 16, 32 or 64.
-    """
-    shapes = [("height", "width", 3), ("pictures", "height", "width", 3)]
-    pixels = array("images", bytes_of("images", images), np.uint8, *shapes)
-    maps = room("out", out, pixels.shape[:-1], np.float32)
-    model_name = to_json(choice("model", model, "contrast", "ava"))
-    pictures = pixels if pixels.ndim == 4 else pixels[None]
-    _native.saliency(_native.Device(backend, threads, None), pictures, model_name, _side(cells), sequence, maps)
-    return maps

@@ -1,16 +1,14 @@
-//! Looks and saliency, written into arrays that Python has made.
+//! Looks, written into arrays that Python has made.
 
 use crate::boundary::{Result, rows, rows_mut, settings};
 use crate::device::Device;
 use crate::world::World;
 use glam::{Quat, Vec3};
-use mindseye::perception::{
-    Camera, Eye, Looks, Model, Outputs, Perception, Picture, Request, Saliency, Sheets, Sighting,
-};
+use mindseye::perception::{Camera, Eye, Looks, Model, Outputs, Perception, Request, Sheets, Sighting};
 use mindseye_shaders::process::Bound;
 use mindseye_types::check;
 use mindseye_world::snapshot;
-use numpy::{PyReadonlyArrayDyn as Array, PyReadwriteArrayDyn, PyUntypedArrayMethods};
+use numpy::{PyReadonlyArrayDyn as Array, PyReadwriteArrayDyn};
 use pyo3::prelude::*;
 
 /// Ctrl-C is looked for after this many pixels.
@@ -86,7 +84,7 @@ impl<'a> Unwritten<'a> {
 }
 
 /// How many views of this size to do between two checks for Ctrl-C. A small one can cost as much as one of 64×64.
-fn views_at_a_time(pixels: usize) -> usize {
+pub fn views_at_a_time(pixels: usize) -> usize {
     (PIXELS_AT_A_TIME / pixels.max(64 * 64)).max(1)
 }
 
@@ -259,44 +257,4 @@ impl Eyes {
         }
         Ok(())
     }
-}
-
-/// `images` are shaped (pictures, height, width, 3).
-#[pyfunction]
-pub fn saliency(
-    py: Python<'_>,
-    device: &Device,
-    images: Array<'_, u8>,
-    model: &str,
-    cells: u32,
-    sequence: bool,
-    mut out: Out<'_, f32>,
-) -> Result<()> {
-    let [height, width] =
-        [1, 2].map(|axis| images.shape().get(axis).map_or(0, |side| u32::try_from(*side).unwrap_or(u32::MAX)));
-    Picture::check_size(width, height).map_err(|error| error.within("images"))?;
-    let model = settings("model", model)?;
-    let pixels = width as usize * height as usize;
-    let mut pictures = Vec::new();
-    let mut previous = None;
-    for rgb in rows(&images)?.chunks(3 * pixels) {
-        let still = Picture::new(width, height, rgb)?;
-        pictures.push(match previous {
-            Some(previous) if sequence => still.after(previous)?,
-            _ => still,
-        });
-        previous = Some(still);
-    }
-
-    let mut saliency = Saliency::new(device.0.get()?).cells(cells);
-    let mut maps = Vec::new();
-    let mut out = rows_mut(&mut out)?;
-    for pictures in pictures.chunks(views_at_a_time(pixels)) {
-        py.detach(|| saliency.analyse(pictures, model, &mut maps))?;
-        for map in &maps {
-            take(&mut out, pixels).copy_from_slice(map.values());
-        }
-        py.check_signals()?;
-    }
-    Ok(())
 }

@@ -8,6 +8,7 @@ mod eyes;
 mod image;
 mod planning;
 mod playouts;
+mod saliency;
 mod scenarios;
 mod simulation;
 mod texture;
@@ -25,8 +26,8 @@ fn demos() -> Vec<(&'static str, &'static str)> {
 mod _native {
     #[pymodule_export]
     use super::{
-        copies::Copies, demos, device::Device, eyes::Eyes, eyes::Lens, eyes::saliency, image::Image, image::Rollouts,
-        planning::Planner, planning::Pool, playouts::Imagination, scenarios::Scenario, scenarios::Sweep,
-        simulation::Simulation, texture::Texture, world::World,
+        copies::Copies, demos, device::Device, eyes::Eyes, eyes::Lens, image::Image, image::Rollouts,
+        planning::Planner, planning::Pool, playouts::Imagination, saliency::Saliency, saliency::score,
+        scenarios::Scenario, scenarios::Sweep, simulation::Simulation, texture::Texture, world::World,
     };
 }

@@ -8,6 +8,7 @@ mod cull;
 pub mod hits;
 pub mod intersect;
 mod layers;
+pub mod learned;
 pub mod mesh;
 pub mod per_thread;
 mod probe;

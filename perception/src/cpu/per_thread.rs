@@ -12,7 +12,7 @@ impl<T: Default> PerThread<T> {
     }
 
     pub fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
-        let slot = &self.0[rayon::current_thread_index().unwrap_or(0)];
+        let slot = &self.0[rayon::current_thread_index().unwrap_or(0) % self.0.len()];
         work(slot.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(Self::first_value))
     }
 

@@ -97,12 +97,11 @@ impl<S: Simd> Packet<S> {
     fn raise_peak(&self, view: &View<'_>, contrast: &Contrast, mut peak: f32) -> f32 {
         let by_ava = ava::response(self.color, self.color);
         for lane in set_lanes(self.unoccluded) {
+            let cell = view.cell_under(self.pixels[lane].x as usize, self.pixels[lane].y as usize);
             peak = peak.max(match view.request.model {
                 Model::Ava => by_ava[lane],
-                Model::Contrast => {
-                    let cell = view.cell_under(self.pixels[lane].x as usize, self.pixels[lane].y as usize);
-                    contrast.response_to(cell, self.color[lane], self.shift[lane])
-                }
+                Model::Contrast => contrast.response_to(cell, self.color[lane], self.shift[lane]),
+                Model::Learned => contrast.response.at(cell),
             });
         }
         peak

@@ -4,7 +4,7 @@ use super::cells::Cells;
 use super::contrast::{self, Contrast, Motion};
 use super::render::{self, Blocks};
 use super::view::View;
-use super::{ava, cull, layers, mesh, probe, smooth_map, tally};
+use super::{ava, cull, layers, learned, mesh, probe, smooth_map, tally};
 use crate::looks::Canvas;
 use crate::request::{Model, Outputs};
 use crate::resample::{self, MAX_CELLS};
@@ -26,6 +26,7 @@ pub struct Scratch {
     colors: Cells<u32>,
     shifts: Cells<u32>,
     contrast: Contrast,
+    network: learned::Network,
     /// The response that each pixel can claim for its entity, by block.
     claims: Vec<Line<f32>>,
     /// Each body's highest claim so far.
@@ -57,7 +58,7 @@ impl Scratch {
         self.claims.resize(if request.needs_saliency() { self.blocks.color.len() } else { 0 }, Line::default());
         if request.needs_saliency() {
             match request.model {
-                Model::Contrast => self.contrast(simd, view, canvas.saliency),
+                Model::Contrast | Model::Learned => self.contrast(simd, view, canvas.saliency),
                 Model::Ava => self.ava(simd, view, frame, canvas.saliency),
             }
         }
@@ -82,8 +83,12 @@ impl Scratch {
             pool(simd, view, &blocks.shift, &mut self.pixels, &mut self.shifts);
             motion = Motion::Shifts(&self.shifts);
         }
-        let keep_context = request.has_targets() || !view.has_a_pixel_per_cell();
+        let is_learned = request.needs_network();
+        let keep_context = !is_learned && (request.has_targets() || !view.has_a_pixel_per_cell());
         contrast::contrast(simd, view.grid, &self.colors, motion, &view.weights, keep_context, contrast);
+        if is_learned {
+            learned::respond(simd, &mut self.network, &self.colors, &mut contrast.response);
+        }
         if request.wants(Outputs::SALIENCY) {
             let cells = &mut [0.0; MAX_CELLS][..view.grid.cells()];
             smooth_map::smooth_map(simd, view.grid, &contrast.response, cells);
@@ -103,7 +108,7 @@ impl Scratch {
                 let peak = &mut self.peaks[blocks.slot[block].0[lane] as usize];
                 let moves = blocks.shift.get(block).is_some_and(|shift| shift.0[lane] != 0);
                 // A claim that cannot raise its body's peak need not be exact.
-                let claim = if moves || response <= *peak {
+                let claim = if moves || is_learned || response <= *peak {
                     response
                 } else {
                     // Where entities share a cell, a wall must not claim the response to the sign on it.
@@ -136,13 +141,7 @@ fn pool<S: Simd>(simd: S, view: &View<'_>, plane: &[Line<u32>], pixels: &mut Vec
     pixels.resize(view.optics.camera.pixels(), 0);
     view.rays.untile(pixels, |index| plane[index].0);
     let mut pooled = [0; MAX_CELLS];
-    resample::pool(
-        pixels,
-        view.rays.width,
-        |word| [word as u8, (word >> 8) as u8, (word >> 16) as u8],
-        view.grid,
-        &mut pooled,
-    );
+    resample::pool::<S, 4>(simd, bytemuck::cast_slice(pixels), view.rays.width, view.grid, &mut pooled);
     cells.set_from_lines(simd, view.grid, &pooled);
 }
 

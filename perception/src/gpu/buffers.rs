@@ -3,11 +3,10 @@
 use super::assets::Assets;
 use crate::pass::CameraGroup;
 use crate::scene::{Paged, Scene};
+use crate::weights::WEIGHTS;
 use bytemuck::Pod;
-
 use mindseye_shaders::{Buffer, Device, DeviceError, Gpu};
 use mindseye_types::Spread;
-
 use rayon::prelude::*;
 
 /// The device's copy of a column of the scene.
@@ -77,6 +76,7 @@ pub struct Buffers {
     twists: Mirror,
     order: Mirror,
     assets: Assets,
+    weights: Buffer,
     pub projections: Buffer,
     pub candidates: Buffer,
     pub tables: Buffer,
@@ -94,6 +94,7 @@ impl Buffers {
             twists: Mirror::new(gpu, "the entities' velocities"),
             order: Mirror::new(gpu, "the grid's slots"),
             assets: Assets::new(gpu),
+            weights: Buffer::storage(gpu, "the network's weights"),
             projections: Buffer::storage(gpu, "projections"),
             candidates: Buffer::storage(gpu, "candidates"),
             tables: Buffer::storage(gpu, "tables"),
@@ -107,8 +108,16 @@ impl Buffers {
         &self.poses.buffer
     }
 
+    /// Sends those of `learned`, the first time.
+    pub fn upload_weights(&mut self, gpu: &Gpu) -> Result<(), DeviceError> {
+        if self.weights.reserve(gpu, size_of_val(&WEIGHTS[..]))? {
+            self.weights.write_at(gpu, 0, &WEIGHTS);
+        }
+        Ok(())
+    }
+
     /// In the order of their binding numbers.
-    pub fn with<'a>(&'a self, inputs: &'a Inputs) -> [&'a Buffer; 14] {
+    pub fn with<'a>(&'a self, inputs: &'a Inputs) -> [&'a Buffer; 15] {
         [
             &inputs.batch,
             &self.records.buffer,
@@ -124,6 +133,7 @@ impl Buffers {
             &self.results,
             &self.poses.buffer,
             &self.twists.buffer,
+            &self.weights,
         ]
     }
 

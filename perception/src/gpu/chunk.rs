@@ -122,6 +122,9 @@ impl Chunk {
 
     /// Makes room for what the kernels write.
     pub fn reserve(&self, gpu: &Gpu, buffers: &mut Buffers) -> Result<(), DeviceError> {
+        if self.batch.network != NONE {
+            buffers.upload_weights(gpu)?;
+        }
         buffers.projections.reserve(gpu, self.slots * PROJECTION_BYTES)?;
         buffers.candidates.reserve(gpu, self.slots * CANDIDATE_BYTES)?;
         buffers.tables.reserve(gpu, WORD * self.table_words)?;
@@ -212,13 +215,16 @@ impl Chunk {
                 submission.dispatch(&kernels::POOL.on(self.grid), [tiles, tiles, views]);
             }
             submission.dispatch(&kernels::CONTRAST.on(self.grid), per_view);
+            if batch.network != NONE {
+                super::network::dispatch(submission, views);
+            }
             if batch.map != NONE {
                 submission.dispatch(&kernels::SMOOTH.on(self.grid), per_view);
             }
         }
         if batch.slot != NONE {
             // Where a pixel is a cell, `contrast` has done the tallies.
-            if batch.contrast == 0 || is_pooled {
+            if batch.contrast == 0 || is_pooled || batch.network != NONE {
                 let runs = width * height.div_ceil(TALLY_RUN);
                 submission.dispatch(&kernels::TALLY.on(self.grid), [runs.div_ceil(TILE * TILE), 1, views]);
             }

@@ -10,6 +10,7 @@ use mindseye_world::{Camera, World};
 pub fn kernels_for(world: &World, camera: &Camera, request: &Request) -> Vec<Kernel> {
     let grid = request.grid();
     let contrast = request.needs_contrast();
+    let is_learned = request.needs_network();
     let is_pooled = !lens::has_a_pixel_per_cell(camera, grid);
     let wants_flow = request.wants(Outputs::MOTION);
     let palette = Palette::new(world, 0.0, 0);
@@ -24,10 +25,11 @@ pub fn kernels_for(world: &World, camera: &Camera, request: &Request) -> Vec<Ker
         (request.keeps_frames(), kernels::KEEP_FRAME),
         (contrast && is_pooled, kernels::POOL.on(grid)),
         (contrast, kernels::CONTRAST.on(grid)),
-        (contrast && request.wants(Outputs::SALIENCY), kernels::SMOOTH.on(grid)),
-        (request.needs_tallies() && (is_pooled || !contrast), kernels::TALLY.on(grid)),
+        (is_learned || contrast && request.wants(Outputs::SALIENCY), kernels::SMOOTH.on(grid)),
+        (request.needs_tallies() && (is_pooled || is_learned || !contrast), kernels::TALLY.on(grid)),
         (request.needs_tallies(), kernels::RANK),
         (request.has_targets(), kernels::PROBE.compiled_for(moving).on(grid)),
     ];
-    stages.into_iter().filter_map(|(is_used, kernel)| is_used.then_some(kernel)).collect()
+    let layers = super::network::stages().map(|(kernel, _)| (is_learned, kernel));
+    stages.into_iter().chain(layers).filter_map(|(is_used, kernel)| is_used.then_some(kernel)).collect()
 }

@@ -63,12 +63,15 @@ fn place_planes(batch: &mut Batch, request: &Request, is_pooled: bool, anything_
 
     let wants_map = request.wants(Outputs::SALIENCY);
 
+    // These two are read four words at a time, so they come first, where that is aligned.
+    let is_learned = request.needs_network();
+    batch.network = plane(is_learned, super::network::words());
+    batch.response = match request.model {
+        Model::Ava => plane(request.needs_saliency(), pixels),
+        _ => plane(contrast && (is_pooled || wants_map || is_learned), grid.cells()),
+    };
     batch.color = plane(request.needs_saliency() || request.wants(Outputs::COLOR), pixels);
     batch.shift = plane(contrast && anything_moves, pixels);
-    batch.response = match request.model {
-        Model::Contrast => plane(contrast && (is_pooled || wants_map), grid.cells()),
-        Model::Ava => plane(request.needs_saliency(), pixels),
-    };
     batch.depth = plane(request.needs_tallies() || request.wants(Outputs::DEPTH), pixels);
     batch.id = plane(request.wants(Outputs::ID), pixels);
     batch.slot = plane(request.needs_tallies(), pixels);
@@ -78,10 +81,10 @@ fn place_planes(batch: &mut Batch, request: &Request, is_pooled: bool, anything_
     batch.cell_color = if is_pooled { plane(contrast, grid.cells()) } else { batch.color };
     batch.cell_shift = if is_pooled { plane(batch.shift != NONE, grid.cells()) } else { batch.shift };
     batch.map = match request.model {
-        Model::Contrast => plane(wants_map, grid.cells()),
         Model::Ava => batch.response,
+        _ => plane(wants_map || is_learned, grid.cells()),
     };
-    batch.context = plane(contrast && (is_pooled || request.has_targets()), grid.context_words());
+    batch.context = plane(contrast && !is_learned && (is_pooled || request.has_targets()), grid.context_words());
     words
 }
 

@@ -9,6 +9,7 @@ mod chunk;
 pub mod foresight;
 mod frames;
 pub mod layout;
+pub mod network;
 mod split;
 mod unpack;
 

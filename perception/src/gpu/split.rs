@@ -96,7 +96,8 @@ pub fn split(scene: &Scene, pass: &Pass, group: &CameraGroup, reads_back: bool, 
         let rays = pixel_rays + u64::from(PROBE_RAYS) * u64::from(probes);
         let operations = rays * per_ray * (DOUBLING_SLOTS + u64::from(slots)) / DOUBLING_SLOTS
             + u64::from(slots) * (SLOT_OPERATIONS + rays * per_caster)
-            + cells * CELL_OPERATIONS;
+            + cells * CELL_OPERATIONS
+            + u64::from(pass.request.needs_network()) * super::network::OPERATIONS as u64;
         let result_words = layout::list_words(&batch) + (FINDING_WORDS * probes + VISIBLE_WORDS * slots) as usize;
         let needed = Room {
             plane_bytes: WORD * plane_words,

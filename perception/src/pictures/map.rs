@@ -2,14 +2,23 @@
 
 use super::regions::{self, Region};
 use crate::resample::{self, MAX_CELLS};
+use fearless_simd::Simd;
 use mindseye_shaders::vision::CellGrid;
 
 /// Where a picture draws the eye.
 #[derive(Clone, Debug, Default)]
 pub struct SaliencyMap {
-    pub(super) size: [usize; 2],
-    pub(super) values: Vec<f32>,
+    size: [usize; 2],
+    values: Vec<f32>,
     objects: Vec<Region>,
+}
+
+/// Where one picture's results go.
+pub(super) struct Sink<'a> {
+    pub size: [usize; 2],
+    pub values: &'a mut [f32],
+    /// `None` if they are not wanted.
+    pub objects: Option<&'a mut Vec<Region>>,
 }
 
 impl SaliencyMap {
@@ -28,13 +37,26 @@ impl SaliencyMap {
         &self.objects
     }
 
-    pub(super) fn set_from_cells(&mut self, grid: CellGrid, cells: &[f32]) {
-        resample::stretch(cells, self.size[0], &mut self.values);
-        regions::find(cells, grid, self.size, &mut self.objects);
+    /// Makes room for a picture's results.
+    pub(super) fn sink(&mut self, size: [usize; 2]) -> Sink<'_> {
+        self.size = size;
+        self.values.resize(size[0] * size[1], 0.0);
+        Sink { size, values: &mut self.values, objects: Some(&mut self.objects) }
+    }
+}
+
+impl Sink<'_> {
+    #[inline(always)]
+    pub fn set_from_cells<S: Simd>(&mut self, simd: S, grid: CellGrid, cells: &[f32]) {
+        resample::stretch(cells, self.size[0], self.values);
+        if let Some(objects) = &mut self.objects {
+            regions::find(simd, cells, grid, self.size, objects);
+        }
     }
 
     /// Regions are found on the grid of cells, each of which takes the highest value that it covers.
-    pub(super) fn find_objects(&mut self, grid: CellGrid) {
+    pub fn find_objects<S: Simd>(&mut self, simd: S, grid: CellGrid) {
+        let Some(objects) = &mut self.objects else { return };
         let [width, height] = self.size;
         let side = grid.side();
         let cells = &mut [0.0; MAX_CELLS][..grid.cells()];
@@ -43,6 +65,6 @@ impl SaliencyMap {
             let rows = covered(index / side, height).map(|y| &self.values[y * width..][covered(index % side, width)]);
             *cell = rows.flatten().copied().fold(0.0, f32::max);
         }
-        regions::find(cells, grid, self.size, &mut self.objects);
+        regions::find(simd, cells, grid, self.size, objects);
     }
 }

@@ -15,8 +15,9 @@ use crate::error::Error;
 use crate::gpu::buffers::{Buffers, Inputs};
 use crate::request::{Model, Request};
 use fearless_simd::dispatch;
-use mindseye_shaders::vision::CellGrid;
+use map::Sink;
 use mindseye_shaders::{Device, DeviceExt};
+use mindseye_types::{Spread, check};
 use on_cpu::Scratch;
 use rayon::prelude::*;
 
@@ -52,30 +53,47 @@ impl Saliency {
         model: Model,
         maps: &mut Vec<SaliencyMap>,
     ) -> Result<(), Error> {
-        mindseye_shaders::process::claim()?;
-        let grid = CellGrid::new(self.cells)?;
         maps.resize_with(pictures.len(), SaliencyMap::default);
-        for (map, picture) in maps.iter_mut().zip(pictures) {
-            map.size = picture.size();
-            map.values.resize(picture.pixels.len(), 0.0);
-        }
-        let Self { device, scratch, buffers, .. } = self;
-        let analyse_on_cpu = |(picture, map): (&Picture<'_>, &mut SaliencyMap)| match model {
-            Model::Contrast => {
-                scratch.with(|scratch| dispatch!(device.simd(), simd => scratch.contrast(simd, grid, picture, map)))
-            }
-            Model::Ava => dispatch!(device.simd(), simd => on_cpu::ava(simd, picture, map)),
+        let sinks = maps.iter_mut().zip(pictures).map(|(map, picture)| map.sink(picture.size()));
+        self.fill(pictures, model, sinks.collect())
+    }
+
+    /// Writes only the maps' values, one map after the other, straight into memory of your own.
+    pub fn analyse_into(
+        &mut self,
+        pictures: &[Picture<'_>],
+        model: Model,
+        mut values: &mut [f32],
+    ) -> Result<(), Error> {
+        let pixels: usize = pictures.iter().map(|picture| picture.pixels.len()).sum();
+        check::that(values.len() == pixels, "values", format_args!("are {}, for {pixels} pixels", values.len()))?;
+        let sink = |picture: &Picture<'_>| {
+            let values = values.split_off_mut(..picture.pixels.len()).unwrap_or_default();
+            Sink { size: picture.size(), values, objects: None }
         };
-        device.install(|| {
-            match (device.gpu().zip(buffers.as_mut()), model) {
-                (Some((gpu, buffers)), Model::Contrast) => on_gpu::contrast(gpu, buffers, grid, pictures, maps)?,
-                (Some((gpu, buffers)), Model::Ava) => on_gpu::ava(gpu, buffers, pictures, maps)?,
-                (None, _) => pictures.par_iter().zip(&mut *maps).for_each(analyse_on_cpu),
+        self.fill(pictures, model, pictures.iter().map(sink).collect())
+    }
+
+    fn fill(&mut self, pictures: &[Picture<'_>], model: Model, mut sinks: Vec<Sink<'_>>) -> Result<(), Error> {
+        mindseye_shaders::process::claim()?;
+        let grid = model.grid(self.cells)?;
+        let Self { device, scratch, buffers, .. } = self;
+        let simd = device.simd();
+        match (device.gpu().zip(buffers.as_mut()), model) {
+            (Some((gpu, buffers)), Model::Ava) => on_gpu::ava(gpu, buffers, pictures, &mut sinks)?,
+            (Some((gpu, buffers)), _) => {
+                device.install(|| on_gpu::contrast(gpu, simd, buffers, model, grid, pictures, &mut sinks))?
             }
-            if model == Model::Ava {
-                maps.par_iter_mut().for_each(|map| map.find_objects(grid));
-            }
-            Ok(())
-        })
+            (None, _) => pictures.par_iter().zip(&mut sinks).spread(device, 1, |(picture, sink)| match model {
+                Model::Ava => dispatch!(simd, simd => on_cpu::ava(simd, picture, sink)),
+                _ => {
+                    scratch.with(|scratch| dispatch!(simd, simd => scratch.contrast(simd, model, grid, picture, sink)))
+                }
+            }),
+        }
+        if model == Model::Ava {
+            sinks.par_iter_mut().spread(device, 1, |sink| dispatch!(simd, simd => sink.find_objects(simd, grid)));
+        }
+        Ok(())
     }
 }

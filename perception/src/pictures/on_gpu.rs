@@ -1,34 +1,46 @@
 //! Pictures through the saliency shaders.
 
-use super::map::SaliencyMap;
+use super::map::Sink;
 use super::picture::Picture;
 use crate::gpu::buffers::{Buffers, Inputs};
 use crate::gpu::layout::WORD;
+use crate::gpu::network;
+use crate::request::Model;
 use crate::resample;
+use fearless_simd::{Level, dispatch};
 use mindseye_shaders::vision::{self, Batch, CellGrid, HEADER_WORDS, Header, NEUTRAL_WEIGHTS, NONE, TILE, View};
 use mindseye_shaders::{DeviceError, Gpu, Readback, Submission, Work, kernels};
 use mindseye_world::layout::pack;
 use rayon::prelude::*;
-use std::convert::identity;
 
 /// Four planes of this many words take half of the default binding limit.
 const CHUNK_WORDS: usize = 1 << 22;
 /// The instructions of `contrast` and `smooth_map` for one cell.
 const CELL_OPERATIONS: usize = 450;
 
+/// The instructions and the words of `planes` that one picture takes.
+fn load(model: Model, grid: CellGrid) -> (usize, usize) {
+    let networks = usize::from(model == Model::Learned);
+    (grid.cells() * CELL_OPERATIONS + networks * network::OPERATIONS, 4 * grid.cells() + networks * network::words())
+}
+
+/// For `contrast`, and for `learned`, which builds on it.
 pub fn contrast(
     gpu: &Gpu,
+    simd: Level,
     buffers: &mut (Buffers, Inputs),
+    model: Model,
     grid: CellGrid,
     pictures: &[Picture<'_>],
-    maps: &mut [SaliencyMap],
+    maps: &mut [Sink<'_>],
 ) -> Result<(), DeviceError> {
     let mut waiting = pictures;
     let mut chunks = std::iter::from_fn(|| {
-        let affordable = usize::try_from(gpu.allowance(Work::Pictures)).unwrap_or(usize::MAX) / CELL_OPERATIONS;
-        let count = (affordable.min(CHUNK_WORDS) / grid.cells()).max(1).min(waiting.len());
+        let (operations, words) = load(model, grid);
+        let affordable = usize::try_from(gpu.allowance(Work::Pictures)).unwrap_or(usize::MAX) / operations;
+        let count = affordable.min(4 * CHUNK_WORDS / words).max(1).min(waiting.len());
         let chunk = waiting.split_off(..count).filter(|chunk| !chunk.is_empty())?;
-        Some(launch_contrast(gpu, buffers, grid, chunk).map(|readback| (count, readback)))
+        Some(launch_contrast(gpu, simd, buffers, model, grid, chunk).map(|readback| (count, readback)))
     });
     let mut unfilled = maps;
     let mut next = chunks.next();
@@ -44,7 +56,9 @@ pub fn contrast(
                 return Err(DeviceError::Failed("it left a saliency map unfinished".into()));
             }
             let cells = bytemuck::cast_slice::<_, f32>(cells).par_chunks(grid.cells());
-            maps.par_iter_mut().zip(cells).for_each(|(map, cells)| map.set_from_cells(grid, cells));
+            maps.par_iter_mut()
+                .zip(cells)
+                .for_each(|(map, cells)| dispatch!(simd, simd => map.set_from_cells(simd, grid, cells)));
             Ok(())
         })??;
     }
@@ -53,7 +67,9 @@ pub fn contrast(
 
 fn launch_contrast(
     gpu: &Gpu,
+    simd: Level,
     (buffers, inputs): &mut (Buffers, Inputs),
+    model: Model,
     grid: CellGrid,
     pictures: &[Picture<'_>],
 ) -> Result<Readback, DeviceError> {
@@ -63,28 +79,37 @@ fn launch_contrast(
     let mut frames = vec![0; plane * (1 + usize::from(is_film))];
     frames.par_chunks_mut(grid.cells()).enumerate().for_each(|(index, cells)| {
         let picture = &pictures[index % count];
-        resample::pool(picture.frames()[index / count], picture.width, identity, grid, cells);
+        dispatch!(simd, simd => resample::pool(simd, picture.frames()[index / count], picture.width, grid, cells));
     });
-    // Four planes: the colours, those of the frame before, the response, and the map.
+    // Four planes: the colours, those of the frame before, the response, and the map. Any tensors follow.
+    let is_learned = model == Model::Learned;
+    let (operations, words) = load(model, grid);
     let batch = Batch {
         cell_color: 0,
         previous: if is_film { plane as u32 } else { NONE },
         response: 2 * plane as u32,
         map: 3 * plane as u32,
+        network: if is_learned { 4 * plane as u32 } else { NONE },
         ..Batch::empty()
     };
     inputs.batch.write(gpu, &[batch])?;
     inputs.views.write(gpu, &vec![View { weights: NEUTRAL_WEIGHTS, ..View::default() }; count])?;
     let header_words = count * HEADER_WORDS as usize;
     buffers.results.reserve(gpu, WORD * header_words)?;
-    buffers.planes.reserve(gpu, WORD * 4 * plane)?;
+    buffers.planes.reserve(gpu, WORD * words * count)?;
+    if is_learned {
+        buffers.upload_weights(gpu)?;
+    }
     buffers.planes.write_at(gpu, 0, &frames);
 
     let bindings = buffers.with(inputs);
     let mut submission = Submission::new(gpu, &bindings);
-    submission.declare(Work::Pictures, (plane * CELL_OPERATIONS) as u64);
+    submission.declare(Work::Pictures, (count * operations) as u64);
     submission.clear(&buffers.results, header_words);
     submission.dispatch(&kernels::CONTRAST.on(grid), [count as u32, 1, 1]);
+    if is_learned {
+        network::dispatch(&mut submission, count as u32);
+    }
     submission.dispatch(&kernels::SMOOTH.on(grid), [count as u32, 1, 1]);
     submission.read_back(&[(&buffers.results, 0..header_words), (&buffers.planes, 3 * plane..4 * plane)])
 }
@@ -95,12 +120,12 @@ pub fn ava(
     gpu: &Gpu,
     (buffers, inputs): &mut (Buffers, Inputs),
     pictures: &[Picture<'_>],
-    maps: &mut [SaliencyMap],
+    maps: &mut [Sink<'_>],
 ) -> Result<(), DeviceError> {
     const ROW: usize = 256;
     let mut frames =
         [0, 1].map(|frame| pictures.iter().flat_map(move |picture| picture.frames()[frame]).copied().map(pack));
-    let mut values = maps.iter_mut().flat_map(|map| &mut map.values);
+    let mut values = maps.iter_mut().flat_map(|map| &mut *map.values);
     loop {
         let [colors, previous] = frames.each_mut().map(|frame| frame.take(CHUNK_WORDS).collect::<Vec<u32>>());
         if colors.is_empty() {

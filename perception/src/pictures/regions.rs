@@ -1,6 +1,9 @@
 //! The objects in a picture that has no ids: connected runs of salient cells.
 
 use crate::resample::MAX_SIDE;
+use fearless_simd::{Simd, prelude::*};
+use fearless_simd_macros::simd;
+use mindseye_shaders::lanes::{Floats, LANES};
 use mindseye_shaders::vision::CellGrid;
 
 /// A region must stand this far above the map's lowest value…
@@ -23,8 +26,9 @@ pub struct Region {
 }
 
 /// Writes the regions of a picture of `size` over `regions`, the most salient first.
-pub fn find(map: &[f32], grid: CellGrid, size: [usize; 2], regions: &mut Vec<Region>) {
-    let mut unclaimed = cells_above(map, grid, threshold(map));
+#[simd]
+pub fn find<S: Simd>(simd: S, map: &[f32], grid: CellGrid, size: [usize; 2], regions: &mut Vec<Region>) {
+    let mut unclaimed = cells_above(simd, map, grid, threshold(map));
     regions.clear();
     let mut waiting = Vec::new();
     for y in 0..grid.side() {
@@ -36,6 +40,7 @@ pub fn find(map: &[f32], grid: CellGrid, size: [usize; 2], regions: &mut Vec<Reg
     regions.sort_by(|a, b| b.salience.total_cmp(&a.salience));
 }
 
+#[inline(always)]
 fn threshold(map: &[f32]) -> f32 {
     // Values that are not negative are ordered as their bits are, and integers vectorise.
     let mut min_bits = i32::MAX;
@@ -50,18 +55,12 @@ fn threshold(map: &[f32]) -> f32 {
 }
 
 /// A word for each row, with a bit for each cell.
-fn cells_above(map: &[f32], grid: CellGrid, threshold: f32) -> [u64; MAX_SIDE] {
-    let side = grid.side();
-    let mut rows = [0u64; MAX_SIDE];
-    // Sixty-four cells at a time, which on a smaller grid are several rows.
-    for (rows, cells) in rows.chunks_mut(MAX_SIDE / side).zip(map.as_chunks::<MAX_SIDE>().0) {
-        let mut bits = 0;
-        for (byte, eight) in cells.map(|value| u8::from(value > threshold)).as_chunks().0.iter().enumerate() {
-            // The product gathers the low bit of each of eight bytes into the top byte.
-            bits |= (u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * byte);
-        }
-        for (index, row) in rows.iter_mut().enumerate() {
-            *row = (bits >> (index * side)) & (u64::MAX >> (64 - side));
+#[inline(always)]
+fn cells_above<S: Simd>(simd: S, map: &[f32], grid: CellGrid, threshold: f32) -> [u64; MAX_SIDE] {
+    let mut rows = [0; MAX_SIDE];
+    for (row, cells) in rows.iter_mut().zip(map.chunks_exact(grid.side())) {
+        for (run, cells) in cells.as_chunks().0.iter().enumerate() {
+            *row |= Floats::load_array_ref(simd, cells).simd_gt(threshold).to_bitmask() << (run * LANES);
         }
     }
     rows

@@ -193,6 +193,10 @@ struct Batch {
     rays: u32,
     // If not 0, what is out of sight is a candidate too, without a footprint.
     shadows: u32,
+    // Where the tensors of `learned` start in `planes`, or NONE. It replaces the response of `contrast` by its own.
+    network: u32,
+    unused: u32,
+    unused_pair: vec2u,
 }
 
 // The pixels that an entity may cover. Each range is first + (last << 16), and empty if first is above last.

@@ -299,7 +299,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     if batch.response != NONE {
         write_block(batch.response + view * CELLS, bits_of(greater(response, ZERO)));
     }
-    if batch.slot != NONE && batch.cell_color == batch.color {
+    if batch.slot != NONE && batch.cell_color == batch.color && batch.network == NONE {
         tally_block(view, response);
     }
     if thread == 0u {

@@ -21,7 +21,9 @@ fn follow_ray(probe: Probe, index: u32) {
     atomicAdd(&on_target, u32(seen.on_sought));
     if seen.candidate != NONE && candidates[seen.candidate].whole == probe.whole {
         var response = ava(seen.color, seen.color);
-        if batch.ava == 0u {
+        if batch.network != NONE {
+            response = number(batch.response + probe.view * CELLS + dot(cell_of(pixel), vec2u(1u, SIDE)));
+        } else if batch.ava == 0u {
             response = response_to(probe.view, cell_of(pixel), seen.color, seen.shift);
         }
         atomicAdd(&unoccluded, 1u);

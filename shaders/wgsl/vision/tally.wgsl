@@ -12,7 +12,7 @@ fn claim(view: u32, at: vec2u, pixel: u32, peak: f32) -> f32 {
     let cell = cell_of(at);
     let response = number(batch.response + view * CELLS + cell.y * SIDE + cell.x);
     let moves = batch.shift != NONE && planes[batch.shift + pixel] != 0u;
-    if moves || response <= peak {
+    if moves || response <= peak || batch.network != NONE {
         return response;
     }
     // Where entities share a cell, a wall must not claim the response to the sign on it.

@@ -1,15 +1,13 @@
 //! Saliency of picture files: what `mindseye saliency` does.
 
-mod gaze;
-mod names;
-
-pub use gaze::{Fixations, GazeScore, Scores};
-pub use names::Listing;
+pub use crate::listing::Listing;
 
 use crate::drawing::heat;
 use crate::error::Error;
 use crate::folder::Folder;
+use crate::listing;
 use crate::npy::write_npy;
+use crate::scores::{Entries, Entry};
 use crate::table::{Table, text};
 use image::RgbImage;
 use mindseye_perception::{Device, Model, Picture, Saliency, SaliencyMap};
@@ -17,7 +15,6 @@ use mindseye_shaders::DeviceExt;
 use mindseye_types::Invalid;
 use mindseye_world::{FileError, picture};
 use rayon::prelude::*;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 /// Pictures are held in memory in batches of about this many pixels.
@@ -33,8 +30,6 @@ pub struct Options {
     pub cells: u32,
     /// Whether the pictures are the frames of a film.
     pub is_sequence: bool,
-    /// Where people looked, to score the maps against.
-    pub fixations: Option<Fixations>,
 }
 
 /// What came of an analysis.
@@ -42,10 +37,26 @@ pub struct Options {
 pub struct Summary {
     /// The salient regions in all pictures.
     pub objects: usize,
-    /// The means over all pictures, if there were fixations.
-    pub scores: Option<Scores>,
-    /// What the user should know: renamed outputs, and fixations that had no picture.
+    /// What each picture's results are called.
+    stems: Vec<String>,
+    /// What the user should know: renamed outputs.
     pub notices: Vec<String>,
+}
+
+impl Summary {
+    /// The maps that were written to `out` for these pictures, for scoring.
+    pub fn entries(&self, pictures: &[PathBuf], out: &Path) -> Entries {
+        let entry = |(stem, picture): (&String, &PathBuf)| Entry {
+            name: stem.clone(),
+            picture: Some(picture.clone()),
+            maps: vec![out.join(format!("{stem}.npy"))],
+        };
+        Entries {
+            models: vec!["model".into()],
+            all: self.stems.iter().zip(pictures).map(entry).collect(),
+            notices: Vec::new(),
+        }
+    }
 }
 
 /// Writes each picture's map and overlay, and a table of all their objects. `progress` gets the number done so far.
@@ -56,14 +67,10 @@ pub fn analyse(
     mut folder: Folder,
     mut progress: impl FnMut(usize),
 ) -> Result<Summary, Error> {
-    let Options { model, cells, is_sequence, fixations } = options;
+    let Options { model, cells, is_sequence } = options;
     let mut summary = Summary::default();
     let sizes = paths.iter().map(|path| picture::size(path)).collect::<Result<Vec<_>, _>>()?;
-    let stems = names::unique_stems(paths, &mut summary.notices);
-    let mut scorer = match fixations {
-        Some(fixations) => Some(Scorer::new(fixations, paths, &sizes, &mut summary.notices)?),
-        None => None,
-    };
+    let stems = listing::unique_stems(paths, &mut summary.notices);
     let mut objects = Table::start(&mut folder, "objects.csv", "image,rank,salience,x,y,pixels,left,top,right,bottom")?;
 
     let mut saliency = Saliency::new(device).cells(cells);
@@ -79,9 +86,6 @@ pub fn analyse(
             write_map(&mut folder, &stems[done], frame, map)?;
             add_objects(&mut objects, &paths[done], &stems[done], map)?;
             summary.objects += map.objects().len();
-            if let Some(scorer) = &mut scorer {
-                scorer.add(done, map);
-            }
             done += 1;
             progress(done);
         }
@@ -91,8 +95,7 @@ pub fn analyse(
     }
     objects.finish()?;
     folder.commit()?;
-    summary.scores = scorer.map(|scorer| Scores::mean(&scorer.scores));
-    Ok(summary)
+    Ok(Summary { stems, ..summary })
 }
 
 /// How many of the pictures of these sizes make the next batch.
@@ -154,53 +157,9 @@ fn overlay(frame: &RgbImage, map: &SaliencyMap) -> RgbImage {
 }
 
 fn add_objects(table: &mut Table, path: &Path, stem: &str, map: &SaliencyMap) -> Result<(), Error> {
-    let name = names::name_of(&path.with_file_name(stem).with_added_extension(path.extension().unwrap_or_default()));
+    let name = listing::name_of(&path.with_file_name(stem).with_added_extension(path.extension().unwrap_or_default()));
     for (rank, object) in (1..).zip(map.objects()) {
         table.row((text(&name), rank, object.salience, object.peak, object.pixels, object.bounds))?;
     }
     Ok(())
-}
-
-/// Scores each picture's map against its fixations.
-struct Scorer {
-    fixations: Fixations,
-    /// The name under which the table has each picture: its path, its file name or its stem.
-    names: Vec<String>,
-    scores: Vec<Scores>,
-}
-
-impl Scorer {
-    fn new(
-        mut fixations: Fixations,
-        paths: &[PathBuf],
-        sizes: &[[usize; 2]],
-        notices: &mut Vec<String>,
-    ) -> Result<Self, FileError> {
-        let mut unused: HashSet<String> = fixations.images().map(String::from).collect();
-        let mut names = Vec::new();
-        for (path, size) in paths.iter().zip(sizes) {
-            let spellings = [Some(path.as_os_str()), path.file_name(), path.file_stem()];
-            let Some(name) = spellings.iter().flatten().find_map(|name| unused.take(&*name.to_string_lossy())) else {
-                return Err(FileError::new(path, "has no fixations of its own in the table's `image` column"));
-            };
-            fixations.set_size(&name, *size)?;
-            names.push(name);
-        }
-        if let Some(example) = unused.iter().min() {
-            let count = unused.len();
-            notices.push(format!(
-                "the fixations on {count} pictures that were not given, such as {example}, are not used"
-            ));
-        }
-        Ok(Self { fixations, names, scores: Vec::new() })
-    }
-
-    fn add(&mut self, picture: usize, map: &SaliencyMap) {
-        let name = &self.names[picture];
-        if let Some(model) = self.fixations.score(name, map.values())
-            && let Some(centre_bias) = self.fixations.score_centre_bias(name)
-        {
-            self.scores.push(Scores { model, centre_bias });
-        }
-    }
 }

@@ -37,16 +37,19 @@ impl Listing {
     }
 }
 
-fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+pub fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut entries = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     entries.sort_by_cached_key(|path| (natural_key(&name_of(path)), path.clone()));
     Ok(entries)
 }
 
-fn is_picture(path: &Path) -> bool {
+pub fn is_hidden(path: &Path) -> bool {
+    name_of(path).starts_with('.')
+}
+
+pub fn is_picture(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    let is_hidden = name_of(path).starts_with('.');
-    path.is_file() && !is_hidden && EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    path.is_file() && !is_hidden(path) && EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 pub fn name_of(path: &Path) -> String {
