@@ -28,10 +28,11 @@ BATCH = 256
 #: New examples are made for this many steps at a time.
 STEPS_AT_A_TIME = 32
 #: The share of them that are drawn displays, and not photographs.
-DISPLAYS = 0.125
+DISPLAYS = 0.1875
 #: A map's value of 1 stands for this many times the mean density of fixations.
 FULL_DENSITY = 30
 MAP_MIDPOINT = 12
+DROPOUT = 0.06
 #: Channels in and out, stride and dilation.
 LAYERS = [
     (16, 32, 1, 1),
@@ -75,7 +76,7 @@ class Network(nn.Module):
             if index == MERGING:
                 values = values + functional.interpolate(outputs[-1], scale_factor=2)
             if index + 1 < len(LAYERS):
-                values = values.relu()
+                values = functional.dropout2d(values.relu(), DROPOUT * (0 < index < len(LAYERS) - 2), self.training)
             outputs.append(values)
         response = functional.pixel_shuffle(values, 4).clamp(-10, 5).exp()
         # As the engine smooths any response.
@@ -157,10 +158,10 @@ def displays(count: int) -> Examples:
         return between(low, high, count, channels, 1, 1)
 
     is_colored, is_lit, is_tilted, is_moving, is_empty = (
-        torch.bucketize(each(0, 1), torch.tensor([0.22, 0.38, 0.78, 0.92], device=DEVICE)).eq(kind) for kind in range(5)
+        torch.bucketize(each(0, 1), torch.tensor([0.24, 0.48, 0.82, 0.94], device=DEVICE)).eq(kind) for kind in range(5)
     )
     across = each(3, 9).floor()
-    pitch = CELLS / across * each(0.8, 1) * each(0.9, 1, 2)
+    pitch = CELLS / across * (1 - 0.25 * each(0, 1) ** 2) * (1 - 0.1 * each(0, 1, 2) ** 2)
     places = (torch.arange(3 * CELLS, device=DEVICE) + 0.5) / 3
     at = (torch.stack(torch.meshgrid(places, places, indexing="xy")) - CELLS / 2 - each(-2, 2, 2)) / pitch + across / 2
     item = at.floor()
@@ -176,10 +177,12 @@ def displays(count: int) -> Examples:
     tilt = tilt + (is_odd & is_tilted) * each(0.3, math.pi - 0.3)
     power = torch.where(each(0, 1) < 0.5, 2, 8)
 
-    ground = each(0, 1) + each(-0.3, 0.3, 3) * (each(0, 1) < 0.4)
-    common = (ground + each(0.25, 0.75)) % 1 + each(-0.5, 0.5, 3) * (each(0, 1) < 0.6)
+    # Three greys that are well apart, in any order, so that the odd one may be brighter or darker than the rest and than the ground.
+    levels = torch.cat([each(0, 0.25), each(0.4, 0.6), each(0.75, 1)], 1).gather(1, each(0, 1, 3).argsort(1))
+    ground = levels[:, :1] + each(-0.3, 0.3, 3) * (each(0, 1) < 0.3)
+    common = levels[:, 1:2] + each(-0.5, 0.5, 3) * (each(0, 1) < 0.5)
     common = torch.where(is_colored & (each(0, 1) < 0.5), ground + each(-0.5, 0.5, 3), common).clamp(0, 1)
-    rare = torch.where(is_lit, (common.mean(1, keepdim=True) + each(0.3, 0.7)) % 1, common)
+    rare = torch.where(is_lit, levels[:, 2:], common)
     rare = torch.where(is_colored, (common + each(0.3, 0.7, 3) * (each(0, 1, 3) < 0.9)) % 1, rare)
     shading = (places / CELLS - 0.5)[:, None] * each(-0.4, 0.4) * (each(0, 1) < 0.3)
 
@@ -194,7 +197,7 @@ def displays(count: int) -> Examples:
     is_sharp = (each(0, 1) < 0.4) & (width * pitch[:, :1] > 0.7)
     way = each(0, 2 * math.pi)
     step = (is_odd & is_moving) * each(0.1, 0.25) * torch.cat([way.cos(), way.sin()], 1)
-    gaze = (-0.5 * ((offset * pitch) ** 2).sum(1, keepdim=True) / 2.5**2).exp() * is_shown * torch.where(is_odd, 25, 1)
+    gaze = (-0.5 * ((offset * pitch) ** 2).sum(1, keepdim=True) / 2.5**2).exp() * is_shown * torch.where(is_odd, 28, 0.4)
     density = functional.avg_pool2d(gaze, 3)
     return Examples(with_contrast(frame(offset), frame(offset + step)), density, torch.ones_like(density))
 
