@@ -53,6 +53,7 @@ def texts(package: dict[str, Any]) -> list[str]:
 
 def notices() -> str:
     names = defaultdict(set)
+    names[(ROOT / "perception/learned/NOTICE").read_text(encoding="utf-8").strip()].add("OSIE")
     for package in dependencies():
         for text in texts(package):
             names["\n".join(line.rstrip() for line in text.strip("\n").splitlines())].add(package["name"])

@@ -10,9 +10,8 @@ import warnings
 from collections.abc import Callable
 
 import gymnasium
-import numpy as np
-
 import mindseye
+import numpy as np
 from mindseye.envs import MujocoEyes, vector_env
 
 
@@ -42,10 +41,10 @@ def columns() -> None:
     world.add("sphere", radius=0.3, position=np.zeros((32, 3)))
     eyes = mindseye.Eyes(world, mindseye.Camera(16, 16), backend="cpu")
     positions = random.uniform(-9, 9, (4096, 32, 3)).astype(np.float32)
-    rotations = np.tile(np.float32([0, 0, 0, 1]), (4096, 32, 1))
+    rotations = np.tile(np.array([0, 0, 0, 1], np.float32), (4096, 32, 1))
     colors = random.integers(0, 256, (4096, 32, 3), np.uint8)
 
-    def report(name: str, change: Callable[[], None]) -> None:
+    def report(name: str, change: Callable[[], object]) -> None:
         look = seconds(lambda: (change(), eyes.look([[0, 0, 0]], [[0, 0, 0, 1]], outputs="color")), 5)
         print(f"{name} of 4,096 worlds of 32: {1e3 * seconds(change, 5):.1f} ms, and {1e3 * look:.1f} ms with a look")
 
@@ -54,9 +53,8 @@ def columns() -> None:
 
 
 def pixels(name: str) -> None:
-    size = {"width": 64, "height": 64}
     ours = MujocoEyes(gymnasium.make(name), backend="cpu", shadows=True, threads=1)
-    theirs = gymnasium.wrappers.AddRenderObservation(gymnasium.make(name, render_mode="rgb_array", **size))
+    theirs = gymnasium.wrappers.AddRenderObservation(gymnasium.make(name, render_mode="rgb_array", width=64, height=64))
 
     def rate(env: gymnasium.Env) -> float:
         env.reset(seed=1)

@@ -156,7 +156,7 @@ def opencv(scene: dict) -> dict:
     rng = np.random.default_rng(1)
     images = [cv2.resize(rng.integers(0, 256, (8, 8, 3), np.uint8), (c["width"], c["height"]),
                          interpolation=cv2.INTER_NEAREST) for _ in range(512)]
-    model = cv2.saliency.StaticSaliencySpectralResidual_create()
+    model = cv2.saliency.StaticSaliencySpectralResidual.create()
 
     def work() -> None:
         for image in images:

@@ -11,13 +11,12 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+import mindseye
 import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional
-
-import mindseye
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 PICTURES = range(1001, 1401)

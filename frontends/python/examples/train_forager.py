@@ -10,9 +10,8 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from numpy.typing import NDArray
-
 from mindseye.envs import vector_env
+from numpy.typing import NDArray
 
 Array = NDArray[Any]
 

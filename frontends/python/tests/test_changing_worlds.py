@@ -7,10 +7,9 @@ import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor
 
+import mindseye
 import numpy as np
 import pytest
-
-import mindseye
 
 EYE = ([[0, 0, 0]], [[0, 0, 0, 1]])
 

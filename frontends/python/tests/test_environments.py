@@ -1,14 +1,13 @@
 import pickle
 
 import gymnasium
+import mindseye
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from mindseye.envs import MujocoEyes, parallel_env, vector_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
 from pettingzoo.utils import parallel_to_aec
-
-import mindseye
-from mindseye.envs import MujocoEyes, parallel_env, vector_env
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

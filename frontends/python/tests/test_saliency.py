@@ -2,11 +2,10 @@ import csv
 import warnings
 from pathlib import Path
 
+import mindseye
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
-
-import mindseye
 
 BACKENDS = ["cpu", "gpu"]
 
@@ -68,11 +67,11 @@ def test_pictures_and_eyes_get_what_plain_numpy_gets_from_the_weights(backend):
     world.add("plane", position=[0, -1, 0], scenery=True)
     world.add("sphere", radius=0.5, position=[[1, 0, -4], [-3, 0, -9]], color=[[230, 30, 30], [190, 190, 190]])
     eyes = mindseye.Eyes(world, model="learned", backend=backend)
-    looks = eyes.look([[0, 0, 0]] * 2, [[0, 0, 0, 1], [0, 1, 0, 0]], outputs=["color", "saliency", "sightings"], targets=[1])
+    looks = eyes.look([[0, 0, 0]] * 2, [[0, 0, 0, 1], [0, 1, 0, 0]], outputs=["color", "saliency", "sightings"], targets=[2])
     picture = looks.color[0, 0]
     for got in (looks.saliency[0, 0], mindseye.saliency(picture, model="learned", backend=backend)):
         np.testing.assert_allclose(got, plain_network(picture), atol=2e-3)
-    assert 1 in looks.sighting_ids[0, 0] and not looks.mask[0, 1].any() and looks.targets[0, 0, 0, 2] > 0.2
+    assert looks.sighting_ids[0, 0, 0] == 2 and not looks.mask[0, 1].any() and looks.targets[0, 0, 0, 2] > 0.2
     assert mindseye.saliency(np.full((9, 9, 3), 0.5), model="learned", backend=backend).max() < 0.02
     with pytest.raises(ValueError, match="the `learned` model needs 64"):
         mindseye.Eyes(world, model="learned", cells=32)

@@ -7,9 +7,9 @@ import urllib.request
 from pathlib import Path
 
 import mindseye
-from mindseye import _sweep
 import psutil
 import pytest
+from mindseye import _sweep
 
 
 class Recorder(socketserver.StreamRequestHandler):

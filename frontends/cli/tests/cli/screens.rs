@@ -103,8 +103,8 @@ mod viewer {
     }
 
     /// Where the sidebar has the field of the first parameter, and the box of the first faculty.
-    const PARAMETER: [u32; 2] = [100, 420];
-    const FACULTY: [u32; 2] = [15, 490];
+    const PARAMETER: [u32; 2] = [100, 441];
+    const FACULTY: [u32; 2] = [15, 520];
 
     /// A cat in the middle, between two dogs.
     const PETS: &str = "seconds = 1

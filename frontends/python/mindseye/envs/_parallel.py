@@ -69,12 +69,13 @@ class ParallelEnv(pettingzoo.ParallelEnv, EzPickle):
         self._episodes.max_cycles = self.max_cycles
         rewards, ended, (is_up,) = self._episodes.step(_ONLY_COPY, held)
         terminations = {agent: bool(ended[0, self._index_of[agent]]) for agent in self.agents}
+        infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         results = (
             self._observe(),
             {agent: float(rewards[0, self._index_of[agent]]) for agent in self.agents},
             terminations,
             dict.fromkeys(self.agents, bool(is_up)),
-            {agent: {} for agent in self.agents},
+            infos,
         )
         self.agents = [agent for agent in self.agents if not (is_up or terminations[agent])]
         return results

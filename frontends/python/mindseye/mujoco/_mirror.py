@@ -102,7 +102,7 @@ class Mirror:
         chosen = list(range(model.ncam) if cameras is None else cameras)
         self._free_cameras = {eye: camera for eye, camera in enumerate(chosen) if isinstance(camera, mujoco.MjvCamera)}
         self._cameras = [FREE if eye in self._free_cameras else model.camera(it).id for eye, it in enumerate(chosen)]
-        roots = [None if camera == FREE else model.body_rootid[model.cam_bodyid[camera]] for camera in self._cameras]
+        roots = [-1 if camera == FREE else model.body_rootid[model.cam_bodyid[camera]] for camera in self._cameras]
         self._owners = np.array([self._geoms.wholes.get(root, 0) * hide_own_body for root in roots], np.uint32)
         self._camera = Camera(width, height, samples=samples)
         self._range = (near, far)
