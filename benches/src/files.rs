@@ -7,7 +7,10 @@ use mindseye_reports::Folder;
 use std::io::Write;
 
 impl Study {
-    /// Writes `bench.txt`, `bench.json`, `bench.csv` and `bench.svg`.
+    /// What [`write`](Self::write) writes.
+    pub const FILES: [&str; 4] = ["bench.txt", "bench.json", "bench.csv", "bench.svg"];
+
+    /// Writes it as text, JSON, CSV and a plot.
     pub fn write(&self, mut folder: Folder) -> Result<(), Error> {
         folder.write("bench.txt", |file| file.write_all(self.to_string().as_bytes()))?;
         folder.write("bench.json", |file| Ok(serde_json::to_writer_pretty(file, self)?))?;

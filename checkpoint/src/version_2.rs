@@ -11,8 +11,18 @@ use serde::de::DeserializeOwned;
 use std::io::{BufRead, BufReader, Write};
 
 /// Each section's name, and the version of it that this release writes.
-const SECTIONS: [(&str, u32); 7] =
-    [("origin", 1), ("counts", 1), ("things", 1), ("minds", 1), ("imagination", 1), ("sight", 1), ("rapier", 1)];
+const SECTIONS: [(&str, u32); 8] = [
+    ("origin", 1),
+    ("counts", 1),
+    ("things", 1),
+    ("minds", 1),
+    ("imagination", 1),
+    ("sight", 1),
+    ("rapier", 1),
+    (RECORDING, 1),
+];
+/// Only a run that writes its files has this one.
+const RECORDING: &str = "recording";
 
 fn version_of(section: &str) -> Option<u32> {
     SECTIONS.iter().find(|(name, _)| *name == section).map(|(_, version)| *version)
@@ -42,6 +52,14 @@ pub fn encode(
         section("sight", [&state.sight]),
         section("rapier", &state.solver),
     ]
+}
+
+pub fn encode_recording(progress: &impl Serialize) -> (&'static str, Vec<u8>) {
+    section(RECORDING, [progress])
+}
+
+pub fn recording<T: DeserializeOwned>(file: &Container<'_>) -> Result<Option<T>, String> {
+    file.sections.contains_key(RECORDING).then(|| only_record(file, RECORDING)).transpose()
 }
 
 fn records<'a, T: DeserializeOwned>(

@@ -23,7 +23,7 @@ pub fn check_drivable(simulation: &Simulation, agent: u32) -> Result<(), Invalid
 /// A checkpoint in memory.
 pub fn pickle(simulation: &Simulation) -> Vec<u8> {
     let mut bytes = Vec::new();
-    simulation.write_checkpoint(&mut bytes).expect("it is written to memory");
+    simulation.write_checkpoint(&mut bytes, None).expect("it is written to memory");
     bytes
 }
 

@@ -99,6 +99,11 @@ impl Scenario {
         std::iter::once(self.description.source.path.as_path()).chain(named)
     }
 
+    /// What the user should know of those files, such as the columns of a table that are not used.
+    pub fn notices(&self) -> &[String] {
+        &self.description.notices
+    }
+
     /// What its author says of it.
     pub fn description(&self) -> &str {
         &self.description.summary

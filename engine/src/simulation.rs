@@ -10,6 +10,7 @@ use crate::reachability;
 use crate::scenario::Scenario;
 use crate::senses::{Ears, Eyes, Signs};
 use crate::stopwatch::{Stage, Stopwatch};
+use mindseye_reports::recording::Progress;
 use mindseye_shaders::{Device, DeviceExt};
 
 /// A running scenario. The same seed, backend and machine give the same bits at any number of threads.
@@ -28,8 +29,15 @@ pub struct Simulation {
     pub(crate) event_counts: Vec<u64>,
     pub(crate) stopwatch: Stopwatch,
     pub(crate) notices: Vec<String>,
+    pub(crate) resumed: Option<Resumed>,
     /// How many there were, or were yet to enter, when it was started or resumed.
     pub(crate) first_agents: usize,
+}
+
+/// The checkpoint that a simulation came from.
+pub(crate) struct Resumed {
+    pub tick: u64,
+    pub recording: Option<Progress>,
 }
 
 impl Simulation {
@@ -64,6 +72,7 @@ impl Simulation {
             event_counts: vec![0; things.scenario.events.len()],
             stopwatch: Stopwatch::new(),
             notices: Vec::new(),
+            resumed: None,
             first_agents: things.count_agents(),
             scenario,
             device,

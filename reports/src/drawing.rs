@@ -160,3 +160,10 @@ impl Canvas {
         self.tile(top_left, look, look.saliency(), heat);
     }
 }
+
+/// The bytes of a picture's PNG file.
+pub fn to_png(picture: &RgbImage) -> Vec<u8> {
+    let mut png = std::io::Cursor::new(Vec::new());
+    picture.write_to(&mut png, image::ImageFormat::Png).expect("a picture in memory can be encoded");
+    png.into_inner()
+}

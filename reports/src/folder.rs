@@ -5,7 +5,7 @@ use mindseye_types::Invalid;
 use mindseye_world::FileError;
 use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -19,6 +19,10 @@ pub struct Folder {
     /// The files' own names, not yet given.
     staged: Vec<PathBuf>,
     inputs: HashSet<PathBuf>,
+    /// Files of an earlier command, which go once the new ones have their names.
+    outdated: Vec<PathBuf>,
+    /// A hidden file beside each name that was claimed. The system frees its lock even if the process is killed.
+    locks: Vec<(PathBuf, File)>,
 }
 
 /// A file of a [`Folder`] that is still being written.
@@ -48,7 +52,7 @@ impl Folder {
         let path = path.as_ref();
         std::fs::create_dir_all(path).map_err(Error::writing(path))?;
         let inputs = inputs.iter().filter_map(|input| input.as_ref().canonicalize().ok()).collect();
-        Ok(Self { path: path.into(), staged: Vec::new(), inputs })
+        Ok(Self { path: path.into(), staged: Vec::new(), inputs, outdated: Vec::new(), locks: Vec::new() })
     }
 
     /// The folder in which one file is to lie, and the file's name there.
@@ -60,13 +64,55 @@ impl Folder {
         Ok((folder, name))
     }
 
-    /// Starts a file that is written bit by bit.
-    pub(crate) fn open(&mut self, name: impl AsRef<Path>) -> Result<OpenFile, Error> {
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn has_staged(&self, name: &str) -> bool {
+        self.staged.contains(&self.path.join(name))
+    }
+
+    fn is_input(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|existing| self.inputs.contains(&existing))
+    }
+
+    /// Refuses a name that a new file could not take.
+    pub(crate) fn check(&self, name: impl AsRef<Path>) -> Result<PathBuf, Error> {
         let path = self.path.join(name);
-        if path.canonicalize().is_ok_and(|existing| self.inputs.contains(&existing)) {
+        if self.is_input(&path) {
             let problem = format!("would overwrite the input {}; choose another place", path.display());
             return Err(Invalid::new("out", problem).into());
         }
+        if path.is_dir() {
+            return Err(Error::writing(&path)(io::ErrorKind::IsADirectory.into()));
+        }
+        Ok(path)
+    }
+
+    /// Makes sure, before any work, that these files can be written; and keeps other commands from writing them meanwhile.
+    pub fn claim(mut self, names: &[impl AsRef<OsStr>]) -> Result<Self, Error> {
+        for name in names.iter().map(AsRef::as_ref) {
+            let path = self.check(name)?;
+            let lock_path = path.with_file_name(format!(".{}.mindseye-lock", name.display()));
+            let lock = File::create(&lock_path).map_err(Error::writing(&path))?;
+            if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+                return Err(FileError::new(&path, "is already being written; choose another place").into());
+            }
+            self.locks.push((lock_path, lock));
+        }
+        Ok(self)
+    }
+
+    /// Has the commit remove a file that Mindseye wrote earlier, unless it is an input or is written anew.
+    pub(crate) fn retire(&mut self, path: PathBuf) {
+        if !self.is_input(&path) {
+            self.outdated.push(path);
+        }
+    }
+
+    /// Starts a file that is written bit by bit.
+    pub(crate) fn open(&mut self, name: impl AsRef<Path>) -> Result<OpenFile, Error> {
+        let path = self.check(name)?;
         if let Some(parent) = path.parent() {
             std::fs::create_dir_all(parent).map_err(Error::writing(&path))?;
         }
@@ -93,9 +139,13 @@ impl Folder {
 
     /// Gives all files their own names.
     pub fn commit(mut self) -> Result<(), Error> {
+        let renewed: HashSet<PathBuf> = self.staged.iter().cloned().collect();
         while let Some(path) = self.staged.last() {
             std::fs::rename(temporary(path), path).map_err(Error::writing(path))?;
             self.staged.pop();
+        }
+        for path in self.outdated.iter().filter(|path| !renewed.contains(*path) && path.is_file()) {
+            std::fs::remove_file(path).map_err(Error::writing(path))?;
         }
         Ok(())
     }
@@ -105,6 +155,9 @@ impl Drop for Folder {
     fn drop(&mut self) {
         for path in &self.staged {
             _ = std::fs::remove_file(temporary(path));
+        }
+        for (path, _) in &self.locks {
+            _ = std::fs::remove_file(path);
         }
     }
 }

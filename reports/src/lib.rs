@@ -15,10 +15,9 @@ pub mod recording;
 pub mod scores;
 pub mod sweep;
 mod table;
-mod views;
+pub mod views;
 
 pub use drawing::{heat, ramp};
 pub use error::Error;
 pub use folder::Folder;
 pub use ray_cast::ray_cast;
-pub use views::write_views;

@@ -64,13 +64,14 @@ pub fn analyse(
     device: &Device,
     paths: &[PathBuf],
     options: Options,
-    mut folder: Folder,
+    folder: Folder,
     mut progress: impl FnMut(usize),
 ) -> Result<Summary, Error> {
     let Options { model, cells, is_sequence } = options;
     let mut summary = Summary::default();
     let sizes = paths.iter().map(|path| picture::size(path)).collect::<Result<Vec<_>, _>>()?;
     let stems = listing::unique_stems(paths, &mut summary.notices);
+    let mut folder = folder.claim(&["objects.csv"])?;
     let mut objects = Table::start(&mut folder, "objects.csv", "image,rank,salience,x,y,pixels,left,top,right,bottom")?;
 
     let mut saliency = Saliency::new(device).cells(cells);

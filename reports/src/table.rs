@@ -29,11 +29,14 @@ impl Table {
         name: impl AsRef<Path>,
         columns: impl Iterator<Item = &'a str>,
     ) -> Result<Self, Error> {
-        let OpenFile { writer, path } = folder.open(name)?;
-        let writer = csv::WriterBuilder::new().has_headers(false).from_writer(writer);
-        let mut table = Self { writer, path };
+        let mut table = Self::within(folder.open(name)?);
         table.row(columns.map(text).collect::<Vec<_>>())?;
         Ok(table)
+    }
+
+    /// Adds rows to a file that has its header.
+    pub fn within(OpenFile { writer, path }: OpenFile) -> Self {
+        Self { writer: csv::WriterBuilder::new().has_headers(false).from_writer(writer), path }
     }
 
     /// Takes the cells as a tuple; arrays in it are spread over columns.
@@ -41,7 +44,11 @@ impl Table {
         self.writer.serialize(cells).map_err(std::io::Error::from).map_err(Error::writing(&self.path))
     }
 
-    pub fn finish(mut self) -> Result<(), Error> {
+    pub fn flush(&mut self) -> Result<(), Error> {
         self.writer.flush().map_err(Error::writing(&self.path))
+    }
+
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.flush()
     }
 }

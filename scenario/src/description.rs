@@ -16,7 +16,7 @@ use crate::view::View;
 use mindseye_motion::{FloorPlan, PlanTransform};
 use mindseye_perception::Request;
 use mindseye_types::{Invalid, check};
-use mindseye_world::{EVERY_WORLD, FileError, Lighting, Loader, World};
+use mindseye_world::{EVERY_WORLD, FileError, Lighting, Loader, Remarks, World};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -41,6 +41,8 @@ pub struct Description {
     pub source: Source,
     /// The further files that it names: meshes, then those of spawns, then the plan. Stored checksums rely on that order.
     pub files: Vec<NamedFile>,
+    /// What the user should know of those files.
+    pub notices: Vec<String>,
     /// What its author says of it.
     pub summary: String,
     pub parameters: Vec<Parameter>,
@@ -104,10 +106,11 @@ impl Description {
         let view = View::compile(&file.view, &taxonomy, base_world.lighting(EVERY_WORLD), &mut loader);
         let view = view.map_err(|error| error.within("view"))?;
         locate_draws(&mut kinds, root);
+        let remarks = Remarks::new(source.is_resumed);
         let (floor, transform) = floor_plan(&file, source)?;
         compile::relate(&mut kinds, floor.as_ref());
 
-        let site = Site { taxonomy: &taxonomy, kinds: &kinds, floor: floor.as_ref(), transform, rate, source };
+        let site = Site { taxonomy: &taxonomy, kinds: &kinds, floor: floor.as_ref(), transform, rate, source, remarks: &remarks };
         let spawns = spawns(&file, root, &site, &mut events)?;
         let seconds = duration(&file, &spawns)?;
         let things = count_things(&spawns);
@@ -121,6 +124,7 @@ impl Description {
         Ok(Self {
             source: source.clone(),
             files: named_files(&file, source)?,
+            notices: remarks.into_notes(),
             summary: file.description,
             parameters,
             seconds,

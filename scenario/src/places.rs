@@ -1,7 +1,7 @@
 //! Where the things of a spawn start.
 
 use crate::fields::spawn::{RegionField, Spawn as Fields};
-use crate::floor::{Replay, parse_wkt};
+use crate::floor::{Placing, Replay, parse_wkt};
 use crate::kind::{Body, Kind};
 use crate::path;
 use crate::rate::TickRate;
@@ -10,12 +10,15 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use mindseye_mind::Taxonomy;
 use mindseye_motion::{FloorPlan, PlanTransform, Region, Zone};
 use mindseye_types::{Invalid, check, refuse_keys};
-use mindseye_world::{FileError, table::Table};
+use mindseye_world::{FileError, Remarks, table::Table};
+use rustc_hash::FxHashSet;
 use std::path::Path;
 use std::sync::Arc;
 
 /// Further from the world's origin than this along any axis, in metres, an `f32` is too coarse for a step.
 const MAX_REACH: f32 = 32_000.0;
+/// Trackers follow heads, which lean over barriers by up to this many metres.
+const MAX_LEAN: f32 = 0.5;
 
 /// Where the things of one `[[spawn]]` start, as X and Z.
 #[derive(Clone, Debug)]
@@ -55,6 +58,7 @@ pub struct Site<'a> {
     pub transform: PlanTransform,
     pub rate: TickRate,
     pub source: &'a Source,
+    pub remarks: &'a Remarks,
 }
 
 impl Site<'_> {
@@ -132,18 +136,36 @@ impl Site<'_> {
             (None, None, None, None, None, Some(file)) => {
                 refuse_keys!(fields, "a `replay`"; count, spare, heading_degrees, rotation, returns_after, rate, timetable);
                 check::between("frame_rate", fields.frame_rate.unwrap_or(1.0), 1e-3, 1e6)?;
-                let replay = Replay::load(&self.source.locate(file), self.transform, fields.frame_rate)
-                    .map_err(unusable("replay"))?;
-                match replay.tracks.iter().find_map(|track| Some((&track.id, self.refuses(kind, track.start())?))) {
-                    Some((id, problem)) => Err(Invalid::new("replay", format!("starts {id} at {problem}"))),
-                    None => Ok(Place::Recorded(replay.into())),
-                }
+                let path = self.source.locate(file);
+                let replay = Replay::load(&path, self.placing(kind), fields.frame_rate).map_err(unusable("replay"))?;
+                self.check_starts(&path, &replay, kind)?;
+                Ok(Place::Recorded(replay.into()))
             }
             _ => Err(Invalid::new(
                 "position",
                 "or else one of `area`, `at`, `region`, `from`, `replay` and `path` must be given",
             )),
         }
+    }
+
+    fn placing<'a>(&'a self, kind: &'a Kind) -> Placing<'a> {
+        Placing { transform: self.transform, kind: &kind.name, remarks: self.remarks }
+    }
+
+    fn check_starts(&self, path: &Path, replay: &Replay, kind: &Kind) -> Result<(), Invalid> {
+        let mut leaning = Vec::new();
+        for track in &replay.tracks {
+            let Some(problem) = self.refuses(kind, track.start()) else { continue };
+            let leans = self.floor.is_some_and(|floor| floor.distance_outside(track.start()) <= MAX_LEAN);
+            check::that(leans, "replay", format_args!("starts {} at {problem}", track.id))?;
+            leaning.push(&track.id);
+        }
+        if let Some(first) = leaning.first() {
+            let count = leaning.len();
+            let note = format!("{count} of its tracks, such as {first}, start a little outside the walkable area; they are replayed as they are");
+            self.remarks.note(FileError::new(path, note));
+        }
+        Ok(())
     }
 
     /// A path may leave the plan, as a railway does.
@@ -175,7 +197,7 @@ impl Site<'_> {
                 return self.within("region", kind, floor.area.bounds(), None);
             }
             RegionField::Text(text) => {
-                parse_wkt(text, self.transform.metres_per_unit).map_err(|cause| Invalid::new("region", cause))?
+                parse_wkt(text, self.transform.metres_per_unit).map_err(|fault| Invalid::new("region", fault.cause))?.area
             }
         };
         let region = Region::new(&area, self.transform);
@@ -183,15 +205,24 @@ impl Site<'_> {
     }
 
     fn starts(&self, path: &Path, kind: &Kind) -> Result<Place, FileError> {
-        let (table, [x, y]) = Table::load(path, ["x", "y"])?;
-        let start = |row: Result<mindseye_world::table::Row<'_>, _>| {
+        let (table, columns @ [x, _]) = Table::load(path, ["x", "y"], self.remarks)?;
+        let poses = self.placing(kind).columns(path, &table, columns)?;
+        // In a run's own trajectories, each agent starts where its first row has it.
+        let id = if poses.are_own() { table.column("id")? } else { None };
+        let mut started = FxHashSet::default();
+        table.note_unused_columns();
+        let mut starts = Vec::new();
+        for row in table.rows() {
             let row = row?;
-            let at = self.transform.to_world([row.number(x, "a coordinate")?, row.number(y, "a coordinate")?]);
-            let degrees = table.column("heading_degrees").map(|column| row.number(column, "an angle")).transpose()?;
-            let heading = degrees.map(|degrees| (degrees % 360.0).to_radians() as f32);
-            self.refuses(kind, at)
-                .map_or(Ok((at, heading)), |problem| Err(row.fault(x, format_args!("the start is {problem}"))))
-        };
-        table.rows().map(start).collect::<Result<_, _>>().map(Place::Each)
+            let Some((at, heading)) = poses.read(&row)? else { continue };
+            if id.is_some_and(|id| !started.insert(row.text(id).to_owned())) {
+                continue;
+            }
+            if let Some(problem) = self.refuses(kind, at) {
+                return Err(row.fault(x, format_args!("the start is {problem}")));
+            }
+            starts.push((at, heading));
+        }
+        Ok(Place::Each(starts.into()))
     }
 }

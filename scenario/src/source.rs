@@ -20,6 +20,8 @@ pub struct Source {
     pub extensions: Extensions,
     /// What every agent must do without.
     pub without: BTreeSet<Faculty>,
+    /// Whether it comes from a checkpoint, whose files were accepted when its run was started.
+    pub is_resumed: bool,
     moved: Option<Arc<Locate>>,
     pub(crate) floor_plans: PlanCache,
 }
@@ -40,6 +42,7 @@ impl Source {
             path: path.into(),
             extensions: extensions.clone(),
             without: BTreeSet::new(),
+            is_resumed: false,
             moved: None,
             floor_plans: PlanCache::default(),
         }

@@ -4,6 +4,7 @@
 
 pub mod check;
 mod estimate;
+pub mod memory;
 mod messages;
 pub mod prefetch;
 mod random;

@@ -18,6 +18,7 @@ mod lighting;
 mod material;
 mod mesh;
 pub mod picture;
+mod remarks;
 mod revisions;
 #[cfg(feature = "snapshot")]
 pub mod snapshot;
@@ -40,6 +41,7 @@ pub use light::Light;
 pub use lighting::{Lamp, Lighting};
 pub use material::{Flash, Material, MaterialId};
 pub use mesh::{Mesh, MeshFile, MeshLayout, MeshPart, layout, side_files, transform};
+pub use remarks::Remarks;
 pub use revisions::Revisions;
 pub use texture::{MipLevel, Texels, Texture, TextureLayout, Wrap};
 pub use world::{MotionColumns, Role, World, WorldExt};

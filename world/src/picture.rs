@@ -3,7 +3,9 @@
 use crate::error::FileError;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageReader, Rgb, RgbImage, RgbaImage};
-use mindseye_types::{Invalid, check};
+use mindseye_types::{Invalid, check, memory};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::Path;
 
 /// The most pixels in a picture.
@@ -18,9 +20,11 @@ pub fn check_size(width: u32, height: u32) -> Result<(), Invalid> {
     check::between("width × height", u64::from(width) * u64::from(height), 1, MAX_PIXELS)
 }
 
-/// Reads a file's header, whatever its extension claims.
-fn open(path: &Path) -> Result<(impl ImageDecoder, Orientation), Box<dyn std::error::Error>> {
-    let mut reader = ImageReader::open(path)?.with_guessed_format()?;
+type Fault = Box<dyn std::error::Error>;
+
+/// Reads a picture's header, whatever its name claims.
+fn open<'a>(bytes: impl BufRead + Seek + 'a) -> Result<(impl ImageDecoder + 'a, Orientation), Fault> {
+    let mut reader = ImageReader::new(bytes).with_guessed_format()?;
     if !reader.format().is_some_and(|format| format.reading_enabled()) {
         return Err("is not a PNG or JPEG picture".into());
     }
@@ -35,17 +39,45 @@ fn open(path: &Path) -> Result<(impl ImageDecoder, Orientation), Box<dyn std::er
 /// The width and height that [`read`] will give, without decoding the pixels.
 pub fn size(path: &Path) -> Result<[usize; 2], FileError> {
     use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
-    let (decoder, orientation) = open(path).map_err(|error| FileError::new(path, error))?;
+    let file = File::open(path).map_err(|error| FileError::new(path, error))?;
+    let (decoder, orientation) = open(BufReader::new(file)).map_err(|error| FileError::new(path, error))?;
     let (width, height) = decoder.dimensions();
     let lies_on_its_side = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
     let size = if lies_on_its_side { [height, width] } else { [width, height] };
     Ok(size.map(|side| side as usize))
 }
 
+/// The decoder would fill the rest of such a JPEG with grey.
+fn is_truncated_jpeg(bytes: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
+    let Some(mut rest) = bytes.strip_prefix(&[0xff, 0xd8]) else { return false };
+    // The segments before the scan are skipped, since a thumbnail among them has an end of its own.
+    while let [0xff, marker, high, low, ..] = *rest
+        && marker != START_OF_SCAN
+    {
+        let is_padding = marker == 0xff;
+        let length = if is_padding { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
+        rest = rest.get(length..).unwrap_or_default();
+    }
+    !rest.windows(2).any(|pair| pair == END_OF_IMAGE)
+}
+
+/// Gives the pixels as they are stored, and how they are to be turned.
+pub(crate) fn decode(bytes: &[u8]) -> Result<(DynamicImage, Orientation), Fault> {
+    if is_truncated_jpeg(bytes) {
+        return Err("is truncated: it ends before its last pixels".into());
+    }
+    let (decoder, orientation) = open(Cursor::new(bytes))?;
+    // It may be copied twice, to be turned and to change its channels.
+    memory::check("pixels", 3 * decoder.total_bytes())?;
+    Ok((DynamicImage::from_decoder(decoder)?, orientation))
+}
+
 /// Reads a PNG or JPEG file, turned as it is shown.
 pub fn read_upright(path: &Path) -> Result<DynamicImage, FileError> {
-    let (decoder, orientation) = open(path).map_err(|error| FileError::new(path, error))?;
-    let mut picture = DynamicImage::from_decoder(decoder).map_err(|error| FileError::new(path, error))?;
+    let bytes = std::fs::read(path).map_err(|error| FileError::new(path, error))?;
+    let (mut picture, orientation) = decode(&bytes).map_err(|error| FileError::new(path, error))?;
     picture.apply_orientation(orientation);
     Ok(picture)
 }

@@ -9,10 +9,10 @@ mod version_1;
 
 use crate::error::Error;
 use crate::scenario::Scenario;
-use crate::simulation::Simulation;
+use crate::simulation::{Resumed, Simulation};
 use mindseye_checkpoint::container::{self, Container};
 use mindseye_checkpoint::version_2;
-use mindseye_reports::Folder;
+use mindseye_reports::{Folder, recording::Progress};
 use mindseye_scenario::{Extensions, Source};
 use mindseye_shaders::{Device, DeviceExt};
 use mindseye_types::Invalid;
@@ -28,20 +28,23 @@ fn digest(value: &impl Serialize) -> u64 {
 impl Simulation {
     /// Writes all that it takes to go on from this tick. The file is replaced whole, or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let (mut folder, name) = Folder::around(path.as_ref(), &self.scenario.files().collect::<Vec<_>>())?;
+        self.save_with(path.as_ref(), None)
+    }
+
+    pub(crate) fn save_with(&self, path: &Path, recording: Option<&Progress>) -> Result<(), Error> {
+        let (mut folder, name) = Folder::around(path, &self.scenario.files().collect::<Vec<_>>())?;
         folder.write(name, |file| {
-            self.write_checkpoint(file)?;
+            self.write_checkpoint(file, recording)?;
             // Otherwise a power cut could leave the new name on data that never reached the disk.
             file.get_ref().sync_all()
         })?;
         Ok(folder.commit()?)
     }
 
-    pub(crate) fn write_checkpoint(&self, out: &mut impl std::io::Write) -> std::io::Result<()> {
-        container::write(
-            out,
-            &version_2::encode(&saving::origin(self), &saving::state(self), &mut saving::thinkers(self)),
-        )
+    pub(crate) fn write_checkpoint(&self, out: &mut impl std::io::Write, recording: Option<&Progress>) -> std::io::Result<()> {
+        let mut sections = version_2::encode(&saving::origin(self), &saving::state(self), &mut saving::thinkers(self));
+        sections.extend(recording.map(version_2::encode_recording));
+        container::write(out, &sections)
     }
 
     /// A copy that goes on by itself, exactly as this one would.
@@ -88,6 +91,7 @@ impl Simulation {
 
         let found = files::find(path, &origin)?;
         let mut source = found.add_to(Source::new(&origin.source, Path::new(&origin.path), extensions));
+        source.is_resumed = true;
         for name in &origin.without {
             source.without.insert(name.parse().map_err(|error: Invalid| fault(error.to_string()))?);
         }
@@ -102,6 +106,7 @@ impl Simulation {
             _ => version_2::state(&file).map_err(fault)?,
         };
         simulation.restore(path, origin.ticks, state, thinkers)?;
+        simulation.resumed = Some(Resumed { tick: origin.ticks, recording: version_2::recording(&file).map_err(fault)? });
         Ok(simulation)
     }
 

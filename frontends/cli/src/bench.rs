@@ -95,7 +95,8 @@ pub fn run(arguments: Arguments) -> Result<Printout, Error> {
     }
     let frame = arguments.frame.as_ref().map(Frame::load).transpose()?;
     let settings = Settings { frame, seed: arguments.seed, duration: Duration::from_secs_f64(seconds) };
-    let folder = arguments.out.as_ref().map(|out| Folder::create(out, arguments.frame.as_slice())).transpose()?;
+    let claim = |out| Folder::create(out, arguments.frame.as_slice())?.claim(&Study::FILES);
+    let folder = arguments.out.as_ref().map(claim).transpose()?;
     let device = arguments.device.open()?;
     if cfg!(debug_assertions) {
         note("this is a debug build; build with --release for real figures");

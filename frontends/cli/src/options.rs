@@ -106,7 +106,7 @@ impl Start {
         path: &Path,
         demos: impl Iterator<Item = (&'a str, &'a str)>,
     ) -> Result<Scenario, Error> {
-        Scenario::find(path, demos, &borrowed(&self.set))?.without(&self.without)
+        noted(Scenario::find(path, demos, &borrowed(&self.set))?).without(&self.without)
     }
 
     pub fn simulation(&self, path: &Path) -> Result<Simulation, Error> {
@@ -132,7 +132,12 @@ fn borrowed(settings: &[(String, String)]) -> Vec<(&str, &str)> {
 
 /// A file wins over a demo of the same name.
 pub fn find_scenario(path: &Path, settings: &[(String, String)]) -> Result<Scenario, Error> {
-    Scenario::find(path, mindseye_demos::sources(), &borrowed(settings))
+    Scenario::find(path, mindseye_demos::sources(), &borrowed(settings)).map(noted)
+}
+
+fn noted(scenario: Scenario) -> Scenario {
+    scenario.notices().iter().for_each(crate::printing::note);
+    scenario
 }
 
 /// Parses a size in pixels.

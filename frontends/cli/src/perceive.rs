@@ -4,7 +4,7 @@ use crate::options::{DeviceArguments, ModelName, cells};
 use crate::printing::{Printout, counted, note, note_what_meshes_leave_out};
 use mindseye::Error;
 use mindseye::perception::{Frame, Outputs, Perception, Request};
-use mindseye_reports::{Folder, write_views};
+use mindseye_reports::{Folder, views};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -69,6 +69,7 @@ pub fn run(arguments: Arguments) -> Result<Printout, Error> {
     let frame = Frame::load(&arguments.frame)?;
     note_what_meshes_leave_out(&frame.world);
     let request = arguments.request();
+    let folder = views::claim(Folder::create(&arguments.out, &[&arguments.frame])?)?;
     let device = arguments.device.open()?;
 
     let start = Instant::now();
@@ -78,7 +79,7 @@ pub fn run(arguments: Arguments) -> Result<Printout, Error> {
         let views = counted(looks.finished_on_cpu(), "view");
         note(format_args!("the CPU finished {views} that did not fit in one launch on the GPU"));
     }
-    write_views(Folder::create(&arguments.out, &[&arguments.frame])?, &looks)?;
+    views::write(folder, &looks)?.iter().for_each(note);
     let writing = start.elapsed().as_secs_f64() - looking;
 
     let eyes = looks.len();

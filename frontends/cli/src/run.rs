@@ -8,6 +8,7 @@ use indicatif::HumanCount;
 use mindseye::output::{Film, Folder, Recording};
 use mindseye::{Error, Simulation};
 use mindseye_types::check;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -85,7 +86,7 @@ fn follow(mut simulation: Simulation, course: &Course, resumed: Option<&Path>) -
 
     let outcome = advance(&mut simulation, &mut files, ticks);
     let writing = files.time_spent;
-    let written = files.finish(&simulation, outcome)?;
+    let written = files.finish(&simulation, first_tick + ticks, outcome)?;
 
     let writing = (!written.is_empty()).then_some(writing);
     let mut printout = summarise(&simulation, agents, simulation.ticks() - first_tick, writing);
@@ -123,20 +124,39 @@ struct Files<'a> {
     course: &'a Course,
     recording: Option<Recording>,
     film: Option<Film>,
+    /// Keeps other runs from the checkpoint's name.
+    _claim: Option<mindseye_reports::Folder>,
     last_saved: Instant,
     time_spent: Duration,
 }
 
 impl<'a> Files<'a> {
     fn start(course: &'a Course, simulation: &Simulation, ticks: u64, resumed: Option<&Path>) -> Result<Self, Error> {
+        let scenario_files: Vec<&Path> = simulation.scenario().files().collect();
+        let claim = |checkpoint| {
+            let (folder, name) = mindseye_reports::Folder::around(checkpoint, &scenario_files)?;
+            folder.claim(&[name])
+        };
+        let _claim = course.checkpoint.as_deref().map(claim).transpose()?;
         let mut recording = None;
         if let Some(out) = &course.out {
-            let inputs: Vec<&Path> = simulation.scenario().files().chain(resumed).collect();
-            let plain = Recording::start(Folder::create(out, &inputs)?, simulation, course.every.unwrap_or(0.0))?;
+            let inputs: Vec<&Path> = scenario_files.iter().copied().chain(resumed).collect();
+            let mut plain = Recording::start(Folder::create(out, &inputs)?, simulation, course.every.unwrap_or(0.0))?;
+            plain.take_notices().iter().for_each(note);
             recording = Some(if course.pedpy { plain.with_pedpy(simulation)? } else { plain });
         }
+        if let Some(film) = course.film.path.as_ref().filter(|film| resumed.is_some() && film.exists()) {
+            note(format_args!("{} will be replaced by a film that starts at the checkpoint", film.display()));
+        }
         let film = course.film.start(simulation, ticks)?;
-        Ok(Self { course, recording, film, last_saved: Instant::now(), time_spent: Duration::ZERO })
+        Ok(Self { course, recording, film, _claim, last_saved: Instant::now(), time_spent: Duration::ZERO })
+    }
+
+    fn save(&mut self, simulation: &Simulation, path: &Path) -> Result<(), Error> {
+        match &mut self.recording {
+            Some(recording) => recording.save(simulation, path),
+            None => simulation.save(path),
+        }
     }
 
     /// Adds the tick that has just run.
@@ -151,52 +171,74 @@ impl<'a> Files<'a> {
         if let Some(path) = &self.course.checkpoint
             && self.last_saved.elapsed().as_secs_f64() >= self.course.checkpoint_every
         {
-            simulation.save(path)?;
+            self.save(simulation, path)?;
             self.last_saved = Instant::now();
         }
         self.time_spent += start.elapsed();
         Ok(())
     }
 
-    /// Keeps whatever is sound after the run's `outcome`. Gives the paths written, or else the first failure.
-    fn finish(self, simulation: &Simulation, outcome: Result<(), Error>) -> Result<Vec<PathBuf>, Error> {
-        let Course { out, film, checkpoint, .. } = self.course;
+    /// Keeps whatever is sound after the `outcome` of a run that was to reach `last_tick`. Gives the paths written, or else the
+    /// first failure.
+    fn finish(mut self, simulation: &Simulation, last_tick: u64, outcome: Result<(), Error>) -> Result<Vec<PathBuf>, Error> {
+        let course = self.course;
         let is_device_lost = matches!(outcome, Err(Error::Device(_)));
         // A failed write leaves a file with a gap, and any other failure but the device's leaves a tick half done.
         let are_files_whole = outcome.is_ok() || is_device_lost;
         let is_state_whole = are_files_whole || matches!(outcome, Err(Error::Write { .. }));
+        if !are_files_whole {
+            self.recording = None;
+            self.film = None;
+        }
+        let checkpoint = || {
+            let spare = course.out.as_ref().filter(|_| is_interrupted() || is_device_lost);
+            course.checkpoint.clone().or(spare.map(|out| out.join(INTERRUPTED))).filter(|_| is_state_whole)
+        };
 
-        let mut checkpoint = checkpoint.clone();
-        if checkpoint.is_none() && (is_interrupted() || is_device_lost) {
-            checkpoint = out.as_ref().map(|out| out.join(INTERRUPTED));
-        }
-        // Each file is finished even if another cannot be.
-        let mut saved = Ok(());
-        if is_state_whole && let Some(path) = &checkpoint {
-            saved = simulation.save(path);
-            match &saved {
-                Ok(()) if outcome.is_err() => say_how_to_resume(simulation, path, is_device_lost),
-                Err(error) if is_device_lost => say(format_args!("error: {error}")),
-                _ => {}
+        // The state comes first, and each file is finished even if another cannot be.
+        let mut saved = checkpoint().map(|path| self.save(simulation, &path));
+        let drawn = self.draw_maps(simulation);
+        // A signal may have come during the maps.
+        saved = saved.or_else(|| checkpoint().map(|path| self.save(simulation, &path)));
+        match checkpoint().zip(saved.as_ref()) {
+            Some((path, Ok(()))) if outcome.is_err() || is_interrupted() => {
+                let out = course.out.as_ref().filter(|_| are_files_whole);
+                say_how_to_resume(simulation, &path, out, last_tick, is_device_lost);
             }
+            Some((_, Err(error))) if is_device_lost => say(format_args!("error: {error}")),
+            _ => {}
         }
-        let recorded = match self.recording {
-            Some(recording) if are_files_whole => recording.finish(simulation),
-            _ => Ok(()),
-        };
-        let filmed = match self.film {
-            Some(film) if are_files_whole => film.finish(),
-            _ => Ok(()),
-        };
-        outcome.and(saved).and(recorded).and(filmed)?;
-        Ok([out.clone(), film.path.clone(), checkpoint].into_iter().flatten().collect())
+        let written = [course.out.clone(), course.film.path.clone(), checkpoint().filter(|_| saved.is_some())];
+        let recorded = drawn.and_then(|()| self.recording.map_or(Ok(()), |recording| recording.finish(simulation)));
+        let filmed = self.film.map_or(Ok(()), Film::finish);
+        outcome.and(saved.transpose()).and(recorded).and(filmed)?;
+        Ok(written.into_iter().flatten().collect())
+    }
+
+    fn draw_maps(&mut self, simulation: &Simulation) -> Result<(), Error> {
+        let Some(recording) = &mut self.recording else { return Ok(()) };
+        let bar = progress(simulation.targets().len() as u64, "maps");
+        recording.draw_maps(simulation, move |done| {
+            bar.set_position(done as u64);
+            if is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        recording.take_notices().iter().for_each(note);
+        Ok(())
     }
 }
 
-fn say_how_to_resume(simulation: &Simulation, checkpoint: &Path, is_device_lost: bool) {
+fn say_how_to_resume(simulation: &Simulation, checkpoint: &Path, out: Option<&PathBuf>, last_tick: u64, is_device_lost: bool) {
     let backend = if is_device_lost { " --backend cpu" } else { "" };
-    let command = format!("mindseye run --resume {}{backend}", checkpoint.display());
+    let out = out.map(|out| format!(" --out {}", as_one_word(out))).unwrap_or_default();
+    let ticks = last_tick - simulation.ticks();
+    let command = format!("mindseye run --resume {}{backend}{out} --ticks {ticks}", as_one_word(checkpoint));
     note(format_args!("tick {} is saved; go on with `{command}`", simulation.ticks()));
+}
+
+/// For a command that the user will paste into a shell.
+fn as_one_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    shlex::try_quote(&text).map_or_else(|_| text.to_string(), Into::into)
 }
 
 /// `ticks` are those of this process; a resumed simulation has had more. `writing` is the time spent on files, if any.

@@ -29,7 +29,10 @@ def load(
     scenario: FilePath, parameters: Parameters | None, without: Faculties, earlier_demo: tuple[str, str] | None = None
 ) -> _native.Scenario:
     settings = [(name, str(value)) for name, value in (parameters or {}).items()]
-    return _native.Scenario(scenario, settings, faculties(without), earlier_demo)
+    loaded = _native.Scenario(scenario, settings, faculties(without), earlier_demo)
+    for notice in loaded.notices():
+        warnings.warn(notice, stacklevel=3)
+    return loaded
 
 
 def demos() -> dict[str, str]:

@@ -32,6 +32,10 @@ impl Scenario {
         Ok(Self(py.detach(|| mindseye::Scenario::find(path, demos, &parameters)?.without(&without))?))
     }
 
+    fn notices(&self) -> Vec<String> {
+        self.0.notices().to_vec()
+    }
+
     fn files(&self) -> Vec<PathBuf> {
         self.0.files().map(Into::into).collect()
     }

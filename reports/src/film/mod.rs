@@ -69,7 +69,8 @@ impl Film {
             return Err(refusal("an MP4 film needs an even width and height"));
         }
         let (interval, shown) = plan.timing(format);
-        let (mut folder, name) = Folder::around(path, inputs)?;
+        let (folder, name) = Folder::around(path, inputs)?;
+        let mut folder = folder.claim(&[name])?;
         let OpenFile { writer, path } = folder.open(name)?;
         let encoder =
             Encoder::new(writer, &temporary(&path), format, plan.size, shown).map_err(|error| match error.kind() {

@@ -3,6 +3,7 @@
 use super::moment::{Moment, row_of};
 use glam::{IVec2, Vec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 
 const MAX_FRAMES: usize = 300;
@@ -13,6 +14,7 @@ const MAX_BINS: u64 = 100;
 /// Along a side of the density map.
 const MAX_CELLS: i32 = 200;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Digest {
     pub first_tick: u64,
     /// The ticks since then.
@@ -41,6 +43,25 @@ impl Digest {
         };
         digest.add_positions(moment);
         digest
+    }
+
+    /// Whether a digest from a checkpoint can go on from this moment.
+    pub fn fits(&self, moment: &Moment<'_>) -> bool {
+        let Self { animation, density, events, .. } = self;
+        let is_span = |ticks: u64| (1..=self.ticks.max(1)).contains(&ticks);
+        let is_small = |[min, max]: [IVec2; 2]| min.cmple(max).all() && max.saturating_sub(min).max_element() < MAX_CELLS;
+        self.first_tick.checked_add(self.ticks) == Some(moment.tick)
+            && self.noticed.len() == moment.kinds.len()
+            && self.agents.max(self.max_agents) <= moment.kinds.len()
+            && is_span(animation.ticks_per_frame)
+            && animation.rows.iter().all(|row| *row < moment.kinds.len())
+            && animation.frames.iter().all(|frame| frame.len() == animation.rows.len())
+            && (0.25..1e12).contains(&density.side)
+            && density.bounds.is_none_or(is_small)
+            && is_span(events.ticks_per_bin)
+            && events.bins.len() as u64 == self.ticks.div_ceil(events.ticks_per_bin)
+            && events.bins.len() as u64 <= MAX_BINS
+            && events.bins.iter().all(|bin| bin.len() == moment.setup.events.len())
     }
 
     /// Takes in the next tick.
@@ -79,6 +100,7 @@ impl Digest {
 }
 
 /// Where a sample of the agents and moving things were.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Animation {
     /// The sample, with the most numerous kind first, so that the others are drawn over it.
     pub rows: Vec<usize>,
@@ -119,6 +141,7 @@ impl Animation {
 }
 
 /// How many agent-ticks were spent in each square of the ground.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Density {
     /// Of a square, in metres.
     pub side: f32,
@@ -152,6 +175,7 @@ impl Density {
 }
 
 /// How often each event happened, over time.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Histogram {
     /// Each has a count for each event.
     pub bins: Vec<Vec<u64>>,

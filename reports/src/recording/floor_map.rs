@@ -7,6 +7,7 @@ use glam::{Quat, UVec2, Vec2, Vec3, Vec3Swizzles};
 use image::{Rgb, RgbImage};
 use mindseye_perception::{self as perception, Backend, Device, Eye, Outputs, Perception, World};
 use mindseye_types::heading_of;
+use rustc_hash::FxHashMap;
 
 /// The target is looked at from about this many cells, and no more than so many along a side.
 const CELLS: f32 = 6000.0;
@@ -20,6 +21,10 @@ const SIDE: f32 = 900.0;
 const MIN_WIDTH: u32 = 640;
 const TITLE_HEIGHT: u32 = 2 * LINE_HEIGHT + 2 * GAP;
 const HIDDEN: [u8; 3] = [52, 56, 66];
+
+pub fn file_name(target: u32) -> String {
+    format!("target-{target}.png")
+}
 
 /// The colour of a place from which the target has this salience.
 fn shade(salience: f32) -> [u8; 3] {
@@ -54,6 +59,15 @@ impl Raster {
         self.cells * self.zoom
     }
 
+    fn each_pixel(&self) -> impl Iterator<Item = UVec2> {
+        let size = self.pixels();
+        (0..size.y).flat_map(move |y| (0..size.x).map(move |x| UVec2::new(x, y)))
+    }
+
+    fn point_of(&self, pixel: UVec2) -> Vec2 {
+        self.min + (pixel.as_vec2() + 0.5) / self.pixels_per_metre()
+    }
+
     fn pixels_per_metre(&self) -> f32 {
         self.zoom as f32 / self.side
     }
@@ -74,6 +88,10 @@ pub struct Surveyor<'a> {
     /// It is moved from cell to cell, and keeps its height.
     eye: Eye,
     raster: Raster,
+    /// For each pixel of the raster, row by row.
+    is_floor: Vec<bool>,
+    /// By target.
+    exposures: FxHashMap<u32, Vec<&'a Exposure<'a>>>,
 }
 
 impl<'a> Surveyor<'a> {
@@ -89,13 +107,20 @@ impl<'a> Surveyor<'a> {
         };
         // The same map on every backend, and no wait where the GPU is emulated.
         let device = Device::new(Backend::Cpu).map_err(perception::Error::from)?;
-        Ok(Self { moment, ending, world, perception: Perception::new(&device), eye, raster: Raster::over(bounds) })
+        let raster = Raster::over(bounds);
+        let is_floor = |point| ending.floor.as_ref().is_none_or(|floor| (floor.contains)(point));
+        let is_floor = raster.each_pixel().map(|pixel| is_floor(raster.point_of(pixel))).collect();
+        let mut exposures = FxHashMap::<_, Vec<_>>::default();
+        for exposure in &ending.exposures {
+            exposures.entry(exposure.target).or_default().push(exposure);
+        }
+        Ok(Self { moment, ending, world, perception: Perception::new(&device), eye, raster, is_floor, exposures })
     }
 
     pub fn draw(&mut self, target: &Target) -> Result<RgbImage, Error> {
         let position = self.moment.positions[row_of(target.id)];
         let saliences = self.survey(target.id, position)?;
-        let exposures: Vec<_> = self.ending.exposures.iter().filter(|exposure| exposure.target == target.id).collect();
+        let exposures = self.exposures.remove(&target.id).unwrap_or_default();
 
         let size = self.raster.pixels();
         let legend_top = TITLE_HEIGHT + size.y + GAP;
@@ -129,17 +154,13 @@ impl<'a> Surveyor<'a> {
 
     fn draw_floor(&self, canvas: &mut Canvas, saliences: &[Option<f32>]) {
         let raster = &self.raster;
-        let floor = self.ending.floor.as_ref();
-        for y in 0..raster.pixels().y {
-            for x in 0..raster.pixels().x {
-                let point = raster.min + (UVec2::new(x, y).as_vec2() + 0.5) / raster.pixels_per_metre();
-                let cell = y / raster.zoom * raster.cells.x + x / raster.zoom;
-                let is_floor = floor.is_none_or(|floor| (floor.contains)(point));
-                let color = if is_floor { saliences[cell as usize].map_or(HIDDEN, shade) } else { PAPER };
-                canvas.0.put_pixel(GAP + x, TITLE_HEIGHT + y, Rgb(color));
-            }
+        let colors: Vec<[u8; 3]> = saliences.iter().map(|salience| salience.map_or(HIDDEN, shade)).collect();
+        for (pixel, is_floor) in raster.each_pixel().zip(&self.is_floor) {
+            let cell = pixel / raster.zoom;
+            let color = if *is_floor { colors[(cell.y * raster.cells.x + cell.x) as usize] } else { PAPER };
+            canvas.0.put_pixel(GAP + pixel.x, TITLE_HEIGHT + pixel.y, Rgb(color));
         }
-        for [from, to] in floor.iter().flat_map(|floor| &floor.walls) {
+        for [from, to] in self.ending.floor.iter().flat_map(|floor| &floor.walls) {
             canvas.line(raster.pixel_of(*from), raster.pixel_of(*to), INK);
         }
     }

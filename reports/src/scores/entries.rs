@@ -137,6 +137,7 @@ impl Entries {
         }
         let scored: usize = viewings.iter().map(|viewing| viewing.fixations.len()).sum();
         let notices = &mut self.notices;
+        notices.extend_from_slice(&fixations.notices);
         let left_out = LeftOut {
             pictures_without_fixations: note(notices, "pictures without fixations", unseen),
             pictures_without_maps: note(notices, "pictures that are only in the table", unknown),

@@ -1,6 +1,6 @@
 //! Where people looked.
 
-use mindseye_world::{FileError, table::Table};
+use mindseye_world::{FileError, Remarks, table::Table};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -27,14 +27,18 @@ pub struct Fixations {
     /// The rows without a place.
     pub(super) blinks: usize,
     pub(super) has_viewers: bool,
+    pub(super) notices: Vec<String>,
 }
 
 impl Fixations {
     /// Reads a CSV file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let (table, [image, x, y]) = Table::load(path, ["image", "x", "y"])?;
-        let viewer_column = VIEWER_COLUMNS.iter().find_map(|name| table.column(name));
+        let remarks = Remarks::default();
+        let (table, [image, x, y]) = Table::load(path, ["image", "x", "y"], &remarks)?;
+        let names = VIEWER_COLUMNS.iter().flat_map(|name| [name.to_string(), format!("{name}_id")]);
+        let viewer_column = names.map(|name| table.column(&name)).find_map(Result::transpose).transpose()?;
+        table.note_unused_columns();
         let mut viewers = BTreeMap::new();
         let mut on = BTreeMap::<String, Vec<Fixation>>::new();
         let mut blinks = 0;
@@ -52,6 +56,6 @@ impl Fixations {
             let pixels = |column| row.number(column, "a number of pixels");
             on.entry(row.text(image).into()).or_default().push(Fixation { x: pixels(x)?, y: pixels(y)?, viewer });
         }
-        Ok(Self { path: path.into(), on, blinks, has_viewers: viewers.len() > 1 })
+        Ok(Self { path: path.into(), on, blinks, has_viewers: viewers.len() > 1, notices: remarks.into_notes() })
     }
 }

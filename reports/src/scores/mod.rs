@@ -26,6 +26,8 @@ use serde_json::{Value, json};
 use std::fmt;
 use std::path::Path;
 
+/// What is written.
+pub const FILES: [&str; 3] = ["scores.csv", "scores.svg", "scores.cases.png"];
 /// The last is there only if the table names viewers.
 const BASELINES: [&str; 3] = ["centre_bias", "uniform", "other_viewers"];
 
@@ -51,7 +53,7 @@ pub fn score(
     sigma.map_or(Ok(()), |sigma| check::between("sigma", sigma, 0.1, 10_000.0))?;
     let files = entries.all.iter().flat_map(|entry| entry.maps.iter().chain(&entry.picture));
     let inputs: Vec<_> = files.chain([&fixations.path]).collect();
-    let folder = out.map(|out| Folder::create(out, &inputs)).transpose()?;
+    let folder = out.map(|out| Folder::create(out, &inputs)?.claim(&FILES)).transpose()?;
     let has_viewers = fixations.has_viewers;
     let (viewings, left_out) = entries.viewings(fixations, sigma)?;
 

@@ -9,8 +9,20 @@ use crate::table::Table;
 use mindseye_perception::{Images, Looks, Sighting, Target};
 use std::path::{Path, PathBuf};
 
+/// The files that every look has, and the arrays that only some have.
+const FILES: [&str; 8] =
+    ["sightings.csv", "visible.csv", "targets.csv", "sheet.png", "color.npy", "depth.npy", "id.npy", "saliency.npy"];
+const OPTIONAL_FILES: [&str; 2] = ["normals.npy", "motion.npy"];
+
+/// Makes sure that the files can be written.
+pub fn claim(folder: Folder) -> Result<Folder, Error> {
+    folder.claim(&FILES)
+}
+
 /// Writes all that `looks` holds. The first camera's files go in the folder itself, further ones' in `1/`, `2/` and so on.
-pub fn write_views(mut folder: Folder, looks: &Looks) -> Result<(), Error> {
+///
+/// Gives a note on each thing there that may be from an earlier look. An array does not say who wrote it, so none is removed.
+pub fn write(mut folder: Folder, looks: &Looks) -> Result<Vec<String>, Error> {
     let no_images = [Images::default()];
     let batches = if looks.is_empty() { &no_images } else { looks.batches() };
     for (number, images) in batches.iter().enumerate() {
@@ -19,7 +31,12 @@ pub fn write_views(mut folder: Folder, looks: &Looks) -> Result<(), Error> {
         write_tables(&mut folder, &subfolder, looks, images.eyes())?;
         folder.write_png(subfolder.join("sheet.png"), &sheet::draw(looks, images.eyes()))?;
     }
-    folder.commit()
+    let unasked = OPTIONAL_FILES.into_iter().filter(|name| !folder.has_staged(name)).map(PathBuf::from);
+    let further_camera = Path::new(&batches.len().to_string()).join(FILES[0]);
+    let leftovers = unasked.chain([further_camera]).map(|name| folder.path().join(name)).filter(|path| path.exists());
+    let notes = leftovers.map(|path| format!("{} was there before, and is not of this look", path.display())).collect();
+    folder.commit()?;
+    Ok(notes)
 }
 
 fn write_arrays(folder: &mut Folder, subfolder: &Path, images: &Images) -> Result<(), Error> {

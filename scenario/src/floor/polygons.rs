@@ -1,10 +1,7 @@
-//! Checked polygons, from WKT and GeoJSON. Errors are the end of a sentence about the file or the key.
+//! Checks on the polygons of a plan. Errors are the end of a sentence about the file or the key.
 
-use geo::{Area, CoordsIter, Geometry, LinesIter, MultiPolygon, Polygon, RemoveRepeatedPoints};
+use geo::{Area, Coord, CoordsIter, Geometry, LinesIter, MultiPolygon, Polygon, RemoveRepeatedPoints};
 use mindseye_motion::{Edges, TOUCHING};
-use mindseye_world::{FileError, text};
-use std::path::Path;
-use wkt::TryFromWkt;
 
 pub const MAX_CORNERS: usize = 10_000;
 
@@ -13,48 +10,26 @@ pub fn count_corners(polygons: &[Polygon]) -> usize {
     polygons.iter().map(|polygon| polygon.lines_iter().count()).sum()
 }
 
-pub fn parse_wkt(text: &str, metres_per_unit: f64) -> Result<MultiPolygon, String> {
-    let text = text
-        .trim()
-        .split_once(';')
-        .filter(|(start, _)| start.to_uppercase().starts_with("SRID="))
-        .map_or(text, |(_, rest)| rest);
-    let mut depth = 0;
-    let mut start = 0;
-    let mut all = Vec::new();
-    // A file may list several geometries, of which the parser would read only the first.
-    for (at, letter) in text.char_indices() {
-        depth += i32::from(letter == '(') - i32::from(letter == ')');
-        check_nesting(depth)?;
-        if letter == ')' && depth == 0 {
-            all.push(&text[start..=at]);
-            start = at + 1;
-        }
-    }
-    all.extend(Some(&text[start..]).filter(|rest| !rest.trim().is_empty()));
-    let parse = |part: &&str| Geometry::try_from_wkt_str(part.trim()).map_err(|error| format!("is not WKT: {error}"));
-    polygons(all.iter().map(parse).collect::<Result<_, _>>()?, metres_per_unit)
+/// What a file of geometries holds.
+pub struct Drawing {
+    pub area: MultiPolygon,
+    /// The coordinate reference systems that it names.
+    pub systems: Vec<String>,
 }
 
-fn check_nesting(depth: i32) -> Result<(), String> {
-    if (0..16).contains(&depth) {
-        Ok(())
-    } else {
-        Err("is not WKT: its brackets do not match, or nest too deep".into())
-    }
+pub fn not_an_area(at: Option<Coord>) -> String {
+    let at = at.map(|at| format!(" at ({}, {})", at.x, at.y)).unwrap_or_default();
+    format!("has a point or a line{at}; a walkable area is made of polygons")
 }
 
-fn polygons(mut geometries: Vec<Geometry>, metres_per_unit: f64) -> Result<MultiPolygon, String> {
+pub fn checked(mut geometries: Vec<Geometry>, metres_per_unit: f64) -> Result<MultiPolygon, String> {
     let mut all = Vec::new();
     while let Some(geometry) = geometries.pop() {
         match geometry {
             Geometry::Polygon(polygon) => all.push(polygon),
             Geometry::MultiPolygon(polygons) => all.extend(polygons),
             Geometry::GeometryCollection(more) => geometries.extend(more),
-            other => {
-                let at = other.coords_iter().next().map(|at| format!(" at ({}, {})", at.x, at.y)).unwrap_or_default();
-                return Err(format!("has a point or a line{at}; a walkable area is made of polygons"));
-            }
+            other => return Err(not_an_area(other.coords_iter().next())),
         }
     }
     let corners = count_corners(&all);
@@ -89,15 +64,4 @@ fn check_polygon(polygon: &Polygon, tolerance: f64) -> Result<(), String> {
         }
     }
     Ok(())
-}
-
-pub fn read_geojson(path: &Path, metres_per_unit: f64) -> Result<MultiPolygon, FileError> {
-    let source = text::read(path)?;
-    if let Some((offset, cause)) = mindseye_world::json::syntax_error(&source) {
-        return Err(FileError::new(path, format_args!("is not GeoJSON: {cause}")).quoting(&source, offset));
-    }
-    let json: geojson::GeoJson =
-        serde_json::from_str(&source).map_err(|error| FileError::new(path, format_args!("is not GeoJSON: {error}")))?;
-    let all = geo::GeometryCollection::try_from(&json).map_err(|error| FileError::new(path, error))?;
-    polygons(all.0, metres_per_unit).map_err(|cause| FileError::new(path, cause))
 }

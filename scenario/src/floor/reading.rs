@@ -1,10 +1,12 @@
 //! A scenario's `[plan]`, from WKT, GeoJSON, a picture or JuPedSim's file.
 
-use super::polygons::{parse_wkt, read_geojson};
-use super::{bitmap, jupedsim};
+use super::geojson::read_geojson;
+use super::polygons::Drawing;
+use super::wkt::parse_wkt;
+use super::{bitmap, crs, jupedsim};
 use crate::plan_cache::{Compiled, Key};
 use crate::source::{NamedFile, Source};
-use geo::{BoundingRect, MapCoords, MultiPolygon};
+use geo::{BoundingRect, MapCoords};
 use glam::DVec2;
 use mindseye_motion::{FloorPlan, PlanTransform, Region, TOUCHING};
 use mindseye_types::{Invalid, check};
@@ -54,7 +56,7 @@ impl Fields {
         }
     }
 
-    fn read(&self, source: &Source) -> Result<MultiPolygon, Invalid> {
+    fn read(&self, source: &Source) -> Result<Drawing, Invalid> {
         let extension =
             self.file.as_ref().and_then(|file| file.extension()).map(|name| name.to_string_lossy().to_lowercase());
         let is_picture = matches!(extension.as_deref(), Some("png" | "jpg" | "jpeg"));
@@ -66,10 +68,15 @@ impl Fields {
         let unit = self.metres_per_unit();
         let path = match (&self.file, &self.wkt) {
             (Some(file), None) => source.locate(file),
-            (None, Some(wkt)) => return parse_wkt(wkt, unit).map_err(|cause| Invalid::new("wkt", cause)),
+            (None, Some(wkt)) => return parse_wkt(wkt, unit).map_err(|fault| Invalid::new("wkt", fault.cause)),
             _ => return Err(Invalid::new("file", "or `wkt` must be given, and not both")),
         };
-        let from_wkt = |wkt: String| parse_wkt(&wkt, unit).map_err(|cause| FileError::new(&path, cause));
+        let from_wkt = |wkt: String| {
+            parse_wkt(&wkt, unit).map_err(|fault| match fault.offset {
+                Some(offset) => FileError::new(&path, fault.cause).quoting(&wkt, offset),
+                None => FileError::new(&path, fault.cause),
+            })
+        };
         let area = match extension.as_deref() {
             _ if is_picture => {
                 let scale = self
@@ -79,9 +86,13 @@ impl Fields {
                 let [x, y] = self.origin.unwrap_or_default();
                 bitmap::trace(&path, x.hypot(y).min(NEAR) / scale)
                     .map(|area| area.map_coords(|at| (x + at.x * scale, y + at.y * scale).into()))
+.map(|area| Drawing { area, systems: Vec::new() })
             }
             Some("geojson" | "json") => read_geojson(&path, unit),
-            Some("sqlite" | "db") => jupedsim::geometry(&path).and_then(from_wkt),
+            Some("sqlite" | "db") => {
+                check::that(unit == 1.0 || source.is_resumed, "unit", "does not apply to JuPedSim's files, which are in metres")?;
+                jupedsim::geometry(&path).and_then(from_wkt)
+            }
             _ => text::read(&path).and_then(from_wkt),
         };
         area.map_err(|error| Invalid::new("file", format!("cannot be used: {error}")))
@@ -95,8 +106,13 @@ impl Fields {
     }
 
     fn compile_anew(&self, source: &Source) -> Compiled {
-        let area = self.read(source)?;
+        let Drawing { area, systems } = self.read(source)?;
         let field = if self.file.is_some() { "file" } else { "wkt" };
+        let unit = self.unit.map(|_| self.metres_per_unit());
+        if let Some(fault) = systems.iter().find_map(|name| crs::fault(name, unit)).filter(|_| !source.is_resumed) {
+            let name = self.file.as_ref().map(|file| format!("names {}, which ", file.display()));
+            return Err(Invalid::new(field, name.unwrap_or_default() + &fault));
+        }
         let bounds = area.bounding_rect().ok_or_else(|| Invalid::new(field, "has no walkable area"))?;
         let width = bounds.width();
         let depth = bounds.height();

@@ -1,9 +1,9 @@
-//! Trajectories that another program made: a CSV file, or JuPedSim's SQLite file.
+//! Trajectories that another program made: a CSV file, PedPy's text, or JuPedSim's SQLite file.
 
-use super::jupedsim;
+use super::poses::Placing;
 use super::track::{Sample, Track};
-use mindseye_motion::PlanTransform;
-use mindseye_world::{FileError, table::Table};
+use super::{jupedsim, pedpy};
+use mindseye_world::{FileError, table::Table, text};
 use rustc_hash::FxHashMap;
 use std::path::Path;
 
@@ -18,14 +18,19 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// `frame_rate` is for a CSV file that counts frames.
-    pub fn load(path: &Path, transform: PlanTransform, frame_rate: Option<f64>) -> Result<Self, FileError> {
+    /// `frame_rate` is for a file that counts frames.
+    pub fn load(path: &Path, placing: Placing<'_>, frame_rate: Option<f64>) -> Result<Self, FileError> {
         let mut replay = Self::default();
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if extension == "sqlite" || extension == "db" {
-            jupedsim::samples(path, transform, frame_rate, |id, sample| replay.add(id, sample))?;
+            jupedsim::samples(path, placing.in_metres(), frame_rate, |id, sample| replay.add(id, sample))?;
         } else {
-            replay.read_csv(path, transform, frame_rate)?;
+            let source = text::read(path)?;
+            if pedpy::is_its_layout(&source) {
+                pedpy::samples(path, &source, placing.transform, frame_rate, |id, sample| replay.add(id, sample))?;
+            } else {
+                replay.read_csv(path, source, placing, frame_rate)?;
+            }
         }
         replay.tracks.iter_mut().try_for_each(Track::finish).map_err(|cause| FileError::new(path, cause))?;
         match replay.tracks.iter().map(|track| track.samples[0].time).reduce(f64::min) {
@@ -47,25 +52,22 @@ impl Replay {
         self.tracks[index].samples.push(sample);
     }
 
-    fn read_csv(&mut self, path: &Path, transform: PlanTransform, frame_rate: Option<f64>) -> Result<(), FileError> {
-        let (table, [id, x, y]) = Table::load(path, ["id", "x", "y"])?;
-        let clock = if frame_rate.is_some() { table.column("frame") } else { table.column("time") };
-        let clock = clock.ok_or_else(|| {
+    fn read_csv(&mut self, path: &Path, source: String, placing: Placing<'_>, frame_rate: Option<f64>) -> Result<(), FileError> {
+        let (table, [id, x, y]) = Table::parse(path, source, ["id", "x", "y"], placing.remarks)?;
+        let clock = table.column(if frame_rate.is_some() { "frame" } else { "time" })?.ok_or_else(|| {
             FileError::new(path, "needs a column `time`, or else a column `frame` and the spawn's `frame_rate`")
         })?;
-        let facing = table.column("heading_degrees");
+        let poses = placing.columns(path, &table, [x, y])?;
+        table.note_unused_columns();
         for row in table.rows() {
             let row = row?;
             if row.text(id).is_empty() {
                 return Err(row.fault(id, "has no id"));
             }
-            let time = row.number(clock, "a time")?;
-            let place = [row.number(x, "a coordinate")?, row.number(y, "a coordinate")?];
-            let heading = facing.map_or(Ok(f64::NAN), |column| row.number(column, "an angle"))?.to_radians() as f32;
-            self.add(
-                row.text(id),
-                Sample { time: time / frame_rate.unwrap_or(1.0), place: transform.to_world(place), heading },
-            );
+            let time = row.number(clock, "a time")? / frame_rate.unwrap_or(1.0);
+            if let Some((place, heading)) = poses.read(&row)? {
+                self.add(row.text(id), Sample { time, place, heading: heading.unwrap_or(f32::NAN) });
+            }
         }
         Ok(())
     }

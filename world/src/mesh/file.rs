@@ -64,8 +64,5 @@ pub(super) fn read_side_file(path: &Path) -> Result<Vec<u8>, FileError> {
 
 /// Decodes a texture's PNG or JPEG, whatever its name claims.
 pub(super) fn decode(bytes: &[u8]) -> Result<image::RgbaImage, String> {
-    if !image::guess_format(bytes).is_ok_and(|format| format.reading_enabled()) {
-        return Err("is not a PNG or JPEG picture".into());
-    }
-    image::load_from_memory(bytes).map(image::DynamicImage::into_rgba8).map_err(|error| error.to_string())
+    crate::picture::decode(bytes).map(|(picture, _)| picture.into_rgba8()).map_err(|error| error.to_string())
 }

@@ -4,7 +4,6 @@ use super::digest::{Animation, Density, Digest};
 use super::moment::{Ending, Footprint, Moment, id_of, row_of};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{IVec2, Vec2, Vec3Swizzles};
-use image::RgbImage;
 use mindseye_types::Shape;
 use serde_json::{Value, json};
 use std::cmp::Reverse;
@@ -21,12 +20,13 @@ const DEFAULT_RADIUS: f32 = 0.3;
 /// Coordinates are 16-bit shares of the map's size. This one marks an agent that is out of the world.
 const ABSENT: u16 = u16::MAX;
 
+/// The pictures are PNG files.
 pub fn page(
     moment: &Moment<'_>,
     ending: &Ending<'_>,
     digest: &Digest,
-    overview: &RgbImage,
-    maps: &[RgbImage],
+    overview: &[u8],
+    maps: &[Vec<u8>],
 ) -> String {
     let setup = moment.setup;
     let data = json!({
@@ -53,7 +53,7 @@ pub fn page(
         "tallies": ending.tallies.iter().filter(|(_, count)| *count > 0).collect::<Vec<_>>(),
         "stages": ending.stage_times.iter().map(|(name, time)| (name, time.as_secs_f64())).collect::<Vec<_>>(),
         "overview": data_url(overview),
-        "maps": maps.iter().map(data_url).collect::<Vec<_>>(),
+        "maps": maps.iter().map(|map| data_url(map)).collect::<Vec<_>>(),
     });
     format!(
         include_str!("page.html"),
@@ -64,10 +64,8 @@ pub fn page(
     )
 }
 
-fn data_url(picture: &RgbImage) -> String {
-    let mut png = std::io::Cursor::new(Vec::new());
-    picture.write_to(&mut png, image::ImageFormat::Png).expect("a picture in memory can be encoded");
-    format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png.into_inner()))
+fn data_url(png: &[u8]) -> String {
+    format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png))
 }
 
 fn css_color(moment: &Moment<'_>, row: usize) -> String {
