@@ -17,6 +17,15 @@ import psutil
 
 Command = list[str | Path]
 
+KINDS = """seconds = 1
+kinds.sign = { shape = 'sphere', radius = 0.2, target = true }
+[kinds.person]
+shape = 'capsule'
+radius = 0.2
+half_height = 0.65
+"""
+THINKS = "walker = {}\nneeds.roam = { intensity = 1, goals = [{ do = 'wander' }] }"
+
 
 def watch(command: Command, every: float) -> Iterator[float]:
     """Runs a command, and gives its resident megabytes at intervals. Closing the iterator ends it."""
@@ -63,6 +72,27 @@ def cases(mindseye: str, folder: Path) -> list[tuple[str, int, Callable[[int], C
         ground = {"id": 1, "shape": "height_field", "heights": heights, "size": [50, 50], "position": [0, 0, 0]}
         return perceive({"entities": [ground], "eyes": [{"position": [0, 3, 0]}]})
 
+    def scenario(keys: str, spawn: str, *options: str | Path) -> Command:
+        (folder / "s.toml").write_text(f"{KINDS}{keys}\n[[spawn]]\nkind = 'person'\n{spawn}")
+        return [mindseye, "run", folder / "s.toml", *options]
+
+    def crowd(keys: str) -> Callable[[int], Command]:
+        """Two people to a square metre."""
+        return lambda people: scenario(
+            f"{keys}\n{THINKS}", f"count = {people}\narea = [[0, 0], {[(people / 2) ** 0.5] * 2}]", "--ticks", "5"
+        )
+
+    def heap(keys: str) -> Callable[[int], Command]:
+        return lambda bodies: scenario(keys, f"count = {bodies}\nat = [0, 0]", "--ticks", "2")
+
+    def replay(people: int) -> Command:
+        (folder / "t.csv").write_text("id,time,x,y\n" + "".join(f"{n},{n},0,0\n{n},{n + 2},3,0\n" for n in range(people)))
+        return scenario("eyes = {}", "replay = 't.csv'\n[[spawn]]\nkind = 'sign'\nat = [9, 0]", "--seconds", str(people))
+
+    def maps(targets: int) -> Command:
+        signs = f"at = [0, 0]\n[[spawn]]\nkind = 'sign'\ncount = {targets}\narea = [[-30, -30], [30, 30]]"
+        return scenario("eyes = {}", signs, "--ticks", "5", "--out", folder / "out")
+
     return [
         ("Agents of `plaza`, 10 ticks", 10_000, demo("plaza", "agents", 10)),
         ("Birds of `murmuration`, 20 ticks", 100_000, demo("murmuration", "agents", 20)),
@@ -71,6 +101,12 @@ def cases(mindseye: str, folder: Path) -> list[tuple[str, int, Callable[[int], C
         ("Pixels a view, for 256 eyes", 4096, lambda pixels: plaza(256, round(pixels**0.5))),
         ("Pixels of a picture", 1_000_000, picture),
         ("Triangles of a mesh", 100_000, terrain),
+        ("Agents with `knows_all`, 5 ticks", 500, crowd("knows_all = true")),
+        ("People who hear each other, 2 per m², 5 ticks", 2000, crowd("ears = {}\nsound = {}")),
+        ("People in a replay, two at a time", 300, replay),
+        ("Rigid bodies on one spot, 2 ticks", 1000, heap("rigid = {}")),
+        ("Walkers with eyes on one spot, 2 ticks", 1000, heap(f"eyes = {{ every = 0 }}\n{THINKS}")),
+        ("Targets that `--out` draws a map of", 100, maps),
     ]
 
 

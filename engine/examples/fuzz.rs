@@ -13,7 +13,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| targets::run(bytes));
 mod targets {
     use mindseye::perception::{Camera, Entity, Eye, Frame, Mesh, Outputs, Perception, Request, Shape, World};
     use mindseye::{Backend, Device, DeviceOptions, Scenario, Simulation};
+    use mindseye_checkpoint::container::{self, Container};
     use mindseye_reports::scores::Fixations;
+    use std::io::Read;
     use std::path::PathBuf;
     use std::sync::LazyLock;
 
@@ -62,6 +64,57 @@ mod targets {
         assert!(looks.iter().all(|look| look.depth().iter().chain(look.saliency()).all(|value| value.is_finite())));
     }
 
+    /// With its length and checksum mended, a changed file gets as far as its sections.
+    fn go_on_from(mut checkpoint: Vec<u8>) {
+        let length = checkpoint.len();
+        if length >= 32 {
+            checkpoint[16..24].copy_from_slice(&(length as u64).to_le_bytes());
+            let checksum = xxhash_rust::xxh3::xxh3_64(&checkpoint[..length - 8]);
+            checkpoint[length - 8..].copy_from_slice(&checksum.to_le_bytes());
+        }
+        let Ok(mut simulation) = Simulation::resume(file("run.checkpoint", &checkpoint), &DEVICE) else { return };
+        if simulation.scenario().things() <= 400 {
+            _ = (0..3).try_for_each(|_| simulation.tick());
+            _ = simulation.fork();
+        }
+    }
+
+    /// Small runs of all demos, some seconds in.
+    static SAVED: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
+        let save = |(name, toml): (&str, &str)| {
+            let small = [("agents", "4"), ("playouts", "8")].into_iter();
+            let settings: Vec<_> = small.filter(|setting| Scenario::parse(toml, name, &[*setting]).is_ok()).collect();
+            let mut simulation = Simulation::new(Scenario::parse(toml, name, &settings).unwrap(), &DEVICE, 1).unwrap();
+            (0..60).try_for_each(|_| simulation.tick()).unwrap();
+            simulation.save(FOLDER.join("run.checkpoint")).unwrap();
+            std::fs::read(FOLDER.join("run.checkpoint")).unwrap()
+        };
+        mindseye_demos::sources().map(save).collect()
+    });
+
+    /// Changes the records within one section, which a change of its compressed bytes would hardly ever do. A patch is two bytes of
+    /// place and a new byte. The origin is left alone, since it is a scenario.
+    fn forge(checkpoint: &[u8], section: u8, patches: &[u8]) -> Vec<u8> {
+        let file = Container::open(checkpoint).unwrap();
+        let mut sections: Vec<(&str, Vec<u8>)> =
+            file.sections.iter().map(|(name, bytes)| (*name, bytes.to_vec())).collect();
+        sections.sort_by_key(|(name, _)| *name == "origin");
+        let index = usize::from(section) % (sections.len() - 1);
+        let compressed = sections[index].1.split_off(4);
+        let mut records = Vec::new();
+        flate2::read::ZlibDecoder::new(&compressed[..]).read_to_end(&mut records).unwrap();
+        let length = records.len();
+        for [low, high, byte] in patches.as_chunks().0.iter().filter(|_| length > 0) {
+            records[usize::from(u16::from_le_bytes([*low, *high])) % length] = *byte;
+        }
+        flate2::read::ZlibEncoder::new(&records[..], flate2::Compression::none())
+            .read_to_end(&mut sections[index].1)
+            .unwrap();
+        let mut forged = Vec::new();
+        container::write(&mut forged, &sections).unwrap();
+        forged
+    }
+
     pub fn run(bytes: &[u8]) {
         let text = String::from_utf8_lossy(bytes);
         match TARGET.as_str() {
@@ -99,16 +152,17 @@ mod targets {
                 world.add(Entity::new(1, Shape::Mesh { mesh, scale: [1.0; 3] })).unwrap();
                 look_at(&world, &[Eye::new(0, Camera::pinhole(8, 8, 90.0)).at([0.1, 0.1, 2.0])]);
             }
-            "checkpoints" => {
-                // With its length and checksum mended, a changed file gets as far as its sections.
-                let mut bytes = bytes.to_vec();
-                let length = bytes.len();
-                if length >= 32 {
-                    bytes[16..24].copy_from_slice(&(length as u64).to_le_bytes());
-                    let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[..length - 8]);
-                    bytes[length - 8..].copy_from_slice(&checksum.to_le_bytes());
+            "plans" => {
+                for name in ["plan.wkt", "plan.geojson"] {
+                    file(name, bytes);
+                    scenario(&format!("seconds = 1\nplan.file = '{name}'"));
                 }
-                _ = Simulation::resume(file("run.checkpoint", &bytes), &DEVICE);
+            }
+            "checkpoints" => go_on_from(bytes.to_vec()),
+            "sections" => {
+                if let [which, section, patches @ ..] = bytes {
+                    go_on_from(forge(&SAVED[usize::from(*which) % SAVED.len()], *section, patches));
+                }
             }
             other => panic!("`{other}` is no parser"),
         }

@@ -37,6 +37,7 @@ mod percepts;
 
 mod minds;
 
+mod heaps;
 mod imagining;
 mod senses;
 

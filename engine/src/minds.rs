@@ -20,6 +20,18 @@ fn headway(state: &WalkerState) -> Headway {
     }
 }
 
+/// An inbox that has grown past this many percepts is given back after its thought.
+const USUAL_INBOX: usize = 64;
+
+/// What all who think in one tick have before them.
+#[derive(Clone, Copy)]
+pub struct Turn<'a> {
+    pub bodies: &'a Bodies,
+    /// Adds what a row hears.
+    pub hear: &'a (dyn Fn(usize, &mut Vec<Percept>) + Sync),
+    pub clock: Clock,
+}
+
 /// A row's mind, with what waits for it.
 pub struct Thinker {
     pub row: usize,
@@ -76,7 +88,8 @@ impl Thinker {
     }
 
     /// `None` unless it is its turn.
-    fn think(&mut self, bodies: &Bodies, clock: Clock, events: &mut Vec<EventRecord>) -> Result<Option<Intent>, Error> {
+    fn think(&mut self, turn: Turn<'_>, events: &mut Vec<EventRecord>) -> Result<Option<Intent>, Error> {
+        let Turn { bodies, hear, clock } = turn;
         let row = self.row;
         let things = bodies.things();
         if !things.present[row] || things.commands.contains_key(&row) {
@@ -92,6 +105,7 @@ impl Thinker {
             self.inbox.clear();
             return Ok(None);
         }
+        hear(row, &mut self.inbox);
         percepts::add_other_senses(bodies, row, &mut self.inbox)?;
         for id in percepts::seen_to_be_gone(bodies, row, &self.mind) {
             if !self.inbox.iter().any(|percept| percept.source == id) {
@@ -111,6 +125,7 @@ impl Thinker {
         let mut random = clock.random(row, Purpose::Think);
         let intent = self.mind.think(things.spec(row), things.drawn(row), &self.inbox, now, &mut random, events);
         self.inbox.clear();
+        self.inbox.shrink_to(USUAL_INBOX);
         Ok(Some(intent))
     }
 }
@@ -127,7 +142,8 @@ struct Output {
 }
 
 impl Output {
-    fn fill(&mut self, thinkers: &mut [Thinker], movements: &mut [Option<Movement>], bodies: &Bodies, clock: Clock) {
+    fn fill(&mut self, thinkers: &mut [Thinker], movements: &mut [Option<Movement>], turn: Turn<'_>) {
+        let Turn { bodies, clock, .. } = turn;
         self.acts.clear();
         let mut records = Vec::new();
         for (index, movement) in movements.iter_mut().enumerate() {
@@ -138,7 +154,7 @@ impl Output {
             prefetch::items(thinkers.get(index + 2..index + 3).unwrap_or_default());
             let thinker = &mut thinkers[index];
             let agent = thinker.row;
-            let intent = thinker.think(bodies, clock, &mut records).unwrap_or_else(|error| {
+            let intent = thinker.think(turn, &mut records).unwrap_or_else(|error| {
                 self.error.get_or_insert(error);
                 None
             });
@@ -215,12 +231,6 @@ impl Minds {
         self.evicted_before + living.sum::<u64>()
     }
 
-    pub fn receive(&mut self, row: usize, percepts: impl Iterator<Item = Percept>) {
-        if let Some(index) = self.index(row) {
-            self.thinkers[index].receive(percepts);
-        }
-    }
-
     /// Gives every mind the percepts that `percepts_of` makes of its row's look, if it has one.
     pub fn receive_all<'a, I: Iterator<Item = Percept>>(
         &mut self,
@@ -254,10 +264,10 @@ impl Minds {
     }
 
     /// Lets the agents whose turn it is think.
-    pub fn think(&mut self, device: &Device, bodies: &Bodies, clock: Clock) -> Result<(), Error> {
+    pub fn think(&mut self, device: &Device, turn: Turn<'_>) -> Result<(), Error> {
         let shares = (self.thinkers.par_chunks_mut(SHARE), self.movements.par_chunks_mut(SHARE), &mut self.outputs);
         shares.into_par_iter().spread(device, 1, |(thinkers, movements, output)| {
-            output.fill(thinkers, movements, bodies, clock);
+            output.fill(thinkers, movements, turn);
         });
         self.events_before_thoughts = self.events.len();
         let mut first_error = None;

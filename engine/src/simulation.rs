@@ -5,13 +5,14 @@ use crate::clock::Clock;
 use crate::error::Error;
 use crate::imagining::{Foresight, Imaginers};
 use crate::kernels;
-use crate::minds::Minds;
+use crate::minds::{Minds, Turn};
 use crate::reachability;
 use crate::scenario::Scenario;
 use crate::senses::{Ears, Eyes, Signs};
 use crate::stopwatch::{Stage, Stopwatch};
 use mindseye_reports::recording::Progress;
 use mindseye_shaders::{Device, DeviceExt};
+use mindseye_types::memory;
 
 /// A running scenario. The same seed, backend and machine give the same bits at any number of threads.
 pub struct Simulation {
@@ -58,6 +59,7 @@ impl Simulation {
 
     /// Without a check of the starts, which a checkpoint replaces.
     pub(crate) fn spawn(scenario: Scenario, device: &Device, seed: u64) -> Result<Self, Error> {
+        memory::check("spawn", scenario.description.bytes())?;
         let device = device.prepared_for(&kernels::needed_by(&scenario.description))?.with_rescue();
         let clock = Clock { seed, tick: 0, rate: scenario.description.rate };
         let bodies = Bodies::spawn(scenario.description.clone(), clock, &device)?;
@@ -116,10 +118,12 @@ impl Simulation {
     pub(crate) fn think_and_act(&mut self) -> Result<Vec<usize>, Error> {
         let Self { device, bodies, eyes, ears, signs, minds, imaginers, foresight, stopwatch, .. } = self;
         let clock = self.clock;
-        ears.listen(bodies, signs, minds, clock)?;
+        let sounds = ears.listen(bodies, signs, minds, clock)?;
         stopwatch.lap(Stage::Sense);
 
-        minds.think(device, bodies, clock)?;
+        let hear =
+            |row, percepts: &mut _| sounds.iter().for_each(|it| it.add_heard(bodies.things(), row, clock, percepts));
+        minds.think(device, Turn { bodies, hear: &hear, clock })?;
         let outcomes = bodies.attempt(|row| minds.movement(row), minds.acts(), clock)?;
         minds.settle_intents(bodies.things(), &outcomes);
         let outcomes = bodies.serve_queues(|things, row| minds.of(row)?.queue(things.spec(row)), clock);

@@ -166,6 +166,9 @@ fn place_as_given(things: &mut Things, row: usize, seed: u64, spots: &mut FxHash
         start.position += nudge(&mut random);
     }
     start.apply(things, row);
+    // A replayed person comes in when its recording begins.
+    things.present[row] =
+        things.spawn(row).replay().is_none_or(|replay| replay.tracks[things.number_in_spawn(row)].span()[0] <= 0.0);
 }
 
 /// Drops things on free places for as long as those are found, and squeezes the rest in. `None` if there is no room.

@@ -99,6 +99,8 @@ pub struct Things {
     pub walking: Vec<WalkerState>,
     /// A thing that was removed keeps its row, but is neither seen nor touched.
     pub present: Vec<bool>,
+    /// While nearly all rows are of replayed people who are yet to come or have gone: the others, in order.
+    pub few_live: Option<Vec<usize>>,
     pub returns: Vec<Return>,
     /// By kind: the flocking that has replaced the scenario's.
     pub flockings: BTreeMap<usize, Flocking>,
@@ -123,6 +125,7 @@ impl Things {
             colors: vec![[0; 3]; count],
             positions: vec![Vec3::ZERO; count],
             rotations: vec![Quat::IDENTITY; count],
+            few_live: None,
             velocities: vec![Vec3::ZERO; count],
             angular_velocities: vec![Vec3::ZERO; count],
             movements: vec![Movement::Stand; count],
@@ -161,7 +164,13 @@ impl Things {
     }
 
     pub fn agents(&self) -> impl Iterator<Item = usize> {
-        (0..self.count()).filter(|row| self.is_agent(*row))
+        self.live_rows().filter(|row| self.is_agent(*row))
+    }
+
+    /// In order. All that are present are among them.
+    pub fn live_rows(&self) -> impl Iterator<Item = usize> {
+        let all = if self.few_live.is_some() { 0 } else { self.count() };
+        self.few_live.iter().flatten().copied().chain(0..all)
     }
 
     /// Those that are in the world, and those that an entrance has yet to bring.

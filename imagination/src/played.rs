@@ -42,6 +42,15 @@ impl Played {
         }
     }
 
+    /// The most that a trial's results take. A tier may hold them twice, in its own layout and in this one.
+    pub fn bytes(trial: &Trial<'_>) -> u64 {
+        let cast = &trial.premise.cast;
+        let per_thing = usize::from(trial.keeps_motions) * size_of::<Motion>() + trial.frames() * size_of::<[f32; 3]>();
+        let per_playout =
+            size_of::<Ending>() + size_of::<Outcome>() + (cast.bodies.len() + cast.movers.len()) * per_thing;
+        2 * (trial.count() * per_playout) as u64
+    }
+
     /// Adds what follows from the endings.
     pub fn finish(mut self, trial: &Trial<'_>) -> Self {
         let last_action = |(playout, ending): (usize, &Ending)| match ending.steps.checked_sub(1) {

@@ -75,6 +75,7 @@ impl Tiers {
     ) -> Result<Vec<R>, Error> {
         mindseye_shaders::process::claim()?;
         let playouts: usize = trials.iter().map(Trial::count).sum();
+        mindseye_types::memory::check("playouts", trials.iter().map(Played::bytes).sum())?;
         let shares = if route.tier == Tier::Physics { 1 } else { (playouts / PLAYOUTS_PER_SHARE).max(1) };
         let per_share = trials.len().div_ceil(shares.min(self.device.threads())).max(1);
         let play = |(share, trials)| -> Result<Vec<R>, Error> {

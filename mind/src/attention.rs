@@ -7,11 +7,13 @@ use crate::situation::Situation;
 use crate::spec::AgentSpec;
 use crate::trace::Trace;
 use glam::Vec3;
-use mindseye_types::Percept;
+use mindseye_types::{Percept, Senses};
 use smallvec::SmallVec;
 
 /// What is not attended to within this time is lost.
 const SENSORY_SECONDS: f64 = 0.25;
+/// Of the things that it has not seen or attended to, the sensory store keeps so many past a thought.
+const SENSORY_CAPACITY: usize = 64;
 /// What the current plan looks for gets this much attention, and what the agent keeps clear of half of it.
 const SOUGHT: f32 = 1.0;
 
@@ -75,6 +77,26 @@ impl Mind {
                 is_same
             });
         }
+    }
+
+    /// A thought takes in all that is sensed, but only the nearest things linger. Otherwise a crowd in which each hears or knows
+    /// everyone would need memory for every pair.
+    pub(crate) fn let_the_distant_fade(&mut self, position: Vec3) {
+        if self.sensory.len() <= SENSORY_CAPACITY {
+            return;
+        }
+        let remoteness =
+            |trace: &Trace| (trace.percept.position.distance_squared(position).to_bits(), trace.percept.source);
+        let mut all: Vec<_> = self.sensory.iter().map(remoteness).collect();
+        let (_, &mut first_too_far, _) = all.select_nth_unstable(SENSORY_CAPACITY);
+        let lingers = |trace: &&Trace| {
+            remoteness(trace) < first_too_far
+                || trace.percept.senses.any_of(Senses::SIGHT)
+                || self.working.iter().any(|attended| attended.percept.source == trace.percept.source)
+        };
+        let mut kept: Vec<Trace> = self.sensory.iter().filter(lingers).copied().collect();
+        kept.shrink_to_fit();
+        self.sensory = kept;
     }
 
     /// What it saw of a thing before, it still knows when it only hears it. Gives the traces that are still fresh in mind,

@@ -37,6 +37,7 @@ impl Mind {
         if self.instinct.is_none() && self.target().is_none() {
             self.memory.link_in_background(&spec.memory, now.time);
         }
+        self.let_the_distant_fade(now.position);
         intent
     }
 

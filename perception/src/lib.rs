@@ -48,7 +48,7 @@ pub use stimuli::{Link, Receptor, Stimuli, Stimulus, StimulusType};
 pub use {destinations::Destinations, mindseye_shaders::wgpu};
 /// For the engine, and no part of the API.
 #[doc(hidden)]
-pub use {gpu::foresight::kernels_for, looks::draw_sightings, perception::resident_poses};
+pub use {gpu::foresight::kernels_for, looks::draw_sightings, perception::resident_poses, stimuli::StimulusField};
 
 pub use mindseye_shaders::{Adapter, Backend, Device, DeviceError, DeviceOptions, SimdLimit, Traffic, adapters};
 pub use mindseye_types::{Invalid, MeshId, Shape};

@@ -203,6 +203,20 @@ impl Images {
         Canvases { first: 0, pixels, images, lists: &mut self.lists }
     }
 
+    /// What [`canvases`](Self::canvases) would have to allocate.
+    pub(crate) fn bytes_lacking(&self, outputs: Outputs, sheets: &Sheets<'_>) -> usize {
+        fn lacking<T>(image: &Vec<T>, sheet: &[T], length: usize) -> usize {
+            if sheet.is_empty() && length > image.capacity() { length * size_of::<T>() } else { 0 }
+        }
+        let length = |output| if outputs.any_of(output) { self.camera.pixels() * self.eyes.len() } else { 0 };
+        lacking(&self.color, sheets.color, length(Outputs::COLOR))
+            + lacking(&self.depth, sheets.depth, length(Outputs::DEPTH))
+            + lacking(&self.id, sheets.id, length(Outputs::ID))
+            + lacking(&self.normals, sheets.normals, length(Outputs::NORMALS))
+            + lacking(&self.motion, sheets.motion, length(Outputs::MOTION))
+            + lacking(&self.saliency, sheets.saliency, length(Outputs::SALIENCY))
+    }
+
     /// The camera that these eyes share.
     pub fn camera(&self) -> &Camera {
         &self.camera

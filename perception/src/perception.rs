@@ -2,16 +2,21 @@
 
 use crate::error::Error;
 use crate::history::{Histories, HistoryMap};
-use crate::looks::{Canvases, Looks, Place, Sheets};
+use crate::looks::{Canvases, Looks, Place, Sheets, Sighting};
 use crate::pass::{Budget, CameraGroup, EyeKey, Pass, ViewTask};
 use crate::prepare::prepare;
 use crate::request::{Outputs, Request};
 use crate::scene::Scene;
 use crate::{cpu, gpu};
 use mindseye_shaders::{Device, DeviceExt, wgpu};
-use mindseye_types::{Invalid, check};
+use mindseye_types::{Invalid, check, memory};
 use mindseye_world::{Camera, Eye, Role, World};
 use rustc_hash::FxHashSet;
+
+/// About what an eye takes during a look, without its sightings and its images.
+const EYE_BYTES: usize = 2 * size_of::<ViewTask>() + 256;
+/// About what a thread takes for each pixel of the view that it works on.
+const SCRATCH_BYTES: usize = 64;
 
 /// Renders eyes in batches, and says what they notice.
 ///
@@ -28,6 +33,8 @@ pub struct Perception {
     pub(crate) groups: Vec<CameraGroup>,
     /// Whether that look was submitted and not yet collected.
     is_pending: bool,
+    /// The most pixels that a view has had so far.
+    largest_view: usize,
 }
 
 impl Perception {
@@ -45,6 +52,7 @@ impl Perception {
             pass: Pass::default(),
             groups: Vec::new(),
             is_pending: false,
+            largest_view: 0,
         }
     }
 
@@ -106,7 +114,10 @@ impl Perception {
         eyes: &[Eye],
         request: &Request,
     ) -> Result<(), Invalid> {
-        self.scene.update(&self.device, world, is_seen);
+        self.scene.update(&self.device, world, is_seen)?;
+        let known: usize = self.groups.iter().map(|group| group.tasks.len()).sum();
+        let lists = request.max_sightings * size_of::<Sighting>();
+        memory::check("eyes", (eyes.len().saturating_sub(known) * (EYE_BYTES + lists)) as u64)?;
         self.scene.set_time(world, request.time.unwrap_or(0.0));
         self.pass.request.clone_from(request);
         self.pass.budget = budget;
@@ -154,6 +165,7 @@ impl Perception {
         let pixels = if let [group] = &self.groups[..] { group.eyes.len() * group.optics.camera.pixels() } else { 0 };
         sheets.check(outputs, pixels)?;
         arrange(looks, &self.groups);
+        self.check_memory(looks, &sheets)?;
         // Sheets come only with a single batch, which takes them.
         let mut sheets = Some(sheets);
         let batches = looks.batches.iter_mut();
@@ -162,6 +174,27 @@ impl Perception {
         looks.skipped = self.pass.idle();
         self.conclude(looks);
         Ok(())
+    }
+
+    /// Refuses a look whose images, and the frames that `ava` keeps, would not fit.
+    fn check_memory(&mut self, looks: &mut Looks, sheets: &Sheets<'_>) -> Result<(), Invalid> {
+        let request = &self.pass.request;
+        let images: usize = looks.batches.iter().map(|images| images.bytes_lacking(request.outputs, sheets)).sum();
+        let new_frames = |group: &CameraGroup| {
+            let newcomers = group.tasks.iter().filter(|task| !self.histories.contains_key(&task.key));
+            newcomers.count() * group.optics.camera.pixels() * size_of::<u32>()
+        };
+        let frames: usize = if request.keeps_frames() { self.groups.iter().map(new_frames).sum() } else { 0 };
+        let largest = self.groups.iter().map(|group| group.optics.camera.pixels()).max().unwrap_or(0);
+        let scratch =
+            largest.saturating_sub(self.largest_view) * SCRATCH_BYTES * self.device.threads().min(looks.len());
+        let fits = memory::check("eyes", (images + frames + scratch) as u64);
+        match fits {
+            Ok(()) => self.largest_view = self.largest_view.max(largest),
+            // It has been arranged for images that it will not get.
+            Err(_) => *looks = Looks::default(),
+        }
+        fits
     }
 
     /// Fills the canvases, which are by group. Gives the number of views that a GPU left to the CPU path.
@@ -263,7 +296,7 @@ impl Perception {
 pub fn resident_poses(perception: &mut Perception, world: &World) -> Result<Option<wgpu::Buffer>, Error> {
     perception.check_turn()?;
     let Perception { device, scene, gpu: Some(renderer), groups, .. } = perception else { return Ok(None) };
-    scene.update(device, world, is_seen);
+    scene.update(device, world, is_seen)?;
     Ok(device.try_gpu(|gpu| renderer.poses(gpu, scene, groups))?)
 }
 

@@ -148,30 +148,51 @@ impl Stimuli {
         for (index, receptor) in receptors.iter().enumerate() {
             receptor.validate().map_err(|error| error.within(format_args!("receptors[{index}]")))?;
         }
-        self.live.retain(|(stimulus, since)| time - since < f64::from(stimulus.lifetime));
+        let field = StimulusField::new(self, world, time)?;
+        let links = |receptor| field.links(receptor, |_| true);
+        Ok(field.stimuli.device.install(|| receptors.par_iter().map(links).collect()))
+    }
+
+    fn count_walls(&self, receptor: &Receptor, source: u32, there: Vec3A, traversal: &mut Traversal) -> u32 {
+        dispatch!(self.device.simd(), simd => walls_between(simd, &self.walls, receptor, source, there, traversal))
+    }
+}
+
+/// The stimuli at one time, ready to be sensed by one receptor after another.
+pub struct StimulusField<'a> {
+    stimuli: &'a Stimuli,
+    time: f64,
+}
+
+impl<'a> StimulusField<'a> {
+    /// Stimuli that have faded by then are forgotten.
+    pub fn new(stimuli: &'a mut Stimuli, world: &World, time: f64) -> Result<Self, Invalid> {
+        stimuli.live.retain(|(stimulus, since)| time - since < f64::from(stimulus.lifetime));
         let disc = |(stimulus, _): &(Stimulus, f64)| Disc {
             centre: Vec3A::from(stimulus.position).xz(),
             radius: stimulus.aura,
             world: stimulus.world,
         };
-        self.grid.rebuild(&self.live.iter().map(disc).collect::<Vec<_>>());
-        self.walls.update(&self.device, world, |role| role.scenery || role.glass);
-        let links = |traversal: &mut Traversal, receptor| self.links(receptor, time, traversal);
-        Ok(self.device.install(|| receptors.par_iter().map_init(Traversal::default, links).collect()))
+        stimuli.grid.rebuild(&stimuli.live.iter().map(disc).collect::<Vec<_>>());
+        stimuli.walls.update(&stimuli.device, world, |role| role.scenery || role.glass)?;
+        Ok(Self { stimuli, time })
     }
 
-    fn links(&self, receptor: &Receptor, time: f64, traversal: &mut Traversal) -> Vec<Link> {
+    /// A receptor's links from the sources that `accept` takes, the strongest first.
+    pub fn links(&self, receptor: &Receptor, accept: impl Fn(u32) -> bool) -> Vec<Link> {
+        let Self { stimuli, time } = *self;
+        let traversal = &mut Traversal::default();
         let here = Vec3A::from(receptor.position);
         let mut links = Vec::new();
-        let through_a_wall = self.through_a_wall.get(&receptor.kind).copied().unwrap_or(1.0);
-        self.grid.near(receptor.world, here.xz(), receptor.nimbus, |index| {
-            let (Stimulus { kind, source, position, intensity, lifetime, aura, .. }, since) = self.live[index];
+        let through_a_wall = stimuli.through_a_wall.get(&receptor.kind).copied().unwrap_or(1.0);
+        stimuli.grid.near(receptor.world, here.xz(), receptor.nimbus, |index| {
+            let (Stimulus { kind, source, position, intensity, lifetime, aura, .. }, since) = stimuli.live[index];
             let is_for_it = kind == receptor.kind && receptor.owner != Some(source) && since <= time;
             let overlaps = here.distance(position.into()) <= aura + receptor.nimbus;
             let faded = intensity * (1.0 - (time - since) as f32 / lifetime);
-            if is_for_it && overlaps && faded > receptor.threshold {
+            if is_for_it && overlaps && faded > receptor.threshold && accept(source) {
                 let walls = if through_a_wall < 1.0 {
-                    self.count_walls(receptor, source, position.into(), traversal)
+                    stimuli.count_walls(receptor, source, position.into(), traversal)
                 } else {
                     0
                 };
@@ -181,10 +202,6 @@ impl Stimuli {
         links.retain(|link| link.strength > receptor.threshold);
         links.sort_by(|a, b| b.strength.total_cmp(&a.strength).then(a.source.cmp(&b.source)));
         links
-    }
-
-    fn count_walls(&self, receptor: &Receptor, source: u32, there: Vec3A, traversal: &mut Traversal) -> u32 {
-        dispatch!(self.device.simd(), simd => walls_between(simd, &self.walls, receptor, source, there, traversal))
     }
 }
 

@@ -20,7 +20,7 @@ impl Targets {
         if !request.has_targets() {
             return Ok(targets);
         }
-        check_names(world, request)?;
+        check_names(scene, world, request)?;
         let is_wanted = |tag: &String| request.target_tags.iter().any(|wanted| check::same(wanted, tag));
         let is_named = |row: usize| {
             let role = world.roles()[row];
@@ -47,12 +47,14 @@ impl Targets {
 }
 
 /// Refuses an id or a tag that no entity has.
-fn check_names(world: &World, request: &Request) -> Result<(), Invalid> {
+fn check_names(scene: &Scene, world: &World, request: &Request) -> Result<(), Invalid> {
+    // Those that can be seen come first, since they may be few of all.
+    let rows = || scene.index.members().iter().map(|member| member.row as usize).chain(0..world.len());
     for id in &request.target_ids {
-        let exists = world.roles().iter().any(|role| role.id == *id);
+        let exists = rows().any(|row| world.roles()[row].id == *id);
         check::that(exists, "target", format_args!("is {id}, which is no entity's id"))?;
     }
-    let all_tags = || world.tags().iter().flatten();
+    let all_tags = || rows().flat_map(|row| &world.tags()[row]);
     for tag in &request.target_tags {
         if !all_tags().any(|known| check::same(known, tag)) {
             let known: BTreeSet<&str> = all_tags().map(String::as_str).collect();

@@ -143,6 +143,8 @@ fn as_picture<'a>(frame: &'a RgbImage, previous: Option<&'a RgbImage>) -> Result
 fn write_map(folder: &mut Folder, stem: &str, frame: &RgbImage, map: &SaliencyMap) -> Result<(), Error> {
     let [width, height] = map.size();
     write_npy(folder, format!("{stem}.npy"), &[height, width], map.values())?;
+    // The overlay, and its PNG.
+    mindseye_types::memory::check(stem, 2 * frame.len() as u64)?;
     folder.write_png(format!("{stem}.png"), &overlay(frame, map))
 }
 

@@ -21,8 +21,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 const VERSION: f64 = 1.0;
-/// Each takes about 200 bytes.
 const MAX_KNOWN: u64 = 50_000_000;
+/// As measured: a thing, a mind, and a thing that a mind knows.
+const THING_BYTES: u64 = 900;
+const MIND_BYTES: u64 = 2000;
+const KNOWN_BYTES: u64 = 200;
 
 /// Why a scenario cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -68,6 +71,8 @@ pub struct Description {
     pub kind_names: Vec<String>,
     pub traits: Vec<String>,
     pub events: Vec<String>,
+    /// The things that minds know from the start, summed over all of them.
+    known: u64,
 }
 
 impl Description {
@@ -110,12 +115,20 @@ impl Description {
         let (floor, transform) = floor_plan(&file, source)?;
         compile::relate(&mut kinds, floor.as_ref());
 
-        let site = Site { taxonomy: &taxonomy, kinds: &kinds, floor: floor.as_ref(), transform, rate, source, remarks: &remarks };
+        let site = Site {
+            taxonomy: &taxonomy,
+            kinds: &kinds,
+            floor: floor.as_ref(),
+            transform,
+            rate,
+            source,
+            remarks: &remarks,
+        };
         let spawns = spawns(&file, root, &site, &mut events)?;
         let seconds = duration(&file, &spawns)?;
         let things = count_things(&spawns);
         check::that(things <= MAX_THINGS, "spawn", format_args!("makes {things} things; the limit is {MAX_THINGS}"))?;
-        check_knowledge(&kinds, &spawns)?;
+        let known = count_known(&kinds, &spawns)?;
         let environment = file.environment.checked(&kinds, &events.0).map_err(|error| error.within("environment"))?;
         for faculty in &source.without {
             kinds.iter_mut().for_each(|kind| faculty.take_from(kind));
@@ -144,6 +157,7 @@ impl Description {
             spawns,
             traits,
             events: events.0,
+            known,
         })
     }
 
@@ -171,6 +185,14 @@ impl Description {
     /// A fault of what stands at a byte of its file.
     pub fn fault_at(&self, offset: usize, cause: impl std::fmt::Display) -> FileError {
         FileError::new(&self.source.path, cause).quoting(&self.source.toml, offset)
+    }
+
+    /// About the memory that a run takes before minds have learnt anything.
+    pub fn bytes(&self) -> u64 {
+        let rows = |spawn: &Spawn| (spawn.count + spawn.spare) as u64;
+        let each = |kind: &Kind| THING_BYTES + u64::from(kind.spec.is_some()) * MIND_BYTES;
+        let own: u64 = self.spawns.iter().map(|spawn| rows(spawn) * each(&self.kinds[spawn.kind.index()])).sum();
+        own + self.known * KNOWN_BYTES
     }
 
     /// The number of things that it spawns, spare ones included.
@@ -248,7 +270,7 @@ fn count_things(spawns: &[Spawn]) -> usize {
 }
 
 /// What kinds know takes no part of a memory's budget, so nothing else bounds it.
-fn check_knowledge(kinds: &[Kind], spawns: &[Spawn]) -> Result<(), Invalid> {
+fn count_known(kinds: &[Kind], spawns: &[Spawn]) -> Result<u64, Invalid> {
     let mut counts = vec![0_u64; kinds.len()];
     for spawn in spawns {
         counts[spawn.kind.index()] += (spawn.count + spawn.spare) as u64;
@@ -261,7 +283,7 @@ fn check_knowledge(kinds: &[Kind], spawns: &[Spawn]) -> Result<(), Invalid> {
             format_args!("has {count} agents know {known} things each; the limit is {MAX_KNOWN} over all agents");
         check::that(memories <= MAX_KNOWN, &format!("kinds.{}.mind.knows", kind.name), problem)?;
     }
-    Ok(())
+    Ok(memories)
 }
 
 fn named_files(file: &Root, source: &Source) -> Result<Vec<NamedFile>, Invalid> {

@@ -162,7 +162,9 @@ impl Site<'_> {
         }
         if let Some(first) = leaning.first() {
             let count = leaning.len();
-            let note = format!("{count} of its tracks, such as {first}, start a little outside the walkable area; they are replayed as they are");
+            let note = format!(
+                "{count} of its tracks, such as {first}, start a little outside the walkable area; they are replayed as they are"
+            );
             self.remarks.note(FileError::new(path, note));
         }
         Ok(())
@@ -197,7 +199,9 @@ impl Site<'_> {
                 return self.within("region", kind, floor.area.bounds(), None);
             }
             RegionField::Text(text) => {
-                parse_wkt(text, self.transform.metres_per_unit).map_err(|fault| Invalid::new("region", fault.cause))?.area
+                parse_wkt(text, self.transform.metres_per_unit)
+                    .map_err(|fault| Invalid::new("region", fault.cause))?
+                    .area
             }
         };
         let region = Region::new(&area, self.transform);

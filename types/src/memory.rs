@@ -23,6 +23,10 @@ pub fn check(field: &str, bytes: u64) -> Result<(), Invalid> {
     if bytes < LARGE || can_be_reserved() && fits_container(bytes) {
         return Ok(());
     }
-    let size = if bytes < 1_000_000_000 { format!("{} MB", bytes / 1_000_000) } else { format!("{:.1} GB", bytes as f64 / 1e9) };
+    let size = if bytes < 1_000_000_000 {
+        format!("{} MB", bytes / 1_000_000)
+    } else {
+        format!("{:.1} GB", bytes as f64 / 1e9)
+    };
     Err(Invalid::new(field, format!("would need {size} of memory, which is more than this process can get")))
 }

@@ -42,6 +42,6 @@ pub use lighting::{Lamp, Lighting};
 pub use material::{Flash, Material, MaterialId};
 pub use mesh::{Mesh, MeshFile, MeshLayout, MeshPart, layout, side_files, transform};
 pub use remarks::Remarks;
-pub use revisions::Revisions;
+pub use revisions::{Revisions, are_few};
 pub use texture::{MipLevel, Texels, Texture, TextureLayout, Wrap};
 pub use world::{MotionColumns, Role, World, WorldExt};

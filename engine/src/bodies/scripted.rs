@@ -10,14 +10,28 @@ use glam::{Quat, Vec3, Vec3A};
 use mindseye_motion::{MAX_SPEED, Obstacles, Solid};
 use mindseye_scenario::{Place, Pose};
 use mindseye_shaders::DeviceExt;
+use mindseye_world::are_few;
 use rayon::prelude::*;
 
 /// A walker who is this deep in a mover has been run into.
 const STRUCK: f32 = 0.01;
 
+#[derive(Clone, Copy)]
+struct Script {
+    row: usize,
+    /// When it sets out.
+    departure: f64,
+    /// Outside these times it is surely out of the world.
+    span: [f64; 2],
+}
+
 pub struct Scripted {
-    /// Each with the time at which it sets out.
-    rows: Vec<(usize, f64)>,
+    /// Those that are followed, in the order of their rows.
+    under_way: Vec<Script>,
+    /// Those whose recordings have not begun, with the next one last.
+    waiting: Vec<Script>,
+    /// The rows that follow no script.
+    others: Vec<usize>,
     /// Those on paths that others run into. A recording is of a crowd that has had its own collisions.
     pub solids: Vec<usize>,
     /// Those of them that are present.
@@ -26,19 +40,46 @@ pub struct Scripted {
 
 impl Scripted {
     pub fn new(things: &Things, clock: Clock) -> Self {
-        let mut scripted = Self { rows: Vec::new(), solids: Vec::new(), movers: Obstacles::default() };
+        let mut waiting = Vec::new();
+        let mut others = Vec::new();
+        let mut solids = Vec::new();
         for (spawn, rows) in entrances::rows_by_spawn(things) {
             let departures = match &spawn.place {
                 Place::Path(path) if path.is_loop() => {
                     (0..spawn.count).map(|number| path.seconds() * number as f64 / spawn.count as f64).collect()
                 }
                 Place::Path(_) | Place::Recorded(_) => entrances::times(spawn, &rows, clock),
-                _ => continue,
+                _ => {
+                    others.extend(rows.start..rows.start + spawn.count + spawn.spare);
+                    continue;
+                }
             };
-            scripted.rows.extend(rows.clone().zip(departures));
-            scripted.solids.extend(rows.filter(|row| spawn.replay().is_none() && things.kind(*row).is_solid()));
+            for (number, (row, departure)) in rows.clone().zip(departures).enumerate() {
+                let recorded = spawn.replay().map(|replay| replay.tracks[number].span());
+                waiting.push(Script { row, departure, span: recorded.unwrap_or([f64::MIN, f64::MAX]) });
+            }
+            solids.extend(rows.filter(|row| spawn.replay().is_none() && things.kind(*row).is_solid()));
         }
-        scripted
+        waiting.sort_by(|a, b| b.span[0].total_cmp(&a.span[0]));
+        Self { under_way: Vec::new(), waiting, others, solids, movers: Obstacles::default() }
+    }
+
+    /// Takes up the scripts that have begun by a time.
+    fn begin(&mut self, time: f64) {
+        let first = self.waiting.partition_point(|script| script.span[0] > time);
+        if first < self.waiting.len() {
+            self.under_way.extend(self.waiting.drain(first..));
+            self.under_way.sort_by_key(|script| script.row);
+        }
+    }
+
+    fn few_live(&self, all: usize) -> Option<Vec<usize>> {
+        are_few(self.others.len() + self.under_way.len(), all).then(|| {
+            let mut rows: Vec<usize> =
+                self.under_way.iter().map(|script| script.row).chain(self.others.iter().copied()).collect();
+            rows.sort_unstable();
+            rows
+        })
     }
 }
 
@@ -88,8 +129,9 @@ impl Bodies {
     }
 
     pub(super) fn follow_scripts(&mut self, clock: Clock) -> Result<(), Error> {
-        for index in 0..self.scripted.rows.len() {
-            let (row, departure) = self.scripted.rows[index];
+        self.scripted.begin(clock.time());
+        for index in 0..self.scripted.under_way.len() {
+            let Script { row, departure, .. } = self.scripted.under_way[index];
             let things = &mut self.things;
             let pose = pose(things, row, clock.time() - departure);
             if let Some(pose) = pose {
@@ -105,6 +147,8 @@ impl Bodies {
                 }
             }
         }
+        self.scripted.under_way.retain(|script| clock.time() <= script.span[1]);
+        self.things.few_live = self.scripted.few_live(self.things.count());
         Ok(())
     }
 }

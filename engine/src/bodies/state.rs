@@ -9,10 +9,10 @@ use super::scripted::Scripted;
 use super::walkers::Walkers;
 use crate::clock::Clock;
 use crate::error::Error;
-use crate::individuals;
 use crate::nearby::Nearby;
 use crate::spawn::{self, Start};
 use crate::things::{AgentEvent, Return, TARGET_TAG, Things, id_of};
+use crate::{heaps, individuals};
 use glam::Vec3;
 use mindseye_mind::EventRecord;
 use mindseye_motion::{Action, Flocking, Obstacles, WalkerState};
@@ -60,6 +60,7 @@ impl Bodies {
             individuals::draw(&mut things, row, clock.seed, clock.tick)?;
         }
         spawn::place_all(&mut things, clock.seed)?;
+        heaps::spread(&mut things)?;
         entrances::schedule(&mut things, clock);
         let mut bodies = Self::new(things, clock, device)?;
         bodies.follow_scripts(clock)?;
@@ -69,7 +70,9 @@ impl Bodies {
 
     /// Takes over things as they stand.
     pub fn new(things: Things, clock: Clock, device: &Device) -> Result<Self, Error> {
+        let things = Things { few_live: None, ..things };
         let mut world = things.scenario.base_world.clone();
+        world.reserve(things.count())?;
         for row in 0..things.count() {
             let mut entity = things.appearance(row).entity.clone().colored(things.colors[row]);
             entity.id = id_of(row);
@@ -206,18 +209,25 @@ impl Bodies {
         }
     }
 
-    /// Gives eyes a thing's colour and shape, and whether it is there.
+    /// Gives eyes a thing's colour, shape and motion, and whether it is there.
     pub(super) fn show(&mut self, row: usize) -> Result<(), Error> {
         let things = &self.things;
         Ok(self.world.edit(0, id_of(row), |entity| {
             entity.glass = things.appearance(row).entity.glass || !things.present[row];
             entity.surface.color = things.colors[row];
             entity.shape = things.appearance(row).looks.unwrap_or(things.shape(row));
+            entity.position = things.positions[row].into();
+            entity.rotation = things.rotations[row].into();
+            entity.velocity = things.velocities[row].into();
+            entity.angular_velocity = things.angular_velocities[row].into();
         })?)
     }
 
     pub(super) fn show_poses(&mut self) -> Result<(), Error> {
         use bytemuck::cast_slice;
+        if let Some(rows) = self.things.few_live.clone() {
+            return rows.into_iter().try_for_each(|row| self.show(row));
+        }
         let Things { positions, rotations, velocities, angular_velocities, .. } = &self.things;
         let strayed = |error| Error::Failed(format!("a body has left the range of numbers: {error}"));
         let columns = MotionColumns {

@@ -41,7 +41,11 @@ impl Simulation {
         Ok(folder.commit()?)
     }
 
-    pub(crate) fn write_checkpoint(&self, out: &mut impl std::io::Write, recording: Option<&Progress>) -> std::io::Result<()> {
+    pub(crate) fn write_checkpoint(
+        &self,
+        out: &mut impl std::io::Write,
+        recording: Option<&Progress>,
+    ) -> std::io::Result<()> {
         let mut sections = version_2::encode(&saving::origin(self), &saving::state(self), &mut saving::thinkers(self));
         sections.extend(recording.map(version_2::encode_recording));
         container::write(out, &sections)
@@ -106,7 +110,8 @@ impl Simulation {
             _ => version_2::state(&file).map_err(fault)?,
         };
         simulation.restore(path, origin.ticks, state, thinkers)?;
-        simulation.resumed = Some(Resumed { tick: origin.ticks, recording: version_2::recording(&file).map_err(fault)? });
+        simulation.resumed =
+            Some(Resumed { tick: origin.ticks, recording: version_2::recording(&file).map_err(fault)? });
         Ok(simulation)
     }
 

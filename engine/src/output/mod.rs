@@ -77,7 +77,11 @@ impl Recording {
 
     /// Draws the targets' maps now, which [`finish`](Self::finish) otherwise does. `go_on` is told how many are done, and may
     /// stop it once the report has its own.
-    pub fn draw_maps(&mut self, simulation: &Simulation, go_on: impl FnMut(usize) -> ControlFlow<()>) -> Result<(), Error> {
+    pub fn draw_maps(
+        &mut self,
+        simulation: &Simulation,
+        go_on: impl FnMut(usize) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
         Ok(self.files.write_targets(&moments::moment(simulation, &self.setup), &moments::ending(simulation), go_on)?)
     }
 

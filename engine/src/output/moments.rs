@@ -80,6 +80,7 @@ pub fn moment<'a>(simulation: &'a Simulation, setup: &'a Setup) -> Moment<'a> {
         world: simulation.world(),
         kinds: &things.kinds,
         present: &things.present,
+        few_live: things.few_live.as_deref(),
         positions: &things.positions,
         rotations: &things.rotations,
         events: events.collect(),

@@ -7,9 +7,9 @@ use crate::error::Error;
 use crate::minds::Minds;
 use crate::percepts::percept;
 use crate::things::{Things, id_of, row_of};
-use mindseye_perception::{Device, Link, Receptor, Stimuli, Stimulus, StimulusType};
-use mindseye_scenario::Channel;
-use mindseye_types::Senses;
+use mindseye_perception::{Device, Receptor, Stimuli, Stimulus, StimulusField, StimulusType};
+use mindseye_scenario::{Channel, Kind};
+use mindseye_types::{Percept, Senses};
 
 pub struct Ears {
     stimuli: Stimuli,
@@ -30,37 +30,31 @@ impl Ears {
         })
     }
 
-    /// Gives the agents that are about to think what they hear.
-    pub fn listen(&mut self, bodies: &Bodies, signs: &Signs, minds: &mut Minds, clock: Clock) -> Result<(), Error> {
+    /// What there is to hear in this tick, if anyone has ears. Those who overhear something are told of it at once.
+    pub fn listen(
+        &mut self,
+        bodies: &Bodies,
+        signs: &Signs,
+        minds: &mut Minds,
+        clock: Clock,
+    ) -> Result<Option<Sounds<'_>>, Error> {
         let things = bodies.things();
-        let ear = |row: &usize| {
-            let kind = things.kind(*row);
-            let is_awake = things.present[*row] && !things.commands.contains_key(row);
-            let ears = kind.ears.filter(|_| is_awake && clock.is_turn(*row, kind.thinks_every))?;
-            let mut receptor = Receptor::new(StimulusType::HEARING, things.positions[*row].into(), ears.nimbus);
-            receptor.owner = Some(id_of(*row));
-            receptor.threshold = ears.threshold;
-            Some((*row, receptor))
-        };
-        let (agents, receptors): (Vec<usize>, Vec<Receptor>) = self.listeners.iter().filter_map(ear).unzip();
-        if agents.is_empty() {
-            return Ok(());
+        if !self.listeners.iter().any(|row| ear(things, *row, clock).is_some()) {
+            return Ok(None);
         }
         self.emit_sounds(things, clock)?;
-        for (agent, links) in agents.into_iter().zip(self.stimuli.sense(bodies.world(), &receptors, clock.time())?) {
-            for link in links.iter() {
-                signs.heed(
-                    things,
-                    minds,
-                    Perceived { agent, source: row_of(link.source), by: Channel::Hearing },
-                    clock,
-                );
+        let field = StimulusField::new(&mut self.stimuli, bodies.world(), clock.time())?;
+        let tells = |kind: &Kind| kind.shows.iter().any(|shows| shows.by == Channel::Hearing);
+        if things.scenario.kinds.iter().any(tells) {
+            for agent in self.listeners.iter().copied() {
+                let Some(ear) = ear(things, agent, clock) else { continue };
+                let heard = |source| Perceived { agent, source: row_of(source), by: Channel::Hearing };
+                for link in field.links(&ear, |source| signs.has_news(things, minds, heard(source))) {
+                    signs.heed(things, minds, heard(link.source), clock);
+                }
             }
-            let heard =
-                |link: &Link| percept(things, agent, row_of(link.source), link.position.into(), Senses::HEARING);
-            minds.receive(agent, links.iter().map(heard));
         }
-        Ok(())
+        Ok(Some(Sounds(field)))
     }
 
     fn emit_sounds(&mut self, things: &Things, clock: Clock) -> Result<(), Error> {
@@ -74,5 +68,28 @@ impl Ears {
             self.stimuli.emit(stimulus, clock.time())?;
         }
         Ok(())
+    }
+}
+
+/// `None` unless the row is about to think, and has ears.
+fn ear(things: &Things, row: usize, clock: Clock) -> Option<Receptor> {
+    let kind = things.kind(row);
+    let is_awake = things.present[row] && !things.commands.contains_key(&row);
+    let ears = kind.ears.filter(|_| is_awake && clock.is_turn(row, kind.thinks_every))?;
+    let mut receptor = Receptor::new(StimulusType::HEARING, things.positions[row].into(), ears.nimbus);
+    receptor.owner = Some(id_of(row));
+    receptor.threshold = ears.threshold;
+    Some(receptor)
+}
+
+/// Each mind hears only as it thinks. In a dense crowd, all their percepts at once would take gigabytes.
+pub struct Sounds<'a>(StimulusField<'a>);
+
+impl Sounds<'_> {
+    pub fn add_heard(&self, things: &Things, agent: usize, clock: Clock, percepts: &mut Vec<Percept>) {
+        let links = ear(things, agent, clock).into_iter().flat_map(|ear| self.0.links(&ear, |_| true));
+        percepts.extend(
+            links.map(|link| percept(things, agent, row_of(link.source), link.position.into(), Senses::HEARING)),
+        );
     }
 }

@@ -105,11 +105,17 @@ impl Eyes {
             _ => false,
         };
         let device = self.perception.device();
-        self.lookers.par_iter().map(|row| is_due(*row) && !is_calm(*row)).spread_into(device, 2048, &mut self.turns);
-        self.rows.clear();
-        for (row, has_turn) in self.lookers.iter().zip(&self.turns) {
-            self.indices[*row] = has_turn.then_some(self.rows.len() as u32);
-            self.rows.extend(has_turn.then_some(row));
+        let is_looker = |row: &usize| self.lookers.binary_search(row).is_ok();
+        let few: Option<Vec<usize>> =
+            things.few_live.as_ref().map(|rows| rows.iter().copied().filter(is_looker).collect());
+        let lookers = few.as_ref().unwrap_or(&self.lookers);
+        lookers.par_iter().map(|row| is_due(*row) && !is_calm(*row)).spread_into(device, 2048, &mut self.turns);
+        for row in self.rows.drain(..) {
+            self.indices[row] = None;
+        }
+        for (row, _) in lookers.iter().zip(&self.turns).filter(|(_, has_turn)| **has_turn) {
+            self.indices[*row] = Some(self.rows.len() as u32);
+            self.rows.push(*row);
         }
         let eye = |row: &usize| eye_of(things, *row, minds.of(*row)).expect("lookers have eyes");
         self.rows.par_iter().map(eye).spread_into(device, 1024, &mut self.looking);

@@ -46,27 +46,39 @@ impl Signs {
         Self { pointing }
     }
 
+    /// What the source shows by one of its kind's `shows`, if the agent perceives that and does not know of it yet.
+    fn news(&self, things: &Things, minds: &Minds, encounter: Perceived, index: usize) -> Option<usize> {
+        let Perceived { agent, source, by } = encounter;
+        let shows = Some(&things.kind(source).shows[index]).filter(|shows| shows.by == by)?;
+        let shown = match minds.of(source) {
+            Some(mind) => row_of(mind.target()?),
+            None => *self.pointing.get(&(source, index))?,
+        };
+        let is_shown = shown != agent && things.is_among(shown, &shows.what);
+        (is_shown && !minds.of(agent)?.knows(things.spec(agent), id_of(shown))).then_some(shown)
+    }
+
+    /// Whether [`heed`](Self::heed) could tell the agent anything.
+    pub fn has_news(&self, things: &Things, minds: &Minds, encounter: Perceived) -> bool {
+        (0..things.kind(encounter.source).shows.len()).any(|index| self.news(things, minds, encounter, index).is_some())
+    }
+
     /// Tells the agent of what the source shows, if that gets across.
     pub fn heed(&self, things: &Things, minds: &mut Minds, encounter: Perceived, clock: Clock) {
         let Perceived { agent, source, by } = encounter;
         let kind = things.kind(agent);
         let every = if by == Channel::Sight { kind.eyes.map_or(1, |eyes| eyes.every) } else { kind.thinks_every };
-        for (index, shows) in things.kind(source).shows.iter().enumerate().filter(|(_, shows)| shows.by == by) {
-            let shown = match minds.of(source) {
-                Some(mind) => mind.target().map(row_of),
-                None => self.pointing.get(&(source, index)).copied(),
-            };
-            let Some(shown) = shown.filter(|row| *row != agent && things.is_among(*row, &shows.what)) else { continue };
-            let Some(mind) = minds.of_mut(agent) else { return };
-            if mind.knows(things.spec(agent), id_of(shown)) {
-                continue;
-            }
+        for (index, shows) in things.kind(source).shows.iter().enumerate() {
+            let Some(shown) = self.news(things, minds, encounter, index) else { continue };
             let pair = Stream::new(clock.seed, agent as u64, source as u64, Purpose::Heed).bits();
             let chance_of_missing = (-shows.rate * clock.rate.seconds(every) as f32).exp();
             if Stream::new(pair, index as u64, clock.tick, Purpose::Heed).unit() < chance_of_missing {
                 continue;
             }
-            mind.tell(things.spec(agent), percepts::hearsay(things, agent, shown));
+            minds
+                .of_mut(agent)
+                .expect("only a mind has news")
+                .tell(things.spec(agent), percepts::hearsay(things, agent, shown));
             if let Some(event) = shows.event {
                 let record = EventRecord { event, target: Some(id_of(source)) };
                 minds.events.push(AgentEvent { agent, position: things.positions[agent], record });

@@ -5,10 +5,10 @@ use crate::{count, device, run};
 use glam::{DVec2, Vec3};
 use mindseye::{Backend, Scenario, Simulation};
 
-struct Project(tempfile::TempDir);
+pub struct Project(pub tempfile::TempDir);
 
 impl Project {
-    fn with(files: &[(&str, &str)]) -> Self {
+    pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         for (name, text) in files {
             std::fs::write(folder.path().join(name), text).unwrap();
@@ -16,13 +16,13 @@ impl Project {
         Self(folder)
     }
 
-    fn start(&self, toml: &str) -> Result<Simulation, String> {
+    pub fn start(&self, toml: &str) -> Result<Simulation, String> {
         let scenario = Scenario::parse(toml, self.0.path().join("s.toml"), &[]).map_err(|error| error.to_string())?;
         Simulation::new(scenario, &device(Backend::Cpu, 1), 1).map_err(|error| error.to_string())
     }
 }
 
-fn on_plan(simulation: &Simulation, id: u32) -> Option<[f64; 2]> {
+pub fn on_plan(simulation: &Simulation, id: u32) -> Option<[f64; 2]> {
     let [x, _, z] = simulation.agent(id)?.position();
     let [east, north] = simulation.scenario().plan_origin();
     Some([east + f64::from(x), north - f64::from(z)])

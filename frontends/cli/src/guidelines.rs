@@ -38,7 +38,11 @@ pub fn run(arguments: Arguments) -> Result<Printout, Error> {
     options.threads = arguments.threads;
     let device = Device::open(&options)?;
     let no_inputs: &[PathBuf] = &[];
-    let folder = arguments.out.as_ref().map(|out| Folder::create(out, no_inputs)?.claim(&["guidelines.md", "guidelines.json"])).transpose()?;
+    let folder = arguments
+        .out
+        .as_ref()
+        .map(|out| Folder::create(out, no_inputs)?.claim(&["guidelines.md", "guidelines.json"]))
+        .transpose()?;
 
     let bar = progress(tests.len() as u64, "tests");
     let announced = bar.wrap_iter(tests.into_iter()).inspect(|test| bar.set_message(test.name));

@@ -180,7 +180,12 @@ impl<'a> Files<'a> {
 
     /// Keeps whatever is sound after the `outcome` of a run that was to reach `last_tick`. Gives the paths written, or else the
     /// first failure.
-    fn finish(mut self, simulation: &Simulation, last_tick: u64, outcome: Result<(), Error>) -> Result<Vec<PathBuf>, Error> {
+    fn finish(
+        mut self,
+        simulation: &Simulation,
+        last_tick: u64,
+        outcome: Result<(), Error>,
+    ) -> Result<Vec<PathBuf>, Error> {
         let course = self.course;
         let is_device_lost = matches!(outcome, Err(Error::Device(_)));
         // A failed write leaves a file with a gap, and any other failure but the device's leaves a tick half done.
@@ -227,7 +232,13 @@ impl<'a> Files<'a> {
     }
 }
 
-fn say_how_to_resume(simulation: &Simulation, checkpoint: &Path, out: Option<&PathBuf>, last_tick: u64, is_device_lost: bool) {
+fn say_how_to_resume(
+    simulation: &Simulation,
+    checkpoint: &Path,
+    out: Option<&PathBuf>,
+    last_tick: u64,
+    is_device_lost: bool,
+) {
     let backend = if is_device_lost { " --backend cpu" } else { "" };
     let out = out.map(|out| format!(" --out {}", as_one_word(out))).unwrap_or_default();
     let ticks = last_tick - simulation.ticks();

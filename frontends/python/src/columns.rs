@@ -1,7 +1,7 @@
 //! Where the places of Python's columns, shaped (worlds, entities), lie among a world's rows.
 
 use mindseye::perception::World;
-use mindseye_types::{Invalid, check};
+use mindseye_types::{Invalid, check, memory};
 use serde::{Deserialize, Serialize};
 
 /// An entity that can move.
@@ -50,7 +50,13 @@ impl Columns {
 
     /// A copy of a column, with the values of these worlds, or of all, replaced. `value` takes an index into an array that is
     /// shaped (those worlds, entities), and a row.
-    pub fn replace<T: Copy>(&self, column: &[T], worlds: Option<&[u32]>, value: impl Fn(usize, usize) -> T) -> Vec<T> {
+    pub fn replace<T: Copy>(
+        &self,
+        column: &[T],
+        worlds: Option<&[u32]>,
+        value: impl Fn(usize, usize) -> T,
+    ) -> Result<Vec<T>, Invalid> {
+        memory::check("column", size_of_val(column) as u64)?;
         let mut column = column.to_vec();
         for (entity, place) in self.places.iter().enumerate() {
             for index in 0..worlds.map_or(place.rows.len(), <[u32]>::len) {
@@ -59,13 +65,13 @@ impl Columns {
                 }
             }
         }
-        column
+        Ok(column)
     }
 
     /// As [`replace`](Self::replace), from that array.
     pub fn spread<T: Copy>(&self, column: &[T], worlds: Option<&[u32]>, values: &[T]) -> Result<Vec<T>, Invalid> {
         let count = worlds.map_or(self.worlds as usize, <[u32]>::len) * self.places.len();
         check::that(values.len() == count, "column", "has the wrong shape")?;
-        Ok(self.replace(column, worlds, |index, _| values[index]))
+        self.replace(column, worlds, |index, _| values[index])
     }
 }

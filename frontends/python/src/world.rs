@@ -4,7 +4,7 @@ use crate::boundary::{Result, rows, settings};
 use crate::columns::Columns;
 use crate::texture::Texture;
 use mindseye::perception::{self, EVERY_WORLD, Lighting, MaterialId, Mesh, MeshId, MeshPart, Role, Shape};
-use mindseye_types::{Invalid, MeshIndex, check};
+use mindseye_types::{Invalid, MeshIndex, check, memory};
 use mindseye_world::{LightFields, Loader, MaterialFields, WorldExt, read_entity, snapshot};
 use numpy::PyReadonlyArrayDyn as Array;
 use pyo3::prelude::*;
@@ -224,6 +224,11 @@ impl World {
             "position",
             format_args!("makes more entities, over all worlds, than the {room} that still fit"),
         )?;
+        self.world.reserve(entities.len() * worlds.len())?;
+        memory::check(
+            "entities",
+            (worlds.len() * size_of::<perception::Entity>() + entities.len() * 8 * self.columns.worlds as usize) as u64,
+        )?;
         let mut add = |json: &String| -> Result<()> {
             let copies = self.copies(json, mesh, material, &worlds)?;
             Ok(copies.into_iter().try_for_each(|copy| self.world.add(copy).map(drop))?)
@@ -284,8 +289,8 @@ impl World {
         world.move_to(0, &positions, &rotations, seconds)?;
         // The other worlds have not stood still, but are only not heard of.
         if let Some((linear, angular)) = before {
-            let linear = columns.replace(&linear, worlds, |_, row| world.velocities()[row]);
-            let angular = columns.replace(&angular, worlds, |_, row| world.angular_velocities()[row]);
+            let linear = columns.replace(&linear, worlds, |_, row| world.velocities()[row])?;
+            let angular = columns.replace(&angular, worlds, |_, row| world.angular_velocities()[row])?;
             world.set_velocities(0, &linear, &angular)?;
         }
         Ok(())

@@ -54,6 +54,9 @@ impl Saliency {
         maps: &mut Vec<SaliencyMap>,
     ) -> Result<(), Error> {
         maps.resize_with(pictures.len(), SaliencyMap::default);
+        let growth =
+            maps.iter().zip(pictures).map(|(map, picture)| picture.pixels.len().saturating_sub(map.values().len()));
+        mindseye_types::memory::check("pictures", (growth.sum::<usize>() * size_of::<f32>()) as u64)?;
         let sinks = maps.iter_mut().zip(pictures).map(|(map, picture)| map.sink(picture.size()));
         self.fill(pictures, model, sinks.collect())
     }

@@ -10,6 +10,7 @@ use mindseye_types::Spread;
 use mindseye_world::{Area, Disc, EVERY_WORLD, Grid, Role, World, WorldExt};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::iter::once;
 use std::ops::Range;
 
@@ -42,8 +43,19 @@ pub struct Index {
 
 impl Index {
     /// Takes in the entities that `include` accepts. They must then be [sorted](Self::sort).
-    pub fn enlist(&mut self, world: &World, include: fn(&Role) -> bool) {
-        let listed = list_bodies(world, include);
+    /// If they are known to be `among` some rows, the others are not looked at.
+    pub fn enlist(&mut self, world: &World, include: fn(&Role) -> bool, among: Option<&[u32]>) {
+        let roles = world.roles();
+        let listed = match among {
+            Some(rows) => {
+                let whole_of = |row: &u32| world.row(roles[*row as usize].world, roles[*row as usize].whole);
+                list_bodies(world, include, rows.iter().filter_map(whole_of).collect::<BTreeSet<_>>(), true)
+            }
+            None => {
+                let wholes = (0..roles.len()).filter(|row| roles[*row].whole == roles[*row].id);
+                list_bodies(world, include, wholes, roles.iter().any(|role| role.whole != role.id))
+            }
+        };
         let mut counts = FxHashMap::<u32, u32>::default();
         let runs = || listed.chunk_by(|a, b| a.world == b.world);
         for run in runs() {
@@ -138,19 +150,23 @@ fn is_same_body(_: &Member, next: &Member) -> bool {
     next.parts_before > 0
 }
 
-/// The rows that `include` accepts, each whole before its parts.
-fn list_bodies(world: &World, include: fn(&Role) -> bool) -> Vec<Member> {
+/// The rows of these bodies that `include` accepts, each whole before its parts.
+fn list_bodies(
+    world: &World,
+    include: fn(&Role) -> bool,
+    wholes: impl IntoIterator<Item = usize>,
+    has_parts: bool,
+) -> Vec<Member> {
     let roles = world.roles();
-    let has_parts = roles.iter().any(|role| role.whole != role.id);
-    let mut members = Vec::with_capacity(roles.len());
-    for (whole, role) in roles.iter().enumerate().filter(|(_, role)| role.whole == role.id) {
+    let mut members = Vec::new();
+    for whole in wholes {
         // Looking parts up costs a search, which most worlds can do without.
         let parts = has_parts.then(|| world.parts(whole)).into_iter().flatten();
         let rows = once(whole).chain(parts).filter(|row| include(&roles[*row]));
         members.extend(rows.zip(0..).map(|(row, parts_before)| Member {
             row: row as u32,
             parts_before,
-            world: role.world,
+            world: roles[whole].world,
         }));
     }
     members

@@ -15,10 +15,14 @@ use glam::{Mat3A, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use index::Index;
 use mindseye_shaders::Device;
 use mindseye_shaders::vision::{self, Pose, Record, Twist, View};
-use mindseye_types::Spread;
-use mindseye_world::{Area, HalfPlane, Mesh, Revisions, Role, World, WorldExt};
+use mindseye_types::{Invalid, Spread, memory};
+use mindseye_world::{Area, HalfPlane, Mesh, Revisions, Role, World, WorldExt, are_few};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
+
+/// What an entity takes here, with about its share of the index and of the columns for culling.
+const ROW_BYTES: u64 = (size_of::<Record>() + size_of::<Pose>() + size_of::<Twist>() + 120) as u64;
 
 #[derive(Default)]
 pub struct Scene {
@@ -42,25 +46,34 @@ pub struct Scene {
 
 impl Scene {
     /// Copies what has changed in the world. Only the entities that `include` accepts get a slot.
-    pub fn update(&mut self, device: &Device, world: &World, include: fn(&Role) -> bool) {
+    pub fn update(&mut self, device: &Device, world: &World, include: fn(&Role) -> bool) -> Result<(), Invalid> {
+        memory::check("entities", world.len().saturating_sub(self.records.len()) as u64 * ROW_BYTES)?;
         let before = std::mem::replace(&mut self.revisions, world.revisions());
+        // Most of a long replay's people are out of the world at any one time.
+        let members = self.index.members().iter().map(|member| member.row);
+        let edited = world.edited_since(before);
+        let few = edited.filter(|edited| are_few(edited.len() + members.len(), world.len()));
+        let few: Option<Vec<u32>> = few.map(|edited| members.chain(edited.iter().copied()).collect());
+        let few = few.as_deref();
         let has_new_entities = before.entities != self.revisions.entities;
         let has_new_looks = before.looks != self.revisions.looks;
         let has_new_poses = before.poses != self.revisions.poses;
         // The middle of a mesh swings round its entity's position, so its velocity depends on its pose.
         let has_new_twists =
             before.velocities != self.revisions.velocities || has_new_poses && !world.meshes().is_empty();
-        if before.assets != self.revisions.assets || self.palette.revision == 0 {
+        if before.assets != self.revisions.assets && edited.is_none() || self.palette.revision == 0 {
             world.meshes().clone_into(&mut self.meshes);
             self.palette = Palette::new(world, self.palette.time, self.palette.revision + 1);
         }
 
         if has_new_entities {
-            self.index.enlist(world, include);
+            self.index.enlist(world, include, few);
         }
-        let has_changed = has_new_looks && self.copy_entities(device, world);
-        let has_moved = has_new_poses && self.poses.update(device, world.len(), |row, _| record::pose(world, row));
-        let has_sped = has_new_twists && self.twists.update(device, world.len(), |row, _| record::twist(world, row));
+        let has_changed = has_new_looks && self.copy_entities(device, world, few);
+        let has_moved =
+            has_new_poses && self.poses.update_among(device, world.len(), few, |row, _| record::pose(world, row));
+        let has_sped =
+            has_new_twists && self.twists.update_among(device, world.len(), few, |row, _| record::twist(world, row));
         if has_new_entities || has_sped {
             let mut twists = self.index.members().iter().map(|member| self.twists[member.row as usize]);
             self.anything_moves = twists.any(|twist| twist != Twist::default());
@@ -75,8 +88,14 @@ impl Scene {
             let grow = |[min, max]: [f32; 2], (centre, half): (Vec3A, Vec3A)| {
                 [min.min(centre.y - half.y), max.max(centre.y + half.y)]
             };
-            self.heights = (0..world.len()).map(bounds_of).fold([f32::MAX, f32::MIN], grow);
+            self.heights = self
+                .index
+                .members()
+                .iter()
+                .map(|member| bounds_of(member.row as usize))
+                .fold([f32::MAX, f32::MIN], grow);
         }
+        Ok(())
     }
 
     /// Sets the flashes to a time. `world` is that of the last update.
@@ -124,16 +143,15 @@ impl Scene {
     }
 
     /// Gives whether any record has changed.
-    fn copy_entities(&mut self, device: &Device, world: &World) -> bool {
+    fn copy_entities(&mut self, device: &Device, world: &World, only: Option<&[u32]>) -> bool {
         let mesh_flags: Vec<u32> = self.meshes.iter().map(|mesh| record::mesh_flags(mesh)).collect();
-        let mut parts_before = vec![0; world.len()];
-        for member in self.index.members() {
-            parts_before[member.row as usize] = member.parts_before;
-        }
+        let members = self.index.members();
+        let parts = members.iter().filter(|member| member.parts_before > 0);
+        let parts_before: FxHashMap<usize, u32> = parts.map(|part| (part.row as usize, part.parts_before)).collect();
         // A record keeps its stale pose, so that one which is as it was counts as unchanged.
-        let has_changed = self.records.update(device, world.len(), |row, old| {
+        let has_changed = self.records.update_among(device, world.len(), only, |row, old| {
             let Record { centre, rotation, velocity, spin, moves, .. } = *old;
-            let parts_before = parts_before[row];
+            let parts_before = parts_before.get(&row).copied().unwrap_or(0);
             Record {
                 centre,
                 rotation,
@@ -144,7 +162,8 @@ impl Scene {
                 ..record::unplaced(world, row, &mesh_flags)
             }
         });
-        self.has_materials = self.records.iter().any(|record| record.flags & vision::HAS_MATERIALS != 0);
+        self.has_materials =
+            members.iter().any(|member| self.records[member.row as usize].flags & vision::HAS_MATERIALS != 0);
         has_changed
     }
 
@@ -153,9 +172,15 @@ impl Scene {
         record::place(&self.records[row], self.poses[row], self.twists[row])
     }
 
-    /// Gives every record its pose and twist, for the CPU path.
+    /// Gives every record that has a slot its pose and twist, for the CPU path.
     pub fn place(&mut self, device: &Device) {
         if std::mem::replace(&mut self.placed, self.revisions) == self.revisions {
+            return;
+        }
+        if are_few(self.index.members().len(), self.records.len()) {
+            for row in self.index.members().iter().map(|member| member.row as usize) {
+                self.records.untracked()[row] = self.placed(row);
+            }
             return;
         }
         let rows = self.records.untracked().par_iter_mut().zip(&*self.poses).zip(&*self.twists);

@@ -28,6 +28,28 @@ impl<T> Deref for Paged<T> {
 }
 
 impl<T: Pod + Send> Paged<T> {
+    /// As [`update`](Self::update), for only some of its items if those are named.
+    pub fn update_among(
+        &mut self,
+        device: &Device,
+        length: usize,
+        only: Option<&[u32]>,
+        item: impl Fn(usize, &T) -> T + Sync,
+    ) -> bool {
+        let Some(indices) = only else { return self.update(device, length, item) };
+        self.revision += 1;
+        let mut has_changed = false;
+        for index in indices.iter().map(|index| *index as usize) {
+            let new = item(index, &self.items[index]);
+            if bytes_of(&new) != bytes_of(&self.items[index]) {
+                self.items[index] = new;
+                self.page_revisions[index / PAGE_ITEMS] = self.revision;
+                has_changed = true;
+            }
+        }
+        has_changed
+    }
+
     /// Gives it `length` items. `item` makes each from its index and its old value. Gives whether any has changed.
     pub fn update(&mut self, device: &Device, length: usize, item: impl Fn(usize, &T) -> T + Sync) -> bool {
         let known = self.items.len();

@@ -131,3 +131,40 @@ fn the_frames_of_ava_stay_on_the_gpu_and_follow_their_eyes() {
     let had_looked = [false, false, false, true, true, false, true, true, false];
     assert!(saw_motion.eq(had_looked), "only an eye that has looked before sees the ball move: {on_cpu:?}");
 }
+
+#[test]
+fn edits_among_many_unseen_entities_show_as_in_a_fresh_look() {
+    for backend in [Backend::Cpu, Backend::Gpu] {
+        let device = Device::new(backend).unwrap();
+        let mut random = Stream::new(1, 0, 0, mindseye_types::Purpose::Spawn);
+        let mut world = World::new();
+        for id in 1..=3000 {
+            let mut entity = any_entity(&mut random, id, 0);
+            entity.glass = id > 60;
+            entity.part_of = (id % 3 == 0).then(|| id - 1);
+            world.add(entity).unwrap();
+        }
+        let eyes = [Eye::new(0, Camera::default()).at([0.0, 0.0, 9.0])];
+        let request = Request::new(Outputs::ALL);
+        let mut perception = Perception::new(&device);
+        for round in 0..12 {
+            // A copy that was edited otherwise must not pass for this world's past.
+            let mut copy = world.clone();
+            for world in [&mut copy, &mut world] {
+                for _ in 0..8 {
+                    let like = any_entity(&mut random, 1, 0);
+                    let change = |entity: &mut Entity| {
+                        entity.glass = !entity.glass;
+                        entity.position = like.position;
+                        entity.velocity = like.position;
+                        entity.shape = like.shape;
+                    };
+                    world.edit(0, 1 + random.below(150) as u32, change).unwrap();
+                }
+            }
+            let shown = if round % 4 == 3 { &copy } else { &world };
+            let fresh = Perception::new(&device).look(shown, &eyes, &request).unwrap();
+            assert!(results(&perception.look(shown, &eyes, &request).unwrap()) == results(&fresh), "round {round}");
+        }
+    }
+}

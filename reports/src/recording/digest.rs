@@ -49,7 +49,8 @@ impl Digest {
     pub fn fits(&self, moment: &Moment<'_>) -> bool {
         let Self { animation, density, events, .. } = self;
         let is_span = |ticks: u64| (1..=self.ticks.max(1)).contains(&ticks);
-        let is_small = |[min, max]: [IVec2; 2]| min.cmple(max).all() && max.saturating_sub(min).max_element() < MAX_CELLS;
+        let is_small =
+            |[min, max]: [IVec2; 2]| min.cmple(max).all() && max.saturating_sub(min).max_element() < MAX_CELLS;
         self.first_tick.checked_add(self.ticks) == Some(moment.tick)
             && self.noticed.len() == moment.kinds.len()
             && self.agents.max(self.max_agents) <= moment.kinds.len()

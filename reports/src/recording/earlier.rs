@@ -119,6 +119,9 @@ impl Earlier {
                 );
                 Err(FileError::new(path, cause))
             }
+            Some(Self { pedpy: None, trajectories, .. }) if trajectories.path == path && has_pedpy(folder) => {
+                Err(FileError::new(folder.join(PEDPY.name), "has another frame rate; give the same `every` as before"))
+            }
             found => Ok(found),
         }
     }
@@ -126,6 +129,12 @@ impl Earlier {
 
 fn first_lines(path: &Path) -> impl Iterator<Item = String> {
     File::open(path).into_iter().flat_map(|file| BufReader::new(file.take(1000)).lines().map_while(Result::ok))
+}
+
+/// Whether a run has written pedpy.txt there.
+fn has_pedpy(folder: &Path) -> bool {
+    let header = first_lines(&folder.join(PEDPY.name)).nth(1);
+    folder.join(TRAJECTORIES.name).exists() && header.is_some_and(|line| line == PEDPY.header)
 }
 
 /// Has the commit remove those of an earlier run's files that this one does not write. They are known by their contents.
@@ -138,9 +147,8 @@ pub fn retire_leftovers(folder: &mut Folder) {
         targets.into_iter().for_each(|id| folder.retire(root.join(floor_map::file_name(id))));
         folder.retire(noticed);
     }
-    let pedpy = root.join(PEDPY.name);
-    if root.join(TRAJECTORIES.name).exists() && first_lines(&pedpy).nth(1).is_some_and(|line| line == PEDPY.header) {
-        folder.retire(pedpy);
+    if has_pedpy(&root) {
+        folder.retire(root.join(PEDPY.name));
     }
     for ending in partial_endings(&root) {
         for layout in [TRAJECTORIES, EVENTS, PEDPY] {

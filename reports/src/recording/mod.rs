@@ -56,7 +56,9 @@ impl Recording {
         let mut folder = folder.claim(&[TRAJECTORIES.name, EVENTS.name, OVERVIEW, REPORT])?;
         if moment.setup.kinds.iter().any(|kind| kind.is_target) {
             folder.check(NOTICED)?;
-            moment.rows(|kind| kind.is_target).try_for_each(|row| folder.check(floor_map::file_name(moment::id_of(row))).map(drop))?;
+            moment
+                .rows(|kind| kind.is_target)
+                .try_for_each(|row| folder.check(floor_map::file_name(moment::id_of(row))).map(drop))?;
         }
         let (earlier, saved) = match start {
             Start::Anew => (None, None),
@@ -70,7 +72,11 @@ impl Recording {
         };
         if let Some((every, saved)) = every.zip(saved) {
             let seconds = moment.setup.seconds(saved.every);
-            check::that(every == saved.every, "every", format_args!("must stay {seconds}, as in the folder's rows so far"))?;
+            check::that(
+                every == saved.every,
+                "every",
+                format_args!("must stay {seconds}, as in the folder's rows so far"),
+            )?;
         }
         let every = saved.map(|saved| saved.every).or(every).unwrap_or(1);
         let progress = saved.filter(|saved| saved.digest.fits(moment));
@@ -187,7 +193,9 @@ impl Recording {
 fn remarks_on(earlier: &Earlier, has_digest: bool, tick: u64) -> Vec<String> {
     let remarks = [
         earlier.has_later_rows.then(|| format!("the folder's rows after tick {tick} will be written anew")),
-        (!has_digest).then(|| format!("the checkpoint was saved without this folder's report, so the new one starts at tick {tick}")),
+        (!has_digest).then(|| {
+            format!("the checkpoint was saved without this folder's report, so the new one starts at tick {tick}")
+        }),
     ];
     remarks.into_iter().flatten().collect()
 }

@@ -69,6 +69,8 @@ pub struct Moment<'a> {
     pub kinds: &'a [KindId],
     /// Whether each thing is in the world.
     pub present: &'a [bool],
+    /// If few can be: those rows, in order.
+    pub few_live: Option<&'a [usize]>,
     /// Each thing's centre.
     pub positions: &'a [Vec3],
     /// Each thing's rotation.
@@ -105,7 +107,9 @@ impl Moment<'_> {
 
     /// The rows of the agents that are in the world.
     pub(crate) fn agents(&self) -> impl Iterator<Item = usize> {
-        self.rows(|kind| kind.is_agent).filter(|row| self.present[*row])
+        let all = if self.few_live.is_some() { 0 } else { self.kinds.len() };
+        let live = self.few_live.into_iter().flatten().copied().chain(0..all);
+        live.filter(|row| self.present[*row] && self.kind(*row).is_agent)
     }
 
     pub(crate) fn each_look(&self) -> impl Iterator<Item = Look<'_>> {

@@ -13,7 +13,8 @@ pub fn read_geojson(path: &Path, metres_per_unit: f64) -> Result<Drawing, FileEr
     }
     let tree: Value = serde_json::from_str(&source).map_err(|error| refusal(&error))?;
     let mut systems = Vec::new();
-    survey(&tree, &mut systems).map_err(|position| refusal(&format_args!("the position {position} needs an x and a y")))?;
+    survey(&tree, &mut systems)
+        .map_err(|position| refusal(&format_args!("the position {position} needs an x and a y")))?;
     let json: geojson::GeoJson = serde_json::from_str(&source).map_err(|error| refusal(&error))?;
     let all = geo::GeometryCollection::try_from(&json).map_err(|error| FileError::new(path, error))?;
     let area = polygons::checked(all.0, metres_per_unit).map_err(|cause| FileError::new(path, cause))?;

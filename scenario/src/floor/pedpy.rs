@@ -34,12 +34,19 @@ pub fn samples(
     mut add: impl FnMut(&str, Sample),
 ) -> Result<(), FileError> {
     let comments: Vec<String> = source.lines().filter(|line| is_comment(line)).map(str::to_lowercase).collect();
-    let stated_rate = comments.iter().find_map(|line| line.split_once("framerate")?.1.split([' ', '\t', ':']).find_map(number));
+    let stated_rate =
+        comments.iter().find_map(|line| line.split_once("framerate")?.1.split([' ', '\t', ':']).find_map(number));
     let Some(frame_rate) = frame_rate.or(stated_rate).filter(|rate| *rate > 0.0) else {
-        return Err(FileError::new(path, "has no line such as `# framerate: 25`; add one, or give the spawn a `frame_rate`"));
+        return Err(FileError::new(
+            path,
+            "has no line such as `# framerate: 25`; add one, or give the spawn a `frame_rate`",
+        ));
     };
     let Some(metres_per_unit) = comments.iter().find_map(|line| unit(line)) else {
-        return Err(FileError::new(path, "names no unit; add the line `# id frame x/m y/m`, or `# id frame x/cm y/cm`"));
+        return Err(FileError::new(
+            path,
+            "names no unit; add the line `# id frame x/m y/m`, or `# id frame x/cm y/cm`",
+        ));
     };
     let transform = PlanTransform { metres_per_unit, ..transform };
     for line in data(source) {
@@ -48,7 +55,8 @@ pub fn samples(
         for (value, what) in numbers.iter_mut().zip(COLUMNS) {
             let word = words.next().unwrap_or(&line[line.len()..]);
             let offset = word.as_ptr().addr() - source.as_ptr().addr();
-            *value = number(word).ok_or_else(|| FileError::new(path, format_args!("needs {what} here")).quoting(source, offset))?;
+            *value = number(word)
+                .ok_or_else(|| FileError::new(path, format_args!("needs {what} here")).quoting(source, offset))?;
         }
         let [id, frame, x, y] = numbers;
         add(&id.to_string(), Sample { time: frame / frame_rate, place: transform.to_world([x, y]), heading: f32::NAN });
@@ -58,7 +66,8 @@ pub fn samples(
 
 /// The metres in the unit that a comment names, as in `x/cm` or `in m`.
 fn unit(comment: &str) -> Option<f64> {
-    let words: Vec<&str> = comment.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> =
+        comment.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     words.windows(2).find_map(|pair| match pair {
         ["x" | "in", "m" | "metres" | "meters"] => Some(1.0),
         ["x" | "in", "cm"] => Some(0.01),

@@ -86,11 +86,15 @@ impl Fields {
                 let [x, y] = self.origin.unwrap_or_default();
                 bitmap::trace(&path, x.hypot(y).min(NEAR) / scale)
                     .map(|area| area.map_coords(|at| (x + at.x * scale, y + at.y * scale).into()))
-.map(|area| Drawing { area, systems: Vec::new() })
+                    .map(|area| Drawing { area, systems: Vec::new() })
             }
             Some("geojson" | "json") => read_geojson(&path, unit),
             Some("sqlite" | "db") => {
-                check::that(unit == 1.0 || source.is_resumed, "unit", "does not apply to JuPedSim's files, which are in metres")?;
+                check::that(
+                    unit == 1.0 || source.is_resumed,
+                    "unit",
+                    "does not apply to JuPedSim's files, which are in metres",
+                )?;
                 jupedsim::geometry(&path).and_then(from_wkt)
             }
             _ => text::read(&path).and_then(from_wkt),

@@ -52,7 +52,13 @@ impl Replay {
         self.tracks[index].samples.push(sample);
     }
 
-    fn read_csv(&mut self, path: &Path, source: String, placing: Placing<'_>, frame_rate: Option<f64>) -> Result<(), FileError> {
+    fn read_csv(
+        &mut self,
+        path: &Path,
+        source: String,
+        placing: Placing<'_>,
+        frame_rate: Option<f64>,
+    ) -> Result<(), FileError> {
         let (table, [id, x, y]) = Table::parse(path, source, ["id", "x", "y"], placing.remarks)?;
         let clock = table.column(if frame_rate.is_some() { "frame" } else { "time" })?.ok_or_else(|| {
             FileError::new(path, "needs a column `time`, or else a column `frame` and the spawn's `frame_rate`")

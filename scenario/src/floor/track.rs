@@ -66,6 +66,11 @@ impl Track {
         self.samples[0].place
     }
 
+    /// The first and the last time at which [`at`](Self::at) may give a pose.
+    pub fn span(&self) -> [f64; 2] {
+        [self.samples[0].time - 2.0 * INSTANT, self.samples[self.samples.len() - 1].time + 2.0 * INSTANT]
+    }
+
     /// `None` before the first sample and after the last.
     pub fn at(&self, time: f64) -> Option<Pose> {
         let before = self.samples.partition_point(|sample| sample.time <= time + INSTANT).checked_sub(1)?;

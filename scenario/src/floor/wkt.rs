@@ -55,7 +55,10 @@ impl<'a> Parser<'a> {
 
     fn lacks(&self, what: &str) -> Fault {
         let found = if self.rest.is_empty() { "its end".into() } else { format!("`{:.30}`", self.peek()) };
-        Fault { cause: format!("is not WKT: expected {what}, but found {found}"), offset: Some(self.text.len() - self.rest.len()) }
+        Fault {
+            cause: format!("is not WKT: expected {what}, but found {found}"),
+            offset: Some(self.text.len() - self.rest.len()),
+        }
     }
 
     /// `EMPTY`, or items in brackets.

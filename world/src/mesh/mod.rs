@@ -22,6 +22,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+/// About what a triangle takes while the hierarchy is being built.
+const BUILDING_BYTES: u64 = 330;
+
 const WHITE: [u8; 3] = [255; 3];
 
 /// Triangles made ready for rays. A world stores a mesh once, however many entities use it.
@@ -65,6 +68,7 @@ impl Mesh {
         let count = parts.iter().map(|part| part.triangles.len()).sum();
         check::that(count > 0, "triangles", "is empty: there is nothing to see")?;
         check::between("triangles", count, 1, Self::MOST_TRIANGLES)?;
+        mindseye_types::memory::check("triangles", count as u64 * BUILDING_BYTES)?;
         let used =
             parts.iter().flat_map(|part| part.triangles.as_flattened().iter().map(|at| part.vertices[*at as usize]));
         let mut mesh = Self { centre: centre_of(used), ..Self::default() };

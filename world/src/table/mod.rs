@@ -128,7 +128,8 @@ impl<'a> Table<'a> {
             column.key.starts_with(first_word) || strsim::osa_distance(&column.key, &key(name)) <= name.len() / 4
         };
         if let Some(near) = self.unused().find(is_near).filter(|_| found.is_none()) {
-            let cause = format!("has a column `{}`; rename it `{name}` if that is what it holds, or else remove it", near.name);
+            let cause =
+                format!("has a column `{}`; rename it `{name}` if that is what it holds, or else remove it", near.name);
             self.remarks.doubt(FileError::new(&self.path, cause))?;
         }
         Ok(found)
@@ -194,7 +195,9 @@ impl Row<'_> {
     fn validate(&self) -> Result<(), FileError> {
         let width = self.table.header.columns.len();
         if self.cells.iter().skip(width).any(|cell| !cell.is_empty()) {
-            let cause = format!("has more cells than the header's {width}; a number with a comma needs quotes, or semicolons between the cells");
+            let cause = format!(
+                "has more cells than the header's {width}; a number with a comma needs quotes, or semicolons between the cells"
+            );
             return Err(self.fault(width, cause));
         }
         if let Some(column) = self.cells.iter().position(|cell| !cell.is_empty())

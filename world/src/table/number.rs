@@ -44,7 +44,10 @@ pub enum Reading {
     /// It is a number only with this mark, so the table uses that one.
     Only(Decimal, f64),
     /// As `12,500`: what it is with a decimal point, and with a decimal comma.
-    Either { point: f64, comma: f64 },
+    Either {
+        point: f64,
+        comma: f64,
+    },
     NoNumber,
 }
 

@@ -10,13 +10,16 @@ use crate::camera::{Camera, RaysId};
 use crate::entity::{EVERY_WORLD, Entity, Surface};
 use crate::lighting::Lighting;
 use crate::mesh::MeshLayout;
-use crate::revisions::{Change, Revisions};
+use crate::revisions::{Change, Edits, Revisions};
 use assets::Assets;
 use glam::{DVec3, Quat, Vec3};
-use mindseye_types::{Invalid, MeshIndex, Shape, Workers, check};
+use mindseye_types::{Invalid, MeshIndex, Shape, Workers, check, memory};
 use rustc_hash::FxHashMap;
 use std::iter::once;
 use std::sync::Arc;
+
+/// An entity's columns, and about its share of the indices.
+const ENTITY_BYTES: u64 = (size_of::<Entity>() + 48) as u64;
 
 /// Who an entity is, apart from its shape, place and look.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +64,8 @@ pub struct World {
     parts: FxHashMap<(u32, u32), Vec<u32>>,
     #[cfg_attr(feature = "snapshot", serde(skip, default = "Revisions::fresh"))]
     revisions: Revisions,
+    #[cfg_attr(feature = "snapshot", serde(skip))]
+    edits: Edits,
 }
 
 impl World {
@@ -115,6 +120,7 @@ impl World {
             Some(parent) => self.whole_of(world, parent)?,
             None => id,
         };
+        self.reserve(1)?;
         let row = self.len();
         self.rotations.push(check::rotation("rotation", entity.rotation)?);
         self.roles.push(Role { id, world, whole, scenery, glass });
@@ -182,7 +188,7 @@ impl World {
         self.positions[row] = entity.position;
         self.velocities[row] = entity.velocity;
         self.angular_velocities[row] = entity.angular_velocity;
-        self.revisions.note(Change::Entities);
+        self.edits.note(&mut self.revisions, row, self.roles.len());
         Ok(())
     }
 
@@ -238,6 +244,7 @@ impl World {
         let (shared, copied): (Vec<usize>, Vec<usize>) = rows.into_iter().partition(is_shared);
         check::between("count", count as usize, 1, (Self::MOST_ENTITIES - shared.len()) / copied.len().max(1))?;
         let mut replicas = Self { assets: self.assets.clone(), ..Self::default() };
+        replicas.reserve(shared.len() + count as usize * copied.len())?;
         for &row in &shared {
             replicas.add(self.entity(row).in_world(EVERY_WORLD))?;
         }
@@ -307,6 +314,12 @@ pub trait WorldExt {
     /// When each of its parts last changed.
     fn revisions(&self) -> Revisions;
 
+    /// The rows that were edited since it had these revisions, if nothing else has changed.
+    fn edited_since(&self, revisions: Revisions) -> Option<&[u32]>;
+
+    /// Makes room for so many more entities, or says how much memory that would take.
+    fn reserve(&mut self, more: usize) -> Result<(), Invalid>;
+
     /// From a mesh's position to its middle, about which it is stored. `None` for any other shape.
     fn mesh_offset(&self, row: usize) -> Option<DVec3>;
 
@@ -332,6 +345,31 @@ pub trait WorldExt {
 impl WorldExt for World {
     fn revisions(&self) -> Revisions {
         self.revisions
+    }
+
+    fn edited_since(&self, revisions: Revisions) -> Option<&[u32]> {
+        self.edits.between(revisions, self.revisions)
+    }
+
+    fn reserve(&mut self, more: usize) -> Result<(), Invalid> {
+        let wanted = self.len() + more;
+        if wanted <= self.roles.capacity() {
+            return Ok(());
+        }
+        let more = wanted.max((2 * self.len()).min(Self::MOST_ENTITIES)) - self.len();
+        memory::check("entities", (self.len() + more) as u64 * ENTITY_BYTES)?;
+        self.roles.reserve_exact(more);
+        self.shapes.reserve_exact(more);
+        self.scales.reserve_exact(more);
+        self.visible.reserve_exact(more);
+        self.surfaces.reserve_exact(more);
+        self.tags.reserve_exact(more);
+        self.positions.reserve_exact(more);
+        self.rotations.reserve_exact(more);
+        self.velocities.reserve_exact(more);
+        self.angular_velocities.reserve_exact(more);
+        self.rows.reserve(more);
+        Ok(())
     }
 
     #[inline]

@@ -58,8 +58,47 @@ fn a_kill_during_a_write_leaves_a_whole_checkpoint() {
     let desk = Desk::new();
     let line = "run murmuration --set agents=3000 --seconds 9999 --backend cpu --checkpoint saved --checkpoint-every 0";
     let mut run = desk.command(line).stderr(std::process::Stdio::null()).spawn().unwrap();
-    crate::wait_until("a second checkpoint being written", || desk.files("").len() == 2);
+    crate::wait_until("a second checkpoint being written", || {
+        desk.path("saved").exists() && desk.files("").iter().any(|name| name.ends_with(".partial"))
+    });
     run.kill().unwrap();
     run.wait().unwrap();
     assert!(desk.json("run --resume saved --ticks 1 --backend cpu")["ticks"].as_u64() >= Some(2));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn what_would_not_fit_in_memory_is_refused_with_its_size() {
+    let desk = Desk::new();
+    let eyes = vec![r#"{"position": [0, 1, 0]}"#; 1000].join(",");
+    desk.write(
+        "a.json",
+        format!(r#"{{"camera": {{"width": 2048, "height": 2048}}, "entities": [], "eyes": [{eyes}]}}"#),
+    );
+    for (line, message) in [
+        ("perceive a.json --out out", "`eyes` would need 63."),
+        ("run plaza --set agents=1000000", "`spawn` would need"),
+    ] {
+        let mut capped = std::process::Command::new("sh");
+        let script = format!(r#"ulimit -v 3000000; exec "$0" {line} --backend cpu --threads 2"#);
+        capped.args(["-c", &script, env!("CARGO_BIN_EXE_mindseye")]).current_dir(desk.0.path());
+        crate::assert_fails(&mut capped, 2, message);
+    }
+    assert_eq!(desk.files("out"), [""; 0]);
+}
+
+#[test]
+fn a_truncated_picture_is_refused_wherever_it_was_cut() {
+    let desk = Desk::new();
+    let picture = image::RgbImage::from_fn(64, 64, |x, y| image::Rgb([(x * y) as u8, 4 * x as u8, 4 * y as u8]));
+    for name in ["a.jpg", "a.png"] {
+        picture.save(desk.path(name)).unwrap();
+        let whole = std::fs::read(desk.path(name)).unwrap();
+        desk.write(name, [&whole[..], b"a camera's trailer"].concat());
+        desk.json(&format!("saliency {name} --out out --backend cpu"));
+        for tenths in [1, 6, 9] {
+            desk.write(name, &whole[..whole.len() * tenths / 10]);
+            desk.assert_refuses(&format!("saliency {name} --out out --backend cpu"), name);
+        }
+    }
 }

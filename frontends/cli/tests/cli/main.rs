@@ -2,6 +2,7 @@
 
 mod benches;
 mod faults;
+mod folders;
 mod guidelines;
 mod pictures;
 mod recordings;

@@ -21,13 +21,7 @@ const DEFAULT_RADIUS: f32 = 0.3;
 const ABSENT: u16 = u16::MAX;
 
 /// The pictures are PNG files.
-pub fn page(
-    moment: &Moment<'_>,
-    ending: &Ending<'_>,
-    digest: &Digest,
-    overview: &[u8],
-    maps: &[Vec<u8>],
-) -> String {
+pub fn page(moment: &Moment<'_>, ending: &Ending<'_>, digest: &Digest, overview: &[u8], maps: &[Vec<u8>]) -> String {
     let setup = moment.setup;
     let data = json!({
         "name": setup.name,
