@@ -1,12 +1,13 @@
 //! Rigid bodies in Rapier. The real world and the physics tier both use this, so that a plan works as it was imagined.
 
 use crate::action::{Action, nearest_action};
+use crate::ball::MAX_SPEED;
 use crate::colliders;
 use crate::gait::{Driver, Gait, Limits, level_facing, upright};
 use crate::material::Material;
 use crate::scenery::{Fixture, Scenery};
 use crate::seams::Seams;
-use crate::solid::Solid;
+use crate::solid::{Contact, Solid};
 use glam::{Mat3A, Quat, Vec2, Vec3};
 use mindseye_shaders::sketch::FOOTING_RISE;
 use mindseye_types::Shape;
@@ -22,6 +23,10 @@ use std::sync::Arc;
 const LOOK_AHEAD: f32 = 2.0;
 /// With fewer bodies than this, keeping the broad phase's tree in shape costs more than it saves.
 const MANY_BODIES: usize = 16;
+/// A body in free flight ends its step at least this many metres from everything, which is more than Rapier's own margin.
+const CLEARANCE: f32 = 0.03;
+/// It may start this deep in the floor, as one does that has stood there.
+const RESTING_DEPTH: f32 = 0.005;
 
 /// Where a body is, and how it moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,6 +98,8 @@ pub struct Arena {
     bodies: Vec<Body>,
     /// Whether it has taken no step since it was reset.
     is_new: bool,
+    /// Whether Rapier had no part in the last step, so that its contacts are stale.
+    has_flown: bool,
 }
 
 /// Rapier's world is not `Clone`, because of its pipelines; those hold only scratch memory.
@@ -110,7 +117,7 @@ impl Clone for Arena {
             multibody_joints: self.world.multibody_joints.clone(),
             ..PhysicsWorld::default()
         };
-        Self { world, stage: self.stage.clone(), bodies: self.bodies.clone(), is_new: self.is_new }
+        Self { world, stage: self.stage.clone(), bodies: self.bodies.clone(), ..*self }
     }
 }
 
@@ -124,6 +131,7 @@ impl Arena {
         self.world.integration_parameters.max_ccd_substeps = 0;
         self.bodies.clear();
         self.is_new = true;
+        self.has_flown = false;
         let seams = Seams::new(scenery);
         let insert = |(number, fixture)| {
             let hooks =
@@ -268,7 +276,7 @@ impl Arena {
             Part::Fixture(number) => self.stage.colliders[number],
             Part::Body(index) => self.bodies[index].collider,
         });
-        self.world.contact_pair(one, other).is_some_and(|pair| pair.total_impulse_magnitude() > 0.0)
+        !self.has_flown && self.world.contact_pair(one, other).is_some_and(|pair| pair.total_impulse_magnitude() > 0.0)
     }
 
     /// Takes a body out of the world, or puts it back with this motion, less its spin.
@@ -292,6 +300,37 @@ impl Arena {
     /// One step. False if a body went non-finite.
     #[must_use]
     pub fn step(&mut self) -> bool {
+        self.has_flown = self.fly();
+        self.has_flown || self.solve()
+    }
+
+    /// Moves a lone driven body that will touch nothing, just as Rapier would, in a twentieth of the time. False for any other.
+    fn fly(&mut self) -> bool {
+        let [Body { handle, driver: Some(_), .. }] = self.bodies[..] else { return false };
+        let body = &self.world.bodies[handle];
+        let substeps = self.world.integration_parameters.num_solver_iterations as f32;
+        let seconds = self.world.integration_parameters.dt;
+        let gain = self.world.gravity * body.gravity_scale() * seconds;
+        let velocity = body.linvel() + gain;
+        // Each substep first adds its share of the gain, and then moves.
+        let way = (body.linvel() + gain * (substeps + 1.0) / (2.0 * substeps)) * seconds;
+        let solid = self.solid(0);
+        let stays_clear = |contact: Contact| {
+            let end = contact.distance + contact.normal.dot(way.into());
+            contact.distance > -RESTING_DEPTH && end > CLEARANCE + gain.length() * seconds
+        };
+        let is_free = body.is_enabled()
+            && velocity.length() < MAX_SPEED
+            && self.scenery().contacts(&solid, way.length() + CLEARANCE).all(stays_clear);
+        if is_free {
+            let body = &mut self.world.bodies[handle];
+            body.set_translation(body.translation() + way, true);
+            body.set_linvel(velocity, true);
+        }
+        is_free
+    }
+
+    fn solve(&mut self) -> bool {
         if std::mem::take(&mut self.is_new) && self.bodies.len() < MANY_BODIES {
             self.world.broad_phase = BroadPhaseBvh::with_optimization_strategy(BvhOptimizationStrategy::None);
         }
@@ -326,9 +365,13 @@ impl Arena {
     /// One step, with some further fixed things that are there for this step alone.
     #[must_use]
     pub fn step_among(&mut self, passing: &[Fixture]) -> bool {
+        if passing.is_empty() {
+            return self.step();
+        }
         let add = |fixture: &Fixture| self.world.colliders.insert(colliders::fixed(fixture));
         let handles: Vec<_> = passing.iter().map(add).collect();
-        let is_finite = self.step();
+        self.has_flown = false;
+        let is_finite = self.solve();
         for handle in handles {
             self.world.remove_collider(handle);
         }

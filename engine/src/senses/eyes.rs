@@ -186,6 +186,7 @@ impl Eyes {
 
     /// The GPU's copy of the world's poses, if that is up to date. Once it has been asked for, it is so after each tick
     /// that has looks.
+    #[cfg(feature = "films")]
     pub fn resident_poses(&self, world: &World) -> Option<wgpu::Buffer> {
         self.shares_poses.store(true, Ordering::Relaxed);
         self.resident_poses.clone().filter(|(_, revision)| *revision == world.revisions().poses).map(|(poses, _)| poses)

@@ -229,6 +229,7 @@ impl Eyes {
     ) -> Result<()> {
         let owners: &[u32] = rows(&owners)?;
         let poses = rows(&positions)?.iter().zip(rows(&rotations)?);
+        mindseye_types::memory::check("positions", (poses.len() * size_of::<Eye>()) as u64)?;
         let mut eyes = Vec::with_capacity(poses.len());
         for (index, (position, rotation)) in poses.enumerate() {
             let id = index % owners.len();

@@ -13,6 +13,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+/// For each entity: its bytes as they grow, and Python's copy of them.
+const PICKLING_BYTES: u64 = 500;
+
 /// Some worlds' numbers, or else all.
 type Worlds = Option<Vec<u32>>;
 
@@ -78,8 +81,9 @@ impl World {
         Ok(Self { world: perception::World::new(), columns: Columns::new(worlds), own_meshes: BTreeSet::new() })
     }
 
-    fn pickle(&self, py: Python<'_>) -> Vec<u8> {
-        py.detach(|| snapshot::encode(self))
+    fn pickle(&self, py: Python<'_>) -> Result<Vec<u8>> {
+        memory::check("world", self.world.len() as u64 * PICKLING_BYTES)?;
+        Ok(py.detach(|| snapshot::encode(self)))
     }
 
     #[staticmethod]

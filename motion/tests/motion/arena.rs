@@ -56,3 +56,39 @@ fn what_another_rapier_saved_is_refused() {
     assert!(!arena.restore(&foreign));
     assert_eq!(arena.save(), before);
 }
+
+/// A lone runner's flights are worked out without Rapier, and a far block gives them back to it.
+#[test]
+fn a_lone_runner_jumps_as_one_in_company_does() {
+    let fixture =
+        |shape, position| Fixture { shape, mesh: None, position, rotation: Quat::IDENTITY, finish: Finish::default() };
+    let wall = fixture(Shape::Box { half_extents: [50.0, 5.0, 0.5] }, Vec3::new(0.0, 5.0, -12.0));
+    let roof = fixture(Shape::Box { half_extents: [50.0, 0.5, 2.0] }, Vec3::new(0.0, 2.3, -10.0));
+    let scenery = Arc::new(Scenery::new(vec![fixture(Shape::Plane, Vec3::ZERO), wall, roof]));
+    for shape in [Shape::Sphere { radius: 0.5 }, Shape::Box { half_extents: [0.3, 0.5, 0.4] }] {
+        let lone = || {
+            let mut arena = Arena::default();
+            arena.reset(&scenery, 9.81, 1.0 / 30.0);
+            add(&mut arena, shape, Dynamics::Driven(Gait::default()), Vec3::Y * 0.5);
+            arena
+        };
+        let mut arenas = [lone(), lone(), lone()];
+        add(&mut arenas[1], shape, Dynamics::Rigid(Material::default()), Vec3::new(0.0, 0.5, 90.0));
+        let mut highest = 0.0_f32;
+        for step in 0..150 {
+            if step == 9 {
+                let saved = arenas[0].save();
+                assert!(arenas[2].restore(&saved));
+            }
+            for arena in &mut arenas[..if step < 9 { 2 } else { 3 }] {
+                arena.drive(RUNNER, Action::new(true, Turn::Straight, step % 50 == 3));
+                assert!(arena.step());
+            }
+            let [alone, in_company] = [0, 1].map(|index| arenas[index].motion(RUNNER).position);
+            assert!(alone.distance(in_company) < 2e-3, "step {step}: {alone} and {in_company}");
+            highest = highest.max(alone.y);
+        }
+        assert!(highest > 1.5 && arenas[0].motion(RUNNER).position.z < -10.9);
+        assert_eq!(arenas[2].motion(RUNNER), arenas[0].motion(RUNNER));
+    }
+}

@@ -19,7 +19,7 @@ use entries::LeftOut;
 use map::Map;
 use metrics::{Judge, METRICS, Values, Viewing};
 use mindseye_shaders::{Device, DeviceExt};
-use mindseye_types::{Estimate, check};
+use mindseye_types::{Estimate, check, memory};
 use mindseye_world::FileError;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -57,6 +57,9 @@ pub fn score(
     let has_viewers = fixations.has_viewers;
     let (viewings, left_out) = entries.viewings(fixations, sigma)?;
 
+    // A thread holds about eight maps of its picture at once.
+    let largest = viewings.iter().map(|viewing| viewing.size[0] * viewing.size[1]).max().unwrap_or(0);
+    memory::check("maps", (8 * largest * size_of::<f64>() * device.threads().min(viewings.len())) as u64)?;
     let score_picture = |(index, entry): (usize, &Entry)| {
         let judge = Judge::new(&viewings, index);
         let size = viewings[index].size;
