@@ -70,8 +70,8 @@ def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
     def peer(name: str) -> Timing:
         return lambda: result_of(sys.executable, HERE / "vision_peers.py", plaza, name)["views_per_s"]
 
-    def embree(frame: Path) -> Timing:
-        return lambda: result_of(sys.executable, HERE / "embree_packets.py", frame)["views_per_s"]
+    def embree(frame: Path, **environment: str) -> Timing:
+        return lambda: result_of(sys.executable, HERE / "embree_packets.py", frame, **environment)["views_per_s"]
 
     def rollout() -> float:
         return result_of(sys.executable, HERE / "playout_peers.py", "mujoco")["simulated_s_per_s"]
@@ -82,6 +82,10 @@ def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
 
         robot = ours("robot", "--starts", str(starts), "--playouts", str(playouts))
         return Row(f"`robot`, {starts} × {playouts:,}", robot, "JAX", jax, 2)
+
+    def on_avx2(name: str, workload: str, frame: Path, target: float) -> Row:
+        narrow = ours(workload, "--frame", frame, "--simd", "avx2")
+        return Row(f"{name}, AVX2", narrow, "Embree, AVX2", embree(frame, EMBREE_SETTINGS="max_isa=avx2"), target)
 
     on_plaza = ("--frame", plaza)
     one = ("--threads", "1")
@@ -103,23 +107,28 @@ def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
             Row("`crowd`, 100,000", ours("crowd", "--agents", "100000"), "10 looks a second", lambda: 1e6, 1),
             Row("`sketch`", ours("sketch"), "MuJoCo's rollout", rollout, 20),
         ]
+    on_meshes: tuple[str, str, Path] = ("vision", "--frame", meshes)
     crowd = ("crowd", "--agents", "10000")
     large = ("crowd", "--agents", "100000")
     rest = ours(*crowd, *one, key="microseconds_outside_perception_each")
     table = [
-        Row("`vision`", ours("vision", *on_plaza), "Embree", embree(plaza), 4),
+        Row("`vision`", ours("vision", *on_plaza), "Embree", embree(plaza), 5),
         Row("`vision`, one thread", ours("vision", *on_plaza, *one), "MuJoCo Warp", peer("mujoco-warp"), 15),
-        Row("`vision`, meshes", ours("vision", "--frame", meshes), "Embree", embree(meshes), 1),
+        Row("`vision`, meshes", ours(*on_meshes), "Embree", embree(meshes), 1.5),
         Row("`saliency`, one thread", ours("saliency", *on_plaza, *one), "OpenCV", peer("opencv"), 3),
-        Row("`perception`", ours("perception", *on_plaza), "Embree", embree(plaza), 2),
+        Row("`perception`", ours("perception", *on_plaza), "Embree", embree(plaza), 3),
+        on_avx2("`vision`", "vision", plaza, 5),
+        on_avx2("`vision`, meshes", "vision", meshes, 1.5),
+        on_avx2("`perception`", "perception", plaza, 3),
         Row("`perception`, 32×32 on 32 cells", ours("perception", "--cells", "32"), "on 64", ours("perception"), 2.5),
-        Row("`physics`", ours("physics"), "MuJoCo's rollout", rollout, 1.2),
+        Row("`physics`", ours("physics"), "MuJoCo's rollout", rollout, 2),
         Row("`sketch`", ours("sketch"), "MuJoCo's rollout", rollout, 20),
         beside_jax(1, 4096),
         beside_jax(64, 256),
         Row("`crowd` of 10,000 less perception, one thread", lambda: 1e6 / rest(), "20 µs each", lambda: 5e4, 1),
         Row("`crowd` of 100,000", ours(*large), "10,000", ours(*crowd), 1 / 1.25),
         Row("`crowd` of 10,000, two threads", ours(*crowd, *two), "one", ours(*crowd, *one), 1.8),
+        Row("`vision`, meshes, two threads", ours(*on_meshes, *two), "one", ours(*on_meshes, *one), 1.8),
         Row("`perception`, two threads", ours("perception", *two), "one", ours("perception", *one), 1.8),
     ]
     if "llvmpipe" in output_of(mindseye, "devices"):

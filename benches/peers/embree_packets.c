@@ -104,7 +104,7 @@ int main(int argc, char **argv) {
     const Face *faces = take(file, sizeof(Face) * header->triangles);
     const Eye *eyes = take(file, sizeof(Eye) * header->eyes);
 
-    RTCDevice device = rtcNewDevice(NULL);
+    RTCDevice device = rtcNewDevice(getenv("EMBREE_SETTINGS"));  // such as max_isa=avx2
     RTCScene scene = rtcNewScene(device);
     RTCGeometry soup = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
     rtcSetSharedGeometryBuffer(soup, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, vertices, 0, 12, header->vertices);

@@ -57,6 +57,13 @@ impl<S: Simd> Vectors<S> {
         [self.x[lane], self.y[lane], self.z[lane]]
     }
 
+    /// The vector of one lane, in every lane.
+    #[inline(always)]
+    pub fn splat_lane(&self, simd: S, lane: usize) -> Self {
+        let [x, y, z] = self.lane(lane);
+        Self { x: Floats::splat(simd, x), y: Floats::splat(simd, y), z: Floats::splat(simd, z) }
+    }
+
     /// The dot product in each lane.
     #[inline(always)]
     pub fn dot(self, other: Self) -> Floats<S> {
@@ -135,6 +142,15 @@ impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn abs(self) -> Self {
         Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
+    }
+
+    /// The lowest and the highest corner of the box around three points.
+    #[inline(always)]
+    pub fn bounds([a, b, c]: [Self; 3]) -> [Self; 2] {
+        [
+            Self { x: a.x.min(b.x).min(c.x), y: a.y.min(b.y).min(c.y), z: a.z.min(b.z).min(c.z) },
+            Self { x: a.x.max(b.x).max(c.x), y: a.y.max(b.y).max(c.y), z: a.z.max(b.z).max(c.z) },
+        ]
     }
 
     /// `self` in the lanes of `keep`, and `other` in the rest.
@@ -281,7 +297,12 @@ pub fn transpose<S: Simd>(mut rows: [Words<S>; LANES]) -> [Words<S>; LANES] {
 /// The indices of the lanes that are set.
 #[inline(always)]
 pub fn set_lanes<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {
-    let mut bits = mask.to_bitmask();
+    set_bits(mask.to_bitmask())
+}
+
+/// The same for a mask as bits.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = bits.trailing_zeros() as usize;
         bits &= bits.wrapping_sub(1);

@@ -40,7 +40,7 @@ pub use grid::{Area, Cells, Disc, Grid, HalfPlane};
 pub use light::Light;
 pub use lighting::{Lamp, Lighting};
 pub use material::{Flash, Material, MaterialId};
-pub use mesh::{Mesh, MeshFile, MeshLayout, MeshPart, layout, side_files, transform};
+pub use mesh::{Mesh, MeshFile, MeshLayout, MeshPart, clusters, layout, side_files, transform};
 pub use remarks::Remarks;
 pub use revisions::{Revisions, are_few};
 pub use texture::{MipLevel, Texels, Texture, TextureLayout, Wrap};

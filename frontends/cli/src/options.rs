@@ -3,7 +3,7 @@
 use crate::printing::{note, say};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mindseye::perception::{Model, Outputs, Request};
+use mindseye::perception::{Model, Outputs, Request, SimdLimit};
 use mindseye::{Backend, Device, DeviceOptions, Error, Faculty, Scenario, Simulation};
 use std::path::Path;
 
@@ -17,6 +17,16 @@ enum BackendName {
     Cpu,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum SimdName {
+    /// The best that the processor has.
+    Best,
+    /// Nothing newer than AVX2.
+    Avx2,
+    /// Only what every processor of this kind has.
+    Baseline,
+}
+
 #[derive(clap::Args)]
 pub struct DeviceArguments {
     /// Where the heavy work runs.
@@ -28,6 +38,9 @@ pub struct DeviceArguments {
     /// Worker threads [default: one per core].
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
+    /// The newest vector instructions that the CPU path may use.
+    #[arg(long, value_enum, ignore_case = true, default_value = "best")]
+    simd: SimdName,
 }
 
 impl DeviceArguments {
@@ -35,6 +48,11 @@ impl DeviceArguments {
         let mut options = DeviceOptions::default();
         options.adapter = self.adapter.clone();
         options.threads = self.threads;
+        options.simd = match self.simd {
+            SimdName::Best => SimdLimit::Best,
+            SimdName::Avx2 => SimdLimit::Avx2,
+            SimdName::Baseline => SimdLimit::Baseline,
+        };
         options.on_notice = Some(|notice| note(notice));
         options.backend = match self.backend {
             BackendName::Auto => Backend::Auto,

@@ -1,10 +1,10 @@
 //! Sixteen rays through a mesh's hierarchy, as one packet.
 
-use super::hits::{HUGE, Hits, Span, is_before, off_axis};
+use super::hits::{Hits, Span, is_before, off_axis};
 use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use glam::Vec3A;
-use mindseye_shaders::lanes::{Floats, Line, Vectors, Words};
+use mindseye_shaders::lanes::{Floats, Line, Mask, Vectors, Words};
 use mindseye_shaders::vision::{FLUSH, NONE, PADDING};
 use mindseye_world::layout::{Arrays, Node};
 
@@ -14,6 +14,8 @@ const _: () = assert!(Node::COUNT_BITS == mindseye_shaders::vision::NODE_COUNT_B
 #[derive(Default)]
 pub struct Traversal {
     stack: Vec<u32>,
+    /// The rasteriser's stack: a level of the clusters' tree, and a node of it.
+    pub(super) nodes: Vec<(usize, usize)>,
     /// It is meaningful only for the rays that hit.
     pub triangle: Line<u32>,
 }
@@ -52,7 +54,7 @@ impl<S: Simd> Origins<S> for Vec3A {
 
     #[inline(always)]
     fn height_of(self, simd: S, point: Vec3A, normal: Vec3A) -> Floats<S> {
-        Floats::splat(simd, normal.dot(point - self))
+        Vectors::splat(simd, point - self).along(normal)
     }
 
     #[inline(always)]
@@ -85,6 +87,66 @@ impl<S: Simd> Origins<S> for Vectors<S> {
     #[inline(always)]
     fn side(self, simd: S, rays: Self, from: Vec3A, to: Vec3A) -> Floats<S> {
         rays.cross(self.to(simd, (from + to) * 0.5)).along(to - from)
+    }
+}
+
+/// What a ray needs of a triangle that it passes through.
+pub struct Facet<S: Simd> {
+    pub index: u32,
+    pub rank: u32,
+    pub is_one_sided: bool,
+    /// Its largest component is ±1.
+    pub normal: Vectors<S>,
+    /// From the rays' origins to its plane, along the normal.
+    pub height: Floats<S>,
+}
+
+/// The rays that pass through a triangle, by the [side](Origins::side) on which they pass each edge. They pass outside if
+/// those differ in sign, and see the triangle edge on if all are 0.
+#[inline(always)]
+pub fn inside<S: Simd>([u, v, w]: [Floats<S>; 3]) -> Mask<S> {
+    u.min(v).min(w).simd_lt(0.0) ^ u.max(v).max(w).simd_gt(0.0)
+}
+
+/// Sixteen rays in a mesh's frame, and the nearest triangle that each has hit so far.
+#[derive(Clone, Copy)]
+pub struct Search<S: Simd> {
+    pub rays: Vectors<S>,
+    /// Its limit shrinks to the depth of each hit.
+    pub span: Span<S>,
+    /// `NONE` for a ray that has hit nothing. The last two then mean nothing.
+    rank: Words<S>,
+    triangle: Words<S>,
+    normal: Vectors<S>,
+}
+
+impl<S: Simd> Search<S> {
+    #[inline(always)]
+    pub fn new(simd: S, rays: Vectors<S>, span: Span<S>) -> Self {
+        let normal = Vectors::splat(simd, Vec3A::Y);
+        Self { rays, span, rank: Words::splat(simd, NONE), triangle: Words::splat(simd, 0), normal }
+    }
+
+    /// Keeps the hits of the rays that are `inside` a triangle, where they are the nearest so far.
+    #[inline(always)]
+    pub fn meet(&mut self, simd: S, facet: &Facet<S>, inside: Mask<S>) {
+        let slope = self.rays.dot(facet.normal);
+        let depth = facet.height / slope;
+        let sense = if facet.is_one_sided { self.span.sense } else { 0.0 };
+        let counts = inside & (slope * sense).simd_le(0.0) & depth.simd_ge(self.span.near_for(facet.rank));
+        let wins = counts & is_before(depth, self.span.limit, self.rank.simd_gt(facet.rank));
+        self.span.limit = wins.select(depth, self.span.limit);
+        self.rank = wins.select(Words::splat(simd, facet.rank), self.rank);
+        self.triangle = wins.select(Words::splat(simd, facet.index), self.triangle);
+        self.normal = facet.normal.or_else(wins, self.normal);
+    }
+
+    /// Leaves the triangles in `traversal`.
+    #[inline(always)]
+    pub fn hits(&self, simd: S, traversal: &mut Traversal) -> Hits<S> {
+        traversal.triangle.0 = self.triangle.to_array();
+        let towards_rays = Floats::splat(simd, 1.0).copysign(-self.rays.dot(self.normal));
+        Hits::new(simd, self.span.limit, self.rank.simd_ne(NONE), self.normal * towards_rays)
     }
 }
 
@@ -127,17 +189,15 @@ pub fn intersect<S: Simd, O: Origins<S>>(
     let y = off_axis(simd, rays.y).recip();
     let z = off_axis(simd, rays.z).recip();
     let packet = Packet { origins, reciprocal: Vectors { x, y, z }, near: span.near * (1.0 - 2.0 * FLUSH) };
-    let mut hits = Hits { depth: Floats::splat(simd, HUGE), normal: Vectors::splat(simd, Vec3A::Y) };
-    let mut limit = span.limit;
-    let mut rank = Words::splat(simd, NONE);
-    let mut next = packet.meets(simd, &mesh.nodes[0], limit).then_some(0);
+    let mut search = Search::new(simd, rays, *span);
+    let mut next = packet.meets(simd, &mesh.nodes[0], span.limit).then_some(0);
     while let Some(node) = next.or_else(|| traversal.stack.pop()).map(|index| &mesh.nodes[index as usize]) {
         next = None;
         if node.count() == 0 {
             // Both children are tested at once, which halves the branches that cannot be guessed.
             let children = &mesh.nodes[node.first as usize..][..2];
-            let meets_left = packet.meets(simd, &children[0], limit);
-            let meets_right = packet.meets(simd, &children[1], limit);
+            let meets_left = packet.meets(simd, &children[0], search.span.limit);
+            let meets_right = packet.meets(simd, &children[1], search.span.limit);
             if meets_left & meets_right {
                 let nearer = u32::from(packet.distance_to(&children[1]) < packet.distance_to(&children[0]));
                 traversal.stack.push(node.first + 1 - nearer);
@@ -150,29 +210,22 @@ pub fn intersect<S: Simd, O: Origins<S>>(
         for index in node.first..node.first + node.count() {
             let triangle = &mesh.triangles[index as usize];
             let [a, b, c] = triangle.corners().map(Vec3A::from);
-            let u = origins.side(simd, rays, b, c);
-            let v = origins.side(simd, rays, c, a);
-            let w = origins.side(simd, rays, a, b);
-            // The rays pass outside if those differ in sign, and see the triangle edge on if all are 0.
-            let inside = u.min(v).min(w).simd_lt(0.0) ^ u.max(v).max(w).simd_gt(0.0);
-            if !inside.any_true() {
-                continue;
-            }
-            let normal = (b - a).cross(c - a);
-            let slope = rays.along(normal);
-            let depth = origins.height_of(simd, a, normal) / slope;
-            let sense = if is_one_sided || triangle.is_one_sided != 0 { span.sense } else { 0.0 };
-            let counts = inside & (slope * sense).simd_le(0.0) & depth.simd_ge(span.near_for(triangle.rank));
-            let wins = counts & is_before(depth, limit, rank.simd_gt(triangle.rank));
-            if wins.any_true() {
-                hits.depth = wins.select(depth, hits.depth);
-                limit = wins.select(depth, limit);
-                rank = wins.select(Words::splat(simd, triangle.rank), rank);
-                let towards_rays = Floats::splat(simd, normal.abs().max_element().recip()).copysign(-slope);
-                hits.normal = (Vectors::splat(simd, normal) * towards_rays).or_else(wins, hits.normal);
-                traversal.triangle.0 = wins.select(Words::splat(simd, index), traversal.triangle.load(simd)).to_array();
+            let sides =
+                [origins.side(simd, rays, b, c), origins.side(simd, rays, c, a), origins.side(simd, rays, a, b)];
+            let inside = inside(sides);
+            if inside.any_true() {
+                let normal = (b - a).cross(c - a);
+                let normal = normal * normal.abs().max_element().recip();
+                let facet = Facet {
+                    index,
+                    rank: triangle.rank,
+                    is_one_sided: is_one_sided || triangle.is_one_sided != 0,
+                    normal: Vectors::splat(simd, normal),
+                    height: origins.height_of(simd, a, normal),
+                };
+                search.meet(simd, &facet, inside);
             }
         }
     }
-    hits
+    search.hits(simd, traversal)
 }

@@ -12,6 +12,7 @@ pub mod learned;
 pub mod mesh;
 pub mod per_thread;
 mod probe;
+mod raster;
 mod rays;
 mod render;
 mod samples;

@@ -3,7 +3,8 @@
 use super::cull::{Candidate, Culled};
 use super::hits::{Hits, Span};
 use super::intersect::Placed;
-use super::mesh::Traversal;
+use super::mesh::{Search, Traversal};
+use super::raster::{self, Window};
 use super::rays::Rays;
 use super::samples::Samples;
 use super::shade;
@@ -100,7 +101,8 @@ impl Blocks {
         }
     }
 
-    /// Shades fragments, and writes them over the block at `index` in every plane that is kept.
+    /// Where fragments are the nearest so far, shades them and writes them over the block at `index` in every plane that is
+    /// kept. False if none is.
     #[inline(always)]
     fn write<S: Simd>(
         &mut self,
@@ -109,8 +111,13 @@ impl Blocks {
         index: usize,
         fragments: Fragments<'_, S>,
         traversal: &Traversal,
-    ) {
-        let Fragments { placed, slot, rays, hits, wins } = fragments;
+    ) -> bool {
+        let Fragments { placed, slot, rays, hits } = fragments;
+        let is_in_range = hits.depth.simd_ge(view.optics.camera.near) & hits.depth.simd_le(view.optics.camera.far);
+        let wins = is_in_range & hits.hide(placed.record.id, self.depth[index].load(simd), self.id[index].load(simd));
+        if !wins.any_true() {
+            return false;
+        }
         macro_rules! put {
             ($line:expr, $values:expr) => {
                 $line.0 = wins.select($values, $line.load(simd)).to_array()
@@ -139,6 +146,7 @@ impl Blocks {
                 put!(down, flow[1]);
             }
         }
+        true
     }
 }
 
@@ -149,15 +157,13 @@ struct Fragments<'a, S: Simd> {
     slot: u32,
     rays: Vectors<S>,
     hits: Hits<S>,
-    /// The pixels in which it is the nearest thing so far.
-    wins: Mask<S>,
 }
 
 #[simd]
 pub fn render<S: Simd>(simd: S, view: &View<'_>, culled: &mut Culled, traversal: &mut Traversal, blocks: &mut Blocks) {
     blocks.clear(simd, view);
     let near = view.optics.camera.near;
-    let far = view.optics.camera.far;
+    let mut searches = None;
     for candidate in &culled.candidates {
         if blocks.hides(simd, view, candidate) {
             continue;
@@ -166,29 +172,64 @@ pub fn render<S: Simd>(simd: S, view: &View<'_>, culled: &mut Culled, traversal:
         let placed = Placed::new(record, view.position, &view.to_world);
         let [columns, rows] = candidate.rectangle.blocks();
         let mut drawn = false;
-        for row in rows {
-            for column in columns.clone() {
-                let index = row * view.rays.blocks_across() + column;
-                let depth = blocks.depth[index].load(simd);
-                if !depth.simd_ge(candidate.nearest).any_true() {
-                    continue;
+        if raster::suits(view.optics, record) {
+            let searches = searches.get_or_insert_with(|| raster::idle_searches(simd));
+            drawn = rasterise(simd, view, candidate, &placed, searches, traversal, blocks);
+        } else {
+            for row in rows {
+                for column in columns.clone() {
+                    let index = row * view.rays.blocks_across() + column;
+                    let depth = blocks.depth[index].load(simd);
+                    if !depth.simd_ge(candidate.nearest).any_true() {
+                        continue;
+                    }
+                    let rays = view.rays.of_block(simd, column, row);
+                    let hits = placed.intersect(simd, view.scene, rays, &Span::new(simd, near, depth), traversal);
+                    let fragments = Fragments { placed: &placed, slot: candidate.slot, rays, hits };
+                    drawn |= blocks.write(simd, view, index, fragments, traversal);
                 }
-                let rays = view.rays.of_block(simd, column, row);
-                let hits = placed.intersect(simd, view.scene, rays, &Span::new(simd, near, depth), traversal);
-                let is_in_range = hits.depth.simd_ge(near) & hits.depth.simd_le(far);
-                let wins = is_in_range & hits.hide(record.id, depth, blocks.id[index].load(simd));
-                if !wins.any_true() {
-                    continue;
-                }
-                drawn = true;
-                let fragments = Fragments { placed: &placed, slot: candidate.slot, rays, hits, wins };
-                blocks.write(simd, view, index, fragments, traversal);
             }
         }
         if let Some(body) = culled.bodies.get_mut(candidate.slot as usize) {
             body.drawn |= drawn;
         }
     }
+}
+
+/// Draws a mesh, window by window. False if nothing of it shows.
+#[simd]
+fn rasterise<S: Simd>(
+    simd: S,
+    view: &View<'_>,
+    candidate: &Candidate,
+    placed: &Placed<'_>,
+    searches: &mut [Search<S>; LANES],
+    traversal: &mut Traversal,
+    blocks: &mut Blocks,
+) -> bool {
+    let across = view.rays.blocks_across();
+    let [columns, rows] = candidate.rectangle.blocks();
+    let mut drawn = false;
+    for window in Window::covering(columns, rows) {
+        let mut open = 0;
+        for (lane, (column, row)) in window.blocks().enumerate() {
+            let depth = blocks.depth[row * across + column].load(simd);
+            let rays = view.rays.of_block(simd, column, row).turned(&placed.to_shape);
+            searches[lane] =
+                Search::new(simd, rays, Span { sense: 1.0, ..Span::new(simd, view.optics.camera.near, depth) });
+            open |= u64::from(depth.simd_ge(candidate.nearest).any_true()) << lane;
+        }
+        if open == 0 {
+            continue;
+        }
+        raster::draw(simd, view, placed, window, Mask::from_bitmask(simd, open), searches, traversal);
+        for (search, (column, row)) in searches.iter().zip(window.blocks()) {
+            let rays = view.rays.of_block(simd, column, row);
+            let fragments = Fragments { placed, slot: candidate.slot, rays, hits: search.hits(simd, traversal) };
+            drawn |= blocks.write(simd, view, row * across + column, fragments, traversal);
+        }
+    }
+    drawn
 }
 
 /// Within each four words, moves the three low bytes of each to the front.

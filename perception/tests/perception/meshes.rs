@@ -185,3 +185,51 @@ fn a_height_field_has_its_heights() {
         }
     });
 }
+
+/// Triangles of all sizes from specks to fields, many of them slivers, all around the origin.
+fn soup(seed: u64) -> MeshPart {
+    let mut random = random(seed);
+    let mut vertices = Vec::new();
+    for _ in 0..5000 {
+        let first = any_vector(&mut random).map(|at| 6.0 * at);
+        vertices.push(first);
+        for _ in 0..2 {
+            let length = 0.01 * 600_f32.powf(random.between(0.0, 1.0).powi(2));
+            let way = any_vector(&mut random);
+            vertices.push([0, 1, 2].map(|axis| first[axis] + length * way[axis]));
+        }
+    }
+    MeshPart::new(&vertices, &(0..5000).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect::<Vec<_>>())
+}
+
+/// A pinhole is rasterised. With a distortion, however slight, its rays walk the hierarchy.
+#[test]
+fn rasterising_finds_every_triangle_that_the_walk_does() {
+    for seed in 0..8 {
+        let mut random = random(seed);
+        let mut part = soup(seed);
+        part.material.cull_back_faces = seed % 2 == 1;
+        let mut world = World::new();
+        let mesh = world.add_mesh(Mesh::new(&[part]).unwrap());
+        let shape = Shape::Mesh { mesh, scale: [0; 3].map(|_| random.between(0.3, 3.0)) };
+        world.add(Entity::new(5, shape).turned(any_rotation(&mut random))).unwrap();
+        let [width, height] = [[64, 64], [37, 21], [130, 3], [5, 90]][seed as usize / 2];
+        let mut pinhole = Camera::pinhole(width, height, [4.0, 60.0, 150.0][seed as usize % 3]);
+        pinhole.near = [0.001, 0.5][seed as usize / 4];
+        pinhole.principal_point = Some([0.3 * width as f32, 0.6 * height as f32]);
+        let mut distorted = pinhole;
+        distorted.distortion[0] = 1e-20;
+        let poses: Vec<_> = (0..6).map(|_| (any_vector(&mut random), any_rotation(&mut random))).collect();
+        for device in devices().iter().filter(|device| device.backend() == Backend::Cpu) {
+            let [rasterised, walked] = [pinhole, distorted].map(|camera| {
+                let eyes: Vec<Eye> = poses.iter().map(|(at, turn)| Eye::new(0, camera).at(*at).turned(*turn)).collect();
+                let looks = look(&mut Perception::new(device), &world, &eyes, &images());
+                looks.iter().flat_map(|look| look.depth().to_vec()).collect::<Vec<f32>>()
+            });
+            assert!(share(walked.iter().map(|depth| *depth > 0.0)) > 0.02, "seed {seed}: too little is in view");
+            // The two lenses round their rays differently, so one in thousands passes an edge on the other side.
+            let agreement = share(rasterised.iter().zip(&walked).map(|(a, b)| (a - b).abs() <= 1e-3 * b));
+            assert!(agreement > 0.9995, "seed {seed}: {agreement}");
+        }
+    }
+}

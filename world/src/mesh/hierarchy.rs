@@ -1,7 +1,7 @@
 //! The boxes around a mesh's triangles.
 
+use super::clusters::around;
 use super::layout::{Node, Triangle};
-use glam::Vec3;
 use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::builder::build_bvh2;
@@ -26,7 +26,18 @@ pub fn build(triangles: &[Triangle]) -> (Vec<Node>, Vec<u32>) {
             child.count_and_parent |= index << Node::COUNT_BITS;
         }
     }
-    (nodes, tree.primitive_indices)
+    // Depth first, neighbours in the list are neighbours in space, which the clusters need.
+    let mut order = Vec::with_capacity(triangles.len());
+    let mut stack = vec![0];
+    while let Some(node) = stack.pop().map(|index: u32| &mut nodes[index as usize]) {
+        if node.count() == 0 {
+            stack.extend([node.first + 1, node.first]);
+        } else {
+            let first = std::mem::replace(&mut node.first, order.len() as u32);
+            order.extend(&tree.primitive_indices[first as usize..][..node.count() as usize]);
+        }
+    }
+    (nodes, order)
 }
 
 /// Fits the boxes to triangles that have moved. The tree keeps its form.
@@ -41,15 +52,11 @@ pub fn refit(nodes: &mut [Node], triangles: &[Triangle]) {
     }
     for index in parents_first.into_iter().rev() {
         let first = nodes[index].first as usize;
-        let (min, max) = match nodes[index].count() as usize {
+        let [min, max] = match nodes[index].count() as usize {
             0 => around(nodes[first..][..2].iter().flat_map(|child| [child.min.into(), child.max.into()])),
             count => around(triangles[first..][..count].iter().flat_map(Triangle::corners)),
         };
         nodes[index].min = min.into();
         nodes[index].max = max.into();
     }
-}
-
-fn around(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
-    points.fold((Vec3::MAX, Vec3::MIN), |(min, max), point| (min.min(point), max.max(point)))
 }

@@ -1,5 +1,6 @@
 //! Triangle meshes, each with its own bounding hierarchy.
 
+pub mod clusters;
 mod file;
 mod gltf;
 mod height_field;
@@ -15,12 +16,13 @@ pub use part::{MeshPart, transform};
 
 use crate::error::FileError;
 use crate::material::Material;
+use clusters::Clusters;
 use glam::{DVec3, Vec3};
 use layout::{Node, Shading, Triangle, pack, pack_normal};
 use mindseye_types::{Invalid, check};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// About what a triangle takes while the hierarchy is being built.
 const BUILDING_BYTES: u64 = 330;
@@ -46,6 +48,9 @@ pub struct Mesh {
     /// For each vertex, the first that has its place and its normal. They are found when the mesh first changes.
     welds: Option<Arc<[u32]>>,
     notes: Vec<String>,
+    /// They are made when a view first needs them, so a GPU never pays for them.
+    #[cfg_attr(feature = "snapshot", serde(skip))]
+    clusters: OnceLock<Clusters>,
 }
 
 impl Mesh {
@@ -146,6 +151,9 @@ impl Mesh {
 pub trait MeshLayout {
     /// The arrays that rays are traced through.
     fn layout(&self) -> layout::Arrays<'_>;
+
+    /// The same triangles, for rasterising.
+    fn clusters(&self) -> &Clusters;
 }
 
 impl MeshLayout for Mesh {
@@ -153,6 +161,11 @@ impl MeshLayout for Mesh {
     fn layout(&self) -> layout::Arrays<'_> {
         let Self { centre, ref nodes, ref triangles, ref shadings, ref materials, is_white, .. } = *self;
         layout::Arrays { centre, nodes, triangles, shadings, materials, is_white }
+    }
+
+    #[inline]
+    fn clusters(&self) -> &Clusters {
+        self.clusters.get_or_init(|| Clusters::new(&self.triangles))
     }
 }
 

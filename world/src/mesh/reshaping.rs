@@ -37,6 +37,7 @@ impl Mesh {
             self.triangles[index] = Triangle { a, b, c, ..self.triangles[index] };
         }
         hierarchy::refit(&mut self.nodes, &self.triangles);
+        self.clusters.take();
 
         let packed: Vec<u32> = match normals {
             [] => self.smooth_normals(&welds),

@@ -80,6 +80,8 @@ mod viewer {
         fn start() -> Self {
             let mut xvfb = Command::new("Xvfb");
             xvfb.args(["-displayfd", "1", "-screen", "0", "1440x860x24", "-nolisten", "tcp"]).stdout(Stdio::piped());
+            // Or it would start afresh whenever `xdotool` leaves, and drop a viewer that is just connecting.
+            xvfb.arg("-noreset");
             let mut server = Running(xvfb.spawn().expect("Xvfb did not start"));
             let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
             Self { display: format!(":{number}"), _server: server }

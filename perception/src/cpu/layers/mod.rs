@@ -15,9 +15,9 @@ mod tile;
 pub use look::{Lights, Look};
 pub use tile::Tile;
 
-use super::beam::Points;
 use super::cull::{Body, Culled, Rectangle};
 use super::mesh::Traversal;
+use super::raster::Window;
 use super::render::Blocks;
 use super::view::View;
 use fearless_simd::{Simd, prelude::*};
@@ -52,31 +52,22 @@ pub fn render<S: Simd>(
     let look = Look { view, lights, candidates: &culled.candidates, samples, sought: 0 };
     let across = view.rays.blocks_across();
     let down = view.rays.block_count() / across;
-    let tile_height = down.min(4);
-    let tile_width = LANES / tile_height;
     let mut tile = Tile::new(simd);
-    for top in (0..down).step_by(tile_height) {
-        for left in (0..across).step_by(tile_width) {
-            let columns = left..across.min(left + tile_width);
-            let places =
-                || (top..down.min(top + tile_height)).flat_map(|row| columns.clone().map(move |column| (column, row)));
-            let mut sums = [Vectors::splat(simd, Vec3A::ZERO); LANES];
-            for (offset, share) in sample_pattern(samples) {
-                tile.clear();
-                for (column, row) in places() {
-                    tile.add(simd, view, Points::of_block(simd, view.optics, column, row, offset));
-                }
-                tile.follow(simd, &look, traversal);
-                for (sum, seen) in sums.iter_mut().zip(tile.samples()) {
-                    *sum = *sum + seen.color.scaled(Vec3A::splat(share));
-                }
+    for mut window in Window::covering(0..across, 0..down) {
+        let mut sums = [Vectors::splat(simd, Vec3A::ZERO); LANES];
+        for (offset, share) in sample_pattern(samples) {
+            window.offset = offset;
+            tile.fill(simd, view, window);
+            tile.follow(simd, &look, traversal);
+            for (sum, seen) in sums.iter_mut().zip(tile.samples()) {
+                *sum = *sum + seen.color.scaled(Vec3A::splat(share));
             }
-            for (((column, row), seen), sum) in places().zip(tile.samples()).zip(sums) {
-                seen.color = sum;
-                blocks.set(view, row * across + column, seen);
-                if view.request.needs_tallies() {
-                    note_bodies(&mut culled.bodies, seen.slot, column, row);
-                }
+        }
+        for (((column, row), seen), sum) in window.blocks().zip(tile.samples()).zip(sums) {
+            seen.color = sum;
+            blocks.set(view, row * across + column, seen);
+            if view.request.needs_tallies() {
+                note_bodies(&mut culled.bodies, seen.slot, column, row);
             }
         }
     }

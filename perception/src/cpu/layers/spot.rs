@@ -14,6 +14,7 @@ const WORD: usize = size_of::<u32>();
 pub struct MeshSpot<S: Simd> {
     pub corners: [Vectors<S>; 3],
     pub weights: [Floats<S>; 3],
+    pub rank: Words<S>,
     /// Those of the second and third weights.
     gradients: [Vectors<S>; 2],
     /// Each word of the lanes' [`Shading`]s.
@@ -26,6 +27,13 @@ pub struct MeshSpot<S: Simd> {
 #[inline(always)]
 fn flat_shading(triangle: &Triangle) -> Shading {
     Shading { colors: [triangle.color | 0xff << 24; 3], ..bytemuck::Zeroable::zeroed() }
+}
+
+#[cold]
+fn padded(triangle: &Triangle) -> [u32; LANES] {
+    let mut words = [0; LANES];
+    words[..size_of::<Triangle>() / WORD].copy_from_slice(bytemuck::cast_slice(std::slice::from_ref(triangle)));
+    words
 }
 
 #[inline(always)]
@@ -47,11 +55,16 @@ impl<S: Simd> MeshSpot<S> {
         let mut triangles = [Words::splat(simd, 0); LANES];
         let mut shadings = [Words::splat(simd, 0); LANES];
         for (lane, index) in indices.to_array().into_iter().enumerate() {
-            let mut words = [0; LANES];
-            words[..size_of::<Triangle>() / WORD]
-                .copy_from_slice(bytemuck::cast_slice(&mesh.triangles[index as usize..][..1]));
-            triangles[lane] = Words::load_array(simd, words);
-            shadings[lane] = Words::load_array(simd, bytemuck::cast(shading_of(index as usize)));
+            let index = index as usize;
+            // Whole vectors are loaded where they lie: one that was just pieced together would stall the processor.
+            triangles[lane] = match bytemuck::cast_slice(&mesh.triangles[index..]).first_chunk() {
+                Some(words) => Words::load_array_ref(simd, words),
+                None => Words::load_array(simd, padded(&mesh.triangles[index])),
+            };
+            shadings[lane] = match mesh.shadings.get(index) {
+                Some(shading) => Words::load_array_ref(simd, bytemuck::cast_ref(shading)),
+                None => Words::load_array(simd, bytemuck::cast(shading_of(index))),
+            };
         }
         let words = lanes::transpose(triangles);
         let mut corners = [point; 3];
@@ -74,6 +87,7 @@ impl<S: Simd> MeshSpot<S> {
         Self {
             corners,
             weights,
+            rank: words[offset_of!(Triangle, rank) / WORD],
             gradients,
             words: lanes::transpose(shadings),
             shading: shading_of(indices[0] as usize),

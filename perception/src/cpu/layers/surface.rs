@@ -1,7 +1,7 @@
 //! What one material of one entity looks like where rays have met it.
 
 use super::chart::{Chart, Mapping};
-use super::light::light_at;
+use super::light::{Lit, shine_on};
 use super::look::Look;
 use super::spot::MeshSpot;
 use super::texture::{self, Rgba};
@@ -34,6 +34,8 @@ pub struct Layer<S: Simd> {
     /// In the eye's frame.
     pub normal: Vectors<S>,
     pub flicker: f32,
+    /// That of each triangle; 0 for a primitive.
+    pub rank: Words<S>,
     /// Whether it is opaque enough for the pixel to have its id and depth.
     pub is_solid: Mask<S>,
 }
@@ -108,7 +110,8 @@ pub fn layer_of<S: Simd>(simd: S, look: &Look<'_>, meeting: &Meeting<'_, S>) -> 
         }
         color = surface.lit_color(simd, look, normal, color, tint.color.scaled(PER_BYTE)) + emission;
     }
-    Layer { color, opacity, normal, flicker: finish.flicker, is_solid }
+    let rank = on_mesh.map_or(Words::splat(simd, 0), |spot| spot.rank);
+    Layer { color, opacity, normal, flicker: finish.flicker, rank, is_solid }
 }
 
 #[simd]
@@ -172,20 +175,22 @@ impl<S: Simd> Surface<'_, S> {
             return color.times(tint).scaled(Vec3A::splat(fixed + glow));
         }
         let is_fixed_pipeline = look.lights.ambience.fixed_pipeline != 0;
-        let at_corners = self.on_mesh.filter(|_| is_fixed_pipeline);
-        let mut sum = Vectors::splat(simd, Vec3A::ZERO);
-        for corner in 0..if at_corners.is_some() { 3 } else { 1 } {
-            let mut point = self.in_view;
-            let mut normal = normal;
-            let mut share = Floats::splat(simd, 1.0);
-            if let Some(spot) = at_corners {
+        let mut lits = [Lit::new(simd, look, self.in_view, normal); 3];
+        let mut shares: &[Floats<S>] = &[Floats::splat(simd, 1.0)];
+        if let Some(spot) = self.on_mesh.filter(|_| is_fixed_pipeline) {
+            for (corner, lit) in lits.iter_mut().enumerate() {
                 // The rows of `to_shape` are at right angles, and have the scale's reciprocals as their lengths.
                 let to_corner = (spot.corners[corner] - self.point).scaled(placed.scale * placed.scale);
-                point = point + to_corner.turned_back(&placed.to_shape);
-                normal = self.normal(simd, Some(corner));
-                share = spot.weights[corner];
+                let point = self.in_view + to_corner.turned_back(&placed.to_shape);
+                *lit = Lit::new(simd, look, point, self.normal(simd, Some(corner)));
             }
-            let lit = light_at(simd, look, point, normal, finish, meeting.shadows);
+            shine_on(simd, look, &mut lits, finish, meeting.shadows);
+            shares = &spot.weights;
+        } else {
+            shine_on(simd, look, std::array::from_mut(&mut lits[0]), finish, meeting.shadows);
+        }
+        let mut sum = Vectors::splat(simd, Vec3A::ZERO);
+        for (lit, share) in lits.iter().zip(shares) {
             let matt = color.times(lit.diffuse + Vectors::splat(simd, Vec3A::splat(glow)));
             let highlight = lit.specular.scaled(Vec3A::splat(255.0 * finish.specular));
             let shown = if is_fixed_pipeline {
@@ -193,7 +198,7 @@ impl<S: Simd> Surface<'_, S> {
             } else {
                 matt.times(tint) + highlight
             };
-            sum = shown.mul_add(share, sum);
+            sum = shown.mul_add(*share, sum);
         }
         sum
     }

@@ -7,7 +7,8 @@ use crate::cpu::beam::{self, Beam, Points};
 use crate::cpu::cull::{Candidate, Rectangle};
 use crate::cpu::hits::{Hits, Span};
 use crate::cpu::intersect::Placed;
-use crate::cpu::mesh::Traversal;
+use crate::cpu::mesh::{Search, Traversal};
+use crate::cpu::raster::{self, Window};
 use crate::cpu::samples::Samples;
 use crate::cpu::shade::through_fog;
 use crate::cpu::view::View;
@@ -16,7 +17,7 @@ use fearless_simd::{Simd, prelude::*};
 use fearless_simd_macros::simd;
 use glam::Vec3A;
 use mindseye_shaders::lanes::{Floats, LANES, Mask, Vectors, Words, set_lanes};
-use mindseye_shaders::vision::{self, FLUSH, MAX_LAYERS, MIN_TRANSMITTANCE, NONE, SHADOW_BIAS};
+use mindseye_shaders::vision::{self, FLUSH, MAX_LAYERS, MIN_TRANSMITTANCE, NONE, Record, SHADOW_BIAS};
 use mindseye_world::MeshLayout;
 
 #[derive(Clone, Copy)]
@@ -41,6 +42,9 @@ struct Packet<S: Simd> {
 pub struct Tile<S: Simd> {
     packets: [Packet<S>; LANES],
     count: usize,
+    /// The blocks that the packets are, unless their rays are a probe's.
+    window: Option<Window>,
+    searches: [Search<S>; LANES],
 }
 
 impl<S: Simd> Packet<S> {
@@ -68,28 +72,40 @@ impl<S: Simd> Packet<S> {
         self.is_open.select(Floats::splat(simd, view.optics.camera.far), Floats::splat(simd, -1.0))
     }
 
-    /// Keeps the hits on the candidate at `index` that are nearer than those so far.
+    /// Where its rays look for a candidate.
+    #[inline(always)]
+    fn span_for(&self, simd: S, look: &Look<'_>, record: &Record) -> Span<S> {
+        let limit = if record.whole == look.sought { self.far(simd, look.view) } else { self.hits.depth };
+        let of_others = self.last_id.simd_lt(record.id).select(Words::splat(simd, 0), Words::splat(simd, NONE));
+        let next_rank = self.last_id.simd_eq(record.id).select(self.next_rank, of_others);
+        Span { near: self.near, next_rank, limit, sense: 1.0 }
+    }
+
+    /// Traces its rays to the candidate at `index`.
     #[inline(always)]
     fn meet(&mut self, simd: S, look: &Look<'_>, index: usize, placed: &Placed<'_>, traversal: &mut Traversal) {
         let view = look.view;
-        let id = placed.record.id;
-        let is_sought = placed.record.whole == look.sought;
-        let far = self.far(simd, view);
-        let limit = if is_sought { far } else { self.hits.depth };
-        if !limit.simd_ge(look.candidates[index].nearest).any_true() {
+        let span = self.span_for(simd, look, placed.record);
+        if !span.limit.simd_ge(look.candidates[index].nearest).any_true() {
             return;
         }
-        let of_others = self.last_id.simd_lt(id).select(Words::splat(simd, 0), Words::splat(simd, NONE));
-        let next_rank = self.last_id.simd_eq(id).select(self.next_rank, of_others);
-        let span = Span { near: self.near, next_rank, limit, sense: 1.0 };
         let hits = if view.optics.projection == Projection::Orthographic {
             intersect_apart(simd, view, placed, &self.beam, &span, traversal)
         } else {
             placed.intersect(simd, view.scene, self.beam.direction, &span, traversal)
         };
-        let rank = if placed.record.shape == vision::MESH { NONE } else { 0 };
+        self.keep(simd, look, index, &span, hits, traversal);
+    }
+
+    /// Keeps the hits on the candidate at `index` that are nearer than those so far.
+    #[inline(always)]
+    fn keep(&mut self, simd: S, look: &Look<'_>, index: usize, span: &Span<S>, hits: Hits<S>, traversal: &Traversal) {
+        let record = &look.view.scene.records[look.candidates[index].record as usize];
+        let id = record.id;
+        let far = self.far(simd, look.view);
+        let rank = if record.shape == vision::MESH { NONE } else { 0 };
         let is_in_range = hits.depth.simd_ge(span.near_for(rank)) & hits.depth.simd_le(far);
-        if is_sought {
+        if record.whole == look.sought {
             self.on_sought |= is_in_range;
         }
         let wins = is_in_range & hits.hide(id, self.hits.depth, self.id);
@@ -100,7 +116,7 @@ impl<S: Simd> Packet<S> {
         self.triangle = wins.select(traversal.triangle.load(simd), self.triangle);
     }
 
-    /// Shades what this round has met, one material of one candidate at a time. `shadows` are as `light_at` takes them.
+    /// Shades what this round has met, one material of one candidate at a time. `shadows` are as `shine_on` takes them.
     #[inline(always)]
     fn shade(&mut self, simd: S, look: &Look<'_>, shadows: Words<S>, is_last: bool) {
         let view = look.view;
@@ -117,15 +133,14 @@ impl<S: Simd> Packet<S> {
             let candidate = &look.candidates[self.candidate[first] as usize];
             let record = &view.scene.records[candidate.record as usize];
             let mut lanes = left & self.candidate.simd_eq(self.candidate[first]);
-            let mut rank = Words::splat(simd, 0);
             if record.shape == vision::MESH {
                 let mesh = view.scene.meshes[record.detail as usize].layout();
-                let mut materials = Words::splat(simd, 0);
-                for lane in set_lanes(lanes) {
-                    rank[lane] = mesh.triangles[self.triangle[lane] as usize].rank;
-                    materials[lane] = mesh.shadings.get(self.triangle[lane] as usize).map_or(0, |it| it.material);
+                let material_of =
+                    |lane: usize| mesh.shadings.get(self.triangle[lane] as usize).map_or(0, |it| it.material);
+                if mesh.materials.len() > 1 {
+                    let is_alike = |lane: &usize| material_of(*lane) == material_of(first);
+                    lanes = Mask::from_bitmask(simd, set_lanes(lanes).filter(is_alike).map(|lane| 1 << lane).sum());
                 }
-                lanes &= materials.simd_eq(materials[first]);
             }
             left &= !lanes;
             let placed = Placed::new(record, view.position, &view.to_world);
@@ -138,7 +153,7 @@ impl<S: Simd> Packet<S> {
             let ends = lanes & self.transmittance.simd_lt(MIN_TRANSMITTANCE);
             self.claim(simd, view, candidate, &layer, lanes & is_unclaimed & (layer.is_solid | ends));
             self.is_open &= !ends;
-            self.next_rank = lanes.select(rank + 1, self.next_rank);
+            self.next_rank = lanes.select(layer.rank + 1, self.next_rank);
         }
         self.near = self.hits.depth.abs() * (1.0 + FLUSH);
         self.last_id = self.id;
@@ -192,11 +207,22 @@ impl<S: Simd> Tile<S> {
     pub fn new(simd: S) -> Self {
         let zero = Vectors::splat(simd, Vec3A::ZERO);
         let beam = Beam { origin: zero, direction: zero, right: zero, down: zero, listed_under: Rectangle::EMPTY };
-        Self { packets: [Packet::new(simd, beam, 0.0, 0.0); LANES], count: 0 }
+        Self {
+            packets: [Packet::new(simd, beam, 0.0, 0.0); LANES],
+            count: 0,
+            window: None,
+            searches: raster::idle_searches(simd),
+        }
     }
 
-    pub fn clear(&mut self) {
+    /// Starts again with the rays of a window.
+    #[inline(always)]
+    pub fn fill(&mut self, simd: S, view: &View<'_>, window: Window) {
         self.count = 0;
+        self.window = Some(window);
+        for (column, row) in window.blocks() {
+            self.add(simd, view, Points::of_block(simd, view.optics, column, row, window.offset));
+        }
     }
 
     /// Adds the rays through some points of the image.
@@ -210,7 +236,7 @@ impl<S: Simd> Tile<S> {
     /// Follows all rays to their ends.
     #[inline(always)]
     pub fn follow(&mut self, simd: S, look: &Look<'_>, traversal: &mut Traversal) {
-        follow(simd, look, &mut self.packets[..self.count], traversal);
+        follow(simd, look, self, traversal);
     }
 
     /// What each packet shows, in the order in which they were added.
@@ -221,9 +247,10 @@ impl<S: Simd> Tile<S> {
 }
 
 #[simd]
-fn follow<S: Simd>(simd: S, look: &Look<'_>, packets: &mut [Packet<S>], traversal: &mut Traversal) {
+fn follow<S: Simd>(simd: S, look: &Look<'_>, tile: &mut Tile<S>, traversal: &mut Traversal) {
     for count in 1..=MAX_LAYERS {
-        find_nearest(simd, look, packets, traversal);
+        find_nearest(simd, look, tile, traversal);
+        let packets = &mut tile.packets[..tile.count];
         let mut shadows = [Words::splat(simd, 0); LANES];
         if !look.lights.casters.is_empty() {
             let mut receivers = [(Vectors::splat(simd, Vec3A::ZERO), Mask::splat(simd, false)); LANES];
@@ -246,8 +273,9 @@ fn follow<S: Simd>(simd: S, look: &Look<'_>, packets: &mut [Packet<S>], traversa
 }
 
 #[simd]
-fn find_nearest<S: Simd>(simd: S, look: &Look<'_>, packets: &mut [Packet<S>], traversal: &mut Traversal) {
+fn find_nearest<S: Simd>(simd: S, look: &Look<'_>, tile: &mut Tile<S>, traversal: &mut Traversal) {
     let view = look.view;
+    let packets = &mut tile.packets[..tile.count];
     // Each packet's rectangle is in a lane, so that one test finds all the packets that a candidate covers.
     let mut left = Words::splat(simd, NONE);
     let [mut right, mut top, mut bottom] = [Words::splat(simd, 0); 3];
@@ -265,11 +293,26 @@ fn find_nearest<S: Simd>(simd: S, look: &Look<'_>, packets: &mut [Packet<S>], tr
         let [first_row, last_row] = candidate.rectangle.rows.map(u32::from);
         let covered =
             left.simd_le(last_column) & right.simd_ge(first_column) & top.simd_le(last_row) & bottom.simd_ge(first_row);
-        if covered.any_true() {
-            let placed = Placed::new(&view.scene.records[candidate.record as usize], view.position, &view.to_world);
+        if !covered.any_true() {
+            continue;
+        }
+        let record = &view.scene.records[candidate.record as usize];
+        let placed = Placed::new(record, view.position, &view.to_world);
+        let Some(window) = tile.window.filter(|_| raster::suits(view.optics, record)) else {
             for lane in set_lanes(covered) {
                 packets[lane].meet(simd, look, index, &placed, traversal);
             }
+            continue;
+        };
+        let searches = &mut tile.searches;
+        for lane in set_lanes(covered) {
+            let rays = packets[lane].beam.direction.turned(&placed.to_shape);
+            searches[lane] = Search::new(simd, rays, packets[lane].span_for(simd, look, record));
+        }
+        raster::draw(simd, view, &placed, window, covered, searches, traversal);
+        for lane in set_lanes(covered) {
+            let hits = searches[lane].hits(simd, traversal);
+            packets[lane].keep(simd, look, index, &searches[lane].span, hits, traversal);
         }
     }
 }
