@@ -2,9 +2,7 @@
 
 #[cfg(doctest)]
 #[doc = include_str!("attention.md")]
-#[doc = include_str!("games.md")]
 #[doc = include_str!("imagination.md")]
-#[doc = include_str!("mind.md")]
 #[doc = include_str!("perception.md")]
 #[doc = include_str!("rust.md")]
 struct Manual;
@@ -26,4 +24,27 @@ fn every_step_of_the_tutorial_runs_and_its_creature_does_all_that_it_says() {
         events.join(" ")
     };
     assert_eq!((1..=blocks.len()).map(events_after).collect::<Vec<_>>(), ["", "eat", "bury eat", "bolt bury eat"]);
+}
+
+/// The anchor that GitHub gives a heading.
+fn anchor(heading: &str) -> String {
+    let is_kept = |letter: &char| letter.is_alphanumeric() || " -_".contains(*letter);
+    heading.trim_start_matches('#').trim().to_lowercase().chars().filter(is_kept).collect::<String>().replace(' ', "-")
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let manual = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let files = [manual, &manual.join("..")].map(|folder| folder.read_dir().unwrap()).into_iter().flatten();
+    let pages = files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "md"));
+    for page in pages {
+        let text = std::fs::read_to_string(&page).unwrap();
+        for link in text.split("](").skip(1).filter_map(|rest| rest.split(')').next()) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let path = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = |text: String| text.lines().any(|line| line.starts_with('#') && anchor(line) == heading);
+            let leads_there = path.exists() && (heading.is_empty() || has_heading(std::fs::read_to_string(path).unwrap()));
+            assert!(leads_there, "{}: {link}", page.display());
+        }
+    }
 }

@@ -85,7 +85,7 @@ def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
 
     def on_avx2(name: str, workload: str, frame: Path, target: float) -> Row:
         narrow = ours(workload, "--frame", frame, "--simd", "avx2")
-        return Row(f"{name}, AVX2", narrow, "Embree, AVX2", embree(frame, EMBREE_SETTINGS="max_isa=avx2"), target)
+        return Row(f"{name}, AVX2", narrow, "Embree, AVX2", embree(frame, MARCH="x86-64-v3"), target)
 
     on_plaza = ("--frame", plaza)
     one = ("--threads", "1")
@@ -115,7 +115,7 @@ def rows(mindseye: str, backend: str, plaza: Path, meshes: Path) -> list[Row]:
         Row("`vision`", ours("vision", *on_plaza), "Embree", embree(plaza), 5),
         Row("`vision`, one thread", ours("vision", *on_plaza, *one), "MuJoCo Warp", peer("mujoco-warp"), 15),
         Row("`vision`, meshes", ours(*on_meshes), "Embree", embree(meshes), 1.5),
-        Row("`saliency`, one thread", ours("saliency", *on_plaza, *one), "OpenCV", peer("opencv"), 3),
+        Row("`saliency`, one thread", ours("saliency", *on_plaza, *one), "OpenCV", peer("opencv"), 7),
         Row("`perception`", ours("perception", *on_plaza), "Embree", embree(plaza), 3),
         on_avx2("`vision`", "vision", plaza, 5),
         on_avx2("`vision`, meshes", "vision", meshes, 1.5),

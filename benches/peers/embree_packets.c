@@ -1,4 +1,4 @@
-// Times native Embree 4 on pinhole views, with coherent packets of 4×4 rays, and writes the last round's depth.
+// Times native Embree 4 on pinhole views, with coherent packets of rays, and writes the last round's depth.
 // embree_packets.py writes the input, builds this and runs it.
 #include <embree4/rtcore.h>
 #include <math.h>
@@ -9,6 +9,19 @@
 #include <string.h>
 
 enum { ROUNDS = 4 };
+
+// Embree traces a packet that is wider than the processor's vectors ray by ray, at a quarter of its speed.
+#ifdef __AVX512F__
+enum { RAYS = 16 };
+typedef struct RTCRayHit16 Packet;
+#define intersect rtcIntersect16
+#define SETTINGS NULL
+#else
+enum { RAYS = 8 };
+typedef struct RTCRayHit8 Packet;
+#define intersect rtcIntersect8
+#define SETTINGS "max_isa=avx2"
+#endif
 
 typedef struct {
     uint32_t vertices, triangles, eyes, width, height;
@@ -42,8 +55,8 @@ static void *take(FILE *file, size_t size) {
     return data;
 }
 
-static void aim(struct RTCRayHit16 *packet, const Header *header, const Eye *eye, uint32_t left, uint32_t top) {
-    for (int i = 0; i < 16; i++) {
+static void aim(Packet *packet, const Header *header, const Eye *eye, uint32_t left, uint32_t top) {
+    for (int i = 0; i < RAYS; i++) {
         float x = (left + i % 4 + 0.5f - header->width / 2.0f) * header->pixel;
         float y = (header->height / 2.0f - top - i / 4 - 0.5f) * header->pixel;
         packet->ray.org_x[i] = eye->position[0];
@@ -61,7 +74,7 @@ static void aim(struct RTCRayHit16 *packet, const Header *header, const Eye *eye
     }
 }
 
-static void shade(const struct RTCRayHit16 *packet, int ray, const Face *faces, Images images, size_t pixel) {
+static void shade(const Packet *packet, int ray, const Face *faces, Images images, size_t pixel) {
     if (packet->hit.geomID[ray] == RTC_INVALID_GEOMETRY_ID) {
         images.depth[pixel] = 0;
         images.id[pixel] = 0;
@@ -83,14 +96,14 @@ static void render(RTCScene scene, const Header *header, const Eye *eye, const F
     rtcInitIntersectArguments(&arguments);
     arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
     arguments.feature_mask = RTC_FEATURE_FLAG_TRIANGLE;
-    _Alignas(64) int valid[16];
+    _Alignas(64) int valid[RAYS];
     memset(valid, 0xff, sizeof valid);
-    for (uint32_t top = 0; top < header->height; top += 4) {
+    for (uint32_t top = 0; top < header->height; top += RAYS / 4) {
         for (uint32_t left = 0; left < header->width; left += 4) {
-            struct RTCRayHit16 packet;
+            Packet packet;
             aim(&packet, header, eye, left, top);
-            rtcIntersect16(valid, scene, &packet, &arguments);
-            for (int i = 0; i < 16; i++) shade(&packet, i, faces, images, first + (top + i / 4) * header->width + left + i % 4);
+            intersect(valid, scene, &packet, &arguments);
+            for (int i = 0; i < RAYS; i++) shade(&packet, i, faces, images, first + (top + i / 4) * header->width + left + i % 4);
         }
     }
 }
@@ -104,7 +117,7 @@ int main(int argc, char **argv) {
     const Face *faces = take(file, sizeof(Face) * header->triangles);
     const Eye *eyes = take(file, sizeof(Eye) * header->eyes);
 
-    RTCDevice device = rtcNewDevice(getenv("EMBREE_SETTINGS"));  // such as max_isa=avx2
+    RTCDevice device = rtcNewDevice(SETTINGS);
     RTCScene scene = rtcNewScene(device);
     RTCGeometry soup = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
     rtcSetSharedGeometryBuffer(soup, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, vertices, 0, 12, header->vertices);

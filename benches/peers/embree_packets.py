@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times native Embree 4 with coherent ray packets on a frame file: the hardest CPU peer that we know.
 
-Usage: EMBREE=PREFIX embree_packets.py SCENE.json
+Usage: EMBREE=PREFIX [MARCH=x86-64-v3] embree_packets.py SCENE.json
 Needs: a C compiler, Embree 4 under PREFIX (conda-forge's `embree`), numpy, scipy and trimesh.
 
 Embree gives flat colour, depth and id, from one triangle soup whose high-quality hierarchy is built beforehand and
@@ -68,7 +68,8 @@ def soup(scene: dict) -> bytes:
 def build(program: Path) -> None:
     prefix = os.environ.get("EMBREE") or sys.exit("set EMBREE to the folder that has Embree 4's include/ and lib/")
     source = Path(__file__).with_suffix(".c")
-    options = ["-O3", "-march=native", "-fno-math-errno", "-fopenmp", f"-I{prefix}/include"]
+    processor = os.environ.get("MARCH", "native")
+    options = ["-O3", f"-march={processor}", "-fno-math-errno", "-fopenmp", f"-I{prefix}/include"]
     libraries = [f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lembree4", "-lm"]
     subprocess.run(["cc", *options, source, "-o", program, *libraries], check=True)
 

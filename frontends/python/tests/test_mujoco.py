@@ -120,3 +120,11 @@ def test_batched_arrays_give_what_mjdata_does():
 )
 def test_the_examples_do_what_they_say(name, result):
     assert runpy.run_path(str(Path(__file__).parents[1] / "examples" / f"{name}.py"))["main"]() == result
+
+
+@pytest.mark.parametrize(("page", "printed"), [("README.md", "beacon\n"), ("docs/mujoco.md", "")])
+def test_the_manuals_examples_run(page, printed, monkeypatch, capsys):
+    monkeypatch.chdir(Path(__file__).parents[3])
+    block = Path(page).read_text(encoding="utf-8").split("```python\n")[1].split("```")[0]
+    exec(block, {})  # noqa: S102
+    assert capsys.readouterr().out == printed
