@@ -43,7 +43,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
             let path = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             let has_heading = |text: String| text.lines().any(|line| line.starts_with('#') && anchor(line) == heading);
-            let leads_there = path.exists() && (heading.is_empty() || has_heading(std::fs::read_to_string(path).unwrap()));
+            let leads_there =
+                path.exists() && (heading.is_empty() || has_heading(std::fs::read_to_string(path).unwrap()));
             assert!(leads_there, "{}: {link}", page.display());
         }
     }

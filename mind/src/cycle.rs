@@ -6,7 +6,7 @@ use crate::mind::Mind;
 use crate::plan::Node;
 use crate::situation::{EventRecord, Situation};
 use crate::spec::AgentSpec;
-use crate::tasks::Thinking;
+use crate::thinking::Thinking;
 use mindseye_types::{Act, Intent, Percept, Stream};
 
 impl Mind {

@@ -4,7 +4,7 @@ use crate::goal::{Goal, Task};
 use crate::intention::{PlanRun, Status};
 use crate::mind::Mind;
 use crate::plan::{Node, Pattern, Plan};
-use crate::tasks::{Bid, Step, Thinking};
+use crate::thinking::{Bid, Step, Thinking};
 use glam::Vec3;
 use mindseye_types::{Intent, Movement, Percept, facing, heading_of};
 use smallvec::SmallVec;

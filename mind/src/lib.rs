@@ -29,6 +29,7 @@ pub mod saved;
 mod saving;
 mod situation;
 mod tasks;
+mod thinking;
 mod walks;
 
 pub use condition::{AgentState, Formula, Operator, Query, Rule};

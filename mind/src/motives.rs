@@ -6,7 +6,7 @@ use crate::mind::Mind;
 use crate::plan::Proposition;
 use crate::situation::EventRecord;
 use crate::spec::AgentSpec;
-use crate::tasks::Thinking;
+use crate::thinking::Thinking;
 use glam::Vec3;
 use mindseye_types::Intent;
 

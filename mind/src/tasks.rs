@@ -1,15 +1,16 @@
 //! What each goal does in one thought, and when it is complete (Vieira et al., 4.4).
 
 use crate::condition::{AgentState, Formula};
-use crate::goal::{Goal, Progress, Search, Task};
+use crate::goal::{Goal, Search, Task};
 use crate::intention::NodeState;
 use crate::mind::Mind;
 use crate::situation::{EventRecord, Situation};
 use crate::spec::AgentSpec;
+use crate::thinking::{Step, Thinking};
 use crate::trace::Trace;
 use crate::walks::{Walk, has_arrived, heading_along, place_of};
 use glam::Vec3Swizzles;
-use mindseye_types::{Act, Intent, Movement, Percept, Stream, facing};
+use mindseye_types::{Act, Movement, Percept, Stream, facing};
 use smallvec::SmallVec;
 
 /// How far a wanderer's heading drifts in a second, in radians either way.
@@ -18,66 +19,6 @@ const WANDER_DRIFT: f32 = 0.7;
 const NEARER: f32 = 1.0;
 /// The seconds between two tries at recalling one thing.
 const RETRY_SECONDS: f32 = 2.0;
-
-/// What the stages of one thought share.
-pub struct Thinking<'a> {
-    pub spec: &'a AgentSpec,
-    /// The values that were drawn for this agent.
-    pub drawn: &'a [f32],
-    pub now: Situation,
-    /// Since the last thought.
-    pub seconds: f32,
-    pub random: &'a mut Stream,
-    pub events: &'a mut Vec<EventRecord>,
-    /// Where it is wandering, if it is.
-    pub course: Option<f32>,
-}
-
-/// What an open goal wants of the body.
-#[derive(Clone, Copy, Debug)]
-pub struct Bid {
-    pub intent: Intent,
-    /// The inverse of the distance to its target.
-    pub priority: f32,
-}
-
-/// What comes of working on a goal for one thought.
-pub enum Step {
-    Done,
-    Failed,
-    /// It goes on, and asks nothing of the body.
-    Wait,
-    /// It goes on, if it gets the body.
-    Bid(Bid),
-}
-
-impl Step {
-    fn bid(intent: Intent, distance: f32) -> Self {
-        Self::Bid(Bid { intent, priority: 1.0 / distance.max(1e-3) })
-    }
-
-    pub fn moving(movement: Movement, distance: f32) -> Self {
-        Self::bid(Intent { movement, act: None }, distance)
-    }
-
-    /// Acting comes before any walk.
-    fn standing(act: Option<Act>) -> Self {
-        Self::bid(Intent { movement: Movement::Stand, act }, 0.0)
-    }
-}
-
-impl From<Progress> for Step {
-    fn from(progress: Progress) -> Self {
-        match progress {
-            Progress::Stand => Self::moving(Movement::Stand, 1.0),
-            Progress::Go { heading, pace } if heading.is_finite() && (0.0..=10.0).contains(&pace) => {
-                Self::moving(Movement::Go { heading, pace }, 1.0)
-            }
-            Progress::Done => Self::Done,
-            Progress::Go { .. } | Progress::Failed => Self::Failed,
-        }
-    }
-}
 
 impl Mind {
     /// One step of an open goal.

@@ -4,7 +4,7 @@ use crate::goal::Destination;
 use crate::intention::NodeState;
 use crate::mind::Mind;
 use crate::situation::{Escort, Headway};
-use crate::tasks::{Step, Thinking};
+use crate::thinking::{Step, Thinking};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use mindseye_types::{Movement, Percept, Route, Way, heading_of};
 

@@ -1,10 +1,13 @@
 //! Materials and lights of every kind, for the scenes that eyes look at.
 
-use super::scenes::any_color;
 use mindseye::Invalid;
 use mindseye::perception::{EVERY_WORLD, Flash, Lamp, Material, Texture, World, Wrap};
 use mindseye_types::Stream;
 use std::sync::Arc;
+
+pub fn any_color(random: &mut Stream) -> [u8; 3] {
+    std::array::from_fn(|_| random.below(256) as u8)
+}
 
 /// Random colours, with random opacities if `is_clear`.
 fn noise(size: [u32; 2], is_clear: bool, wrap: [Wrap; 2], random: &mut Stream) -> Result<Texture, Invalid> {

@@ -1,9 +1,10 @@
 //! The saliency of ready pictures, as stills and as frames of a film.
 
 use super::comparison::compare;
+use super::finishes::any_color;
 use super::pair::Pair;
 use super::runner::{Case, Devices, Findings};
-use super::scenes::{any_color, random};
+use super::scenes::random;
 use super::tolerances::SALIENCY;
 use mindseye::perception::{Model, Picture, Saliency, SaliencyMap};
 use mindseye::{Device, Error};

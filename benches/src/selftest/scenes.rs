@@ -1,6 +1,6 @@
 //! Worlds that have some of everything, for eyes to look at.
 
-use super::finishes;
+use super::finishes::{self, any_color};
 use glam::{Quat, Vec3};
 use mindseye::Invalid;
 use mindseye::perception::{
@@ -23,10 +23,6 @@ pub fn random(seed: usize) -> Stream {
 /// A point in a box about the origin.
 pub fn point_within(half_size: Vec3, random: &mut Stream) -> Vec3 {
     half_size.to_array().map(|half| random.between(-half, half)).into()
-}
-
-pub fn any_color(random: &mut Stream) -> [u8; 3] {
-    std::array::from_fn(|_| random.below(256) as u8)
 }
 
 /// Tumbled bodies of every shape and surface, some of two parts, in thin smoke over a checkered ground.

@@ -1,29 +1,18 @@
 //! What minds attempt, tried against the true world.
 
+use super::outcome::Outcome;
 use super::state::Bodies;
 use crate::clock::Clock;
 use crate::error::Error;
 use crate::individuals;
 use crate::spawn;
 use crate::things::{id_of, row_of};
-use glam::{Vec3, Vec3A};
+use glam::Vec3A;
 use mindseye_types::{Act, Movement, Purpose, Spread};
 use rayon::prelude::*;
 
 /// A reach ends this far short of a surface, which may lie against another.
 const FINGERTIP: f32 = 0.005;
-
-/// What came of an act.
-#[derive(Clone, Copy, Debug)]
-pub struct Outcome {
-    pub agent: usize,
-    /// Where the agent was.
-    pub position: Vec3,
-    pub act: Act,
-    pub worked: bool,
-    /// The id of its target, or of the child.
-    pub other: Option<u32>,
-}
 
 impl Bodies {
     /// Takes the new movement of each row that has one, and tries the acts. They go in order, so of two who take one thing

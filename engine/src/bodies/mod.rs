@@ -4,6 +4,7 @@ mod acts;
 mod encounters;
 mod entrances;
 mod flyers;
+mod outcome;
 mod quests;
 mod queues;
 mod rigid;
@@ -11,7 +12,8 @@ mod scripted;
 mod startles;
 mod state;
 mod step;
+mod timetable;
 mod walkers;
 
-pub use acts::Outcome;
+pub use outcome::Outcome;
 pub use state::Bodies;

@@ -1,6 +1,6 @@
 //! `pursue` goals, which are complete when the true world meets them.
 
-use super::acts::Outcome;
+use super::outcome::Outcome;
 use super::state::Bodies;
 use crate::clock::Clock;
 use crate::error::Error;

@@ -1,7 +1,6 @@
 //! Queues: who stands where before a counter, and who is served. The first to reach the line is the first to be served.
 
-use super::acts::Outcome;
-use super::state::Bodies;
+use super::outcome::Outcome;
 use crate::clock::Clock;
 use crate::things::{Queue, Service, Things, id_of, row_of};
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -122,20 +121,24 @@ impl Queue {
     }
 }
 
-impl Bodies {
+impl Counters {
     /// Where a row should stand at a counter: at its server, in the line, or at the line's end if it has not joined yet.
-    pub fn place_in_queue(&self, row: usize, counter: u32) -> Option<Vec2> {
-        let layout = self.counters.layouts.get(&row_of(counter))?;
-        let Some(queue) = self.things.queues.get(&row_of(counter)) else { return Some(layout.place(0)) };
+    pub fn place_in_queue(&self, things: &Things, row: usize, counter: u32) -> Option<Vec2> {
+        let layout = self.layouts.get(&row_of(counter))?;
+        let Some(queue) = things.queues.get(&row_of(counter)) else { return Some(layout.place(0)) };
         let server = queue.services.iter().position(|service| service.is_some_and(|it| it.customer == row));
         let index = || queue.line.iter().position(|other| *other == row).unwrap_or(queue.line.len());
         Some(server.map_or_else(|| layout.place(index()), |server| layout.servers[server]))
     }
 
     /// `wanted` gives the id of the counter at which a row's mind is queueing. One who stops wanting it loses its place.
-    pub fn serve_queues(&mut self, wanted: impl Fn(&Things, usize) -> Option<u32>, clock: Clock) -> Vec<Outcome> {
-        let mut queues = std::mem::take(&mut self.things.queues);
-        let things = &self.things;
+    pub fn serve(
+        &self,
+        things: &mut Things,
+        wanted: impl Fn(&Things, usize) -> Option<u32>,
+        clock: Clock,
+    ) -> Vec<Outcome> {
+        let mut queues = std::mem::take(&mut things.queues);
         let counter_of = |row: usize| wanted(things, row).filter(|_| things.present[row]).map(row_of);
         let outcome = |agent: usize, counter: usize, worked: bool| Outcome {
             agent,
@@ -154,9 +157,9 @@ impl Bodies {
 
         let mut outcomes = Vec::new();
         let members: FxHashSet<usize> = queues.values().flat_map(Queue::members).collect();
-        for row in self.counters.customers.iter().copied() {
+        for row in self.customers.iter().copied() {
             let Some(counter) = counter_of(row).filter(|_| !members.contains(&row)) else { continue };
-            let Some(layout) = self.counters.layouts.get(&counter).filter(|_| things.present[counter]) else {
+            let Some(layout) = self.layouts.get(&counter).filter(|_| things.present[counter]) else {
                 outcomes.push(outcome(row, counter, false));
                 continue;
             };
@@ -169,7 +172,7 @@ impl Bodies {
         }
 
         for (counter, Queue { line, services }) in &mut queues {
-            for (slot, place) in services.iter_mut().zip(&self.counters.layouts[counter].servers) {
+            for (slot, place) in services.iter_mut().zip(&self.layouts[counter].servers) {
                 *slot = slot.or_else(|| line.pop_front().map(|customer| Service { customer, until: None }));
                 let Some(Service { customer, until }) = slot else { continue };
                 if until.is_none()
@@ -184,7 +187,7 @@ impl Bodies {
             }
         }
         queues.retain(|_, queue| queue.members().next().is_some());
-        self.things.queues = queues;
+        things.queues = queues;
         outcomes
     }
 }

@@ -1,15 +1,13 @@
 //! The rows whose poses follow from the time alone: those that are replayed, and those on paths.
 
-use super::entrances;
-use super::state::Bodies;
+use super::timetable;
 use crate::clock::Clock;
-use crate::error::Error;
 use crate::spawn;
 use crate::things::Things;
 use glam::{Quat, Vec3, Vec3A};
 use mindseye_motion::{MAX_SPEED, Obstacles, Solid};
 use mindseye_scenario::{Place, Pose};
-use mindseye_shaders::DeviceExt;
+use mindseye_shaders::{Device, DeviceExt};
 use mindseye_world::are_few;
 use rayon::prelude::*;
 
@@ -43,12 +41,12 @@ impl Scripted {
         let mut waiting = Vec::new();
         let mut others = Vec::new();
         let mut solids = Vec::new();
-        for (spawn, rows) in entrances::rows_by_spawn(things) {
+        for (spawn, rows) in timetable::rows_by_spawn(things) {
             let departures = match &spawn.place {
                 Place::Path(path) if path.is_loop() => {
                     (0..spawn.count).map(|number| path.seconds() * number as f64 / spawn.count as f64).collect()
                 }
-                Place::Path(_) | Place::Recorded(_) => entrances::times(spawn, &rows, clock),
+                Place::Path(_) | Place::Recorded(_) => timetable::times(spawn, &rows, clock),
                 _ => {
                     others.extend(rows.start..rows.start + spawn.count + spawn.spare);
                     continue;
@@ -105,34 +103,32 @@ fn way_out(walker: &Solid, radius: f32, mover: &Solid, fixed: &Obstacles) -> Opt
     [clear, -clear].into_iter().map(|end| side * (end - offset)).find(is_free).map(Vec3::from)
 }
 
-impl Bodies {
+impl Scripted {
     /// A thing on a path stops for nobody, so it knocks aside the walkers that it has run into.
-    pub(super) fn knock_aside(&mut self) {
-        let Self { things, scripted, obstacles, walkers, device, .. } = self;
-        if scripted.solids.is_empty() {
+    pub fn knock_aside(&mut self, things: &mut Things, walkers: &[usize], obstacles: &Obstacles, device: &Device) {
+        if self.solids.is_empty() {
             return;
         }
-        let present = scripted.solids.iter().filter(|row| things.present[**row]);
-        scripted.movers.rebuild(present.filter_map(|row| things.solid(*row)));
+        let present = self.solids.iter().filter(|row| things.present[**row]);
+        self.movers.rebuild(present.filter_map(|row| things.solid(*row)));
         let shift = |row: &usize| {
             let walker = things.solid(*row)?;
             let radius = things.radius(*row);
             let strikes = |mover: &&Solid| mover.contact(walker.centre).distance < radius - STRUCK;
-            let mover = scripted.movers.around(walker.centre, radius).find(strikes)?;
+            let mover = self.movers.around(walker.centre, radius).find(strikes)?;
             Some((*row, way_out(&walker, radius, mover, obstacles)?))
         };
-        let shifts: Vec<_> =
-            device.install(|| walkers.present.par_iter().with_min_len(1024).filter_map(shift).collect());
+        let shifts: Vec<_> = device.install(|| walkers.par_iter().with_min_len(1024).filter_map(shift).collect());
         for (row, shift) in shifts {
             things.positions[row] += shift;
         }
     }
 
-    pub(super) fn follow_scripts(&mut self, clock: Clock) -> Result<(), Error> {
-        self.scripted.begin(clock.time());
-        for index in 0..self.scripted.under_way.len() {
-            let Script { row, departure, .. } = self.scripted.under_way[index];
-            let things = &mut self.things;
+    /// Puts each row where its script has it. Gives those that have come into the world or left it.
+    pub fn follow(&mut self, things: &mut Things, clock: Clock) -> Vec<usize> {
+        let mut changed = Vec::new();
+        self.begin(clock.time());
+        for &Script { row, departure, .. } in &self.under_way {
             let pose = pose(things, row, clock.time() - departure);
             if let Some(pose) = pose {
                 things.positions[row] = Vec3::new(pose.place.x, things.positions[row].y, pose.place.y);
@@ -141,14 +137,11 @@ impl Bodies {
             }
             if things.present[row] != pose.is_some() {
                 things.present[row] = pose.is_some();
-                self.show(row)?;
-                if pose.is_some() {
-                    self.announce(row);
-                }
+                changed.push(row);
             }
         }
-        self.scripted.under_way.retain(|script| clock.time() <= script.span[1]);
-        self.things.few_live = self.scripted.few_live(self.things.count());
-        Ok(())
+        self.under_way.retain(|script| clock.time() <= script.span[1]);
+        things.few_live = self.few_live(things.count());
+        changed
     }
 }

@@ -1,11 +1,12 @@
 //! The world, and what keeps its three forms in step: the columns, what eyes see, and what bodies run into.
 
 use super::encounters::Encounters;
-use super::entrances;
 use super::flyers::Flyers;
+use super::outcome::Outcome;
 use super::queues::Counters;
 use super::rigid::RigidBodies;
 use super::scripted::Scripted;
+use super::timetable;
 use super::walkers::Walkers;
 use crate::clock::Clock;
 use crate::error::Error;
@@ -13,7 +14,7 @@ use crate::nearby::Nearby;
 use crate::spawn::{self, Start};
 use crate::things::{AgentEvent, Return, TARGET_TAG, Things, id_of};
 use crate::{heaps, individuals};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use mindseye_mind::EventRecord;
 use mindseye_motion::{Action, Flocking, Obstacles, WalkerState};
 use mindseye_scenario::{Body, Description, Kind};
@@ -61,7 +62,7 @@ impl Bodies {
         }
         spawn::place_all(&mut things, clock.seed)?;
         heaps::spread(&mut things)?;
-        entrances::schedule(&mut things, clock);
+        timetable::schedule(&mut things, clock);
         let mut bodies = Self::new(things, clock, device)?;
         bodies.follow_scripts(clock)?;
         bodies.show_poses()?;
@@ -156,6 +157,26 @@ impl Bodies {
     /// The entries and the encounters since this was last called.
     pub fn take_events(&mut self) -> impl Iterator<Item = AgentEvent> {
         self.events.drain(..)
+    }
+
+    /// See [`Counters::place_in_queue`].
+    pub fn place_in_queue(&self, row: usize, counter: u32) -> Option<Vec2> {
+        self.counters.place_in_queue(&self.things, row, counter)
+    }
+
+    /// See [`Counters::serve`].
+    pub fn serve_queues(&mut self, wanted: impl Fn(&Things, usize) -> Option<u32>, clock: Clock) -> Vec<Outcome> {
+        self.counters.serve(&mut self.things, wanted, clock)
+    }
+
+    pub(super) fn follow_scripts(&mut self, clock: Clock) -> Result<(), Error> {
+        for row in self.scripted.follow(&mut self.things, clock) {
+            self.show(row)?;
+            if self.things.present[row] {
+                self.announce(row);
+            }
+        }
+        Ok(())
     }
 
     /// Records that a row has come into the world, if its entrance has an event.

@@ -24,7 +24,7 @@ impl Bodies {
         self.follow_scripts(clock.next())?;
         self.steer_commanded_walkers(seconds);
         self.walk(&imagined, seconds);
-        self.knock_aside();
+        self.scripted.knock_aside(&mut self.things, &self.walkers.present, &self.obstacles, &self.device);
         if let Some(rigid) = &mut self.rigid {
             let others = self.walkers.present.iter().chain(&self.scripted.solids).copied();
             rigid.advance(&mut self.things, others, imagined, seconds)?;

@@ -1,7 +1,7 @@
 //! A compiled image, and what its playouts came to.
 
 use crate::boundary::{Result, rows, rows_mut, settings};
-use crate::playouts::write_outcomes;
+use crate::outcomes::write_outcomes;
 use crate::things::{AVOIDED, Labels, read_image};
 use mindseye::Invalid;
 use mindseye::imagination::{self, Action, Batch, Condition, Cost, Drive, Goal, Groups, Model, Tier, Timing};

@@ -6,6 +6,7 @@ mod copies;
 mod device;
 mod eyes;
 mod image;
+mod outcomes;
 mod planning;
 mod playouts;
 mod saliency;

@@ -53,16 +53,3 @@ pub fn side_files(path: &Path) -> Vec<PathBuf> {
     names.retain(|name| path.with_file_name(name).is_file());
     names
 }
-
-/// Reads a file that a mesh file names. A device or a pipe under that name would never end.
-pub(super) fn read_side_file(path: &Path) -> Result<Vec<u8>, FileError> {
-    if path.exists() && !path.is_file() {
-        return Err(FileError::new(path, "is not a file"));
-    }
-    std::fs::read(path).map_err(|error| FileError::new(path, error))
-}
-
-/// Decodes a texture's PNG or JPEG, whatever its name claims.
-pub(super) fn decode(bytes: &[u8]) -> Result<image::RgbaImage, String> {
-    crate::picture::decode(bytes).map(|(picture, _)| picture.into_rgba8()).map_err(|error| error.to_string())
-}

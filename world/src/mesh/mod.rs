@@ -9,6 +9,7 @@ pub mod layout;
 mod obj;
 mod part;
 mod reshaping;
+mod side_file;
 
 pub use file::{MeshFile, side_files};
 pub(crate) use height_field::height_field;

@@ -1,7 +1,7 @@
 //! Buffers, their views, and the accessors that give those a type.
 
 use super::document::{Accessor, Document, item};
-use crate::mesh::file::read_side_file;
+use crate::mesh::side_file::read_side_file;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64;
 use mindseye_types::{Invalid, check};

@@ -3,7 +3,7 @@
 use super::data::Data;
 use super::document::{self, Sampler, TextureInfo, item};
 use crate::material::Material;
-use crate::mesh::file::decode;
+use crate::mesh::side_file::decode;
 use crate::texture::{Texture, Wrap};
 use glam::Affine2;
 use mindseye_types::Invalid;

@@ -3,7 +3,7 @@
 use super::statements::{Source, Statement, locate};
 use crate::error::FileError;
 use crate::material::Material;
-use crate::mesh::file::{decode, read_side_file};
+use crate::mesh::side_file::{decode, read_side_file};
 use crate::texture::{Texture, Wrap};
 use image::{RgbaImage, imageops};
 use std::collections::HashMap;
