@@ -27,6 +27,7 @@ fn every_step_of_the_tutorial_runs_and_its_creature_does_all_that_it_says() {
 }
 
 /// The anchor that GitHub gives a heading.
+#[cfg(test)]
 fn anchor(heading: &str) -> String {
     let is_kept = |letter: &char| letter.is_alphanumeric() || " -_".contains(*letter);
     heading.trim_start_matches('#').trim().to_lowercase().chars().filter(is_kept).collect::<String>().replace(' ', "-")

@@ -3,7 +3,7 @@
 use crate::measurement::Measurement;
 use crate::timer::Timer;
 use mindseye::staging::{Opening, scene_builder};
-use mindseye::{Backend, Device, Error, Scenario, Simulation};
+use mindseye::{Error, Scenario, Simulation};
 use mindseye_render::{Layers, Renderer, Shot, Viewpoint};
 use std::time::Instant;
 
@@ -18,9 +18,8 @@ pub fn drawing(timer: &Timer<'_>, demo: &str, agents: usize, seed: u64) -> Resul
     mindseye_types::check::that(agents > 0, "agents", "is 0, so there is nothing to time")?;
     let scenario = Scenario::find(demo, mindseye_demos::sources(), &[("agents", &agents.to_string())])?;
     let mut simulation = Simulation::new(scenario, timer.device, seed)?;
-    let is_shared = timer.device.backend() == Backend::Gpu;
-    let device = if is_shared { timer.device.clone() } else { Device::new(Backend::Gpu)? };
-    let mut renderer = Renderer::new(&device)?;
+    let device = timer.device;
+    let mut renderer = Renderer::new(device)?;
     let mut builder = scene_builder(&simulation);
     let Opening { viewpoint, overview, .. } = Opening::of(&simulation);
     let tick_seconds = simulation.scenario().ticks_per_second().recip();
@@ -37,7 +36,7 @@ pub fn drawing(timer: &Timer<'_>, demo: &str, agents: usize, seed: u64) -> Resul
     for stop in STOPS {
         let distance = viewpoint.distance * (overview.distance / viewpoint.distance).powf(stop);
         let viewpoint = Viewpoint { distance, ..viewpoint };
-        let timer = Timer { device: &device, min_duration: timer.min_duration / STOPS.len() as u32 };
+        let timer = Timer { device, min_duration: timer.min_duration / STOPS.len() as u32 };
         let mut measurement = timer.time(agents, || {
             for frame in 0..FRAMES {
                 let time = simulation.time() - tick_seconds * f64::from(frame) / f64::from(FRAMES);

@@ -59,10 +59,12 @@ fn probability_within(angle: f64, freedom: usize) -> f64 {
 impl fmt::Display for Estimate {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let digits = out.precision().unwrap_or(2);
+        let rounds_to_zero = self.mean.abs() < 0.5 * 0.1_f64.powi(digits as i32);
+        let mean = if rounds_to_zero { 0.0 } else { self.mean };
         match self.samples {
             0 => out.write_str("none"),
-            1 => write!(out, "{:.digits$}", self.mean),
-            _ => write!(out, "{:.digits$} ± {:.digits$}", self.mean, self.margin),
+            1 => write!(out, "{mean:.digits$}"),
+            _ => write!(out, "{mean:.digits$} ± {:.digits$}", self.margin),
         }
     }
 }

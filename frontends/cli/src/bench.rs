@@ -97,7 +97,8 @@ pub fn run(arguments: Arguments) -> Result<Printout, Error> {
     let settings = Settings { frame, seed: arguments.seed, duration: Duration::from_secs_f64(seconds) };
     let claim = |out| Folder::create(out, arguments.frame.as_slice())?.claim(&Study::FILES);
     let folder = arguments.out.as_ref().map(claim).transpose()?;
-    let device = arguments.device.open()?;
+    let draws = matches!(arguments.workload, Some(Workload::People | Workload::Birds));
+    let device = if draws { arguments.device.open_for_drawing()? } else { arguments.device.open()? };
     if cfg!(debug_assertions) {
         note("this is a debug build; build with --release for real figures");
     }

@@ -5,6 +5,7 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mindseye::perception::{Model, Outputs, Request, SimdLimit};
 use mindseye::{Backend, Device, DeviceOptions, Error, Faculty, Scenario, Simulation};
+use mindseye_types::check;
 use std::path::Path;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -67,6 +68,13 @@ impl DeviceArguments {
         let device = Device::open(&self.options())?;
         say(format_args!("backend: {device}"));
         Ok(device)
+    }
+
+    /// Drawing has no CPU path, so under `auto` it takes any adapter.
+    pub fn open_for_drawing(&self) -> Result<Device, Error> {
+        let problem = "is `cpu`, but drawing needs an adapter; a software one will do";
+        check::that(!matches!(self.backend, BackendName::Cpu), "--backend", problem)?;
+        Self { backend: BackendName::Gpu, adapter: self.adapter.clone(), ..*self }.open()
     }
 }
 

@@ -33,6 +33,7 @@ pub trait Origins<S: Simd>: Copy {
     fn height_of(self, simd: S, point: Vec3A, normal: Vec3A) -> Floats<S>;
 
     /// Which side of an edge the rays pass. Swapping its ends negates that exactly, so neighbours leave no gap.
+    /// The origin is taken off first, or far from the mesh's centre the edge would be rounded to where the rasteriser does not look.
     fn side(self, simd: S, rays: Vectors<S>, from: Vec3A, to: Vec3A) -> Floats<S>;
 }
 
@@ -59,7 +60,7 @@ impl<S: Simd> Origins<S> for Vec3A {
 
     #[inline(always)]
     fn side(self, _: S, rays: Vectors<S>, from: Vec3A, to: Vec3A) -> Floats<S> {
-        rays.along(((from + to) * 0.5 - self).cross(to - from))
+        rays.along((((from - self) + (to - self)) * 0.5).cross(to - from))
     }
 }
 
@@ -86,7 +87,7 @@ impl<S: Simd> Origins<S> for Vectors<S> {
 
     #[inline(always)]
     fn side(self, simd: S, rays: Self, from: Vec3A, to: Vec3A) -> Floats<S> {
-        rays.cross(self.to(simd, (from + to) * 0.5)).along(to - from)
+        rays.cross((self.to(simd, from) + self.to(simd, to)).scaled(Vec3A::splat(0.5))).along(to - from)
     }
 }
 

@@ -233,3 +233,22 @@ fn rasterising_finds_every_triangle_that_the_walk_does() {
         }
     }
 }
+
+#[test]
+fn a_sheet_far_from_the_centre_of_its_mesh_has_no_holes() {
+    let mut part = crumpled(60, 4);
+    for vertex in &mut part.vertices {
+        *vertex = [vertex[0] + 8000.0, 0.0, vertex[2]];
+    }
+    // One more triangle, as far away on the other side, keeps the centre at the origin.
+    let first = part.vertices.len() as u32;
+    part.vertices.extend([[-8001.0, 0.0, 0.0], [-8000.0, 0.0, 0.0], [-8000.0, 0.0, 1.0]]);
+    part.triangles.push([first, first + 1, first + 2]);
+    let world = with_mesh(&part, |entity| entity);
+    let downwards = [-1.0, 0.01, 0.02, 1.0];
+    let eyes = [Eye::new(0, Camera::pinhole(256, 256, 60.0)).at([8000.0, 1.0, 0.0]).turned(downwards)];
+    on_every_backend(|perception| {
+        let looks = look(perception, &world, &eyes, &images());
+        assert_eq!(looks.eye(0).id().iter().filter(|id| **id == 0).count(), 0);
+    });
+}

@@ -40,7 +40,7 @@ impl<'a> Summary<'a> {
         let mut lines = Vec::new();
         for Combination { settings, estimates } in &self.combinations {
             let settings: Vec<String> = settings.iter().map(|(name, value)| format!("{name}={value}")).collect();
-            lines.push(settings.join(", "));
+            lines.extend((!settings.is_empty()).then(|| settings.join(", ")));
             for (measure, estimate) in self.measures.iter().zip(estimates) {
                 lines.push(format!("  {measure:<32} {estimate}"));
             }

@@ -97,7 +97,7 @@ impl<S: Simd> Planes<S> {
         let [a, b, c] = [load(simd, &corners[0]), load(simd, &corners[1]), load(simd, &corners[2])];
         let mut edges = [a; 3];
         for (edge, (from, to)) in edges.iter_mut().zip([(b, c), (c, a), (a, b)]) {
-            *edge = ((from + to).scaled(Vec3A::splat(0.5)) - origin).cross(to - from);
+            *edge = ((from - origin) + (to - origin)).scaled(Vec3A::splat(0.5)).cross(to - from);
         }
         let normal = (b - a).cross(c - a);
         let normal = normal * normal.x.abs().max(normal.y.abs()).max(normal.z.abs()).recip();
