@@ -7,7 +7,11 @@ fn main() {
 }
 
 #[cfg(target_os = "linux")]
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| targets::run(bytes));
+libfuzzer_sys::fuzz_target!(
+    // Its own hook would also stop at a panic that the engine turns into an error.
+    init: drop(std::panic::take_hook()),
+    |bytes: &[u8]| targets::run(bytes)
+);
 
 #[cfg(target_os = "linux")]
 mod targets {

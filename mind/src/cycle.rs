@@ -20,7 +20,7 @@ impl Mind {
         random: &mut Stream,
         events: &mut Vec<EventRecord>,
     ) -> Intent {
-        let seconds = (now.time - self.last_thought) as f32;
+        let seconds = (now.time - self.last_thought).max(0.0) as f32;
         self.last_thought = now.time;
         self.last_position = now.position;
         for (intensity, need) in self.variables.iter_mut().zip(&spec.needs) {

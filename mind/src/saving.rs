@@ -6,6 +6,10 @@ use crate::memory::Memory;
 use crate::mind::Mind;
 use crate::saved::{self, Key, Misfit, Names, index_of, is_in_range, require};
 use crate::spec::AgentSpec;
+use mindseye_types::check;
+
+/// No run lasts this long, and the time since then is still a finite `f32`.
+const MAX_SECONDS: f64 = 1e20;
 
 impl AgentSpec {
     /// The needs' names, and then the concepts'.
@@ -145,8 +149,9 @@ impl Mind {
         for (name, level) in &saved.variables {
             variables[index_of("need or concept", name, spec.variable_names())?] = *level;
         }
-        require(saved.last_thought.is_finite() && is_in_range(saved.last_position), "a mind's last thought")?;
-        require(saved.course.is_none_or(f32::is_finite), "a wanderer's course")?;
+        require(saved.last_thought.abs() <= MAX_SECONDS && is_in_range(saved.last_position), "a mind's last thought")?;
+        require(check::are_finite(saved.course.as_slice()), "a wanderer's course")?;
+        require(check::are_finite(&variables), "the level of a need or a concept")?;
         let traces =
             |traces: &[saved::Trace]| -> Result<_, _> { traces.iter().map(|it| names.restore_trace(it)).collect() };
         let intention =

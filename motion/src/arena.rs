@@ -11,12 +11,14 @@ use crate::solid::{Contact, Solid};
 use glam::{Mat3A, Quat, Vec2, Vec3};
 use mindseye_shaders::sketch::FOOTING_RISE;
 use mindseye_types::Shape;
+use rapier3d::parry::partitioning::TraversalAction;
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::{
     ActiveHooks, Ball, BroadPhaseBvh, BvhOptimizationStrategy, ColliderHandle, PhysicsPipeline, PhysicsWorld, Pose,
     QueryFilter, RigidBodyBuilder, RigidBodyHandle,
 };
 use smallvec::SmallVec;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 /// The furthest, in metres, that Rapier looks along a body's velocity for contacts.
@@ -102,6 +104,20 @@ pub struct Arena {
     has_flown: bool,
 }
 
+/// Whether a walk through the broad phase ends within so many nodes. A loop in it would overflow Rapier's stack, which,
+/// unlike a panic, cannot be caught.
+fn has_a_tree(world: &PhysicsWorld, max_nodes: usize) -> bool {
+    let walk = || {
+        let mut nodes = 0;
+        world.query_pipeline().bvh.traverse(|_| {
+            nodes += 1;
+            if nodes > max_nodes { TraversalAction::EarlyExit } else { TraversalAction::Continue }
+        });
+        nodes <= max_nodes
+    };
+    catch_unwind(AssertUnwindSafe(walk)).unwrap_or(false)
+}
+
 /// Rapier's world is not `Clone`, because of its pipelines; those hold only scratch memory.
 impl Clone for Arena {
     fn clone(&self) -> Self {
@@ -148,13 +164,14 @@ impl Arena {
         postcard::to_stdvec(&(rapier3d::VERSION, facings, self.is_new, &self.world)).expect("the state is plain data")
     }
 
-    /// Takes over what an arena with the same things saved. Gives false, and changes nothing, if another Rapier wrote it.
+    /// Takes over what an arena with the same things saved. Gives false, and changes nothing, if another Rapier wrote it
+    /// or it is plainly damaged.
     pub fn restore(&mut self, saved: &[u8]) -> bool {
         let Ok((rapier3d::VERSION, rest)) = postcard::take_from_bytes::<&str>(saved) else { return false };
         let Ok((facings, is_new, world)) = postcard::from_bytes::<(Vec<Option<Vec2>>, bool, PhysicsWorld)>(rest) else {
             return false;
         };
-        if !self.bodies.iter().all(|body| world.bodies.contains(body.handle)) {
+        if !self.bodies.iter().all(|body| world.bodies.contains(body.handle)) || !has_a_tree(&world, saved.len()) {
             return false;
         }
         for (body, facing) in self.bodies.iter_mut().zip(facings) {

@@ -8,6 +8,7 @@ use mindseye_motion::{
 };
 use mindseye_scenario::Body;
 use mindseye_types::{Movement, facing};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// A driven body that runs at less than this share of the speed that its gait gave it is blocked.
 const STALLED: f32 = 0.3;
@@ -97,7 +98,11 @@ impl RigidBodies {
             self.arena.drive(index, action);
         }
         let in_the_way = self.in_the_way(things, others, seconds);
-        if !self.arena.step_among(&in_the_way) {
+        // Only Rapier can tell whether the state that a checkpoint gave it is sound, and it tells by panicking.
+        let is_finite = catch_unwind(AssertUnwindSafe(|| self.arena.step_among(&in_the_way))).map_err(|_| {
+            Error::Failed("the solver of rigid bodies failed; if the run was resumed, its checkpoint is damaged".into())
+        })?;
+        if !is_finite {
             return Err(Error::Failed("a rigid body's state is no longer finite".into()));
         }
         for (index, row) in self.rows.iter().copied().enumerate() {

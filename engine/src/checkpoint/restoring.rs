@@ -55,8 +55,7 @@ impl Simulation {
 
         self.bodies = Bodies::new(things, self.clock, &self.device)?;
         if !self.bodies.restore_solver(state.solver.as_deref().map(Vec::as_slice)) {
-            let notice =
-                "has no solver state for this version of Rapier, so its rigid bodies go on nearly, not exactly";
+            let notice = "has no solver state that this version of Rapier can use, so its rigid bodies go on nearly, not exactly";
             self.notices.push(format!("{} {notice}", path.display()));
         }
         self.imaginers.submit(self.bodies.things(), self.clock.seed, 0..self.imaginers.all.len())
@@ -92,7 +91,7 @@ fn is_place(place: Vec2) -> bool {
 fn walking(saved: &saved::Walking) -> Result<WalkerState, Misfit> {
     let points = saved.detour.iter().flat_map(|(points, _)| points).chain(saved.retreat.iter().map(|(end, _)| end));
     require(
-        saved.swerve.is_finite() && points.chain([&saved.remainder]).all(|point| is_place(*point)),
+        saved.swerve.abs() <= std::f32::consts::TAU && points.chain([&saved.remainder]).all(|point| is_place(*point)),
         "a walker's state",
     )?;
     Ok(WalkerState {

@@ -98,16 +98,21 @@ fn change_section(file: &mut Vec<u8>, wanted: &str, change: impl Fn(&mut Vec<u8>
     *file = changed;
 }
 
-/// Replaces some bytes of a section's records by as many others.
-fn replace_in_records(section: &mut Vec<u8>, old: &[u8], new: &[u8]) {
+fn change_records(section: &mut Vec<u8>, change: impl FnOnce(&mut [u8])) {
     let mut records = Vec::new();
     flate2::read::ZlibDecoder::new(&section[4..]).read_to_end(&mut records).unwrap();
-    let at = records.windows(old.len()).position(|bytes| bytes == old).unwrap();
-    records[at..at + new.len()].copy_from_slice(new);
+    change(&mut records);
     section.truncate(4);
     flate2::read::ZlibEncoder::new(&records[..], flate2::Compression::fast()).read_to_end(section).unwrap();
 }
 
+/// Replaces some bytes of a section's records by as many others.
+fn replace_in_records(section: &mut Vec<u8>, old: &[u8], new: &[u8]) {
+    change_records(section, |records| {
+        let at = records.windows(old.len()).position(|bytes| bytes == old).unwrap();
+        records[at..at + new.len()].copy_from_slice(new);
+    });
+}
 #[test]
 fn things_are_found_by_name_when_the_scenario_has_them_in_another_order() {
     let [ant, bee] =
@@ -173,6 +178,21 @@ fn with_another_rapiers_state_bodies_are_rebuilt_with_a_notice() {
     [&mut straight, &mut resumed].into_iter().for_each(|simulation| tick(simulation, 4));
     let mut pairs = straight.world().positions().as_flattened().iter().zip(resumed.world().positions().as_flattened());
     assert!(pairs.all(|(a, b)| (a - b).abs() < 0.01));
+}
+
+#[test]
+fn a_forged_state_of_the_solver_gives_an_error_and_no_panic() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut simulation = start(source("skittles"), small("skittles"), &device(Backend::Cpu, 1), 1);
+    tick(&mut simulation, 40);
+    simulation.save(folder.path().join("a")).unwrap();
+    let error_with = |place: usize| {
+        let forge = |section: &mut Vec<u8>| change_records(section, |records| records[place % records.len()] = 108);
+        let resumed = resume_changed(&folder.path().join("a"), |bytes| change_section(bytes, "rapier", forge));
+        Some(resumed.ok()?.tick().err()?.to_string())
+    };
+    let mut errors = (0..20_000).step_by(13).filter_map(error_with);
+    assert!(errors.any(|error| error.contains("its checkpoint is damaged")));
 }
 
 const ROOF: &str = "mtllib roof.mtl\nusemtl tiles\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
