@@ -17,7 +17,7 @@ use mindseye_types::{Purpose, Senses, Spread, Stream};
 use mindseye_world::WorldExt;
 use rayon::prelude::*;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 pub struct Eyes {
@@ -188,7 +188,7 @@ impl Eyes {
     /// that has looks.
     #[cfg(feature = "films")]
     pub fn resident_poses(&self, world: &World) -> Option<wgpu::Buffer> {
-        self.shares_poses.store(true, Ordering::Relaxed);
+        self.shares_poses.store(true, std::sync::atomic::Ordering::Relaxed);
         self.resident_poses.clone().filter(|(_, revision)| *revision == world.revisions().poses).map(|(poses, _)| poses)
     }
 
