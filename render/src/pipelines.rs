@@ -6,7 +6,7 @@ use crate::targets::{COLOR, DENSITY, DEPTH, ID, SAMPLES};
 use mindseye_shaders::vision::{BOX, CAPSULE, CYLINDER, ELLIPSOID, MESH, PLANE};
 use mindseye_shaders::{kernels, wgpu};
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use std::sync::{Mutex, PoisonError};
 use wgpu::CompareFunction::{Greater, GreaterEqual, Less};
 
 fn source(files: &[&str]) -> String {
@@ -118,7 +118,7 @@ pub struct Pipelines {
     pub maps_layout: wgpu::BindGroupLayout,
     pub material_layout: wgpu::BindGroupLayout,
     drawing: wgpu::ShaderModule,
-    by_stage: RefCell<FxHashMap<Stage, wgpu::RenderPipeline>>,
+    by_stage: Mutex<FxHashMap<Stage, wgpu::RenderPipeline>>,
 }
 
 impl Pipelines {
@@ -168,12 +168,17 @@ impl Pipelines {
             maps_layout: layout(&[depths, comparer, texture(floats, TextureViewDimension::D2), sampler]),
             material_layout: layout(&[uniform, layers, sampler, layers, sampler]),
             drawing: module(drawing_source()),
-            by_stage: RefCell::default(),
+            by_stage: Mutex::default(),
         }
     }
 
     pub fn of(&self, stage: Stage) -> wgpu::RenderPipeline {
-        self.by_stage.borrow_mut().entry(stage).or_insert_with(|| self.compile(stage)).clone()
+        self.by_stage
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(stage)
+            .or_insert_with(|| self.compile(stage))
+            .clone()
     }
 
     fn compile(&self, stage: Stage) -> wgpu::RenderPipeline {
