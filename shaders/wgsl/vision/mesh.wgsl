@@ -22,7 +22,7 @@ fn enter_node(node: u32, origin: vec3f, reciprocal: vec3f, near: f32, limit: f32
 
 // Which side of an edge the ray passes. Swapping the ends negates it exactly, so neighbours leave no gap.
 fn edge_side(a: vec3f, b: vec3f, origin: vec3f, ray: vec3f) -> f32 {
-    return dot(ray, cross(((a - origin) + (b - origin)) * 0.5, b - a));
+    return dot(ray, cross((a + b) * 0.5 - origin, b - a));
 }
 
 fn edge_sides(corners: mat3x3f, origin: vec3f, ray: vec3f) -> vec3f {
