@@ -321,7 +321,7 @@ impl Arena {
         self.has_flown || self.solve()
     }
 
-    /// Moves a lone driven body that will touch nothing, just as Rapier would, in a twentieth of the time. False for any other.
+    /// Moves a lone driven body that will touch nothing, just as Rapier would but without its solver. False for any other.
     fn fly(&mut self) -> bool {
         let [Body { handle, driver: Some(_), .. }] = self.bodies[..] else { return false };
         let body = &self.world.bodies[handle];

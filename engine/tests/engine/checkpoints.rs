@@ -164,12 +164,18 @@ fn a_damaged_or_newer_checkpoint_is_refused_by_name() {
     }
 }
 
+/// Saves a run that has rigid bodies in motion, and gives it.
+fn save_skittles(path: &Path) -> Simulation {
+    let mut simulation = start(source("skittles"), small("skittles"), &device(Backend::Cpu, 2), 1);
+    tick(&mut simulation, 40);
+    simulation.save(path).unwrap();
+    simulation
+}
+
 #[test]
 fn with_another_rapiers_state_bodies_are_rebuilt_with_a_notice() {
     let folder = tempfile::tempdir().unwrap();
-    let mut straight = start(source("skittles"), small("skittles"), &device(Backend::Cpu, 2), 1);
-    tick(&mut straight, 40);
-    straight.save(folder.path().join("a")).unwrap();
+    let mut straight = save_skittles(&folder.path().join("a"));
     let mut resumed = resume_changed(&folder.path().join("a"), |bytes| {
         change_section(bytes, "rapier", |section| replace_in_records(section, b"0.", b"9."));
     })
@@ -183,9 +189,7 @@ fn with_another_rapiers_state_bodies_are_rebuilt_with_a_notice() {
 #[test]
 fn a_forged_state_of_the_solver_gives_an_error_and_no_panic() {
     let folder = tempfile::tempdir().unwrap();
-    let mut simulation = start(source("skittles"), small("skittles"), &device(Backend::Cpu, 1), 1);
-    tick(&mut simulation, 40);
-    simulation.save(folder.path().join("a")).unwrap();
+    save_skittles(&folder.path().join("a"));
     let error_with = |place: usize| {
         let forge = |section: &mut Vec<u8>| change_records(section, |records| records[place % records.len()] = 108);
         let resumed = resume_changed(&folder.path().join("a"), |bytes| change_section(bytes, "rapier", forge));

@@ -168,11 +168,11 @@ impl<S: Simd> Projector<S> {
 
     /// Goes down the rows of each triangle, and sets the bits of the blocks in which it has a ray.
     #[inline(always)]
-    fn scan(&self, simd: S, extents: &Extents<S>, edges: &[Edge<S>; 3], mut is_left: Mask<S>) -> Words<S> {
+    fn scan(&self, simd: S, extents: &Extents<S>, edges: &[Edge<S>; 3], mut has_rows: Mask<S>) -> Words<S> {
         let none = Words::splat(simd, 0);
         let mut blocks = none;
         let mut y = extents.top;
-        while is_left.any_true() {
+        while has_rows.any_true() {
             let mut left = extents.left;
             let mut right = extents.right;
             for edge in edges {
@@ -184,9 +184,9 @@ impl<S: Simd> Projector<S> {
             let first: Words<S> = (left - self.first.x).mul_add(0.25, row).to_int::<i32x16<S>>().cast_unsigned();
             let last: Words<S> = (right - self.first.x).mul_add(0.25, row).to_int::<i32x16<S>>().cast_unsigned();
             let run = (Words::splat(simd, 2) << (last & 15)) - (Words::splat(simd, 1) << (first & 15));
-            blocks |= (is_left & left.simd_le(right)).select(run, none);
+            blocks |= (has_rows & left.simd_le(right)).select(run, none);
             y += 1.0;
-            is_left &= y.simd_le(extents.bottom);
+            has_rows &= y.simd_le(extents.bottom);
         }
         blocks
     }
